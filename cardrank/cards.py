@@ -1,0 +1,64 @@
+"""Card codes, and the one way in which cardrank writes them.
+
+A *face* is 0 (deuce) to 12 (ace) and a *suit* is 0 to 3 (`cdhs`). A card's *code* is
+4 * face + suit, or the face alone in a game without suits. A *card matrix* has a hand in
+each row, and short rows end in NO_CARD.
+"""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Cards = NDArray[np.uint8]
+Bytes = NDArray[np.uint8]
+Ints = NDArray[np.integer[Any]]
+Mask = NDArray[np.bool_]
+
+FACES = "23456789TJQKA"
+SUITS = "cdhs"
+JOKER = 52
+NO_CARD = 63  # Not 255, which is what a stray -1 becomes in a uint8.
+
+
+def face_of(cards: Cards) -> Cards:
+    """In a game with suits. A joker gets the face after the ace."""
+    return cards >> np.uint8(2)
+
+
+def suit_of(cards: Cards) -> Cards:
+    return cards & np.uint8(3)
+
+
+def card_names(suited: bool) -> list[str]:
+    """Every card's name, by code."""
+    return [face + suit for face in FACES for suit in SUITS] + ["joker"] if suited else [*FACES]
+
+
+def hand_text(cards: Cards, suited: bool) -> str:
+    """Write one hand.
+
+    >>> hand_text(np.array([50, 45, 52, NO_CARD]), suited=True)
+    'Ah Kd joker'
+    """
+    names = card_names(suited)
+    return (" " if suited else "").join(names[code] for code in cards if code != NO_CARD)
+
+
+def spell(cards: Cards, suited: bool) -> Bytes:
+    """Write every hand as `hand_text` does: a row of ASCII each, with zero bytes as filler."""
+    names = _name_table(suited, jokers=suited and bool((cards == JOKER).any()))
+    text = look_up(names, cards).view(np.uint8)
+    return text[:, 1:] if suited else text
+
+
+@cache
+def _name_table(suited: bool, jokers: bool) -> NDArray[np.bytes_]:
+    names = [" " * suited + name for name in card_names(suited)[: JOKER + jokers]]
+    return np.array(names + [""] * (NO_CARD + 1 - len(names)), dtype=np.bytes_)
+
+
+def look_up(table: NDArray[Any], indexes: Ints) -> NDArray[Any]:
+    """`table[indexes]` for indexes known to be in range, without the cost of checking them."""
+    return table.take(indexes, axis=0, mode="wrap")
