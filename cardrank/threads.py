@@ -1,0 +1,77 @@
+"""Blocks on threads, results in order. numpy and Arrow release the GIL while they work."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
+from typing import TypeVar
+
+import numpy as np
+
+from cardrank.errors import UsageError
+
+T = TypeVar("T")
+R = TypeVar("R")
+BLOCK_ROWS = 1 << 17
+_MOST_DEFAULT_THREADS = 8  # Each holds blocks in memory, and the GIL limits the gain.
+
+
+def in_order(submit: Callable[[T], R], items: Iterable[T], ahead: int) -> Iterator[R]:
+    """Yield `submit(item)` for each item, while keeping `ahead` more of them submitted."""
+    pending: deque[R] = deque()
+    try:
+        for item in items:
+            pending.append(submit(item))
+            if len(pending) > ahead:
+                yield pending.popleft()
+    except Exception:
+        yield from pending  # A fault in an earlier block is reported before a failure to read on.
+        raise
+    while pending:
+        yield pending.popleft()
+
+
+class Threads:
+    """A pool whose `map` is lazy, so that memory stays fixed however long the input is."""
+
+    def __init__(self, count: int | None = None) -> None:
+        self.count = thread_count(count)
+        self._pool = ThreadPoolExecutor(self.count)
+        _keep_freed_memory()
+
+    def __enter__(self) -> "Threads":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._pool.shutdown(cancel_futures=True)
+
+    def map(self, work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+        if self.count == 1:
+            return map(work, items)
+        futures = in_order(lambda item: self._pool.submit(work, item), items, self.count + 1)
+        return map(Future.result, futures)
+
+
+def map_rows(work: Callable[[slice], R], rows: int) -> list[R]:
+    """Work through an array in blocks, on threads if there is more than one block."""
+    blocks = [slice(start, start + BLOCK_ROWS) for start in range(0, max(rows, 1), BLOCK_ROWS)]
+    with Threads(1 if len(blocks) == 1 else None) as threads:
+        return list(threads.map(work, blocks))
+
+
+def thread_count(asked: int | None) -> int:
+    if asked is not None and asked < 1:
+        raise UsageError("threads must be 1 or more")
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return asked or min(cores or 1, _MOST_DEFAULT_THREADS)
+
+
+@cache
+def _keep_freed_memory() -> None:
+    """Free one large, untouched allocation.
+
+    glibc then keeps smaller ones for reuse. Otherwise it hands each temporary array back to
+    the kernel, and the page faults cost more than the arithmetic. Elsewhere this does nothing.
+    """
+    np.empty(30 << 20, np.uint8)

@@ -1,0 +1,37 @@
+"""Inputs that several test files need."""
+
+import csv
+import random
+from pathlib import Path
+
+import oracle
+
+ROOT = Path(__file__).parent.parent
+CASES = ROOT / "tests" / "cases"
+EXAMPLE = [("32T3K", 765), ("T55J5", 684), ("KK677", 28), ("KTJJT", 220), ("QQQJA", 483)]
+EXAMPLE_TEXT = "".join(f"{hand} {bid}\n" for hand, bid in EXAMPLE)
+
+
+def read_csv(path):
+    with Path(path).open(newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def camel_rows(count, seed=0, faces=oracle.FACES, highest_bid=1000):
+    """Few faces make many equal hands."""
+    rng = random.Random(seed)
+    return [("".join(rng.choices(faces, k=5)), rng.randint(0, highest_bid)) for _ in range(count)]
+
+
+def camel_text(rows):
+    return "".join(f"{hand} {bid}\n" for hand, bid in rows)
+
+
+def camel_total(rows, **options):
+    return oracle.camel_total(*zip(*rows, strict=True), **options)
+
+
+def deck_for(game):
+    if game == "short-deck":
+        return oracle.DECK[16:]
+    return oracle.DECK + ["joker"] * 2 * (game == "poker-jokers")
