@@ -1,0 +1,122 @@
+"""A text input: its heading read once, and then its lines in chunks."""
+
+import codecs
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import pairwise, takewhile
+from typing import BinaryIO
+
+import numpy as np
+
+from cardrank.errors import InputError
+from cardrank.reading.blocks import BLANK, Block, Request, unreadable_line
+from cardrank.reading.columns import SAMPLE_ROWS
+from cardrank.reading.dialects import Delimited, JsonLines, sniff
+from cardrank.reading.plain import plain_block
+from cardrank.reading.spans import Lines, split_lines
+from cardrank.reading.streams import LONGEST_LINE, Stream, chunks, decode, last_line_end
+
+_TOO_LONG = f"the line is longer than the limit of {LONGEST_LINE >> 20} MiB"
+_CONTROL_BYTES = bytes(set(range(32)) - set(b"\t\n\r\f\x1a\x1b"))
+
+
+class TextInput:
+    """`file` is the seekable file whose very bytes the stream gives, if there is one."""
+
+    def __init__(self, name: str, stream: Stream, file: BinaryIO | None, request: Request) -> None:
+        self._stream, self._file, self._block_bytes = stream, file, request.block_bytes
+        head = stream.peek(4096)
+        if len(head) - len(head.translate(None, _CONTROL_BYTES)) > max(2, len(head) // 20):
+            raise InputError(f"{name}: this is a binary file, in no format that cardrank reads")
+        self._data_start = len(stream.read(3)) if head.startswith(codecs.BOM_UTF8) else 0
+        self.header_lines = 0
+        lines = self._first_lines(name)
+        self._layout, heading = sniff(
+            [decode(line).rstrip("\r\n") for line in lines], name, request
+        )
+        self._skip(lines[: heading.lines])
+        self.notes = heading.notes(name)
+
+        self._find_end: Callable[[bytes], int] = last_line_end
+        self._parse: Callable[[bytes, Lines], Block]
+        layout = self._layout
+        if isinstance(layout, Delimited):
+            from cardrank.reading.delimited import delimited_block, last_record_end
+
+            self._parse = partial(delimited_block, layout=layout, request=request)
+            self._find_end = partial(last_record_end, layout=layout)
+        elif isinstance(layout, JsonLines):
+            from cardrank.reading.json_lines import JsonReader
+
+            self._parse = JsonReader(layout.head, name, request).block
+        else:
+            self._parse = lambda _, lines: plain_block(lines, request, layout.has_bids)
+
+    def readers(self, span: range | None) -> Iterator[Callable[[], Block]]:
+        """A function for each block, to run on any thread. There is always at least one."""
+        found = self._chunks(span)
+        yield partial(self._block, next(found, b""))
+        for chunk in found:
+            yield partial(self._block, chunk)
+
+    def spans(self, size: int) -> list[range]:
+        """Ranges of about `size` bytes that start on new lines; none if it can only stream."""
+        if not self._file:
+            return []
+        end = self._file.seek(0, 2)
+        cuts = [self._data_start]
+        for guess in range(self._data_start + size, end, size):
+            self._file.seek(guess)
+            if self._file.readline(LONGEST_LINE).endswith(b"\n") and self._file.tell() > cuts[-1]:
+                cuts.append(self._file.tell())
+        return [range(start, stop) for start, stop in pairwise([*cuts, end])]
+
+    @property
+    def may_quote(self) -> bool:
+        """Whether a new line may lie inside a field, so that each span needs checking."""
+        return isinstance(self._layout, Delimited)
+
+    def ends_a_record(self, span: range) -> bool:
+        from cardrank.reading.delimited import ends_in_quotes
+
+        layout = self._layout
+        assert isinstance(layout, Delimited)
+        return not any(ends_in_quotes(chunk, layout) for chunk in self._chunks(span))
+
+    def _chunks(self, span: range | None) -> Iterator[bytes]:
+        stream, file = self._stream, self._file
+        if span is not None and file:
+            file.seek(span.start)
+            stream = Stream(lambda size: file.read(min(size, span.stop - file.tell())))
+        return chunks(stream, self._block_bytes, self._find_end)
+
+    def _block(self, chunk: bytes) -> Block:
+        lines = split_lines(chunk)
+        if len(chunk) > LONGEST_LINE and (too_long := lines.spans.lengths > LONGEST_LINE).any():
+            row = int(np.argmax(too_long))
+            return unreadable_line(lines.numbers[row], lines.spans.text(row)[:40], _TOO_LONG)
+        return self._parse(chunk, lines).without_blank_rows()
+
+    def _first_lines(self, name: str) -> list[bytes]:
+        """Enough whole lines, with their ends, to judge the layout by."""
+        size = 1 << 13
+        while True:
+            head = self._stream.peek(size)
+            is_all = len(head) < size
+            lines = (head if is_all else head[: last_line_end(head)]).splitlines(keepends=True)
+            if lines and not is_all and BLANK.fullmatch(decode(b"".join(lines))):
+                self._skip(lines)
+                size = max(size, 1 << 16)
+                continue
+            filled = [line for line in lines if line.strip()]
+            if is_all or size > LONGEST_LINE or len(filled) > SAMPLE_ROWS:
+                break
+            size *= 2
+        short = list(takewhile(lambda line: len(line.rstrip(b"\r\n")) <= LONGEST_LINE, lines))
+        if head and not short:
+            raise InputError(f"{name}, line {self.header_lines + 1}: {_TOO_LONG}")
+        return short
+
+    def _skip(self, lines: list[bytes]) -> None:
+        self._data_start += len(self._stream.read(sum(map(len, lines))))
+        self.header_lines += len(lines)
