@@ -1,0 +1,42 @@
+"""Signals, handled so that a job always gets to tidy up. Each platform has its own few."""
+
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+@contextmanager
+def exiting_on_termination() -> Iterator[None]:
+    """Turn signals that would kill the process outright into SystemExit, so that it cleans up."""
+
+    def leave(number: int, _: object) -> None:
+        raise SystemExit(128 + number)
+
+    fatal = [number for number in _signals() if signal.getsignal(number) == signal.SIG_DFL]
+    with _handling(fatal, leave):
+        yield
+
+
+@contextmanager
+def uninterrupted() -> Iterator[None]:
+    """Renaming and tidying up take a moment, and the job is over either way."""
+    with _handling([n for n in _signals() if signal.getsignal(n) is not None], signal.SIG_IGN):
+        yield
+
+
+def _signals() -> list[int]:
+    if threading.current_thread() is not threading.main_thread():
+        return []
+    names = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
+    return [getattr(signal, name) for name in names if hasattr(signal, name)]
+
+
+@contextmanager
+def _handling(numbers: list[int], handler: "signal._HANDLER") -> Iterator[None]:
+    previous = {number: signal.signal(number, handler) for number in numbers}
+    try:
+        yield
+    finally:
+        for number, old in previous.items():
+            signal.signal(number, old)
