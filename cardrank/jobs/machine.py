@@ -1,0 +1,40 @@
+"""A job on this machine's threads."""
+
+from collections.abc import Generator, Iterator
+from functools import cache, partial
+from pathlib import Path
+
+from cardrank.jobs.scan import Job, Ledger, Scored, score_piece
+from cardrank.jobs.store import MOST_ROWS, Store
+from cardrank.reading.sources import Source, read_pieces
+from cardrank.threads import Threads
+from cardrank.writing.staging import Staging
+
+
+class Machine:
+    def __init__(self, threads: Threads, job: Job, sources: list[Source], staging: Staging) -> None:
+        self._threads, self._job, self._sources = threads, job, sources
+        self._staged = staging.output(job.output) if job.output else None
+
+        @cache
+        def spill_folder() -> Path:
+            from tempfile import gettempdir
+
+            return staging.scratch(Path(gettempdir(), "cardrank"), private=True)
+
+        self.store = Store(job.by_rank, job.memory, threads, spill_folder)
+
+    def scan(self) -> Iterator[Scored]:
+        job = self._job
+        pieces = (piece for source in self._sources for piece in read_pieces(source, job.request))
+        return self._threads.map(partial(score_piece, job=job), pieces)
+
+    def write(self, ledger: Ledger) -> Generator[int]:
+        """Write the result, yielding the number of rows in each table as it is done."""
+        from cardrank.jobs.output import build_table, open_result, recipes
+
+        assert self._staged
+        with open_result(self._staged, self._job) as writer:
+            for table in self._threads.map(build_table, recipes(ledger, self._threads, MOST_ROWS)):
+                writer.write(table)
+                yield len(table)

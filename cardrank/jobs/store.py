@@ -1,0 +1,121 @@
+"""Holds runs within a memory budget, and cuts them into chunks of the final order."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple, Protocol, TypeVar
+
+import numpy as np
+
+from cardrank.cards import Ints
+from cardrank.jobs.runs import Rows, Run, Spilled, concatenate
+from cardrank.ranking import sort_strengths
+
+T = TypeVar("T")
+R = TypeVar("R")
+_COPIES = 6  # A row in the making: read, joined, sorted, spelled out and encoded.
+_FEWEST_ROWS = 1 << 10
+MOST_ROWS = 1 << 18
+
+
+class Workers(Protocol):
+    """Threads, or a cluster."""
+
+    count: int
+
+    def map(self, work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]: ...
+
+
+class Chunk(NamedTuple):
+    """Consecutive rows of the output, as slices of runs, earliest run first."""
+
+    slices: list[tuple[Run, slice]]
+    by_rank: bool
+
+    def gather(self) -> Rows:
+        rows = concatenate([run.read(rows) for run, rows in self.slices])
+        if not self.by_rank or len(self.slices) == 1:
+            return rows
+        return rows.reordered(*sort_strengths(rows.read_strengths()))
+
+
+class Store:
+    """Half of the budget holds runs. The other half is for the chunks being worked on."""
+
+    def __init__(
+        self, by_rank: bool, memory: int, workers: Workers, spill_folder: Callable[[], Path]
+    ) -> None:
+        self._by_rank, self._memory, self._workers = by_rank, memory, workers
+        self._spill_folder = spill_folder
+        self.runs: list[Run] = []
+        self._spilled = 0
+        self._held_size = 0
+        self._spilled_counts: Ints | int = 0
+
+    def add(self, runs: Iterable[Run], counts: Ints) -> None:
+        """`counts` is by strength, for every row added so far."""
+        for run in runs:
+            self.runs.append(run)
+            self._held_size += run.size if isinstance(run, Rows) else 0
+        if self._held_size > self._memory // 2:
+            self.spill(counts)
+
+    def spill(self, counts: Ints) -> None:
+        """Merge the runs in memory as they go to disk, so that few runs overlap in rank."""
+        held = self.runs[self._spilled :]
+        chunks = self._chunks(held, counts - self._spilled_counts, MOST_ROWS)
+        spill = partial(_spill, folder=self._spill_folder())
+        self.runs[self._spilled :] = self._workers.map(spill, chunks)
+        self._spilled, self._held_size, self._spilled_counts = len(self.runs), 0, counts.copy()
+
+    def chunks(self, counts: Ints, most_rows: int) -> list[Chunk]:
+        return self._chunks(self.runs, counts, most_rows)
+
+    def _chunks(self, runs: Sequence[Run], counts: Ints, most_rows: int) -> list[Chunk]:
+        total = sum(run.length for run in runs)
+        if not total:
+            return []
+        row_size = sum(run.size for run in runs) / total
+        affordable = self._memory / 2 / (self._workers.count + 2) / (_COPIES * row_size)
+        size = int(min(max(affordable, _FEWEST_ROWS), most_rows))
+        starts = np.arange(0, total, size)
+        chunks = [Chunk([], self._by_rank) for _ in starts]
+        cut = self._cuts_by_rank(runs, starts, counts) if self._by_rank else _cuts(runs, starts)
+        for run, cuts in zip(runs, cut, strict=True):
+            edges = np.append(cuts, run.length)
+            for at in np.flatnonzero(np.diff(edges)).tolist():
+                chunks[at].slices.append((run, slice(*edges[at : at + 2].tolist())))
+        return chunks
+
+    def _cuts_by_rank(self, runs: Sequence[Run], starts: Ints, counts: Ints) -> Iterator[Ints]:
+        """For each run, how many of its rows rank before each start.
+
+        A start may fall among equal rows. Those before it come from the earliest runs, so one
+        hand a billion times over is cut as evenly as any other input.
+        """
+        no_stronger = np.cumsum(counts)
+        strengths = np.searchsorted(no_stronger, starts, side="right")
+        equal_before = starts - (no_stronger - counts)[strengths]
+        for weaker, equal in self._workers.map(partial(_locate, strengths=strengths), runs):
+            taken = np.minimum(equal_before, equal)
+            equal_before -= taken
+            yield weaker + taken
+
+
+def _cuts(runs: Sequence[Run], starts: Ints) -> Iterator[Ints]:
+    """For each run, how many of its rows come before each start in input order."""
+    first = 0
+    for run in runs:
+        yield np.clip(starts - first, 0, run.length)
+        first += run.length
+
+
+def _locate(run: Run, strengths: Ints) -> tuple[Ints, Ints]:
+    """How many of a run's rows are weaker than each strength, and how many equal it."""
+    ascending, wanted = run.read_strengths(), strengths.astype(np.int32)
+    weaker = np.searchsorted(ascending, wanted)
+    return weaker, np.searchsorted(ascending, wanted, side="right") - weaker
+
+
+def _spill(chunk: Chunk, folder: Path) -> Spilled:
+    return Spilled.write(chunk.gather(), folder)
