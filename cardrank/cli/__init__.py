@@ -1,0 +1,60 @@
+"""The command line: arguments, summary, progress, plot and exit status."""
+
+import gc
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from cardrank.errors import HandError, UsageError, printable
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command, and return its exit status."""
+    try:
+        from cardrank.cli import commands
+        from cardrank.cli.arguments import parse
+
+        commands.run(parse(arguments))
+        sys.stdout.flush()
+    except UsageError as error:
+        return _fail(2, printable(str(error)))
+    except HandError as error:
+        return _fail(1, str(error))
+    except BrokenPipeError:
+        # The reader has seen enough, as in `| head`. Python would complain on its final flush.
+        _discard_output()
+    except OSError as error:
+        _discard_output()
+        about = f"{error.filename}: {error.strerror}" if error.filename else error.strerror or error
+        return _fail(1, printable(str(about)))
+    except MemoryError:
+        return _fail(1, "out of memory: try a smaller --memory or fewer --threads")
+    except KeyboardInterrupt:
+        return _fail(130, "interrupted")
+    return 0
+
+
+def run() -> None:
+    """The program's entry point. It owns the process, and so may tune it for a short life."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy would start threads that idle.
+    gc.set_threshold(200_000)  # Imports make many objects, and no garbage.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    status = main()
+    gc.freeze()  # Nor is there any to look for on the way out.
+    sys.exit(status)
+
+
+def _fail(status: int, message: str) -> int:
+    for line in message.split("\n"):
+        print(f"cardrank: {line}", file=sys.stderr)
+    return status
+
+
+def _discard_output() -> None:
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

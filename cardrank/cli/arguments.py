@@ -1,0 +1,142 @@
+"""The commands, their flags and their help."""
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
+from collections.abc import Sequence
+from typing import Any, get_args
+
+from cardrank.jobs import DEFAULT_MEMORY, Order
+from cardrank.ranking import Ties
+from cardrank.reading.blocks import Notation
+from cardrank.version import VERSION
+
+_EXAMPLES = {
+    "cardrank": """
+  cardrank deal --game camel --rows 1000000 -o hands.txt
+  cardrank score hands.txt -o ranked.parquet
+  cardrank deal --game holdem --rows 100000 --seats 6 | cardrank showdown - --game holdem
+
+exit status: 0 done, 1 bad data or failed I/O, 2 wrong usage, 130 interrupted""",
+    "score": """
+  cardrank score hands.txt                          lines such as: 32T3K 765
+  cardrank score hands.txt --game camel-jokers -o ranked.parquet
+  cardrank score hands.csv --game holdem --hand hole --board flop,turn,river
+  cardrank score messy.xlsx --game poker --rejects bad.csv --json""",
+    "showdown": """
+  cardrank showdown poker.txt                       ten cards a line: two seats of five
+  cardrank showdown deals.txt --game holdem         lines such as: AhKd QsQc | 5d6h2h3hJs
+  cardrank showdown plo5.csv --game omaha --seat-size 5 --best-five -o pots.csv""",
+    "deal": """
+  cardrank deal --game camel --rows 5 --seed 1
+  cardrank deal --game holdem --rows 1000000 --seats 6 -o deals.parquet""",
+    "games": """
+  cardrank games""",
+}
+
+
+def parse(arguments: Sequence[str] | None) -> Namespace:
+    return parser().parse_args(arguments)
+
+
+def parser() -> ArgumentParser:
+    def described(name: str, description: str) -> dict[str, Any]:
+        return {
+            "description": description,
+            "epilog": "examples:" + _EXAMPLES[name],
+            "formatter_class": RawDescriptionHelpFormatter,
+            "allow_abbrev": False,
+        }
+
+    top = ArgumentParser("cardrank", **described("cardrank", "Score files of card hands."))
+    top.add_argument("--version", action="version", version=f"cardrank {VERSION}")
+    commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, summary: str) -> ArgumentParser:
+        description = f"{summary[0].upper()}{summary[1:]}."
+        return commands.add_parser(name, help=summary, **described(name, description))
+
+    score = command("score", "rank one hand a row, and total the winnings")
+    _add_game(score, "camel")
+    score.add_argument(
+        "--ties",
+        choices=get_args(Ties),
+        default="first",
+        help="how equal hands rank (default: first, in input order)",
+    )
+    score.add_argument(
+        "--order", choices=get_args(Order), default="rank", help="of the output (default: rank)"
+    )
+    _add_job(score, with_bid=True)
+
+    showdown = command("showdown", "settle the pot among several hands a row")
+    _add_game(showdown, "poker")
+    _add_seat_size(showdown)
+    _add_job(showdown, with_bid=False)
+
+    deal = command("deal", "write random input")
+    deal.add_argument("--game", required=True, help="see `cardrank games`")
+    deal.add_argument("--rows", type=_count, required=True, metavar="N")
+    deal.add_argument("--seats", type=_count, default=1, metavar="K", help="hands in each row")
+    _add_seat_size(deal)
+    deal.add_argument("--seed", type=_count, metavar="S", help="the same seed gives the same rows")
+    deal.add_argument(
+        "-o", "--output", metavar="FILE", help=".parquet, .csv or text (default: standard output)"
+    )
+
+    command("games", "list the games and their rules")
+    return top
+
+
+def _add_game(command: ArgumentParser, default: str) -> None:
+    add = command.add_argument
+    add("--game", default=default, help=f"see `cardrank games` (default: {default})")
+    add("--no-wheel", action="store_true", help="house rule: A-2-3-4-5 is no straight")
+    add("--trips-beat-straight", action="store_true", help="house rule, common in short deck")
+
+
+def _add_seat_size(command: ArgumentParser) -> None:
+    command.add_argument(
+        "--seat-size", type=_count, metavar="N", help="cards in a seat (default: the game's)"
+    )
+
+
+def _add_job(command: ArgumentParser, with_bid: bool) -> None:
+    add = command.add_argument_group("input").add_argument
+    add(
+        "paths",
+        nargs="+",
+        metavar="FILE",
+        help="text, CSV, Parquet, JSON Lines or xlsx, perhaps compressed; - is standard input",
+    )
+    add("--hand", metavar="COLS", help="the columns of the hand, comma-separated")
+    add("--board", metavar="COLS", help="the columns of the board")
+    if with_bid:
+        add("--bid", metavar="COL", help="the column of the bid")
+    add(
+        "--notation",
+        choices=get_args(Notation),
+        default="auto",
+        help="uci: suit and rank numbers; ids: card codes (default: auto)",
+    )
+
+    add = command.add_argument_group("output").add_argument
+    add("-o", "--output", metavar="FILE", help="write every row's result to a .parquet or .csv")
+    add("--best-five", action="store_true", help="add the five cards that play to the result")
+    add("--rejects", metavar="FILE", help="go on past bad rows, and list them in this CSV file")
+    add("--json", action="store_true", help="print the summary as one JSON object")
+    add("--plot", metavar="FILE", help="draw the summary to a .png or .svg")
+
+    add = command.add_argument_group("resources").add_argument
+    add("--threads", type=_count, metavar="N", help="default: one a core, up to 8")
+    add(
+        "--memory",
+        default=DEFAULT_MEMORY,
+        metavar="SIZE",
+        help=f"spill a result's rows to TMPDIR beyond this (default: {DEFAULT_MEMORY})",
+    )
+    add("--scheduler", metavar="local|ADDRESS", help="run on Dask, at tcp://HOST:PORT or locally")
+
+
+def _count(text: str) -> int:
+    if not (text.isascii() and text.replace("_", "").isdigit()):
+        raise ArgumentTypeError(f"{text!r} is not a whole number")
+    return int(text)

@@ -1,0 +1,103 @@
+"""Summaries for a person: the answer first, then counts with bars."""
+
+import os
+import shutil
+import sys
+import textwrap
+from math import floor, log10
+
+from cardrank.errors import printable
+from cardrank.games import GAMES
+from cardrank.jobs.summary import ScoreSummary, ShowdownSummary, Summary
+
+_WIDEST_BAR = 40
+_EIGHTHS = " ▏▎▍▌▋▊▉█"
+_BOLD, _CYAN = "1", "36"
+
+
+def summary(found: Summary, output: str | None, rejects: str | None) -> str:
+    is_score = isinstance(found, ScoreSummary)
+    scored = found.hands if isinstance(found, ScoreSummary) else found.deals
+    counts = (
+        f"{_counted(scored, f'{found.game} hand' if is_score else f'{found.game} deal')} scored"
+    )
+    if rejects:
+        counts += f" + {found.rejected:,} rejected = {scored + found.rejected:,} read"
+    elif not scored:
+        counts += ": the input has no rows"
+    answer = _answer(found)
+    paragraphs = [[_styled(answer, _BOLD), counts] if answer else [_styled(counts, _BOLD)]]
+    if isinstance(found, ShowdownSummary):
+        paragraphs.append(_bars(pots_by_seat(found)))
+    paragraphs.append(_bars(dict(reversed(found.categories.items()))))
+    files = {"Results": output, "Rejected rows": rejects}
+    paragraphs.append([printable(f"{kind}: {name}") for kind, name in files.items() if name])
+    return "\n\n".join("\n".join(lines) for lines in paragraphs if lines)
+
+
+def pots_by_seat(found: ShowdownSummary) -> dict[str, int]:
+    wins = {f"seat {seat}": count for seat, count in enumerate(found.wins, 1)}
+    return wins | {"split": found.ties} if wins else {}
+
+
+def share(count: int, total: int) -> str:
+    """A percentage that never rounds a rare category down to nothing.
+
+    >>> share(1, 2), share(4, 2598960), share(0, 5)
+    ('50.00%', '0.00015%', '0.00%')
+    """
+    percent = 100 * count / total
+    return f"{percent:.{max(2, 1 - floor(log10(percent))) if count else 2}f}%"
+
+
+def games() -> str:
+    indent = max(map(len, GAMES)) + 2
+    width = max(shutil.get_terminal_size().columns, indent + 20)
+    return "\n".join(
+        textwrap.fill(
+            game.name.ljust(indent) + game.description, width, subsequent_indent=" " * indent
+        )
+        for game in GAMES.values()
+    )
+
+
+def _answer(found: Summary) -> str | None:
+    """Without thousands separators, so that it can be pasted."""
+    if isinstance(found, ScoreSummary):
+        return None if found.total_winnings is None else f"Total winnings: {found.total_winnings}"
+    wins = ", ".join(map(str, found.wins))
+    return f"Wins by seat: {wins}; split pots: {found.ties}" if wins else None
+
+
+def _bars(counts: dict[str, int]) -> list[str]:
+    total = sum(counts.values())
+    rows = [(name, f"{count:,}", share(count, total)) for name, count in counts.items()]
+    if not rows:
+        return []
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    room = min(shutil.get_terminal_size().columns - sum(widths) - 7, _WIDEST_BAR)
+    lines = []
+    for (name, number, percent), count in zip(rows, counts.values(), strict=True):
+        line = f"{name:{widths[0]}}  {number:>{widths[1]}}  {percent:>{widths[2]}}"
+        if count and room >= 4:
+            line += "  " + _styled(_bar(room * count / max(counts.values())), _CYAN)
+        lines.append(line)
+    return lines
+
+
+def _bar(length: float) -> str:
+    if "utf" not in (sys.stdout.encoding or "").lower():
+        return "#" * max(round(length), 1)
+    whole, eighths = divmod(max(round(8 * length), 1), 8)
+    return (_EIGHTHS[-1] * whole + _EIGHTHS[eighths]).rstrip()
+
+
+def _styled(text: str, code: str) -> str:
+    plain = (
+        not sys.stdout.isatty() or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
+    )
+    return text if plain else f"\x1b[{code}m{text}\x1b[0m"
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
