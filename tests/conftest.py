@@ -1,0 +1,57 @@
+import json
+from typing import NamedTuple
+
+import pytest
+from support import ROOT
+
+from cardrank.cli import main
+from cardrank.reading import blocks
+
+
+class Outcome(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.status == 0, self.err
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run a command line in this process."""
+
+    def run(*arguments):
+        try:
+            status = main([str(argument) for argument in arguments])
+        except SystemExit as stop:
+            status = stop.code
+        return Outcome(status, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(content, name="hands.txt"):
+        path = tmp_path / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write
+
+
+@pytest.fixture
+def block_bytes(monkeypatch):
+    """Set the size of a block, so that a small file has many."""
+    return lambda size: monkeypatch.setattr(blocks, "BLOCK_BYTES", size)
+
+
+@pytest.fixture
+def public():
+    folder = ROOT.parent / "shared" / "public"
+    if not folder.is_dir():
+        pytest.skip("other people's data is not part of this repository")
+    return folder

@@ -1,0 +1,173 @@
+"""A real scheduler and real worker processes, all on loopback."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import time
+from contextlib import ExitStack, contextmanager
+
+import pandas as pd
+import psutil
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from distributed import Client
+from support import EXAMPLE_TEXT, camel_rows, camel_text, read_csv
+
+import cardrank
+from cardrank.jobs import cluster, dask_workers
+
+LOOPBACK = ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard"]
+FRAME = pd.DataFrame(camel_rows(6000, faces="2345J"), columns=["hand", "bid"])
+
+
+@contextmanager
+def running(folder, workers):
+    """A client of a new cluster, and the workers' processes."""
+    about = folder / "scheduler.json"
+    environment = os.environ | {"DASK_TEMPORARY_DIRECTORY": str(folder)}
+    with ExitStack() as stack:
+
+        def start(*command):
+            arguments = [
+                sys.executable,
+                "-m",
+                "dask",
+                *command,
+                *LOOPBACK,
+                "--scheduler-file",
+                about,
+            ]
+            process = subprocess.Popen(arguments, env=environment, stderr=subprocess.DEVNULL)
+            stack.enter_context(process)
+            stack.callback(process.kill)
+            return process
+
+        start("scheduler", "--port", "0")
+        processes = [start("worker", "--nthreads", "1", "--no-nanny") for _ in range(workers)]
+        deadline = time.monotonic() + 60
+        while not (about.exists() and about.read_text().endswith("}")):
+            assert time.monotonic() < deadline, "the scheduler did not start"
+            time.sleep(0.05)
+        client = stack.enter_context(Client(json.loads(about.read_text())["address"]))
+        if workers:
+            client.wait_for_workers(workers, timeout=60)
+        yield client, processes
+
+
+@pytest.fixture(scope="module")
+def client(tmp_path_factory):
+    with running(tmp_path_factory.mktemp("dask"), workers=2) as (client, _):
+        yield client
+
+
+@pytest.fixture(autouse=True)
+def many_small_tasks(block_bytes, monkeypatch):
+    block_bytes(3000)
+    monkeypatch.setattr(cluster, "PART_ROWS", 700)
+
+
+def parts(folder):
+    return pa.concat_tables(map(pq.read_table, sorted(folder.iterdir())))
+
+
+def assert_same(job, paths, scheduler, folder, progress=None, **options):
+    one, many = folder / "one.parquet", folder / "many.parquet"
+    expected = job(paths, output=one, **options)
+    assert job(paths, output=many, scheduler=scheduler, progress=progress, **options) == expected
+    assert parts(many).to_pydict() == pq.read_table(one).to_pydict()
+    assert not list(folder.glob(".*"))
+    return len(list(many.iterdir()))
+
+
+@pytest.mark.parametrize("ties", ["first", "dense"])
+@pytest.mark.parametrize("order", ["rank", "input"])
+def test_the_parts_equal_the_one_machine_result(order, ties, client, write, tmp_path):
+    frame = FRAME.assign(id=FRAME.index.map(hex))
+    frame.to_parquet(tmp_path / "b.parquet", row_group_size=500)
+    frame.to_csv(tmp_path / "c.csv.gz")
+    paths = [write("\ufeffFriday\r\n" + frame.to_csv(lineterminator="\r\n"), "a.csv")]
+    paths += [tmp_path / "b.parquet", tmp_path / "c.csv.gz", write("", "d.txt")]
+    assert assert_same(cardrank.score_file, paths, client, tmp_path, order=order, ties=ties) > 20
+
+
+def test_showdowns_and_replacing_an_earlier_result(client, cli, write, tmp_path):
+    deals = [tmp_path / "two.txt", tmp_path / "six.txt"]
+    for path, seats in zip(deals, (2, 6), strict=True):
+        cli("deal", "--game", "omaha", "--rows", 900, "--seats", seats, "--seed", 1, "-o", path)
+    options = {"game": "omaha-hi-lo", "best_five": True}
+    assert assert_same(cardrank.showdown_file, deals, client, tmp_path, **options) == 3
+    assert assert_same(cardrank.showdown_file, write(""), client, tmp_path, **options) == 1
+
+
+def test_new_lines_inside_quotes_are_never_cut(client, write, tmp_path):
+    text = FRAME[:500].assign(note="x\n" + "23456,1,looks like a row\n" * 9).to_csv(index=False)
+    assert_same(cardrank.score_file, write(text), client, tmp_path)
+
+
+def test_bad_rows_have_their_true_lines(client, write, tmp_path):
+    lines = ["hand bid", "", *camel_text(FRAME.values).splitlines()]
+    lines[4000] = lines[5999] = "2345X 1"
+    paths = [write(EXAMPLE_TEXT, "a.txt"), write("\n".join(lines), "b.txt")]
+    with pytest.raises(cardrank.HandError, match=r"b\.txt, line 4001") as caught:
+        cardrank.score_file(paths, output=tmp_path / "many.parquet", scheduler=client)
+    assert caught.value.rows == [4004]
+    assert sorted(tmp_path.iterdir()) == paths
+
+    assert_same(cardrank.score_file, paths, client, tmp_path, rejects=tmp_path / "bad.csv")
+    assert [row["line"] for row in read_csv(tmp_path / "bad.csv")] == ["4001", "6000"]
+
+
+@pytest.mark.parametrize("stage", ["reading", "writing"])
+def test_a_worker_killed_mid_job_changes_nothing(stage, write, tmp_path, tmp_path_factory):
+    with running(tmp_path_factory.mktemp("dask"), workers=2) as (client, workers):
+
+        def kill(now, rows, share):
+            assert not (tmp_path / "many.parquet").exists()
+            if now == stage:
+                workers[0].kill()
+
+        address = client.scheduler.address
+        assert_same(cardrank.score_file, write(camel_text(FRAME.values)), address, tmp_path, kill)
+        assert workers[0].wait(10) != 0
+
+
+def test_another_version_on_the_workers(client, write, monkeypatch):
+    monkeypatch.setattr(dask_workers, "VERSION", "99.0")
+    with pytest.raises(OSError, match=r"of cardrank, and this program has 99\.0"):
+        cardrank.score_file(write(EXAMPLE_TEXT), scheduler=client)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a path that differs by process")
+def test_a_path_that_workers_cannot_see(client, write):
+    with (
+        write(EXAMPLE_TEXT).open() as file,
+        pytest.raises(OSError, match="cannot see"),
+    ):
+        cardrank.score_file(f"/proc/self/fd/{file.fileno()}", scheduler=client)
+
+
+def test_no_workers_and_no_scheduler(cli, write, tmp_path, monkeypatch):
+    monkeypatch.setattr(dask_workers, "PATIENCE", 1)
+    path = write(EXAMPLE_TEXT)
+    with running(tmp_path, workers=0) as (client, _), pytest.raises(OSError, match="no workers"):
+        cardrank.score_file(path, scheduler=client)
+    with socket.socket() as held:  # Bound, so that the port is ours, but not listening.
+        held.bind(("127.0.0.1", 0))
+        outcome = cli("score", path, "--scheduler", f"tcp://127.0.0.1:{held.getsockname()[1]}")
+    assert outcome.status == 1
+    assert "no Dask scheduler answers" in outcome.err
+
+
+def test_a_local_cluster_listens_on_loopback_only(write, tmp_path):
+    addresses = set()
+
+    def look(*_):
+        for process in [psutil.Process(), *psutil.Process().children(recursive=True)]:
+            sockets = process.net_connections()
+            addresses.update(each.laddr.ip for each in sockets if each.status == "LISTEN")
+
+    assert_same(cardrank.score_file, write(EXAMPLE_TEXT), "local", tmp_path, look, threads=2)
+    assert addresses == {"127.0.0.1"}

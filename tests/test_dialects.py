@@ -1,0 +1,233 @@
+"""Text as people save and type it: the clean file's result, or a message that names the cause."""
+
+import re
+
+import pandas as pd
+import pytest
+from support import CASES, EXAMPLE, EXAMPLE_TEXT, read_csv
+
+import cardrank
+from cardrank import HandError
+
+WORDS = {"six": "6", "three": "3", "two": "2", "this deck": "the short-deck deck"}
+
+
+def lines(template, header=""):
+    rows = (template.format(hand=hand, bid=bid, at=at) for at, (hand, bid) in enumerate(EXAMPLE))
+    return header + "".join(row + "\n" for row in rows)
+
+
+@pytest.mark.parametrize("case", read_csv(CASES / "files.csv"), ids=lambda case: case["file"])
+def test_worked_files(case, cli, tmp_path):
+    expected, output = case["right result"], tmp_path / "out.csv"
+    command = [*case["command"].split(), CASES / "files" / case["file"], "--json", "-o", output]
+    outcome = cli(*command)
+    if error := re.fullmatch(r"error: (line \d+), ([^(]+).*", expected):
+        cause = re.sub("|".join(WORDS), lambda word: WORDS[word[0]], error[2]).strip()
+        assert outcome.status == 1
+        assert re.search(f'{case["file"]}, {error[1]}: ".+": {cause}', outcome.err)
+        assert not output.exists()
+    elif total := re.match(r"total (\d+)", expected):
+        assert outcome.json["total_winnings"] == int(total[1])
+        for other, ties in re.findall(r"(\d+) with --ties (\w+)", expected):
+            assert cli(*command, "--ties", ties).json["total_winnings"] == int(other)
+        if "Player" in expected:
+            assert {row["Player"] for row in read_csv(output)} == {"Zoë"}
+    elif expected == "8 royal flushes":
+        assert outcome.json["categories"] == {"royal flush": 8}
+    else:
+        rows = sorted(read_csv(output), key=lambda row: row["row"])
+        assert ", ".join(row["category"] for row in rows) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        EXAMPLE_TEXT.replace("\n", "\r"),
+        EXAMPLE_TEXT.replace("\n", "\r\r\n"),
+        EXAMPLE_TEXT.replace(" ", "\xa0"),
+        EXAMPLE_TEXT.replace("T", "10"),
+        EXAMPLE_TEXT + "\x1a",
+        "\n" * 100_000 + EXAMPLE_TEXT,
+        lines("{hand} {bid}", "hand bid\n"),
+        lines("{hand}   {bid}.0 ", "Camel Cards\n\nHAND   BID\n"),
+        lines("{hand} {bid}", "Round 1\n"),
+        lines("{hand} {bid}", "# Advent of Code 2023, day 7\n"),
+        lines("{hand} {bid},"),
+        lines('"{hand} {bid}"'),
+        lines("{bid} {hand}"),
+        lines("Ann {hand} {bid}", "player hand bid\n"),
+        lines("{hand},{bid}"),
+        lines("{hand};{bid};"),
+        lines("{hand}\t{bid}"),
+        lines("{hand}|{bid}", "hand|bid\n"),
+        lines('"{hand}","{bid}"'),
+        lines("{bid},{hand}"),
+        lines("{at},{hand},{bid}"),
+        lines("{at},{hand},{bid}", ",0,1\n"),
+        lines("Ann,{hand},{bid}"),
+        lines("{hand};{bid},00", "sep=;\nHand;Bet\n"),
+        lines("{hand}:{bid}", "sep=:\n"),
+        lines('{hand}, {bid}, "Lee, Ann"', "hand, bid, who\n"),
+        lines("{hand},{bid},", "hand,bid\n"),
+        lines("{hand},{bid}", "hand,bid,note\n"),
+        lines("{hand},{bid}\n,\n  ", "hand,bid\n"),
+        lines("{hand},{bid}", "Hands, Friday\nExported,2026-01-02\n\nhand,bid\n"),
+        lines("{at},{hand},{bid}", "hand,cards,bid\n"),
+        lines("{hand},{bid}", "Blatt,bid\n"),
+        lines('{hand},{bid},"two\nlines, ""quoted"""', "hand,bid,note\n"),
+        lines('{hand},{bid},5" disk', "hand,bid,note\n"),
+        lines("{hand[4]},{hand[3]},{hand[2]},{hand[1]},{hand[0]},{bid}", "c5,c4,c3,c2,c1,bid\n"),
+        lines("{hand[0]},{hand[1]},{hand[2]},{hand[3]},{hand[4]},{bid}"),
+        lines("{hand[0]} {hand[1]} {hand[2]} {hand[3]} {hand[4]} {bid}"),
+        lines('{{"bid": {bid}.0, "Hand": "{hand}"}}'),
+    ],
+    ids=lambda text: ascii(text.lstrip()[:40]),
+)
+@pytest.mark.parametrize("size", [7, 1 << 20])
+def test_ordinary_files_give_the_clean_result(text, size, write, block_bytes):
+    block_bytes(size if len(text) < 1000 else 1 << 20)
+    summary = cardrank.score_file(write(text))
+    assert (summary.hands, summary.total_winnings) == (5, 6440)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252"])
+def test_encodings(encoding, write, block_bytes):
+    block_bytes(9)
+    path = write(lines("Zoë €,{hand},{bid}", "who,hand,bid\n").encode(encoding))
+    assert cardrank.read_hands(path)["who"].tolist() == ["Zoë €"] * 5
+
+
+@pytest.mark.parametrize(
+    ("line", "bid"),
+    [
+        ("23456 1,000", 1000),
+        ("23456 +12", 12),
+        ("23456 007", 7),
+        ("23456 ７６５", 765),
+        ("23456 1000000000000", 10**12),
+        ('hand,bid\n23456,"1,234,567.00"', 1234567),
+        ("hand;bid\n23456;1.234.567", 1234567),
+        ("hand;bid\n23456;1.234,00", 1234),
+        ("hand;bid\n23456;1\u202f234", 1234),
+        ("hand;bid\n23456;1'234", 1234),
+        ("hand,bid\n23456.0,7.65E+02", 765),
+    ],
+)
+def test_bids(line, bid, write):
+    assert cardrank.score_file(write(line)).total_winnings == bid
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "reason"),
+    [
+        ("32T3K -5\n", 1, "whole number"),
+        ("32T3K 0x10\n", 1, "whole number"),
+        ("32T3K 2.5\n", 1, "whole number"),
+        ("32T3K 1,00,0\n", 1, "whole number"),
+        ("32T3K 1000000000001\n", 1, "whole number"),
+        ("32T3K 10000000000000000000007\n", 1, "whole number"),
+        ("32T3K 1.000\n", 1, "ambiguous"),
+        ("hand;bid\n32T3K;1,000\n", 2, "ambiguous"),
+        ("hand,bid\n32T3K,NA\n", 2, "no bid"),
+        ("32T3K,765\nT55J5,1,000\n", 2, "3 fields"),
+        ("hand,bid,\n32T3K,765,\nT55J5,1,000\nKK677,28,\n", 3, "3 fields"),
+        ("hand,bid,note\n32T3K,765,\nKK677,28,\nT55J5,1,000,\n", 4, "4 fields"),
+        ("XXXXX 765\nT55J5 684\n", 1, "X is not a card"),
+        ("XXXXX,765\nT55J5,684\n", 1, "X is not a card"),
+        ("32T3 765\nT55J5 684\n", 1, "4 cards"),
+        ("32T3K\nT55J5 684\n", 1, "no bid"),
+        ("kk67x\nT55J5 684\n", 1, "x is not a card"),
+        ("23456\n", 1, "no bid"),
+        ("nothing to see\n", 1, "not a card"),
+        ("32T3K 765\r\r\rT55J5 x", 4, "whole number"),
+        ('hand,bid,note\n32T3K,1,"a\nb"\n\nT55JX,2,c\n', 5, "X is not a card"),
+        ('hand,bid,note\n32T3K,1,"open\nT55J5,2,c\n', 2, "never closed"),
+        ('hand,bid,note\n32T3K,1,"open\nT55J5,2,"c"\n', 2, "never closed"),
+        ('hand,bid,note\n32T3K,1,c\nT55J5,2,"open', 3, "never closed"),
+        ("hand,bid\n32T3K,765\nTotal,765\n", 3, "not a card"),
+        ('{"hand": "32T3K", "bid": 1}\n\n{"hand": "T55J5", \n', 3, "not a JSON object"),
+        ('{"hand": "32T3K", "bid": 1, "bid": 2}\n{"hand": "32T3K", "bid": 1}', 1, "repeated"),
+    ],
+)
+@pytest.mark.parametrize("size", [5, 1 << 20])
+def test_bad_rows_name_their_physical_line(text, line, reason, size, write, block_bytes):
+    block_bytes(size)
+    with pytest.raises(HandError, match=f"line {line}: .*{reason}"):
+        cardrank.score_file(write(text))
+
+
+@pytest.mark.parametrize(
+    "first", ["Ah Kx Tc 5s 5d", "Xx Yy Zz Qq Pp", "AhKdTc5s5", "Ah,Kd,Tc,5s,5d,9x", "Ah Kd Tc 5s"]
+)
+@pytest.mark.parametrize("rest", ["", "2c 3c 4c 5c 7d\n"])
+def test_a_mistyped_first_hand_is_no_header(first, rest, write):
+    with pytest.raises(HandError, match="line 1"):
+        cardrank.score_file(write(f"{first}\n{rest}"), "poker")
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("ace_of_hearts king_of_hearts Queen of Hearts, jack hearts, ten of hearts", {}),
+        ("A♥️ K♥️ Q♥️ J♥️ 10♥️", {}),
+        ("♡A ♡K ♡Q ♡J ♡10", {}),
+        ("['Ah' 'Kh' 'Qh' 'Jh' 'Th']", {}),
+        ("Ah-Kh-Qh-Jh-Th", {}),
+        ('{"cards": ["Ah", "Kh", "Qh", "Jh", "Th"]}', {}),
+        ("c1,c2,c3,c4,c5,c6\nAh,Kh,Qh,Jh,Th,NA", {}),
+        ("Ann,Ah,Kh,Qh,Jh,Th", {}),
+        ("Ann\tAh Kh Qh Jh Th\t12", {}),
+        ("1,10,1,11,1,13,1,12,1,1,9", {}),
+        ("1,10,1,11,1,13,1,12,1,1", {}),
+        ("S1,C1,S2,C2,S3,C3,S4,C4,S5,C5,CLASS\n1,10,1,11,1,13,1,12,1,1,9", {}),
+        (",S1,C1,S2,C2,S3,C3,S4,C4,S5,C5\n0,1,10,1,11,1,13,1,12,1,1", {}),
+        ("50 46 42 38 34", {"notation": "ids"}),
+        ("id,card_1,card_2,card_3,card_4,card_5\n3,50,46,42,38,34", {"notation": "ids"}),
+        ("AhKh | QhJh2c | 3d | Th", {"game": "holdem"}),
+        ("Ah Kh Qh Jh Th 2c 3d", {"game": "holdem"}),
+        ("hand board\nAhKh2c2d | QhJhTh", {"game": "omaha"}),
+        ("River,Turn,Flop,Hole Cards\nTh,2c,Qh Jh 3d,Ah Kh", {"game": "holdem"}),
+        ("AhKh2c2d,QhJhTh", {"game": "omaha", "hand": 1, "board": 2}),
+        ("a,b,c\nAh Kh,Qh Jh,Th", {"game": "holdem", "hand": "A", "board": "b,c"}),
+    ],
+)
+def test_spellings_of_a_royal_flush(text, options, write):
+    summary = cardrank.score_file(write(text), **{"game": "poker"} | options)
+    assert summary.categories == {"royal flush": 1}
+
+
+@pytest.mark.parametrize(
+    ("text", "game", "message"),
+    [
+        ("hand,id\n32T3K,765", "camel", r"--bid\. The columns are: hand, id"),
+        ("hand,bid,bet\n32T3K,1,2", "camel", "bid or bet: choose with --bid"),
+        ("32T3K 765 12\nT55J5 684 31", "camel", "choose with --bid"),
+        ("mine,yours,bid\n32T3K,T55J5,1", "camel", r"--hand\. The columns are: mine, yours"),
+        ("hand,cards,bid\n32T3K,T55J5,1", "camel", "hand or cards: choose with --hand"),
+        ("hole,flop,fourth\nAh Kh,2c 3c 4c,9d", "holdem", "--board"),
+        ("Ah Kh 2c 2d Qh Jh Th", "omaha", "no board"),
+        ("50 46 42 38 34", "poker", "--notation"),
+        ("hole,board\nAh Kh,Qh Jh Th", "poker", "--game holdem"),
+        ("Ah Kh Qh Jh Th 5\n2c 3c 4c 5c 7d", "poker", "line 2.*no bid"),
+    ],
+)
+def test_ambiguity_names_the_flag_that_settles_it(text, game, message, write):
+    with pytest.raises(HandError, match=message):
+        cardrank.score_file(write(text), game)
+
+
+def test_titles_are_reported(cli, write):
+    outcome = cli("score", write(lines("{hand},{bid}", "\nFriday \x1b[2J\nhand,bid\n")), "--json")
+    assert outcome.json["hands"] == 5
+    assert outcome.err.endswith('line 2: skipped as a title: "Friday \\x1b[2J"\n')
+
+
+def test_other_columns_come_through_intact(write, tmp_path):
+    values = ["007", "1.50", "NA", "", " padded ", "2026-01-02", "=1+1", "-0.25", "@x", "-a"]
+    path = write("=id,hand,bid\n" + "".join(f"{value},23456,1\n" for value in values))
+    cardrank.score_file(path, output=tmp_path / "out.parquet")
+    assert pd.read_parquet(tmp_path / "out.parquet")["=id"].tolist() == values
+    cardrank.score_file(path, output=tmp_path / "out.csv")
+    guarded = [*values[:6], "'=1+1", "-0.25", "'@x", "'-a"]
+    assert [row["'=id"] for row in read_csv(tmp_path / "out.csv")] == guarded

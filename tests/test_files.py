@@ -1,0 +1,149 @@
+"""The file path gives the DataFrame path's result, however the work is cut up."""
+
+import json
+import tempfile
+
+import pandas as pd
+import pyarrow.parquet as pq
+import pytest
+from support import EXAMPLE_TEXT, camel_rows, camel_text
+
+import cardrank
+from cardrank.jobs import runs, store
+
+
+def plain(frame):
+    """Values alone: a file has no index, and pandas reads its nulls in several ways."""
+    frame = frame.reset_index(drop=True).astype(object)
+    return frame.where(frame.notna(), None).to_dict("list")
+
+
+@pytest.fixture
+def spills(monkeypatch, tmp_path):
+    """The runs that were spilled. They must go under TMPDIR, and be gone at the end."""
+    folder, written, write = tmp_path / "tmp", [], runs.Spilled.write
+    folder.mkdir()
+    monkeypatch.setenv("TMPDIR", str(folder))
+    monkeypatch.setattr(tempfile, "tempdir", None)
+    monkeypatch.setattr(store, "_FEWEST_ROWS", 64)
+    monkeypatch.setattr(runs.Spilled, "write", lambda *a: written.append(run := write(*a)) or run)
+    yield written
+    assert all(folder in run.path.parents for run in written)
+    assert not list(folder.iterdir())
+
+
+INPUTS = {
+    "random": camel_rows(3000),
+    "few hands": camel_rows(3000, faces="2J"),
+    "one hand": camel_rows(3000, faces="K"),
+    "sorted": sorted(camel_rows(3000, faces="2345"), reverse=True),
+}
+
+
+@pytest.mark.parametrize(
+    ("size", "threads", "memory"), [(1 << 20, 1, "1GB"), (999, 3, "1GB"), (2500, 2, "60kB")]
+)
+@pytest.mark.parametrize("ties", ["first", "min", "max", "dense"])
+@pytest.mark.parametrize("kind", INPUTS)
+def test_score(kind, ties, size, threads, memory, write, tmp_path, block_bytes, spills):
+    frame = pd.DataFrame(INPUTS[kind], columns=["hand", "bid"]).assign(
+        id=lambda f: f.index.map(hex)
+    )
+    expected = cardrank.rank(frame, "camel-jokers", ties=ties)
+    path, output = write(frame.to_csv(index=False)), tmp_path / "out.parquet"
+    block_bytes(size)
+    for order, rows in (("rank", expected), ("input", expected.sort_index())):
+        options = {"ties": ties, "order": order, "threads": threads, "memory": memory}
+        summary = cardrank.score_file(path, "camel-jokers", output=output, **options)
+        assert plain(pd.read_parquet(output)) == plain(rows)
+        assert summary.total_winnings == expected["winnings"].sum()
+    assert bool(spills) == (memory != "1GB")
+
+
+@pytest.mark.parametrize("memory", ["1GB", "4kB"])
+@pytest.mark.parametrize("name", cardrank.GAMES)
+def test_every_game_from_deal_to_result(name, memory, cli, tmp_path, block_bytes, spills):
+    """The inputs differ in shape, so that blocks and runs do too."""
+    game, output = cardrank.GAMES[name], tmp_path / "out.parquet"
+
+    def deal(file, *flags):
+        assert cli("deal", "--game", name, "--rows", 300, "--seed", 1, "-o", file, *flags) == (
+            0,
+            "",
+            "",
+        )
+        return file
+
+    block_bytes(1500)
+    options = {"output": output, "best_five": True, "memory": memory}
+    hands = [deal(tmp_path / "a.txt"), deal(tmp_path / "b.csv", "--seat-size", game.hand_sizes[-1])]
+    cardrank.score_file(hands, name, **options)
+    expected = cardrank.rank(cardrank.read_hands(hands, name), name, best_five=True)
+    assert len(expected) == 600
+    assert plain(pd.read_parquet(output)) == plain(expected)
+
+    deals = [deal(tmp_path / "c.txt", "--seats", 2), deal(tmp_path / "d.parquet", "--seats", 7)]
+    summary = cardrank.showdown_file(deals, name, **options)
+    expected = cardrank.showdown(cardrank.read_hands(deals, name), name, best_five=True)
+    assert plain(pd.read_parquet(output)) == plain(expected)
+    assert summary.wins == [(expected["winner"] == seat).sum() for seat in range(1, 8)]
+    assert summary.pot_shares == pytest.approx(expected.filter(like="share_").sum().tolist())
+    assert summary.ties == expected["winner"].isna().sum()
+    assert bool(spills) == (memory != "1GB")
+
+
+def test_spills_are_removed_after_an_error(write, tmp_path, block_bytes, spills):
+    block_bytes(1000)
+    with pytest.raises(cardrank.HandError, match="line 3001"):
+        path = write(camel_text(camel_rows(3000)) + "oops")
+        cardrank.score_file(path, output=tmp_path / "out.csv", memory="10kB")
+    assert spills
+
+
+@pytest.mark.parametrize("stage", ["reading", "writing"])
+def test_an_input_that_changes_fails_the_job(stage, write, tmp_path, block_bytes):
+    block_bytes(1000)
+    path = write(camel_text(camel_rows(3000)))
+
+    def meddle(now, rows, share):
+        if now == stage and path.stat().st_size < 40_000:
+            with path.open("a") as file:
+                file.write(EXAMPLE_TEXT)
+
+    with pytest.raises(OSError, match="changed while it was being read"):
+        cardrank.score_file(path, output=tmp_path / "out.parquet", progress=meddle)
+    assert list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.parametrize("name", ["out.parquet", "out.csv"])
+def test_a_result_is_valid_input(name, write, tmp_path):
+    output = tmp_path / name
+    cardrank.score_file(write("hand,bid,bet\n32T3K,765,1\n23456,2,1"), output=output, bid="bid")
+    assert cardrank.score_file(output).total_winnings == 1532
+    deals = write("AhKd QsQc | 5d6h2h\nAhKd QsQc 2c2d | 5d6h2h3hJs\n")
+    first = cardrank.showdown_file(deals, "holdem", output=output, best_five=True)
+    assert cardrank.showdown_file(output, "holdem") == first
+    assert first.wins == [0, 1, 1]
+
+
+def test_the_metadata_says_how_a_result_was_made(cli, write, tmp_path):
+    output = tmp_path / "out.parquet"
+    cli(
+        "score",
+        write("Ad 2c 3h 4s 5d"),
+        "--game",
+        "poker",
+        "--no-wheel",
+        "--ties",
+        "min",
+        "-o",
+        output,
+    )
+    about = json.loads(pq.read_metadata(output).metadata[b"cardrank"])
+    rules = about.pop("rules")
+    assert about == {"format": 1, "version": cardrank.__version__, "game": "poker", "ties": "min"}
+    assert (
+        cardrank.evaluate(["Ad 2c 3h 4s 5d"], cardrank.Game("", **rules))["category"][0]
+        == "high card"
+    )
+    assert pd.read_parquet(output)["category"][0] == "high card"

@@ -1,0 +1,113 @@
+"""Whatever goes wrong, the previous result stays as it was, with no litter."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+from support import EXAMPLE_TEXT, camel_rows, camel_text
+
+posix_only = pytest.mark.skipif(os.name != "posix", reason="uses POSIX signals and limits")
+CARDRANK = [sys.executable, "-m", "cardrank"]
+
+
+def contents(folder):
+    return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+
+
+@pytest.mark.parametrize("name", ["out.parquet", "out.csv"])
+def test_bad_input(name, cli, write, tmp_path):
+    path, output = write(EXAMPLE_TEXT + "oops\n"), write("previous", name)
+    before = contents(tmp_path)
+    assert cli("score", path, "-o", output, "--plot", tmp_path / "plot.svg").status == 1
+    assert contents(tmp_path) == before
+
+
+@posix_only
+@pytest.mark.parametrize("flags", [["-o", "out.parquet"], ["-o", "out.csv", "--memory", "1MB"]])
+def test_a_full_disk(flags, write, tmp_path):
+    write(camel_text(camel_rows(50_000)))
+    write("previous", flags[1])
+    before = contents(tmp_path)
+    limited = ["sh", "-c", 'ulimit -f 40; exec "$@"', "sh", *CARDRANK]
+    done = subprocess.run(
+        [*limited, "score", "hands.txt", *flags],
+        cwd=tmp_path,
+        env=os.environ | {"TMPDIR": str(tmp_path)},
+        capture_output=True,
+        text=True,
+    )
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
+    assert "too large" in done.stderr
+    assert contents(tmp_path) == before
+
+
+@posix_only
+@pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
+def test_a_signal(number, status, write, tmp_path):
+    write("previous", "out.parquet")
+    before = contents(tmp_path)
+    with subprocess.Popen(
+        [*CARDRANK, "score", "-", "-o", "out.parquet", "--rejects", "bad.csv", "--memory", "1MB"],
+        cwd=tmp_path,
+        env=os.environ | {"TMPDIR": str(tmp_path)},
+        stdin=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        deadline = time.monotonic() + 60
+        while not list(tmp_path.glob(".cardrank*/*")):
+            assert time.monotonic() < deadline, "nothing was spilled"
+            process.stdin.write(EXAMPLE_TEXT.encode() * 20_000)
+        process.send_signal(number)
+        assert process.wait(60) == status
+        assert b"Traceback" not in process.stderr.read()
+    assert contents(tmp_path) == before
+
+
+@posix_only
+def test_an_input_is_never_overwritten(cli, write, tmp_path):
+    path = write(EXAMPLE_TEXT, "hands.csv")
+    (tmp_path / "soft.csv").symlink_to(path)
+    (tmp_path / "hard.csv").hardlink_to(path)
+    for flag in ("-o", "--rejects"):
+        for name in ("hands.csv", "soft.csv", "hard.csv"):
+            outcome = cli("score", path, flag, tmp_path / name)
+            assert outcome.status == 2
+            assert "never overwrites" in outcome.err
+    with path.open() as file:
+        done = subprocess.run(
+            [*CARDRANK, "score", "-", "-o", path], stdin=file, capture_output=True
+        )
+    assert done.returncode == 2
+    assert path.read_text() == EXAMPLE_TEXT
+
+
+def test_a_folder_of_the_users_is_never_replaced(cli, write, tmp_path):
+    (tmp_path / "out.parquet").mkdir()
+    mine = write("mine", "out.parquet/notes.txt")
+    assert cli("score", write(EXAMPLE_TEXT), "-o", mine.parent).status == 2
+    assert mine.read_text() == "mine"
+
+
+def test_an_output_that_cannot_be_made_is_named(cli, write, tmp_path):
+    output = tmp_path / "gone" / "out.csv"
+    outcome = cli("score", write(EXAMPLE_TEXT), "-o", output)
+    assert outcome == (1, "", f"cardrank: {output}: No such file or directory\n")
+
+
+@posix_only
+def test_links_permissions_and_devices_survive(cli, write, tmp_path):
+    real, link = write("previous", "real.csv"), tmp_path / "link.csv"
+    real.chmod(0o600)
+    link.symlink_to(real)
+    os.mkfifo(pipe := tmp_path / "pipe")
+    reader = os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)
+    assert cli("score", write(EXAMPLE_TEXT), "-o", link, "--rejects", pipe).status == 0
+    assert b"reason" in os.read(reader, 99)
+    os.close(reader)
+    assert link.is_symlink() and pipe.is_fifo()
+    assert real.stat().st_mode & 0o777 == 0o600
+    assert "winnings" in real.read_text()

@@ -1,0 +1,165 @@
+"""Seeded properties of the readers."""
+
+import csv
+import io
+import json
+import random
+
+import oracle
+import pytest
+from support import camel_rows, deck_for, read_csv
+
+import cardrank
+from cardrank import HandError
+from cardrank.reading import card_arrays, delimited, json_lines, plain
+from cardrank.reading.blocks import Request
+from cardrank.reading.sources import find_sources, read_pieces
+
+SYMBOLS = dict(zip("cdhs", "♣♦♥♠", strict=True))
+SPELLINGS = [
+    lambda face, suit: face + suit,
+    lambda face, suit: (face + suit).upper(),
+    lambda face, suit: face.lower().replace("t", "10") + suit,
+    lambda face, suit: face.replace("T", "10") + SYMBOLS[suit],
+    lambda face, suit: suit.upper() + face,
+]
+
+
+def spelled(cards, rng):
+    spell = rng.choice(SPELLINGS)
+    words = [card if card == "joker" else spell(*card) for card in cards]
+    return str(words) if rng.random() < 0.1 else rng.choice(["", " ", " ", ", "]).join(words)
+
+
+def random_input(rng):
+    """A game, its rows as cardrank writes them, and as someone else might."""
+    game, count = rng.choice(["camel", "poker-jokers", "holdem", "omaha"]), rng.choice([1, 9, 120])
+    if game == "camel":
+        clean = [{"hand": h, "bid": b} for h, b in camel_rows(count, rng.random(), "2345TA", 10**9)]
+        case, point = rng.choice([str.lower, str.upper]), rng.choice(["", ".0"])
+        return game, clean, [[case(row["hand"]), f"{row['bid']}{point}"] for row in clean]
+    rules, clean, messy = cardrank.GAMES[game], [], []
+    style, uniform, with_bids = rng.random(), rng.random() < 0.6, rng.random() < 0.5
+    for _ in range(count):
+        choose = max if uniform else rng.choice
+        size, on_board = choose(rules.hand_sizes), choose(rules.board_sizes)
+        cards = rng.sample(deck_for(game), size + on_board)
+        parts = {"hand": cards[:size], "board": cards[size:]} if on_board else {"hand": cards}
+        bid = {"bid": rng.randrange(10 ** rng.randint(1, 12))} if with_bids else {}
+        clean.append({name: " ".join(part) for name, part in parts.items()} | bid)
+        cells = [spelled(part, random.Random(style) if uniform else rng) for part in parts.values()]
+        messy.append(cells + [str(value) for value in bid.values()])
+    return game, clean, messy
+
+
+def random_file(names, rows, rng):
+    kind = rng.choice(["plain", "delimited", "json"])
+    if kind == "json":
+        lines = [json.dumps(dict(zip(names, row, strict=True))) for row in rows]
+    elif kind == "plain":
+        gap, cards = rng.choice([" ", "\t", "   "]), len(names) - ("bid" in names)
+        lines = [gap.join([" | ".join(row[:cards]), *row[cards:]]) for row in rows]
+    else:
+        file, quoting = io.StringIO(), rng.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+        header = [*map(rng.choice([str.upper, str.title]), names)]
+        csv.writer(file, delimiter=rng.choice(",;\t"), quoting=quoting).writerows([header, *rows])
+        lines = file.getvalue().splitlines()
+    for _ in range(rng.choice([0, 0, 3])):
+        lines.insert(rng.randrange(len(lines) + 1), rng.choice(["", "  "]))
+    end = rng.choice(["\n", "\n", "\r\n", "\r"])
+    text = end.join(lines) + rng.choice([end, ""])
+    return text.encode(rng.choice(["utf-8", "utf-8", "utf-8-sig", "utf-16"]))
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_any_hands_in_any_dialect_read_back_the_same(seed, write, block_bytes):
+    rng = random.Random(seed)
+    for _ in range(50):
+        block_bytes(rng.choice([900, 1 << 20]))
+        game, clean, messy = random_input(rng)
+        data = random_file(list(clean[0]), messy, rng)
+        assert cardrank.read_hands(write(data), game).to_dict("records") == clean, data
+
+
+def mutated(data, rng):
+    data = bytearray(data)
+    for _ in range(rng.choice([1, 3, 20])):
+        at = rng.randrange(len(data))
+        new = rng.choice([*b'0129TAJhcx ,;|."-\t\r\n\0', rng.randrange(256)])
+        data[at : at + rng.randrange(2)] = bytes([new]) * rng.randrange(2)
+    return bytes(data)
+
+
+def every_row(path, request):
+    """Each row's line, with its cards and bid, or with None if it is bad."""
+    rows, lines = [], 0
+    try:
+        for piece in read_pieces(find_sources(path)[0], request):
+            block = piece.read()
+            for row, line in enumerate(block.lines):
+                good = row not in block.faults
+                bid = None if block.bids is None else block.bids[row]
+                cards = good and block.deals.text(row, request.game.suited)
+                rows.append((lines + line, (cards, bid) if good else None))
+            lines += block.line_count
+    except (HandError, OSError) as error:
+        return str(error)
+    return rows
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_array_parsers_agree_with_the_general_one_on_mutated_bytes(seed, write, monkeypatch):
+    rng, split_bids, compared = random.Random(seed), plain._split_bids, 0
+
+    def split_nothing(lines):
+        hands, bids, split = split_bids(lines)
+        return hands, bids, split & False
+
+    for _ in range(120):
+        game, clean, messy = random_input(rng)
+        path = write(mutated(random_file(list(clean[0]), messy, rng), rng))
+        request = Request(cardrank.GAMES[game], block_bytes=rng.choice([700, 1 << 20]))
+        fast = every_row(path, request)
+        with monkeypatch.context() as general:
+            general.setattr(card_arrays, "FEW", 10**9)
+            general.setattr(plain, "_split_bids", split_nothing)
+            general.setattr(delimited, "_regular_columns", lambda *_: None)
+            general.setattr(json_lines, "_regular_columns", lambda *_: None)
+            slow = every_row(path, request._replace(block_bytes=1 << 20))
+        assert fast == slow, path.read_bytes()
+        compared += isinstance(fast, list)
+    assert compared > 60
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_card_codes_by_array_agree_with_the_general_parser(seed, write, monkeypatch):
+    rng = random.Random(seed)
+    text = "".join(" ".join(map(str, rng.sample(range(54), 6))) + "\n" for _ in range(500))
+    data = text.encode()
+    for _ in range(20):
+        data = data[:2000] + mutated(data[2000:], rng)
+    request = Request(cardrank.GAMES["poker-jokers"], notation="ids")
+    fast = every_row(write(data), request)
+    monkeypatch.setattr(card_arrays, "FEW", 10**9)
+    assert fast == every_row(write(data), request)
+    assert 200 < sum(row is not None for _, row in fast) < 480
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_scored_and_rejected_rows_add_up(seed, write, tmp_path, block_bytes):
+    rng, rows = random.Random(seed), camel_rows(2000, seed)
+    bad = set(rng.sample(range(2000), 150))
+    lines = [f"{hand}{'?' * (at in bad)},{bid}" for at, (hand, bid) in enumerate(rows)]
+    block_bytes(rng.choice([300, 5000]))
+    output, rejects = tmp_path / "out.csv", tmp_path / "bad.csv"
+    path = write("hand,bid\n" + "\n\n".join(lines))
+    summary = cardrank.score_file(path, output=output, rejects=rejects, order="input")
+
+    good = [row for at, row in enumerate(rows) if at not in bad]
+    assert (summary.hands, summary.rejected) == (1850, 150)
+    assert summary.total_winnings == oracle.camel_total(*zip(*good, strict=True))
+    assert [int(row["row"]) - 1 for row in read_csv(output)] == sorted(set(range(2000)) - bad)
+    assert read_csv(rejects) == [
+        {"file": str(path), "line": str(2 + 2 * at), "text": lines[at], "reason": "? is not a card"}
+        for at in sorted(bad)
+    ]

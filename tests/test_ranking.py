@@ -1,0 +1,69 @@
+"""Totals: the tally against the oracle, and exactness at any size."""
+
+import numpy as np
+import oracle
+import pandas as pd
+import pytest
+from support import EXAMPLE, camel_rows, camel_text, camel_total
+
+import cardrank
+from cardrank.ranking import BlockTally, Tally, exact_dot
+
+TIES = ["first", "min", "max", "dense"]
+
+
+def frame(rows):
+    return pd.DataFrame(rows, columns=["hand", "bid"])
+
+
+@pytest.mark.parametrize(("game", "total"), [("camel", 6440), ("camel-jokers", 5905)])
+def test_the_example(game, total):
+    assert cardrank.total_winnings(frame(EXAMPLE), game) == total
+    assert cardrank.rank(frame(EXAMPLE), game)["winnings"].sum() == total
+
+
+@pytest.mark.parametrize("ties", TIES)
+def test_ties(ties, write, block_bytes):
+    rows = camel_rows(3000, faces="2JA")
+    expected = oracle.ranks([oracle.camel_key(hand)[0] for hand, _ in rows], ties)
+    assert cardrank.rank(frame(rows), ties=ties).sort_index()["rank"].tolist() == expected
+    total = camel_total(rows, ties=ties)
+    assert cardrank.total_winnings(frame(rows), ties=ties) == total
+    block_bytes(700)
+    assert cardrank.score_file(write(camel_text(rows)), ties=ties).total_winnings == total
+
+
+@pytest.mark.parametrize("ties", TIES)
+def test_totals_are_exact_past_int64(ties, write, block_bytes):
+    rows = camel_rows(20_000, faces="23456789", highest_bid=10**12)
+    total = camel_total(rows, ties=ties)
+    assert total > 2**63
+    assert cardrank.total_winnings(frame(rows), ties=ties) == total
+    block_bytes(50_000)
+    assert cardrank.score_file(write(camel_text(rows)), ties=ties).total_winnings == total
+
+
+def test_the_bids_of_one_hand_may_add_up_past_int64():
+    rows, bid, tally = 5_000_000, 10**12, Tally(2)
+    block = BlockTally(*np.array([[1], [rows], [rows * bid]]), bid * rows * (rows + 1) // 2)
+    for _ in range(4):
+        tally.add(block)
+    assert tally.total_winnings("first") == bid * 4 * rows * (4 * rows + 1) // 2
+    assert tally.total_winnings("max") == bid * (4 * rows) ** 2
+
+
+def test_exact_dot():
+    rng = np.random.default_rng(0)
+    for bits in (10, 31, 45, 62):
+        left, right = rng.integers(2**bits, size=(2, 1000))
+        assert exact_dot(left, right) == sum(map(int.__mul__, left.tolist(), right.tolist()))
+
+
+def test_a_row_whose_winnings_overflow_is_refused(write, tmp_path):
+    weaker = 2**63 // 10**12
+    path = write(b"23456 0\n" * (weaker - 1) + b"AAAAA 1000000000000\n" * 2)
+    assert cardrank.score_file(path).total_winnings == 10**12 * (2 * weaker + 1)
+    with pytest.raises(cardrank.HandError, match="would not fit int64") as caught:
+        cardrank.score_file(path, output=tmp_path / "ranked.parquet")
+    assert caught.value.rows == [weaker + 1]
+    assert list(tmp_path.iterdir()) == [path]
