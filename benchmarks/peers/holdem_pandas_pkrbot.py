@@ -1,0 +1,25 @@
+"""A hold'em CSV to ranked Parquet, with pandas and pkrbot.
+
+Usage: holdem_pandas_pkrbot.py FILE OUT.parquet
+"""
+
+import sys
+
+import pandas as pd
+import pkrbot
+
+DECK = {face + suit: pkrbot.Card(face + suit) for face in "23456789TJQKA" for suit in "cdhs"}
+
+
+def main(path: str, output: str) -> None:
+    hands = pd.read_csv(path, engine="pyarrow")
+    texts, card = (hands["hand"] + " " + hands["board"]).tolist(), DECK.__getitem__
+    hands["strength"] = [pkrbot.evaluate(list(map(card, text.split()))) for text in texts]
+    names = {value: pkrbot.handtype(value) for value in hands["strength"].unique().tolist()}
+    hands["category"] = hands["strength"].map(names)
+    ranked = hands.assign(row=hands.index + 1).sort_values("strength", kind="stable")
+    ranked.assign(rank=range(1, len(ranked) + 1)).to_parquet(output, index=False)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
