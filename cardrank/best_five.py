@@ -7,7 +7,7 @@ from cardrank.classify import classify
 from cardrank.deals import Deals
 from cardrank.games import Game
 from cardrank.lookup import choice_strengths, choices, is_wild
-from cardrank.tables import Strengths, ladder
+from cardrank.tables import Strengths, examples
 
 
 def best_fives(deals: Deals, strengths: Strengths, game: Game) -> Cards:
@@ -26,8 +26,7 @@ def best_fives(deals: Deals, strengths: Strengths, game: Game) -> Cards:
 
 def _by_importance(five: Cards, strengths: Strengths, game: Game) -> Cards:
     """Follow the tie-breakers: for each, take a card of that face, or else a wild one."""
-    examples = ladder(game).example
-    values = classify(examples, game)[1]
+    values = classify(examples(game), game)[1]
     faces_by_value = np.array([FACES.index(face) for face in game.faces[-1] + game.faces], np.uint8)
     wanted = look_up(faces_by_value[values], strengths).T
     faces, wild = face_of(five), is_wild(five, game)

@@ -6,7 +6,7 @@ each row, and short rows end in NO_CARD.
 """
 
 from functools import cache
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,7 +49,7 @@ def hand_text(cards: Cards, suited: bool) -> str:
 def spell(cards: Cards, suited: bool) -> Bytes:
     """Write every hand as `hand_text` does: a row of ASCII each, with zero bytes as filler."""
     names = _name_table(suited, jokers=suited and bool((cards == JOKER).any()))
-    text = look_up(names, cards).view(np.uint8)
+    text = look_up_cards(names, cards, order="C").view(np.uint8)
     return text[:, 1:] if suited else text
 
 
@@ -57,6 +57,16 @@ def spell(cards: Cards, suited: bool) -> Bytes:
 def _name_table(suited: bool, jokers: bool) -> NDArray[np.bytes_]:
     names = [" " * suited + name for name in card_names(suited)[: JOKER + jokers]]
     return np.array(names + [""] * (NO_CARD + 1 - len(names)), dtype=np.bytes_)
+
+
+def look_up_cards(
+    table: NDArray[Any], cards: Cards, order: Literal["C", "F"] = "F"
+) -> NDArray[Any]:
+    """`table[cards]`, a column at a time: numpy first widens its indexes to eight bytes each."""
+    values = np.empty(cards.shape, table.dtype, order)
+    for column in range(cards.shape[1]):
+        values[:, column] = look_up(table, cards[:, column])
+    return values
 
 
 def look_up(table: NDArray[Any], indexes: Ints) -> NDArray[Any]:

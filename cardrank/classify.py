@@ -10,7 +10,7 @@ In a game with suits, the caller replaces wild cards with their stand-ins first.
 import numpy as np
 
 from cardrank import games
-from cardrank.cards import FACES, Cards, Ints, face_of, look_up, suit_of
+from cardrank.cards import FACES, Cards, Ints, face_of, look_up, look_up_cards, suit_of
 from cardrank.games import Game
 
 # A group of n cards adds n * n to the sum of a hand's group sizes, and no two patterns agree.
@@ -31,7 +31,7 @@ def classify(cards: Cards, game: Game) -> tuple[Cards, Cards]:
 
     A tie-breaker is a face's place in `game.faces`, from 1, or 0 for the ace of a wheel.
     """
-    values = _face_values(cards, game)
+    values = face_values(cards, game)
     sizes = _group_sizes(values)
     if not game.suited:
         return _group_category(_join_wilds(sizes, values, game), game), values
@@ -46,9 +46,10 @@ def weakest_first(category: Cards, tiebreakers: Cards, game: Game) -> Ints:
     return np.lexsort([~key if game.lowball else key for key in reversed(keys)])
 
 
-def _face_values(cards: Cards, game: Game) -> Cards:
+def face_values(cards: Cards, game: Game) -> Cards:
+    """Each card's place in `game.faces`. In a game without suits, these are the tie-breakers."""
     value_of = np.array([game.faces.find(face) + 1 for face in FACES], np.uint8)
-    return look_up(value_of, (face_of(cards) if game.suited else cards).T).T
+    return look_up_cards(value_of, face_of(cards) if game.suited else cards)
 
 
 def _group_sizes(values: Cards) -> Cards:

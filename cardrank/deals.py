@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cardrank.cards import NO_CARD, Cards, Ints, Mask, hand_text
+from cardrank.cards import NO_CARD, Cards, Ints, Mask, hand_text, look_up
 
 Selection = slice | Ints
 
@@ -25,7 +25,7 @@ class Deals(NamedTuple):
         return cls(*map(_stacked, zip(*parts, strict=True)))
 
     def take(self, rows: Selection) -> "Deals":
-        return Deals(*(_trimmed(_take(cards, rows)) for cards in self))
+        return Deals(*(_take(cards, rows) for cards in self))
 
     def text(self, row: int, suited: bool) -> str:
         return " | ".join(filter(None, (hand_text(cards[row], suited) for cards in self)))
@@ -99,7 +99,9 @@ def _stacked(matrices: Sequence[Cards]) -> Cards:
 def _take(cards: Cards, rows: Selection) -> Cards:
     if isinstance(rows, slice):
         return cards[rows]
-    return cards.T.take(rows, axis=1).T if cards.flags.f_contiguous else cards.take(rows, axis=0)
+    if cards.flags.f_contiguous:
+        return _trimmed(cards.T.take(rows, axis=1, mode="wrap").T)
+    return _trimmed(look_up(cards, rows))
 
 
 def _trimmed(cards: Cards) -> Cards:

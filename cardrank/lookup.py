@@ -12,7 +12,7 @@ import numpy as np
 from cardrank.cards import FACES, JOKER, Cards, Ints, Mask, face_of, look_up, suit_of
 from cardrank.deals import Deals, side_by_side
 from cardrank.games import Game
-from cardrank.tables import BASE, Strengths, as_number, ladder, pairing
+from cardrank.tables import BASE, Strengths, as_number, examples, ladder, pairing
 
 _CHOICES_AT_ONCE = 1 << 17
 
@@ -49,7 +49,7 @@ def natural_five(deals: Deals, hand_strengths: Strengths, game: Game) -> Cards:
     cards = side_by_side(deals)
     if not game.suited or (cards.shape[1] == 5 and not game.has_wilds):
         return cards.reshape(len(cards), 5)
-    return look_up(ladder(game).example, hand_strengths)
+    return look_up(examples(game), hand_strengths)
 
 
 @cache

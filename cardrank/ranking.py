@@ -33,6 +33,10 @@ class Sorted(NamedTuple):
 
 
 def sort_strengths(strengths: Strengths) -> Sorted:
+    lowest = strengths.min(initial=np.iinfo(np.int32).max)
+    if int(strengths.max(initial=0)) - int(lowest) < 2**16:  # numpy sorts 16 bits by radix.
+        order = np.argsort((strengths - lowest).astype(np.uint16), kind="stable")
+        return Sorted(order, look_up(strengths, order))
     # The index rides in the low half of each key, which makes numpy's fastest sort stable.
     keys = strengths.astype(np.int64)
     keys <<= 32
@@ -84,8 +88,10 @@ class Tally:
             self._bid_sums = self._bid_sums.astype(object, copy=False)
         earlier = look_up(self.counts, later.strengths)
         self._bids_by_place += later.bids_by_place + exact_dot(earlier, later.bid_sums)
-        self.counts[later.strengths] = earlier + later.counts
-        self._bid_sums[later.strengths] += later.bid_sums
+        np.add.at(self.counts, later.strengths, later.counts)
+        np.add.at(
+            self._bid_sums, later.strengths, later.bid_sums.astype(self._bid_sums.dtype, copy=False)
+        )
 
     def as_block(self) -> BlockTally:
         seen = np.flatnonzero(self.counts)

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cardrank.cards import FACES, JOKER, Cards, Ints, look_up
-from cardrank.classify import classify, weakest_first
+from cardrank.classify import classify, face_values, weakest_first
 from cardrank.games import FIVE_OF_A_KIND, Game
 
 Strengths = NDArray[np.int32]
@@ -44,8 +44,10 @@ class Ladder(NamedTuple):
     """By `as_number` of the faces; in a game with suits, plus BASE ** 5 if they share one."""
     category: Cards
     """By strength. Strength 0 stands for no hand."""
-    example: Cards
-    """By strength, five natural cards that have it. Only in a game with suits."""
+    hands: Cards
+    """The natural hands that were classified."""
+    first_hand: Ints
+    """By strength, the index of one of those that has it."""
 
 
 def as_number(faces: Cards) -> Ints:
@@ -62,15 +64,22 @@ def ladder(game: Game) -> Ladder:
     return _suited_ladder(game) if game.suited else _unsuited_ladder(game)
 
 
+@_built_once
+def examples(game: Game) -> Cards:
+    """By strength, five natural cards that have it. Without suits, no other hand does."""
+    return np.ascontiguousarray(ladder(game).hands.T.take(ladder(game).first_hand, axis=1).T)
+
+
 def _unsuited_ladder(game: Game) -> Ladder:
-    """Order matters here, so all 13 ** 5 hands differ."""
-    deck = np.array(game.deck, np.uint8)
-    hands = np.stack(np.meshgrid(*[deck] * 5, indexing="ij", copy=False)).reshape(5, -1)
-    category, tiebreakers = classify(hands.T, game)
-    order = weakest_first(category, tiebreakers, game)
+    """All 13 ** 5 hands differ, as order breaks ties. It plays no part in the category."""
+    deck, multisets = np.array(game.deck, np.uint8), _multisets(list(game.deck), 5)
+    hands = np.stack(np.meshgrid(*[deck] * 5, indexing="ij", copy=False)).reshape(5, -1).T
+    numbers = as_number(hands.T)
+    category = look_up(_in_any_order(multisets, classify(multisets, game)[0]), numbers)
+    order = _from_one(weakest_first(category, face_values(hands, game), game))
     strength = np.zeros(BASE**5, np.int32)
-    strength[look_up(as_number(hands), order)] = np.arange(1, len(order) + 1, dtype=np.int32)
-    return Ladder(strength, _from_one(look_up(category, order)), np.empty((0, 5), np.uint8))
+    strength[look_up(numbers, order[1:])] = np.arange(1, len(order), dtype=np.int32)
+    return Ladder(strength, look_up(category, order), hands, order)
 
 
 def _suited_ladder(game: Game) -> Ladder:
@@ -89,8 +98,8 @@ def _suited_ladder(game: Game) -> Ladder:
     table = np.stack([_in_any_order(faces, half) for half in strengths.reshape(2, -1)])
     if game.has_wilds:
         _fill_in_wilds(table.reshape(2, *[BASE] * 5), game)
-    firsts = order[stronger]
-    return Ladder(table.ravel(), _from_one(category[firsts]), _from_one(hands[firsts]))
+    firsts = _from_one(order[stronger])
+    return Ladder(table.ravel(), category[firsts], hands, firsts)
 
 
 def _fill_in_wilds(table: Ints, game: Game) -> None:
@@ -159,11 +168,12 @@ def _multisets(faces: list[int], size: int) -> Cards:
 def _in_any_order(multisets: Cards, values: Ints) -> Ints:
     """A table that gives a multiset's value for its faces in any order."""
     size = multisets.shape[1]
-    orders = np.array(list(permutations(range(size))))
     table = np.zeros(BASE**size, values.dtype)
-    table[as_number(multisets.T[orders.T])] = values
+    for faces in permutations(np.ascontiguousarray(multisets.T)):
+        table[as_number(np.array(faces))] = values
     return table
 
 
-def _from_one(values: Cards) -> Cards:
+def _from_one(values: Ints) -> Ints:
+    """Strengths count from 1, so anything will do at 0."""
     return np.concatenate([values[:1], values])

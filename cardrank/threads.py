@@ -4,7 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import cache
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
@@ -38,7 +38,7 @@ class Threads:
     def __init__(self, count: int | None = None) -> None:
         self.count = thread_count(count)
         self._pool = ThreadPoolExecutor(self.count)
-        _keep_freed_memory()
+        _warm_heap()
 
     def __enter__(self) -> "Threads":
         return self
@@ -47,6 +47,7 @@ class Threads:
         self._pool.shutdown(cancel_futures=True)
 
     def map(self, work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+        work = partial(_with_warm_heap, work)
         if self.count == 1:
             return map(work, items)
         futures = in_order(lambda item: self._pool.submit(work, item), items, self.count + 1)
@@ -67,11 +68,16 @@ def thread_count(asked: int | None) -> int:
     return asked or min(cores or 1, _MOST_DEFAULT_THREADS)
 
 
-@cache
-def _keep_freed_memory() -> None:
-    """Free one large, untouched allocation.
+def _with_warm_heap(work: Callable[[T], R], item: T) -> R:
+    _warm_heap()
+    return work(item)
 
-    glibc then keeps smaller ones for reuse. Otherwise it hands each temporary array back to
-    the kernel, and the page faults cost more than the arithmetic. Elsewhere this does nothing.
+
+def _warm_heap() -> None:
+    """Allocate and free two large arrays, untouched. Page faults would cost more than the work.
+
+    With glibc, the first raises the size up to which freed memory is kept for reuse. The second
+    then comes from this thread's heap, where numpy asks for huge pages. Elsewhere, no harm done.
     """
     np.empty(30 << 20, np.uint8)
+    np.empty(16 << 20, np.uint8)

@@ -16,7 +16,10 @@ from cardrank.pots import PotTally
 from cardrank.ranking import places_among_equals, rank_table
 from cardrank.results import bid_times_rank, free_names, score_columns, showdown_columns
 from cardrank.schemas import common_schema, conformed
+from cardrank.tables import examples
 from cardrank.writing.tables import TableWriter, result_metadata
+
+_NEVER_NULL = {"row", "hand", "bid", "category", "strength", "rank", "winnings"}
 
 
 class Recipe(NamedTuple):
@@ -56,12 +59,15 @@ def build_table(recipe: Recipe) -> pa.Table:
         columns = showdown_columns(numbers, deals, game, seat_size, recipe.seats, job.best_five)
     else:
         ranks, high = _ranks(rows, recipe), rows.read_strengths()
+        if not job.stores_cards:
+            deals = Deals.without_board(look_up(examples(game), high))
         won = None if bids is None else bid_times_rank(bids, ranks, numbers, deals, game)
         columns = score_columns(numbers, deals, bids, high, ranks, won, game, job.best_five)
-    return pa.Table.from_arrays(
-        [*columns.values(), *conformed(rows.others, rows.length, recipe.others)],
-        [*columns, *free_names(recipe.others.names, columns)],
-    )
+    # Parquet is quicker to write where it need not record that each value is present.
+    ours = [pa.field(name, each.type, name not in _NEVER_NULL) for name, each in columns.items()]
+    others = map(pa.field, free_names(recipe.others.names, columns), recipe.others.types)
+    arrays = [*columns.values(), *conformed(rows.others, rows.length, recipe.others)]
+    return pa.Table.from_arrays(arrays, schema=pa.schema([*ours, *others]))
 
 
 def open_result(path: Path, job: Job) -> TableWriter:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cardrank.deals import Deals, no_cards
 from cardrank.errors import BadRow, HandError
 from cardrank.jobs.runs import Rows, Run
 from cardrank.jobs.store import Store
@@ -25,6 +26,11 @@ class Job(NamedTuple):
     memory: int
     ties: Ties = "first"
     by_rank: bool = False
+
+    @property
+    def stores_cards(self) -> bool:
+        """Without suits, a hand's strength tells what its cards are."""
+        return self.request.game.suited or self.request.seat_size is not None
 
 
 class Scored(NamedTuple):
@@ -59,7 +65,8 @@ def score_piece(piece: Piece, job: Job) -> Scored:
     runs: list[Run] = []
     if job.output:
         numbers = kept + 1 if block.faults else np.arange(1, len(block) + 1)
-        rows = Rows(numbers, good.deals, good.bids, found, good.others)
+        deals = good.deals if job.stores_cards else Deals.without_board(no_cards(len(good), 0))
+        rows = Rows(numbers, deals, good.bids, found, good.others)
         runs = [rows.reordered(*ascending) if job.by_rank else rows]
     return Scored(
         piece.file,

@@ -15,6 +15,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 _COPIES = 6  # A row in the making: read, joined, sorted, spelled out and encoded.
 _FEWEST_ROWS = 1 << 10
+_FEWEST_CHUNKS = 16  # So that one is written while the next is built.
 MOST_ROWS = 1 << 18
 
 
@@ -77,7 +78,8 @@ class Store:
             return []
         row_size = sum(run.size for run in runs) / total
         affordable = self._memory / 2 / (self._workers.count + 2) / (_COPIES * row_size)
-        size = int(min(max(affordable, _FEWEST_ROWS), most_rows))
+        overlapping = max(total / _FEWEST_CHUNKS, most_rows / 4)
+        size = int(min(max(affordable, _FEWEST_ROWS), overlapping, most_rows))
         starts = np.arange(0, total, size)
         chunks = [Chunk([], self._by_rank) for _ in starts]
         cut = self._cuts_by_rank(runs, starts, counts) if self._by_rank else _cuts(runs, starts)

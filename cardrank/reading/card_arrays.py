@@ -89,8 +89,7 @@ class CardReader:
             spelled = text[:, offset : offset + width].view(f"<u{width}")[:, 0]
             _card_table(self._style.suited).take(spelled, out=column, mode="wrap")
         fits = (lengths == len(sample)) & (columns.max(axis=0) < NO_CARD)
-        for gap in gaps:
-            fits &= text[:, gap] == sample[gap]
+        fits &= _has_gaps(text, sample, gaps)
 
         self.cards = columns.T
         self.marks[:] = spellings.read_cards(sample.decode(), self._style)[1]
@@ -102,7 +101,7 @@ class CardReader:
     def _read_by_scan(self, spans: Spans, rows: Ints) -> None:
         spans = spans.take(rows)
         width = int(spans.lengths.max()) + 1  # The extra byte keeps neighbours apart.
-        text = spans.windows(width)[:, :width]
+        text = spans.windows(width)
         inside = np.arange(width, dtype=np.int16) < spans.lengths.astype(np.int16)[:, None]
         text = np.where(inside, text, np.uint8(ord(" "))).ravel()
         kinds = _kinds(text, self._style)
@@ -127,6 +126,19 @@ class CardReader:
             cards = cards[good, : counts[good].max(initial=0)]
         self._store(rows, cards, marks)
         self.unread[rows] = False
+
+
+def _has_gaps(text: Bytes, sample: bytes, gaps: set[int]) -> Mask:
+    """Whether each row has the sample's bytes at these offsets. Eight are compared at a time."""
+    same = np.ones(len(text), np.bool_)
+    while gaps:
+        width = 8 if len(sample) >= 8 else 1
+        start = min(min(gaps), len(sample) - width)
+        mask = int.from_bytes([255 * (at in gaps) for at in range(start, start + width)], "little")
+        words = text[:, start : start + width].view(f"<u{width}")[:, 0]
+        same &= words & mask == int.from_bytes(sample[start : start + width], "little") & mask
+        gaps = {gap for gap in gaps if gap >= start + width}
+    return same
 
 
 def _kinds(text: Bytes, style: Style) -> Bytes:

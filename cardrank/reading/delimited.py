@@ -16,10 +16,10 @@ from cardrank.reading.blocks import Block, Request
 from cardrank.reading.cells import Columns, table_block
 from cardrank.reading.dialects import Delimited, read_fields
 from cardrank.reading.spans import Lines, byte_set
-from cardrank.reading.streams import LONGEST_LINE, decode, last_line_end
+from cardrank.reading.streams import LONGEST_LINE, Chunk, decode, last_line_end
 
 
-def delimited_block(chunk: bytes, lines: Lines, layout: Delimited, request: Request) -> Block:
+def delimited_block(chunk: Chunk, lines: Lines, layout: Delimited, request: Request) -> Block:
     if not chunk.isascii():
         chunk = decode(chunk).encode()
     names, roles = layout.names, layout.roles
@@ -52,7 +52,7 @@ def delimited_block(chunk: bytes, lines: Lines, layout: Delimited, request: Requ
 
 
 def _regular_columns(
-    chunk: bytes, line_count: int, layout: Delimited, wanted: list[int]
+    chunk: Chunk, line_count: int, layout: Delimited, wanted: list[int]
 ) -> Columns | None:
     """The wanted columns, if every line is one row with the usual number of fields."""
     quoted = b'"' in chunk
@@ -109,7 +109,7 @@ def _fault(fields: list[str], layout: Delimited) -> str | None:
     return None
 
 
-def last_record_end(data: bytes, layout: Delimited) -> int:
+def last_record_end(data: Chunk, layout: Delimited) -> int:
     """Where the last whole record ends. A quote left open past the line limit is ignored."""
     end = cut = last_line_end(data)
     if b'"' in data and layout.separator != " ":
@@ -119,11 +119,11 @@ def last_record_end(data: bytes, layout: Delimited) -> int:
     return cut if len(data) - cut <= LONGEST_LINE else end
 
 
-def ends_in_quotes(chunk: bytes, layout: Delimited) -> bool:
+def ends_in_quotes(chunk: Chunk, layout: Delimited) -> bool:
     return b'"' in chunk and len(_field_quotes(chunk, layout)) % 2 == 1
 
 
-def _field_quotes(data: bytes, layout: Delimited) -> Ints:
+def _field_quotes(data: Chunk, layout: Delimited) -> Ints:
     """The positions of the quotes that open and close fields: not the one in `5" disk`."""
     text = np.frombuffer(data, np.uint8)
     quotes = np.flatnonzero(text == ord('"'))

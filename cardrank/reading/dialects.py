@@ -71,11 +71,11 @@ def sniff(lines: Sequence[str], file: str, request: Request) -> tuple[Layout, He
 def _choose(
     lines: Sequence[str], separators: str, file: str, request: Request
 ) -> tuple[Layout, Heading]:
-    split = {separator: _rows(lines, separator, file) for separator in separators + " "}
+    text = "".join(lines)
     tables = {
-        separator: find_heading(rows, request)
-        for separator, rows in split.items()
-        if any(len(row.cells) > 1 for row in rows)
+        separator: find_heading(_rows(lines, separator, file), request)
+        for separator in separators + " "
+        if separator in text or separator == " "
     }
     tables = {separator: table for separator, table in tables.items() if _has_columns(table)}
     headed = [
@@ -147,7 +147,9 @@ def _rows(lines: Sequence[str], separator: str, file: str) -> list[Row]:
 
 def _has_columns(table: Heading) -> bool:
     split = sum(len(row.cells) > 1 for row in table.data)
-    return 2 * split >= len(table.data) and (not table.header or len(table.header.cells) > 1)
+    return 2 * split >= len(table.data) and (
+        len(table.header.cells) > 1 if table.header else split > 0
+    )
 
 
 def _is_table_of_hands(separator: str, table: Heading, file: str, request: Request) -> bool:

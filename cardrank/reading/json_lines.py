@@ -16,7 +16,7 @@ from cardrank.reading.blocks import Block, Request
 from cardrank.reading.cells import table_block
 from cardrank.reading.columns import Roles, Sample, find_roles
 from cardrank.reading.spans import Lines
-from cardrank.reading.streams import decode
+from cardrank.reading.streams import Chunk, decode
 
 
 class JsonReader:
@@ -26,7 +26,7 @@ class JsonReader:
         self._names = list(dict.fromkeys(key for record in self._head for key in record))
         self._roles = self._find_roles(self._names)
 
-    def block(self, chunk: bytes, lines: Lines) -> Block:
+    def block(self, chunk: Chunk, lines: Lines) -> Block:
         rows, faults = len(lines.numbers), Faults()
         found = _regular_columns(chunk, lines)
         if found is None:
@@ -73,7 +73,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return record
 
 
-def _regular_columns(chunk: bytes, lines: Lines) -> dict[str, pa.Array] | None:
+def _regular_columns(chunk: Chunk, lines: Lines) -> dict[str, pa.Array] | None:
     """The columns, if each line is one object and Arrow's guess at the types loses nothing."""
     spans = lines.spans
     # Arrow recurses once for each level of nesting, and only long lines can be deep.
@@ -93,7 +93,7 @@ def _regular_columns(chunk: bytes, lines: Lines) -> dict[str, pa.Array] | None:
     )
 
 
-def _read_json(data: bytes, strings: list[str]) -> pa.Table:
+def _read_json(data: Chunk, strings: list[str]) -> pa.Table:
     schema = pa.schema([(name, pa.string()) for name in strings])
     return pyarrow.json.read_json(
         pa.BufferReader(data),

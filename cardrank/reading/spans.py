@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cardrank.cards import Bytes, Ints, Mask, look_up
-from cardrank.reading.streams import decode
+from cardrank.reading.streams import Chunk, decode
 
 MARGIN = 512
 """Zero bytes at either end of the buffer, so that a parser may read past a text."""
@@ -32,13 +32,11 @@ class Spans(NamedTuple):
         step = int(starts[1] - starts[0]) if len(starts) > 1 else 0
         if starts[-1] - starts[0] == step * (len(starts) - 1) and (np.diff(starts) == step).all():
             return np.ndarray((len(starts), width), np.uint8, data, int(starts[0]), (step, 1))
-        return self.words(starts, "u8" if width <= 8 else f"V{width}")[:, None].view(np.uint8)
-
-    def words(self, positions: Ints, dtype: str) -> Ints:
-        """Read an item of several bytes at each of the byte positions."""
-        count = len(self.data) - np.dtype(dtype).itemsize
-        words: Ints = np.ndarray(count, dtype, self.data, strides=(1,))[positions]
-        return words
+        item = np.dtype(
+            (np.void, max(width, 8))
+        )  # Whole items are far quicker to gather than rows.
+        at_every_byte = np.ndarray(len(data) - item.itemsize, item, data, strides=(1,))
+        return at_every_byte[starts][:, None].view(np.uint8)[:, :width]
 
     def without_trailing(self, characters: bytes) -> "Spans":
         """Trim up to a few dozen characters from the end of each text."""
@@ -58,7 +56,7 @@ def byte_set(characters: bytes) -> Mask:
     return members
 
 
-def with_margins(data: bytes | Bytes) -> Bytes:
+def with_margins(data: Chunk | Bytes) -> Bytes:
     margin = np.zeros(MARGIN, np.uint8)
     return np.concatenate([margin, np.frombuffer(data, np.uint8), margin])
 
@@ -70,12 +68,21 @@ class Lines(NamedTuple):
     physical_count: int
 
 
-def split_lines(chunk: bytes) -> Lines:
+def _line_feeds(data: Bytes, first_length: int) -> Ints:
+    """If all lines are as long as the first, counting them is enough to find them."""
+    is_end = data == ord("\n")
+    even = slice(MARGIN + first_length - 1, len(data) - MARGIN, max(first_length, 1))
+    if is_end[even].all() and np.count_nonzero(is_end) == len(is_end[even]):
+        return np.arange(even.start, even.stop, even.step)
+    return np.flatnonzero(is_end)
+
+
+def split_lines(chunk: Chunk) -> Lines:
     """Find the lines of a chunk, whether they end in LF, CRLF or CR."""
     data = with_margins(chunk)
     if chunk and not chunk.endswith(b"\n"):
         data[-MARGIN] = ord("\n")
-    ends = np.flatnonzero(data == ord("\n"))
+    ends = _line_feeds(data, chunk.find(b"\n") + 1)
     starts = np.empty_like(ends)
     starts[:1] = MARGIN
     np.add(ends[:-1], 1, out=starts[1:])

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from cardrank.errors import InputError
 
 LONGEST_LINE = 1 << 20
+Chunk = bytes | bytearray
 
 
 class Stream(io.BufferedIOBase):
@@ -94,7 +95,7 @@ def _wide_encoding(head: bytes) -> str | None:
     return None
 
 
-def decode(data: bytes) -> str:
+def decode(data: Chunk) -> str:
     """Read UTF-8, and any byte that is not UTF-8 as Windows-1252."""
     return data.decode(errors="cardrank-windows-1252")
 
@@ -108,21 +109,22 @@ def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
 codecs.register_error("cardrank-windows-1252", _as_windows_1252)
 
 
-def last_line_end(data: bytes) -> int:
+def last_line_end(data: Chunk) -> int:
     """Where the last whole line ends. A final CR does not count: its LF may be on the way."""
     line_feed = data.rfind(b"\n")
     return max(line_feed, data.rfind(b"\r", line_feed + 1, -1)) + 1
 
 
-def chunks(stream: Stream, size: int, find_end: Callable[[bytes], int]) -> Iterator[bytes]:
+def chunks(stream: Stream, size: int, find_end: Callable[[Chunk], int]) -> Iterator[Chunk]:
     """Cut a stream where `find_end` says. A line past the limit is the last thing yielded."""
     rest = b""
     while more := stream.read(size):
-        data = rest + more
+        data = bytearray().join([rest, more])
         end = find_end(data)
-        if end:
-            yield data[:end]
-        rest = data[end:]
+        rest = bytes(data[end:])
+        del data[end:]  # Unlike a slice, this copies nothing.
+        if data:
+            yield data
         if len(rest) > LONGEST_LINE + len(b"\r"):
             break
     if rest:

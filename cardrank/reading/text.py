@@ -14,7 +14,7 @@ from cardrank.reading.columns import SAMPLE_ROWS
 from cardrank.reading.dialects import Delimited, JsonLines, sniff
 from cardrank.reading.plain import plain_block
 from cardrank.reading.spans import Lines, split_lines
-from cardrank.reading.streams import LONGEST_LINE, Stream, chunks, decode, last_line_end
+from cardrank.reading.streams import LONGEST_LINE, Chunk, Stream, chunks, decode, last_line_end
 
 _TOO_LONG = f"the line is longer than the limit of {LONGEST_LINE >> 20} MiB"
 _CONTROL_BYTES = bytes(set(range(32)) - set(b"\t\n\r\f\x1a\x1b"))
@@ -24,7 +24,7 @@ class TextInput:
     """`file` is the seekable file whose very bytes the stream gives, if there is one."""
 
     def __init__(self, name: str, stream: Stream, file: BinaryIO | None, request: Request) -> None:
-        self._stream, self._file, self._block_bytes = stream, file, request.block_bytes
+        self._stream, self._file = stream, file
         head = stream.peek(4096)
         if len(head) - len(head.translate(None, _CONTROL_BYTES)) > max(2, len(head) // 20):
             raise InputError(f"{name}: this is a binary file, in no format that cardrank reads")
@@ -35,10 +35,13 @@ class TextInput:
             [decode(line).rstrip("\r\n") for line in lines], name, request
         )
         self._skip(lines[: heading.lines])
+        # Longer lines get larger blocks: each array operation should have many rows to work on.
+        line_length = sum(map(len, lines)) // max(len(lines), 1)
+        self._block_bytes = request.block_bytes * min(max(line_length // 10, 1), 3)
         self.notes = heading.notes(name)
 
-        self._find_end: Callable[[bytes], int] = last_line_end
-        self._parse: Callable[[bytes, Lines], Block]
+        self._find_end: Callable[[Chunk], int] = last_line_end
+        self._parse: Callable[[Chunk, Lines], Block]
         layout = self._layout
         if isinstance(layout, Delimited):
             from cardrank.reading.delimited import delimited_block, last_record_end
@@ -83,14 +86,14 @@ class TextInput:
         assert isinstance(layout, Delimited)
         return not any(ends_in_quotes(chunk, layout) for chunk in self._chunks(span))
 
-    def _chunks(self, span: range | None) -> Iterator[bytes]:
+    def _chunks(self, span: range | None) -> Iterator[Chunk]:
         stream, file = self._stream, self._file
         if span is not None and file:
             file.seek(span.start)
             stream = Stream(lambda size: file.read(min(size, span.stop - file.tell())))
         return chunks(stream, self._block_bytes, self._find_end)
 
-    def _block(self, chunk: bytes) -> Block:
+    def _block(self, chunk: Chunk) -> Block:
         lines = split_lines(chunk)
         if len(chunk) > LONGEST_LINE and (too_long := lines.spans.lengths > LONGEST_LINE).any():
             row = int(np.argmax(too_long))

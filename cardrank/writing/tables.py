@@ -31,7 +31,9 @@ class TableWriter:
 
     def __init__(self, path: Path, suffix: str, metadata: dict[str, str] | None = None) -> None:
         """`suffix` is that of the file's final name: any but `.parquet` gets CSV."""
-        self._file = path.open("wb")
+        self._file = path.open(
+            "ab"
+        )  # It is new or empty, and truncating makes ext4 wait for the disk.
         self._parquet, self._metadata = suffix.lower() == ".parquet", metadata
         self._writer: Any = None
 
