@@ -11,7 +11,7 @@ TARGETS = {1: ("≤ 0.8", "≤ 0.9", "≥ 4"), 10: ("≤ 0.5", "≤ 0.7", "≥ 2
 
 
 def against_peers(bench: Bench) -> Iterator[Row]:
-    ours_out, their_out = bench.folder / "ours.parquet", bench.folder / "theirs.parquet"
+    ours_out, their_out = bench.folder / "our-result.parquet", bench.folder / "their-result.parquet"
     for millions, (for_total, for_parquet, for_showdown) in TARGETS.items():
         path, runs = bench.dealt("camel", millions * MILLION), 11 if millions == 1 else 7
         for game in ("camel", "camel-jokers"):
@@ -36,7 +36,7 @@ def against_peers(bench: Bench) -> Iterator[Row]:
 
         path = bench.dealt("poker", millions * MILLION, "--seats", 2)
         showdown = cardrank("showdown", path, "--json")
-        ours, theirs = bench.in_turn(showdown, peer("showdown_poker_equity", path), runs=5)
+        ours, theirs = bench.in_turn(showdown, peer("showdown_poker_equity", path), runs=runs - 2)
         agree(ours.answer["wins"][0], theirs.answer)
         yield Row(f"Euler 54 file, {millions}M lines", ours, "poker-equity", theirs, for_showdown)
 

@@ -1,5 +1,6 @@
 """Seeded inputs, timing in turn, and the rows of the report."""
 
+import gc
 import json
 import subprocess
 import sys
@@ -58,7 +59,7 @@ class Bench(NamedTuple):
     def dealt(self, game: str, rows: int, *flags: Any, suffix: str = ".txt") -> Path:
         path = self.folder / f"{'-'.join(map(str, (game, rows, *flags)))}{suffix}"
         if not path.exists():
-            subprocess.run([*deal(game, self.rows(rows)), *map(str, flags), "-o", path], check=True)
+            process([*deal(game, self.rows(rows)), *flags, "-o", path])
         return path
 
     def in_turn(self, *jobs: Command | Callable[[], Timing], runs: int = 9) -> list[Timing]:
@@ -78,11 +79,11 @@ class Bench(NamedTuple):
 
 
 def cardrank(*arguments: Any) -> Command:
-    return [sys.executable, "-m", "cardrank", *map(str, arguments)]
+    return [sys.executable, "-m", "cardrank", *arguments]
 
 
 def deal(game: str, rows: int) -> Command:
-    return cardrank("deal", "--game", game, "--rows", rows, "--seed", 1)
+    return cardrank("deal", "--game", game, "--rows", str(rows), "--seed", "1")
 
 
 def peer(name: str, *arguments: Any) -> Command:
@@ -91,7 +92,10 @@ def peer(name: str, *arguments: Any) -> Command:
 
 def process(command: Command, stdin: IO[bytes] | None = None) -> Timing:
     """Time a whole process. Its answer is what it prints, as JSON."""
-    launcher = [sys.executable, "-S", HERE / "launch.py", *command]
+    for argument in command:  # Replacing a large file takes time, which is not the job's own.
+        if isinstance(argument, Path) and argument.stem.endswith("-result"):
+            argument.unlink(missing_ok=True)
+    launcher = [sys.executable, "-S", HERE / "launch.py", *map(str, command)]
     *printed, measured = subprocess.check_output(launcher, stdin=stdin, text=True).splitlines()
     seconds, peak = map(float, measured.split())
     return Timing(seconds, json.loads(printed[0]) if printed else None, peak)
@@ -99,9 +103,12 @@ def process(command: Command, stdin: IO[bytes] | None = None) -> Timing:
 
 def call(function: Callable[[], Any], scale: float = 1) -> Callable[[], Timing]:
     def timed() -> Timing:
+        gc.disable()  # As timeit does: it would slow the peers, who make many objects.
         start = time.perf_counter()
         answer = function()
-        return Timing((time.perf_counter() - start) * scale, answer)
+        seconds = time.perf_counter() - start
+        gc.enable()
+        return Timing(seconds * scale, answer)
 
     return timed
 

@@ -36,7 +36,7 @@ print(time.perf_counter() - start)
 
 
 def evaluators(bench: Bench) -> Iterator[Row]:
-    """Slow peers get fewer hands, and their time is scaled up to the same number."""
+    """Peers get fewer hands, which suits their caches, and their time is scaled up."""
     count = bench.rows(HANDS)
     for label, name, size, on_board in [
         ("5 cards", "poker", 5, 0),
@@ -80,7 +80,7 @@ def _peers(size: int, on_board: int) -> dict[str, tuple[Callable[[str], Any], An
     if on_board:
         return {"phevaluator": (NAMES.index, spread(phevaluator.evaluate_omaha_cards), 0.2), **slow}
     return {
-        "pkrbot": (pkrbot.Card, each(pkrbot.evaluate), 1),
+        "pkrbot": (pkrbot.Card, each(pkrbot.evaluate), 0.2),
         "eval7": (eval7.Card, each(eval7.evaluate), 0.1),
         **slow,
     }
@@ -94,7 +94,7 @@ def frames(bench: Bench) -> Iterator[Row]:
         call(lambda: cardrank.total_winnings(hands)),
         call(lambda: cardrank.rank(hands)["winnings"].sum()),
         call(lambda: camel_counter.total_winnings(rows)),
-        runs=5,
+        runs=3,
     )
     agree(total.answer, ranked.answer, theirs.answer)
     yield Row("`total_winnings`, 1M rows", total, "Counter + sorted", theirs, "≥ 15")

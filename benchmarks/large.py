@@ -15,7 +15,7 @@ from cardrank import score_file
 
 def hundred_million(bench: Bench) -> Iterator[Row]:
     small, large = (bench.dealt("camel", millions * MILLION) for millions in (10, 100))
-    count, output = bench.rows(100 * MILLION), bench.folder / "large.parquet"
+    count, output = bench.rows(100 * MILLION), bench.folder / "large-result.parquet"
     with large.open("rb") as file:
         total = process(peer("camel_polars_stream"), file).answer
 

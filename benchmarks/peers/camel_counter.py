@@ -3,6 +3,7 @@
 Usage: camel_counter.py FILE
 """
 
+import gc
 import sys
 from collections import Counter
 from collections.abc import Iterable
@@ -20,5 +21,6 @@ def total_winnings(rows: Iterable[tuple[str, int]]) -> int:
 
 
 if __name__ == "__main__":
+    gc.disable()
     with Path(sys.argv[1]).open() as file:
         print(total_winnings((hand, int(bid)) for hand, bid in map(str.split, file)))

@@ -18,7 +18,7 @@ from cardrank.reading.text import TextInput
 from cardrank.threads import Threads
 from cardrank.writing.staging import PART_NAME, Staging
 
-MOST_SHARD_BLOCKS = 64
+MOST_SHARD_BLOCKS = 40
 PART_ROWS = 1 << 20
 
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 Notation = Literal["auto", "text", "uci", "ids"]
 ColumnNames = str | int | Sequence[str | int] | None
-BLOCK_BYTES = 1 << 20  # Of text: the arrays made from this much stay in the processor's cache.
+BLOCK_BYTES = 3 << 19  # Smaller blocks fight over the GIL, and larger ones leave the cache.
 BLANK = re.compile(r'[\s,;"\ufeff\x1a]*')  # \x1a ends a DOS file.
 
 

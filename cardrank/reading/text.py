@@ -37,7 +37,7 @@ class TextInput:
         self._skip(lines[: heading.lines])
         # Longer lines get larger blocks: each array operation should have many rows to work on.
         line_length = sum(map(len, lines)) // max(len(lines), 1)
-        self._block_bytes = request.block_bytes * min(max(line_length // 10, 1), 3)
+        self._block_bytes = request.block_bytes * min(max(line_length // 10, 1), 2)
         self.notes = heading.notes(name)
 
         self._find_end: Callable[[Chunk], int] = last_line_end
