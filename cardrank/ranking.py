@@ -15,7 +15,6 @@ from cardrank.tables import Strengths
 from cardrank.threads import map_rows
 
 Ties = Literal["first", "min", "max", "dense"]
-HIGHEST_BID = 10**12
 INT64_MAX = 2**63 - 1
 
 

@@ -1,11 +1,13 @@
 """A progress bar on standard error: only on a terminal, and only once a job has taken a while."""
 
+import shutil
 import sys
 import time
 from typing import Any
 
 DELAY = 1.0
 _KNOWN_LENGTH = "{desc} {percentage:3.0f}%|{bar}| {n_fmt} rows, {rate_fmt}, {remaining} left"
+_NARROW = "{percentage:.0f}% {n_fmt} rows, {rate_fmt}, {remaining} left"
 _UNKNOWN_LENGTH = "{desc} {n_fmt} rows, {rate_fmt}"
 
 
@@ -31,13 +33,14 @@ class ProgressBar:
 
             self.__exit__()
             self._stage = stage
+            known_length = _KNOWN_LENGTH if shutil.get_terminal_size().columns >= 60 else _NARROW
             self._bar = tqdm(
                 desc=stage,
                 initial=rows,
                 total=total,
                 unit="",
                 unit_scale=True,
-                bar_format=_KNOWN_LENGTH if share else _UNKNOWN_LENGTH,
+                bar_format=known_length if share else _UNKNOWN_LENGTH,
                 dynamic_ncols=True,
                 leave=False,
             )

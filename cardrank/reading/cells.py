@@ -9,9 +9,8 @@ import pyarrow as pa
 from cardrank import arrow
 from cardrank.cards import FACES, SUITS, Cards, Ints, look_up
 from cardrank.deals import Deals, count_cards, side_by_side
-from cardrank.games import ACE_LOW
+from cardrank.games import ACE_LOW, HIGHEST_BID
 from cardrank.legality import Faults
-from cardrank.ranking import HIGHEST_BID
 from cardrank.reading.blocks import Block, Request, all_faults, split_board
 from cardrank.reading.card_arrays import FEW, CardReader
 from cardrank.reading.columns import SAMPLE_ROWS, Roles, unique_names

@@ -5,8 +5,8 @@ from contextlib import suppress
 import numpy as np
 
 from cardrank.cards import Ints, Mask, look_up
+from cardrank.games import HIGHEST_BID
 from cardrank.legality import Faults
-from cardrank.ranking import HIGHEST_BID
 from cardrank.reading.blocks import Block, Request, all_faults, split_board
 from cardrank.reading.card_arrays import FEW, CardReader
 from cardrank.reading.number_arrays import tidied, trailing_number

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from cardrank.cards import FACES, JOKER, SUITS, card_names
 from cardrank.errors import shortened
-from cardrank.ranking import HIGHEST_BID
+from cardrank.games import HIGHEST_BID
 
 SEPARATORS = " \t,;|/_-'\"[](){}"
 SUIT_SYMBOLS = ("♣♧", "♦♢", "♥♡", "♠♤")
