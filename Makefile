@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test lint bench bench-quick
+
+run: .venv/base
+	$(BIN)/cardrank score data/example.txt
+	$(BIN)/cardrank showdown data/showdowns.txt
+	$(BIN)/cardrank score data/holdem.csv --game holdem
+	mkdir -p out
+	$(BIN)/cardrank deal --game camel --rows 1000000 --seed 1 -o out/hands.txt
+	$(BIN)/cardrank score out/hands.txt -o out/ranked.parquet
+
+test: .venv/test
+	$(BIN)/python -m pytest -q
+
+lint: .venv/lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: .venv/peers
+	$(BIN)/python benchmarks/run.py --docs
+
+bench-quick: .venv/peers
+	$(BIN)/python benchmarks/run.py --quick
+
+# Each of these files records that a set of packages is installed.
+.venv/base: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install -q "pip>=25.1"
+	$(BIN)/python -m pip install -q -e .
+	touch $@
+
+.venv/test .venv/lint .venv/peers: .venv/base
+	$(BIN)/python -m pip install -q -e ".[dask,plot]" --group $(@F)
+	touch $@
