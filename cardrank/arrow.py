@@ -5,6 +5,7 @@ pyarrow's own conversions import pandas, which takes longer than scoring a milli
 
 import json
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 
@@ -57,10 +58,10 @@ def from_values(values: Sequence[Any]) -> pa.Array:
         return from_strings(values)
     kinds = set(map(type, values)) - {type(None)}
     if len(kinds) <= 1 or kinds == {int, float}:
-        try:
-            return pa.array(values)
-        except (pa.ArrowException, OverflowError, UnicodeError):
-            pass
+        with suppress(pa.ArrowException, OverflowError, UnicodeError):
+            array = pa.array(values)
+            if "struct<>" not in str(array.type):  # Parquet has no empty objects.
+                return array
     texts = from_strings(map(as_text, values))
     valid = np.array([value is not None for value in values])
     return pa.Array.from_buffers(texts.type, len(texts), [_bitmap(valid), *texts.buffers()[1:]])
@@ -95,6 +96,13 @@ def as_strings(array: pa.Array) -> pa.Array:
         values = array.to_pylist()
         texts = [None if value is None else as_text(value) for value in values]
         return pa.array(texts, pa.large_string())
+
+
+def without_views(array: pa.Array) -> pa.Array:
+    """Arrow cannot reorder its view types."""
+    if pa.types.is_string_view(array.type):
+        return array.cast(pa.large_string())
+    return array.cast(pa.large_binary()) if pa.types.is_binary_view(array.type) else array
 
 
 def is_string(kind: pa.DataType) -> bool:

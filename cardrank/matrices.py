@@ -52,7 +52,7 @@ def strength(
 
 
 def _as_matrix(codes: ArrayLike, name: str) -> Ints:
-    matrix = np.asarray(codes)
+    matrix = np.asarray(codes.filled(NO_CARD) if hasattr(codes, "filled") else codes)
     if matrix.shape == (0,):
         return np.empty((0, 0), np.uint8)
     if matrix.ndim != 2 or matrix.dtype.kind not in "iu":

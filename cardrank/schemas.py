@@ -23,7 +23,7 @@ def conformed(table: pa.Table | None, rows: int, schema: pa.Schema) -> list[pa.C
     """The table's columns as the schema has them, with nulls for those that it lacks."""
     present = {} if table is None else dict(zip(table.column_names, table.columns, strict=True))
     return [
-        _converted(present[field.name], field.type)
+        _converted(present[field.name], field.name, field.type)
         if field.name in present
         else pa.chunked_array([pa.nulls(rows, field.type)])
         for field in schema
@@ -48,7 +48,7 @@ def _common_type(first: pa.DataType, second: pa.DataType) -> pa.DataType:
         return pa.large_string()
 
 
-def _converted(column: pa.ChunkedArray, kind: pa.DataType) -> pa.ChunkedArray:
+def _converted(column: pa.ChunkedArray, name: str, kind: pa.DataType) -> pa.ChunkedArray:
     if column.type == kind:
         return column
     if arrow.is_string(kind):
@@ -56,4 +56,4 @@ def _converted(column: pa.ChunkedArray, kind: pa.DataType) -> pa.ChunkedArray:
     try:
         return column.cast(kind)
     except pa.ArrowException as error:
-        raise InputError(f"one of the other columns mixes types that do not fit: {error}") from None
+        raise InputError(f"no one type holds all of the column {name!r}: {error}") from None

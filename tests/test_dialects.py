@@ -139,6 +139,10 @@ def test_bids(line, bid, write):
         ("32T3K\nT55J5 684\n", 1, "no bid"),
         ("kk67x\nT55J5 684\n", 1, "x is not a card"),
         ("23456\n", 1, "no bid"),
+        ("2345\nT55J5 684\n", 1, "4 cards"),
+        ("hand,bid,type\n32T3,1,card\n32T3K,765,a\n", 2, "4 cards"),
+        ("hand,bid\nx,1\nhand,bid\n32T3K,765\n", 2, "x is not a card"),
+        ('{"hand": "32T3K", "bid": [1, 200]}', 1, "whole number"),
         ("nothing to see\n", 1, "not a card"),
         ("32T3K 765\r\r\rT55J5 x", 4, "whole number"),
         ('hand,bid,note\n32T3K,1,"a\nb"\n\nT55JX,2,c\n', 5, "X is not a card"),
@@ -188,6 +192,17 @@ def test_a_mistyped_first_hand_is_no_header(first, rest, write):
         ("Ah Kh Qh Jh Th 2c 3d", {"game": "holdem"}),
         ("hand board\nAhKh2c2d | QhJhTh", {"game": "omaha"}),
         ("River,Turn,Flop,Hole Cards\nTh,2c,Qh Jh 3d,Ah Kh", {"game": "holdem"}),
+        ("board hand\nQhJhTh AhKh2c2d", {"game": "omaha"}),
+        ("hand board\nAhKh2c2d QhJhTh", {"game": "omaha"}),
+        ("flop turn river hand\nQhJh2c 3d Th AhKh", {"game": "holdem"}),
+        ("hand,board,turn,river\nAhKh,QhJh2c,3d,Th", {"game": "holdem"}),
+        ("hand,board,turn\nAhKh,QhJhTh,12", {"game": "holdem"}),
+        ("Ah,Kh,Qh,Jh,Th,royal flush", {}),
+        ("[np.str_('Ah'), np.str_('Kh'), np.str_('Qh'), np.str_('Jh'), np.str_('Th')]", {}),
+        ("hand,stake\nAhKhQhJhTh,NL50", {}),
+        ("hand,bet\nAhKhQhJhTh,2.50", {"bid": ""}),
+        (",0,1,2,3,4\n50,50,46,42,38,34", {"notation": "ids"}),
+        ("id,C1,S1,C2,S2,C3,S3,C4,S4,C5,S5,C6,S6\n1,2,2,10,1,11,1,12,1,13,1,1,1", {}),
         ("AhKh2c2d,QhJhTh", {"game": "omaha", "hand": 1, "board": 2}),
         ("a,b,c\nAh Kh,Qh Jh,Th", {"game": "holdem", "hand": "A", "board": "b,c"}),
     ],
@@ -206,6 +221,9 @@ def test_spellings_of_a_royal_flush(text, options, write):
         ("mine,yours,bid\n32T3K,T55J5,1", "camel", r"--hand\. The columns are: mine, yours"),
         ("hand,cards,bid\n32T3K,T55J5,1", "camel", "hand or cards: choose with --hand"),
         ("hole,flop,fourth\nAh Kh,2c 3c 4c,9d", "holdem", "--board"),
+        ("hand,board,4th\nAhKh,2c3c4c,9d", "holdem", "--board"),
+        (",0\n0,32T3K\n1,T55J5", "camel", "needs a bid"),
+        ("hand,bet\nAhKhQhJhTh,2.50", "poker", "--bid ''"),
         ("Ah Kh 2c 2d Qh Jh Th", "omaha", "no board"),
         ("50 46 42 38 34", "poker", "--notation"),
         ("hole,board\nAh Kh,Qh Jh Th", "poker", "--game holdem"),
@@ -215,6 +233,56 @@ def test_spellings_of_a_royal_flush(text, options, write):
 def test_ambiguity_names_the_flag_that_settles_it(text, game, message, write):
     with pytest.raises(HandError, match=message):
         cardrank.score_file(write(text), game)
+
+
+def test_card_codes_under_unusual_names_need_a_flag(write):
+    with pytest.raises(HandError, match="--hand"):
+        cardrank.score_file(write("id,a,b,c,d,e\n1,5,9,13,17,21"), "poker", notation="ids")
+    summary = cardrank.score_file(write("0,1,2,3,4\n5,9,13,17,21"), "poker", notation="ids")
+    assert "not as a header" in summary.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("game", "header", "short", "full"),
+    [
+        ("holdem", "hand,board,turn,river", "AhKh,QhJh2c,,", "AhKh,QhJh2c,3d,Th"),
+        ("poker", "a,b,c,d,e,f", "Ah,Kh,Qh,Jh,2c,", "Ah,Kh,Qh,Jh,2c,Th"),
+    ],
+)
+def test_a_column_that_is_empty_at_first_still_counts(game, header, short, full, write):
+    summary = cardrank.score_file(write("\n".join([header, *[short] * 99, full])), game)
+    assert summary.categories == {"high card": 99, "royal flush": 1}
+
+
+@pytest.mark.parametrize("copies", [1, 40])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "AhKdQsJs9c8c 7c7d6c6d5c5h | 2d3h2h",
+        "A♥K♦Q♠J♠9♣10♣ 7♣7♦6♣6♦5♣5♥ | 2♦3♥2♥",
+        "Ah Kd Qs Js 9c 8c | 7c 7d 6c 6d 5c 5h | 2d 3h 2h",
+        "Ah Kd Qs Js 9c 10c | 7c 7d 6c 6d 5c 5h | 2d 3h 2h | 4s | 9s",
+        '{"hands": [["AhKd", "QsJs", "9c8c"], ["7c7d", "6c6d", "5c5h"]], "board": "2d3h2h"}',
+    ],
+)
+def test_seats_that_the_text_marks_are_not_cut_anew(line, copies, write):
+    path = write(f"{line}\n" * copies)
+    with pytest.raises(HandError, match=r"6 cards together(?s:.*)--game omaha --seat-size 6"):
+        cardrank.showdown_file(path, "omaha")
+    assert cardrank.showdown_file(path, "omaha", seat_size=6).wins == [0, copies]
+
+
+@pytest.mark.parametrize(
+    ("text", "game", "wins"),
+    [
+        ("1,32T3K,KK677,22222\n2,KK677,AAAAK,33333", "camel", [0, 0, 2]),
+        ("ann,AhKd2c3c4d,bob,QsQc5d6h2h", "poker", [0, 1]),
+        ("card1_p1,card2_p1,card1_p2,card2_p2,board\nAh,Kd,Qs,Qc,5d6h2h", "holdem", [0, 1]),
+        ("AhKdQsQc | 5d6h2h | 7s | As\n" * 20, "holdem", [20, 0]),
+    ],
+)
+def test_showdown_layouts(text, game, wins, write):
+    assert cardrank.showdown_file(write(text), game).wins == wins
 
 
 def test_titles_are_reported(cli, write):

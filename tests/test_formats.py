@@ -115,7 +115,7 @@ def test_typed_columns_come_through(memory, tmp_path, block_bytes):
 def test_json_values_stay_as_they_are(size, write, tmp_path, block_bytes):
     block_bytes(size)
     records = [
-        {"day": "2026-01-02", "id": 7, "big": 2**64 + 1},
+        {"day": "2026-01-02", "id": 7, "big": 2**64 + 1, "meta": {}},
         {"day": "2026-01-03", "id": "007", "late": [1, 2]},
     ]
     text = "\n".join(json.dumps({"hand": 23456, "bid": "1", **record}) for record in records)
@@ -127,6 +127,7 @@ def test_json_values_stay_as_they_are(size, write, tmp_path, block_bytes):
             "id": ["7", "007"],
             "big": [str(2**64 + 1), None],
             "late": [None, [1, 2]],
+            "meta": ["{}", None],
         }.items()
     )
 
@@ -152,6 +153,19 @@ def test_a_workbook_as_people_make_it(write, tmp_path):
     assert list(found.items())[7:] == [("Id", ["007", "x"]), ("Day", [day, None]), ("Seat", [1, 2])]
     with pytest.raises(cardrank.HandError, match="line 7"):
         cardrank.score_file(write(workbook(game=[*table, [None, "2345", 1]]), "game.xlsx"))
+
+
+def test_error_cells_and_uncomputed_formulas_are_not_blanks(write):
+    rows = [["hand", "bid", "note"], ["23456", 1, "#N/A"], ["#REF!", "#REF!"], ["=A2", "=B2"]]
+    frame = cardrank.read_hands(write(workbook(game=rows)), errors="coerce")
+    assert frame["error"].notna().tolist() == [False, True, True]
+    assert frame["note"][0] == "#N/A"
+
+
+def test_the_longer_rows_of_a_sheet_keep_their_cards(write):
+    flop = ["Ah", "Kh", "Qh", "Jh", "2c"]
+    path = write(workbook(game=[flop] * 99 + [[*flop, "3d", "Th"]]))
+    assert cardrank.score_file(path, "holdem").categories == {"high card": 99, "royal flush": 1}
 
 
 @pytest.mark.parametrize(

@@ -35,6 +35,7 @@ def test_rank_keeps_labels_and_other_columns_and_changes_nothing(example):
         ranked.iloc[0, column] = ranked.iloc[1, column]
     pd.testing.assert_frame_equal(example, before)
     assert cardrank.total_winnings(cardrank.rank(example)) == 6440
+    assert cardrank.total_winnings(EXAMPLE) == 6440
 
 
 @pytest.mark.parametrize(
@@ -59,6 +60,10 @@ def test_rank_keeps_labels_and_other_columns_and_changes_nothing(example):
         pa.array([["x"] * 5, *LISTS], pa.list_(pa.string(), 5)).slice(1),
         pa.table({"cards": HANDS}),
         pd.DataFrame(LISTS),
+        np.array(LISTS),
+        [[*cards, None] for cards in LISTS],
+        [{"cards": hand} for hand in HANDS],
+        pa.record_batch({"cards": HANDS}),
         pd.DataFrame(LISTS, columns=[f"Card {number}" for number in range(1, 6)]),
         pd.DataFrame({"hand": range(30), "cards": HANDS}),
     ],
@@ -139,7 +144,7 @@ def test_cards_are_checked_across_the_whole_row():
         }
     )
     found = cardrank.showdown(frame, "holdem", errors="coerce")
-    reasons = ["Ah is dealt twice", "2c is dealt twice", "3 cards in a column", "2 to 10 seats"]
+    reasons = ["Ah is dealt twice", "2c is dealt twice", "3 cards together", "2 to 10 seats"]
     assert all(reason in error for reason, error in zip(reasons, found["error"], strict=False))
     assert found["winner"].tolist() == [pd.NA] * 4 + [1]
 
@@ -179,8 +184,8 @@ def test_read_hands_with_bad_rows(write, block_bytes):
         cardrank.read_hands(path)
     assert caught.value.rows == [6]
     frame = cardrank.read_hands(path, errors="coerce")
-    assert frame["error"].dropna().to_dict() == {5: "X is not a card"}
-    assert frame["hand"][5] == "2345X 9"
+    assert frame["error"].dropna().to_dict() == {5: f'{path}, line 7: "2345X 9": X is not a card'}
+    assert cardrank.rank(frame, errors="coerce")["rank"].isna().sum() == 1
     assert frame["bid"].sum() == 2 * sum(bid for _, bid in EXAMPLE)
 
 

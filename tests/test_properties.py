@@ -131,6 +131,25 @@ def test_the_array_parsers_agree_with_the_general_one_on_mutated_bytes(seed, wri
     assert compared > 60
 
 
+@pytest.mark.parametrize("game", ["poker", "holdem", "omaha"])
+def test_seats_by_array_agree_with_the_general_parser(game, write, monkeypatch):
+    rng, rules, lines = random.Random(game), cardrank.GAMES[game], []
+    for _ in range(3000):
+        in_hands, spell = rules.seat_size * rng.choice([2, 3]), rng.choice(SPELLINGS[:4])
+        cards = rng.sample(oracle.DECK, in_hands + rng.choice(rules.board_sizes))
+        gaps = rng.choices(["", " ", "|"], rng.choice([[9, 1, 0], [1, 9, 1], [0, 9, 1]]), k=30)
+        gaps[in_hands] = "|" * rules.has_board
+        lines.append("".join(gap + spell(*card) for gap, card in zip(gaps, cards, strict=False)))
+    path, request = (
+        write("hands\n" + "\n".join(lines)),
+        Request(rules).for_showdown(rules.seat_size),
+    )
+    fast = every_row(path, request)
+    monkeypatch.setattr(card_arrays, "FEW", 10**9)
+    assert fast == every_row(path, request)
+    assert 300 < sum(row is not None for _, row in fast) < 2900
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_card_codes_by_array_agree_with_the_general_parser(seed, write, monkeypatch):
     rng = random.Random(seed)

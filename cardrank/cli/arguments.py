@@ -110,7 +110,7 @@ def _add_job(command: ArgumentParser, with_bid: bool) -> None:
     add("--hand", metavar="COLS", help="the columns of the hand, comma-separated")
     add("--board", metavar="COLS", help="the columns of the board")
     if with_bid:
-        add("--bid", metavar="COL", help="the column of the bid")
+        add("--bid", metavar="COL", help="the column of the bid; '' reads no bids")
     add(
         "--notation",
         choices=get_args(Notation),

@@ -32,7 +32,7 @@ def read_hands(
     """Read and check any input: `hand`, then `board` and `bid` if it has them, then the rest.
 
     A file of showdowns is recognised, and has all of its seats in `hand`. For a pipe, say so
-    with `seat_size`. With `errors="coerce"`, a bad row keeps its text and gets an `error`.
+    with `seat_size`. With `errors="coerce"`, a bad row gets nulls, and its text in `error`.
     """
     require_choice("errors", errors, get_args(Errors))
     sources = find_sources(paths)

@@ -89,12 +89,11 @@ class Parsed:
 
 
 def with_bad_rows(columns: Columns, bad_rows: list[BadRow]) -> Columns:
-    """Append the bad rows. They have their `row`, their text as `hand`, an `error` and nulls."""
+    """Append the bad rows. They have their `row`, an `error` and nulls."""
     good = len(next(iter(columns.values())))
     known = {
         "row": [bad.row for bad in bad_rows],
-        "hand": [bad.text for bad in bad_rows],
-        "error": [bad.reason for bad in bad_rows],
+        "error": [str(bad) if bad.file else bad.reason for bad in bad_rows],
     }
     columns = columns | {"error": pa.nulls(good, pa.string())}
     return {
@@ -130,19 +129,26 @@ def _as_frame(hands: Hands) -> pd.DataFrame:
         return hands
     if isinstance(hands, pd.Series):
         return hands.to_frame("hand")
-    if isinstance(hands, pa.Table | pa.RecordBatch):
+    if hasattr(hands, "__arrow_c_stream__") and not isinstance(hands, pa.ChunkedArray):
+        hands = pa.table(hands) if hasattr(hands, "columns") else pa.chunked_array(hands)
+    if isinstance(hands, pa.Table):
         frame: pd.DataFrame = hands.to_pandas(types_mapper=pd.ArrowDtype)
         return frame
     if isinstance(hands, pa.Array | pa.ChunkedArray):
         return pd.DataFrame({"hand": pd.arrays.ArrowExtensionArray(hands)})
-    if isinstance(hands, dict):
+    if isinstance(hands, dict) or (isinstance(hands, np.ndarray) and hands.ndim == 2):
         return pd.DataFrame(hands)
     if isinstance(hands, str | bytes | PathLike) or not isinstance(hands, Iterable):
         raise UsageError(
             "hands is a DataFrame, a Series, a list or an Arrow array: "
             "put a single hand in a list, and read a file with read_hands"
         )
-    return pd.Series(list(hands), dtype=object).to_frame("hand")
+    rows = list(hands)
+    if rows and isinstance(rows[0], dict):
+        return pd.DataFrame(rows)
+    if rows and isinstance(rows[0], tuple) and list(map(type, rows[0])) == [str, int]:
+        return pd.DataFrame(rows, columns=["hand", "bid"])
+    return pd.Series(rows, dtype=object).to_frame("hand")
 
 
 def _as_arrow(column: "pd.Series[Any]") -> pa.Array | pa.ChunkedArray:
@@ -150,8 +156,14 @@ def _as_arrow(column: "pd.Series[Any]") -> pa.Array | pa.ChunkedArray:
     if column.dtype != object or pd.api.types.infer_dtype(column) == "string":
         with suppress(pa.ArrowException, UnicodeError, TypeError):
             return pa.array(column, from_pandas=True)
-    missing = column.isna()
-    return arrow.from_strings(
-        "" if absent else arrow.as_text(value)
-        for value, absent in zip(column, missing, strict=True)
-    )
+    return arrow.from_strings(map(_cell_text, column))
+
+
+def _cell_text(value: Any) -> str:
+    """Lists are joined as Arrow's are: by spaces, or by bars if their items are lists too."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, list | tuple | np.ndarray):
+        nested = any(isinstance(item, list | tuple | np.ndarray) for item in value)
+        return f"[{('|' if nested else ' ').join(map(_cell_text, value))}]"
+    return "" if pd.isna(value) else arrow.as_text(value)

@@ -48,8 +48,8 @@ class Request(NamedTuple):
         notation: Notation,
     ) -> "Request":
         require_choice("notation", notation, get_args(Notation))
-        columns = _names(hand), _names(board), _names(bid)
-        return cls(find_game(game), None, *columns, notation, block_bytes=BLOCK_BYTES)
+        columns = _names(hand), _names(board), _names(None if bid == "" else bid)
+        return cls(find_game(game), None, *columns, notation, bid != "", block_bytes=BLOCK_BYTES)
 
     def for_showdown(self, seat_size: int) -> "Request":
         return self._replace(seat_size=seat_size, reads_bids=False)
@@ -58,10 +58,14 @@ class Request(NamedTuple):
     def needs_bids(self) -> bool:
         return self.reads_bids and self.game.needs_bid
 
-    def style(self, marks_board: bool = False) -> Style:
-        """How cards are written. In a showdown, earlier bars may stand between the seats."""
-        bar = (-1 if self.seat_size else 0) if marks_board and self.game.has_board else None
-        return Style(self.game.suited, self.notation == "ids", bar)
+    def style(self, all_cards: bool = False) -> Style:
+        """How cards are written, in a text that holds all of a row's cards or only some."""
+        game, ids = self.game, self.notation == "ids"
+        return (
+            Style(game.suited, ids, game.has_board, self.seat_size)
+            if all_cards
+            else Style(game.suited, ids)
+        )
 
 
 def _names(names: ColumnNames) -> tuple[str, ...]:
@@ -137,6 +141,8 @@ def all_faults(deals: Deals, request: Request, in_cards: Faults, in_bids: Faults
     """One reason for each bad row: its first fault, reading from the left."""
     if not request.whole_hands:
         return find_deck_faults(deals, request.game) | in_cards
+    if not request.game.needs_bid:
+        in_bids = {row: f"{reason} (--bid '' reads no bids)" for row, reason in in_bids.items()}
     return in_bids | find_faults(deals, request.game, request.seat_size) | in_cards
 
 

@@ -17,7 +17,7 @@ from cardrank.cards import FACES, JOKER, NO_CARD, SUITS, Bytes, Cards, Ints, Mas
 from cardrank.deals import no_cards, widened
 from cardrank.legality import Faults
 from cardrank.reading import spellings
-from cardrank.reading.spans import MARGIN, Spans
+from cardrank.reading.spans import MARGIN, Spans, byte_set
 from cardrank.reading.spellings import MOST_CARDS, SEPARATORS, UNMARKED, Style, Unreadable
 
 FEW = 16
@@ -82,6 +82,10 @@ class CardReader:
             and all(chr(sample[gap]) in SEPARATORS for gap in gaps)
         ):
             return
+        try:
+            self.marks[:] = spellings.read_cards(sample.decode(), self._style)[1]
+        except Unreadable:
+            return
 
         text = spans.windows(len(sample))
         columns = np.empty((len(offsets), len(lengths)), np.uint8)
@@ -92,7 +96,6 @@ class CardReader:
         fits &= _has_gaps(text, sample, gaps)
 
         self.cards = columns.T
-        self.marks[:] = spellings.read_cards(sample.decode(), self._style)[1]
         self.unread &= ~fits
         if not fits.all():
             np.copyto(columns, NO_CARD, where=~fits)
@@ -107,7 +110,6 @@ class CardReader:
         kinds = _kinds(text, self._style)
         positions, codes, flaws = _find_cards(kinds, self._style)
 
-        row_starts = np.arange(len(rows) + 1) * width
         counts = np.bincount(positions // width, minlength=len(rows))
         good = counts <= MOST_CARDS
         good[np.flatnonzero(flaws) // width] = False
@@ -115,12 +117,26 @@ class CardReader:
         cards = np.full(present.shape, NO_CARD, np.uint8)
         cards[present] = codes
 
-        marks = np.full(len(rows), UNMARKED)
-        if self._style.bar is not None and len(bars := np.flatnonzero(kinds == _BAR)):
-            edges = np.searchsorted(bars, row_starts)
-            marked = edges[1:] > edges[:-1]
-            bar = bars[(edges[:-1] if self._style.bar == 0 else edges[1:] - 1)[marked]]
-            marks[marked] = np.searchsorted(positions, bar) - (counts.cumsum() - counts)[marked]
+        firsts, bars = counts.cumsum() - counts, np.flatnonzero(kinds == _BAR)
+        bar_rows = bars // width
+        before_bar = np.searchsorted(positions, bars) - firsts[bar_rows]
+        marks, seat_size = np.full(len(rows), UNMARKED), self._style.seat_size
+        if self._style.marks_board:
+            # A hand's first bar, or a showdown's last.
+            chosen = np.flatnonzero(
+                np.diff(bar_rows, append=-1) if seat_size else np.diff(bar_rows, prepend=-1)
+            )
+            marks[bar_rows[chosen]] = before_bar[chosen]
+        if seat_size:
+            # Where the cards are not plainly grouped by seat, the general parser decides.
+            in_hands = np.where(marks == UNMARKED, counts, marks)
+            good[counts - in_hands == 1] = False
+            good[bar_rows[(before_bar % seat_size > 0) & (before_bar < in_hands[bar_rows])]] = False
+            for seat_start in range(seat_size, 0 if self._style.ids else in_hands.max(), seat_size):
+                seated = np.flatnonzero(in_hands > seat_start)
+                at = positions[firsts[seated] + seat_start]
+                before = text[at - 1 - (text[at] == ord("0"))]
+                good[seated[~byte_set(SEPARATORS.encode())[before]]] = False
         if not good.all():
             rows, marks = rows[good], marks[good]
             cards = cards[good, : counts[good].max(initial=0)]

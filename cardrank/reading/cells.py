@@ -16,7 +16,7 @@ from cardrank.reading.card_arrays import FEW, CardReader
 from cardrank.reading.columns import SAMPLE_ROWS, Roles, unique_names
 from cardrank.reading.number_arrays import tidied, trailing_number
 from cardrank.reading.spans import MARGIN, Spans, with_margins
-from cardrank.reading.spellings import UNMARKED, Style, Unreadable, read_bid
+from cardrank.reading.spellings import UNMARKED, Style, Unreadable, not_a_seat, read_bid, straddles
 
 Columns = Mapping[int, pa.Array]
 """By position. Those without a role may be left out, unless the request keeps them."""
@@ -40,7 +40,9 @@ def table_block(
     others = None
     if request.keeps_others and (kept := roles.others(len(names))):
         names = unique_names(names)
-        others = pa.Table.from_arrays([columns[at] for at in kept], [names[at] for at in kept])
+        others = pa.Table.from_arrays(
+            [arrow.without_views(columns[at]) for at in kept], [names[at] for at in kept]
+        )
 
     def text(row: int) -> str:
         return ",".join(cell_texts(columns[at].slice(row, 1))[0] for at in sorted(columns))
@@ -55,12 +57,17 @@ def cell_texts(column: pa.Array, rows: int = SAMPLE_ROWS) -> list[str]:
     column = column.slice(0, rows)
     if pa.types.is_temporal(column.type):
         column = arrow.as_strings(column)
-    return [arrow.as_text(value) for value in column.to_pylist()]
+    try:
+        return [arrow.as_text(value) for value in column.to_pylist()]
+    except (OverflowError, ValueError):  # Python has no such date or time.
+        return [str(column.type)] * len(column)
 
 
 def read_deals(columns: Columns, roles: Roles, request: Request) -> tuple[Deals, Faults]:
     faults: Faults = {}
-    style = request.style(marks_board=not roles.board and len(roles.hand) == 1)
+    style = request.style(all_cards=len(roles.hand) == 1)
+    if roles.board:
+        style = style._replace(marks_board=False)
     if roles.uci:
         pairs = zip(roles.hand[::2], roles.hand[1::2], strict=True)
         parts = [_uci_cards(columns[suit], columns[rank], faults) for suit, rank in pairs]
@@ -73,19 +80,16 @@ def read_deals(columns: Columns, roles: Roles, request: Request) -> tuple[Deals,
     hands = side_by_side(parts)
     if not roles.board:
         return split_board(hands, marks, request), faults
-    board = [_read_cards(columns[column], style, faults).cards for column in roles.board]
+    board = [_read_cards(columns[column], request.style(), faults).cards for column in roles.board]
     return Deals(hands, side_by_side(board)), faults
 
 
 def _straddling(parts: list[Cards], seat_size: int) -> Faults:
-    """Six cards in one column and four in the next add up to two seats, but are not two seats."""
     faults: Faults = {}
     counts = np.cumsum([0 * count_cards(parts[0]), *map(count_cards, parts)], axis=0)
     for start, end in pairwise(counts):
-        crosses = start // seat_size < (end - 1) // seat_size
-        for row in np.flatnonzero(crosses & ((start % seat_size > 0) | (end % seat_size > 0))):
-            reason = f"{end[row] - start[row]} cards in a column, but a seat has {seat_size}"
-            faults.setdefault(int(row), f"{reason} (see --seat-size)")
+        for row in np.flatnonzero(straddles(start, end, seat_size)).tolist():
+            faults.setdefault(row, not_a_seat(end[row] - start[row], seat_size))
     return faults
 
 
@@ -126,7 +130,7 @@ def _whole_numbers(column: pa.Array, decimal_comma: bool = False) -> tuple[Ints,
     else:
         if pa.types.is_decimal(column.type):  # In text, a Decimal's 765.000 would be ambiguous.
             column = arrow.from_strings(cell_texts(column, len(column)))
-        spans = _spans(column)
+        spans = _spans(arrow.as_strings(column))
         text = spans.text
         values, digits = trailing_number(spans)
         read = (digits == spans.lengths) & (digits > 0)
@@ -164,7 +168,7 @@ def _spans(column: pa.Array) -> Spans:
 
 
 def _joined(column: pa.Array) -> pa.Array:
-    """A column as strings, with the items of a list joined by spaces."""
+    """A column as strings, with the items of a list joined by spaces, or by bars if lists too."""
     if pa.types.is_dictionary(column.type):
         return _joined(column.dictionary_decode())
     if not isinstance(column, pa.ListArray | pa.LargeListArray | pa.FixedSizeListArray):
@@ -173,6 +177,7 @@ def _joined(column: pa.Array) -> pa.Array:
 
     lengths = pc.list_value_length(column)
     offsets = np.append(0, np.cumsum(arrow.to_numpy(lengths) * arrow.is_valid(lengths)))
-    empty, space = arrow.from_strings(["", " "]).cast(pa.large_string())
+    gap = "|" if pa.types.is_nested(column.type.value_type) else " "
+    empty, space = arrow.from_strings(["", gap]).cast(pa.large_string())
     items = pc.coalesce(_joined(column.flatten()).cast(pa.large_string()), empty)
     return pc.binary_join(pa.LargeListArray.from_arrays(arrow.from_numpy(offsets), items), space)

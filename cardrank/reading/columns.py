@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import count
 from typing import NamedTuple
 
 from cardrank.errors import HandError, printable, shortened
@@ -68,6 +69,8 @@ def find_roles(sample: Sample, request: Request) -> Roles:
     if {key.removesuffix("1") for key in keys.values()} >= _RESULT_COLUMNS:
         # In a result of ours, columns with other usual names are the user's own.
         keys = {at: key for at, key in keys.items() if re.fullmatch(r"hand\d*|board|bid", key)}
+    if not sample.has_names and any(sample.names):
+        keys = {column: key for column, key in keys.items() if key}  # The rest is pandas' index.
     keys = {column: key for column, key in keys.items() if column not in hand + board + bid}
 
     board = board or _find_board(sample, keys, request)
@@ -81,7 +84,7 @@ def find_roles(sample: Sample, request: Request) -> Roles:
     if board and not request.board:
         _require_every_street(sample, board, keys, request)
     if request.reads_bids and not bid:
-        bid = _find_bid(sample, keys, request)
+        bid = _find_bid(sample, keys, () if uci else hand, request)
     return Roles(hand, board, bid[0] if bid else None, uci)
 
 
@@ -94,20 +97,21 @@ def names_a_hand(names: Sequence[str], request: Request) -> bool:
     """Whether a row reads as a header. `c2` alone does not: it is also the two of clubs."""
     keys = set(map(_key, names))
     asked = {_key(name) for name in request.hand[:1] if not name.isdigit()}
-    return bool(asked & keys) or any(
+    if asked & keys or (len(names) > 1 and any(re.fullmatch(_BOARD, key) for key in keys)):
+        return True
+    return any(
         re.fullmatch(_HAND, key) or (re.fullmatch(_NUMBERED_HAND, key) and key[:-1] + "2" in keys)
         for key in keys
         if not key[-1:].isdigit() or key[-1] in "01"
     )
 
 
-def is_usual_name(name: str, request: Request) -> bool:
-    asked = map(_key, request.hand + request.board + request.bid)
-    return _key(name) in asked or bool(re.fullmatch(f"{_HAND}|{_BOARD}|{_BID}", _key(name)))
-
-
-def is_bid_name(name: str) -> bool:
-    return bool(re.fullmatch(_BID, _key(name)))
+def role_by_name(name: str, request: Request) -> str | None:
+    asked = {"hand": request.hand, "board": request.board, "bid": request.bid}
+    usual = {"hand": _HAND, "board": f"{_BOARD}|{_STREET}", "bid": _BID}
+    roles = [role for role, names in asked.items() if _key(name) in map(_key, names)]
+    roles += [role for role, pattern in usual.items() if re.fullmatch(pattern, _key(name))]
+    return roles[0] if roles else None
 
 
 def count_cards_in(text: str, request: Request) -> int:
@@ -192,7 +196,13 @@ def _find_board(sample: Sample, keys: dict[int, str], request: Request) -> tuple
         return ()
     streets = [column for group in _groups(keys, _STREET) for column in group]
     streets.sort(key=lambda column: "ftr".index(keys[column][0]))
-    groups = _groups(keys, _BOARD) + [tuple(streets)] * bool(streets)
+    groups = _groups(keys, _BOARD)
+    if len(groups) == 1 and not any(keys[column].startswith("flop") for column in streets):
+        # The board may be just the flop. A `turn` that counts turns holds no cards.
+        later = [at for at in streets if _could_be_single_cards(sample, at, request)]
+        groups = [(*groups[0], *later)]
+    elif streets:
+        groups.append(tuple(streets))
     holding = _holding_cards(sample, groups, 1, request)
     return _only(sample, holding or groups[:1] * request.game.has_board, "board")
 
@@ -200,9 +210,15 @@ def _find_board(sample: Sample, keys: dict[int, str], request: Request) -> tuple
 def _require_every_street(
     sample: Sample, board: tuple[int, ...], unused: Iterable[int], request: Request
 ) -> None:
-    """Beside a flop, a column of single cards with an unusual name may be the turn or river."""
-    streets = {_key(sample.names[column])[0] for column in board}
-    if streets < set("ftr") and any(_mostly(sample, at, range(1, 2), request) for at in unused):
+    """Beside a short board, single cards under an unusual name may be the turn or river."""
+    rows = zip(*(sample.cells[column] for column in board), strict=True)
+    longest = max((sum(count_cards_in(cell, request) for cell in row) for row in rows), default=5)
+    if (
+        request.notation != "ids"
+        and longest < max(request.game.board_sizes)
+        and not any(_key(sample.names[column]).startswith("river") for column in board)
+        and any(_mostly(sample, column, range(1, 2), request) for column in unused)
+    ):
         raise sample.question(f"other columns hold cards too: use {sample.flag('board')}")
 
 
@@ -218,13 +234,14 @@ def _find_hand(
         return uci, True
 
     columns = _card_columns(sample, keys, request)
-    if not sample.has_names and len(columns) > 1:
-        # A column among the cards that fails to read as cards is mistyped, not the user's own.
-        words = [at for at in keys if not all(map(looks_numeric, sample.filled(at)))]
-        return tuple(range(columns[0], max(columns + words) + 1)), False
-    single_cards = all(_mostly(sample, column, range(1, 2), request) for column in columns)
-    if columns and not named and (len(columns) == 1 or single_cards):
+    if len(columns) > 1 and not sample.has_names:
+        return _with_strays(sample, columns, keys), False
+    if len(columns) == 1 and not named:
         return tuple(columns), False
+    # Any small number reads as a card code, so codes need a usual name or a flag.
+    single_cards = all(_mostly(sample, column, range(1, 2), request) for column in columns)
+    if columns and single_cards and not named and request.notation != "ids":
+        return _with_strays(sample, columns, [at for at in keys if not sample.filled(at)]), False
     if len(named) == 1 and not columns:
         return named[0], False
     if len(sample.names) == 1:
@@ -232,12 +249,30 @@ def _find_hand(
     raise sample.question(f"cannot tell which columns hold the hand: use {sample.flag('hand')}")
 
 
+def _with_strays(sample: Sample, columns: list[int], among: Iterable[int]) -> tuple[int, ...]:
+    """Add later columns that are empty so far, or look like mistyped cards: none may be missed."""
+    lengths = {len(cell) for column in columns for cell in sample.filled(column)}
+
+    def is_stray(column: int) -> bool:
+        cells = sample.filled(column)
+        words = [cell for cell in cells if not looks_numeric(cell)]
+        return not cells or any(
+            abs(len(word) - length) <= 1 for word in words for length in lengths
+        )
+
+    return tuple(sorted({*columns, *(at for at in among if at > columns[0] and is_stray(at))}))
+
+
+def _could_be_single_cards(sample: Sample, column: int, request: Request) -> bool:
+    return not sample.filled(column) or bool(_holding_cards(sample, [(column,)], 1, request))
+
+
 def _card_columns(sample: Sample, among: Iterable[int], request: Request) -> list[int]:
     if request.game.suited or request.notation == "ids":
         return [column for column in among if _mostly(sample, column, range(1, 99), request)]
     # Many a number reads as a few faces, so it takes whole hands, or five single cards.
     hands = [column for column in among if _mostly(sample, column, range(5, 99, 5), request)]
-    if len(hands) > 1:
+    if len(hands) > 1 and request.seat_size is None:
         hands = [at for at in hands if not all(map(looks_numeric, sample.filled(at)))] or hands[:1]
     singles = [column for column in among if _mostly(sample, column, range(1, 2), request)]
     return hands or singles[: len(singles) // 5 * 5]
@@ -252,6 +287,14 @@ def _uci_columns(sample: Sample, request: Request) -> tuple[int, ...]:
     """Five pairs of suit (1 to 4) and rank (1 to 13), perhaps after an index column."""
     if not request.game.suited or request.notation not in ("auto", "uci"):
         return ()
+    keys = [_key(name) for name in sample.names]
+    named: list[int] = []
+    for card in count(1):
+        if not {f"s{card}", f"c{card}"} <= set(keys):
+            break
+        named += [keys.index(f"s{card}"), keys.index(f"c{card}")]
+    if len(named) >= UCI_COLUMNS:
+        return tuple(named)
     allowed = [{str(number) for number in range(1, most + 1)} for most in (4, 13)] * 5
     starts = range(min(2, len(sample.names) - UCI_COLUMNS + 1))
     for start in starts:
@@ -259,17 +302,26 @@ def _uci_columns(sample: Sample, request: Request) -> tuple[int, ...]:
         fitting = sum(all(map(set.__contains__, allowed, map(str.strip, row))) for row in rows)
         if 0 < len(rows) <= 2 * fitting:
             return tuple(range(start, start + UCI_COLUMNS))
-    by_name = [_key(name) for name in sample.names[:2]] == ["s1", "c1"]
-    return tuple(range(UCI_COLUMNS)) if starts and (by_name or request.notation == "uci") else ()
+    return tuple(range(UCI_COLUMNS)) if starts and request.notation == "uci" else ()
 
 
-def _find_bid(sample: Sample, keys: dict[int, str], request: Request) -> tuple[int, ...]:
+def _find_bid(
+    sample: Sample, keys: dict[int, str], hand: tuple[int, ...], request: Request
+) -> tuple[int, ...]:
     groups = _groups(keys, _BID)
+    numeric: list[tuple[int, ...]] = [
+        (at,) for at in keys if any(map(looks_numeric, sample.filled(at)))
+    ]
     if not sample.has_names and request.needs_bids:
-        groups = [(at,) for at in keys if any(map(looks_numeric, sample.filled(at)))]
+        groups = numeric
         counter = [str(row) for row in range(len(sample.cells[0]) + 1)]
         if len(groups) > 1 and list(sample.cells[0]) in (counter[1:], counter[:-1]):
             del groups[0]
+    elif not sample.has_names and hand and list(keys) == [max(hand) + 1]:
+        groups = numeric  # As in a plain line: just cards, and then a number.
+    elif not request.needs_bids:
+        # A `stake` of NL50 is no bid, though a `bid` is one whatever it holds.
+        groups = [each for each in groups if each in numeric or "bid" in keys[each[0]]]
     if not groups and request.needs_bids:
         needs = f"{request.game.name} needs a bid for each hand"
         raise sample.question(f"{needs}: name the column with {sample.flag('bid')}")

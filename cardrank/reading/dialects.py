@@ -15,9 +15,8 @@ from cardrank.reading.columns import (
     count_cards_in,
     find_roles,
     holds_hands,
-    is_bid_name,
-    is_usual_name,
     names_a_hand,
+    role_by_name,
 )
 from cardrank.reading.headings import Heading, Row, find_heading
 from cardrank.reading.spellings import looks_numeric, split_bid
@@ -88,16 +87,33 @@ def _choose(
         return _delimited(separator, tables[separator], file, request), tables[separator]
 
     plain = _plain_heading(lines, request)
-    asked = request.hand + request.board + request.bid
-    may_be_plain = request.notation != "uci" and (not asked or plain.header is not None)
+    may_be_plain = _may_be_plain(plain, tables.get(" "), request)
     with_bids = _has_bids(plain, request)
     if not (may_be_plain and _reads_as_plain(plain, with_bids, request)):
         for separator, table in tables.items():
             if not may_be_plain or _is_table_of_hands(separator, table, file, request):
-                return _delimited(separator, table, file, request, with_bids), table
+                return _delimited(separator, table, file, request), table
     if not may_be_plain:
         raise HandError(f"{file}: these are plain lines, with no columns to choose from")
     return Plain(with_bids), plain
+
+
+def _may_be_plain(plain: Heading, by_spaces: Heading | None, request: Request) -> bool:
+    """A header over plain lines names the hand, the board and the bid in that order."""
+    names = plain.header.cells if plain.header else []
+    roles = [role_by_name(name, request) for name in names]
+    asked = {name.lower() for name in request.hand + request.board + request.bid}
+    if request.notation == "uci" or not asked <= {name.lower() for name in names}:
+        return False
+    if (
+        "board" in roles
+        and by_spaces
+        and by_spaces.data
+        and "|" not in by_spaces.data[0].text
+        and by_spaces.data[0].width == len(names)
+    ):
+        return False
+    return roles == sorted(roles, key=["hand", "board", "bid", None].index)
 
 
 def read_fields(
@@ -162,17 +178,12 @@ def _is_table_of_hands(separator: str, table: Heading, file: str, request: Reque
     return holds_hands(sample, request)
 
 
-def _delimited(
-    separator: str, table: Heading, file: str, request: Request, ends_in_bid: bool = False
-) -> Delimited:
+def _delimited(separator: str, table: Heading, file: str, request: Request) -> Delimited:
     sample = table.sample(file)
     roles = find_roles(sample, request)
-    names, last = list(sample.names), len(sample.names) - 1
-    if not table.header:
-        if roles.uci and last == UCI_COLUMNS:
-            names[last] = "class"
-        elif ends_in_bid and roles.bid is None and roles.hand == tuple(range(last)):
-            roles = roles._replace(bid=last)
+    names = list(sample.names)
+    if roles.uci and not table.header and len(names) == UCI_COLUMNS + 1 == max(roles.hand) + 2:
+        names[-1] = "class"
     counts = [len(row.cells) for row in table.data] or [len(names)]
     usual = max(counts, key=counts.count)
     later_cells = [cell for row in table.data for cell in row.cells[1:] if cell]
@@ -185,7 +196,7 @@ def _delimited(
 def _plain_heading(lines: Sequence[str], request: Request) -> Heading:
     def cells(line: str) -> Sequence[str]:
         words = re.findall(r'[^\s,;|"]+', line)
-        if all(is_usual_name(word, request) for word in words):
+        if all(role_by_name(word, request) for word in words):
             return words
         hand, last = split_bid(line)
         return [hand, last] if looks_numeric(last) and request.notation != "ids" else [line]
@@ -199,7 +210,9 @@ def _plain_heading(lines: Sequence[str], request: Request) -> Heading:
 
 
 def _has_bids(plain: Heading, request: Request) -> bool:
-    named = plain.header is not None and any(map(is_bid_name, plain.header.cells))
+    named = plain.header is not None and any(
+        role_by_name(name, request) == "bid" for name in plain.header.cells
+    )
     given = 0 < len(plain.data) <= 2 * sum(len(row.cells) == 2 for row in plain.data)
     return request.reads_bids and (request.needs_bids or named or given)
 

@@ -42,7 +42,7 @@ class Heading(NamedTuple):
             for row in self.titles
         )
 
-    def sample(self, file: str) -> Sample:
+    def sample(self, file: str, least_width: int = 0) -> Sample:
         """The table under the heading. A nameless last column counts if most rows fill it."""
         widths = sorted(row.width for row in self.data) or [0]
         usual = widths[(len(widths) - 1) // 2]
@@ -50,7 +50,7 @@ class Heading(NamedTuple):
             width = max(self.header.width, min(len(self.header.cells), usual))
             names = [name.strip() for name in self.header.cells[:width]]
         else:
-            width = usual
+            width = max(usual, least_width)
             names = [""] * width
         rows = [[*row.cells, *[""] * width][:width] for row in self.data]
         cells = [[row[column] for row in rows] for column in range(width)]
@@ -62,7 +62,11 @@ def find_heading(rows: Sequence[Row], request: Request) -> Heading:
     header, first = None, None
     for index, row in enumerate(rows):
         is_named = names_a_hand(row.cells, request) and not _has_whole_hand(row, request)
+        if header is not None and _is_under(row, rows[header]):
+            break
         if is_named or _numbers_columns(row, request):
+            if header is not None and row.cells == rows[header].cells:
+                break
             header = index
         elif _holds_cards(row, request):
             first = index
@@ -75,6 +79,11 @@ def find_heading(rows: Sequence[Row], request: Request) -> Heading:
     if start and 1 < rows[start - 1].width >= rows[first].width:
         return Heading(rows[: start - 1], rows[start - 1], rows[start:])
     return Heading(rows[:start], None, rows[start:])
+
+
+def _is_under(row: Row, header: Row) -> bool:
+    """A row of the header's width with a number in it is data, even if it has the word "card"."""
+    return row.width == header.width > 2 and any(map(looks_numeric, row.cells))
 
 
 def _numbers_columns(row: Row, request: Request) -> bool:
@@ -98,6 +107,8 @@ def _holds_cards(row: Row, request: Request) -> bool:
 
 def _resembles(row: Row, data: Row, request: Request) -> bool:
     """Whether a row above the first good one is more like a bad row than like a title."""
+    if all(map(looks_numeric, filter(str.strip, row.cells))):
+        return True
     if any(_is_mostly_cards(text, request) for text in (" ".join(row.cells), *row.cells)):
         return True
     is_prose = re.search(r"[A-Z][a-z]{2}|[a-z]{3} ", row.cells[0])

@@ -57,7 +57,7 @@ def _parse(lines: Sequence[str]) -> tuple[list[dict[str, Any]], Faults]:
     parse = json.JSONDecoder(object_pairs_hook=_without_repeats, strict=False).decode
     for row, line in enumerate(lines):
         try:
-            record = parse(line.strip().removesuffix(","))
+            record = parse(line.strip().lstrip("\ufeff").removesuffix(","))
             if not isinstance(record, dict):
                 raise ValueError("a value of another kind")
         except (ValueError, RecursionError) as error:
@@ -103,7 +103,9 @@ def _read_json(data: Chunk, strings: list[str]) -> pa.Table:
 
 
 def _exact(column: pa.Array) -> bool:
-    """Arrow makes a float of a long integer, and a timestamp of a date in a list."""
+    """Arrow makes a float of a long integer, and a timestamp of a date in a list, and Parquet has
+    no empty objects.
+    """
     if pa.types.is_floating(column.type):
         return not (np.abs(arrow.to_numpy(column)) >= 2**53).any()
-    return not any(kind in str(column.type) for kind in ("timestamp", "double"))
+    return not any(kind in str(column.type) for kind in ("timestamp", "double", "struct<>"))

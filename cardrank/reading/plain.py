@@ -15,7 +15,7 @@ from cardrank.reading.spellings import Style, Unreadable, read_bid, read_cards, 
 
 
 def plain_block(lines: Lines, request: Request, has_bids: bool) -> Block:
-    spans, style = lines.spans, request.style(marks_board=True)
+    spans, style = lines.spans, request.style(all_cards=True)
     bid_faults: Faults = {}
     if has_bids:
         hands, bids, split = _split_bids(spans)

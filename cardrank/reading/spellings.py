@@ -7,7 +7,8 @@ every other row, and so every error message, to this one.
 import re
 import unicodedata
 from functools import lru_cache
-from typing import NamedTuple
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 from cardrank.cards import FACES, JOKER, SUITS, card_names
 from cardrank.errors import shortened
@@ -33,6 +34,7 @@ _SUIT_OF = {
 _FACE, _SUIT = "|".join(_FACE_OF), "|".join(_SUIT_OF)
 _SUITED_CARD = rf"joker|({_FACE})(?:[ _]of[ _]| ?)({_SUIT})|({_SUIT}) ?({_FACE})"
 _GAP = re.compile(f"[{re.escape(SEPARATORS)}]*")
+_LOWER_CASE = {code: code + 32 for code in range(ord("A"), ord("Z") + 1)}
 _MISSING = {"na", "n/a", "#n/a", "nan", "<na>", "null", "none"}
 
 
@@ -43,8 +45,10 @@ class Unreadable(Exception):
 class Style(NamedTuple):
     suited: bool
     ids: bool = False
-    bar: int | None = None
-    """The index of the bar that marks the board. With None, a bar is just a separator."""
+    marks_board: bool = False
+    """Whether a bar marks the board. Otherwise it is just a separator."""
+    seat_size: int | None = None
+    """Set where one text holds all the seats of a showdown."""
 
 
 def card_pattern(style: Style) -> re.Pattern[str]:
@@ -58,24 +62,26 @@ _compiled = lru_cache(re.compile)
 def read_cards(text: str, style: Style) -> tuple[list[int], int]:
     """The card codes in a text, and how many of them come before the board.
 
-    >>> read_cards("Ace of Hearts, 10♦ | s2", Style(suited=True, bar=0))
+    >>> read_cards("Ace of Hearts, 10♦ | s2", Style(suited=True, marks_board=True))
     ([50, 33, 3], 2)
     """
-    text = _tidied(text)
+    text = _tidied(text).replace("np.str_", "")  # As in a printed list of numpy's strings.
     if text.lower() in _MISSING:
         return [], UNMARKED
     if not style.suited and re.fullmatch(r"[0-9]+\.[0-9]+([eE]\+?[0-9]{1,2})?", text):
         text = str(read_whole_number(text))  # A spreadsheet took the hand for a number.
     lower, pattern = text.translate(_LOWER_CASE), card_pattern(style)
     codes: list[int] = []
+    gaps: list[int] = []  # Each of these lists says how many cards come before its items.
     bars: list[int] = []
     position = 0
     while True:
         gap = _GAP.match(lower, position)
         assert gap
+        gaps += [len(codes)] * bool(gap[0])
         bars += [len(codes)] * ("|" in gap[0])
         if gap.end() == len(lower):
-            return codes, UNMARKED if style.bar is None or not bars else bars[style.bar]
+            break
         card = pattern.match(lower, gap.end())
         if not card or (style.ids and gap[0].endswith("-")):
             raise Unreadable(_not_a_card(text, gap.end(), style))
@@ -84,8 +90,39 @@ def read_cards(text: str, style: Style) -> tuple[list[int], int]:
         codes.append(_code(card, style))
         position = card.end()
 
+    mark = _board_mark(bars, len(codes), style)
+    if style.seat_size:
+        in_hands = len(codes) if mark == UNMARKED else mark
+        for cuts in (gaps, bars):
+            for start, end in pairwise([0, *(cut for cut in cuts if cut < in_hands), in_hands]):
+                if straddles(start, end, style.seat_size):
+                    raise Unreadable(not_a_seat(end - start, style.seat_size))
+    return codes, mark
 
-_LOWER_CASE = {code: code + 32 for code in range(ord("A"), ord("Z") + 1)}
+
+def _board_mark(bars: list[int], count: int, style: Style) -> int:
+    """A hand's board follows its first bar; a showdown's, its last but for a turn's or river's."""
+    if not (style.marks_board and bars):
+        return UNMARKED
+    if not style.seat_size:
+        return bars[0]
+    sizes = [end - start for start, end in pairwise([*bars, count])]
+    return next(
+        (bar for bar, size in zip(bars[::-1], sizes[::-1], strict=True) if size != 1), bars[0]
+    )
+
+
+def straddles(start: Any, end: Any, seat_size: int) -> Any:
+    """Whether a group of cards is parts of two seats: six and then four are not five and five.
+
+    It takes numbers, or arrays of them.
+    """
+    crosses = start // seat_size < (end - 1) // seat_size
+    return crosses & ((start % seat_size > 0) | (end % seat_size > 0))
+
+
+def not_a_seat(count: int, seat_size: int) -> str:
+    return f"{count} cards together, but a seat has {seat_size} (see --seat-size)"
 
 
 def _tidied(text: str) -> str:
@@ -156,7 +193,7 @@ def read_bid(text: str, decimal_comma: bool = False) -> int:
     if re.fullmatch(r"\+?[1-9][0-9]{0,2}[.,][0-9]{3}", text) and (decimal_comma or "." in text):
         raise Unreadable(
             f"the bid {text} is ambiguous: the mark may group thousands or start a fraction. "
-            "A bid is a whole number, so write it without the mark"
+            "A bid is a whole number, written in plain digits"
         )
     try:
         bid = read_whole_number(text)

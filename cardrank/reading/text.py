@@ -1,6 +1,7 @@
 """A text input: its heading read once, and then its lines in chunks."""
 
 import codecs
+import re
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import pairwise, takewhile
@@ -39,6 +40,12 @@ class TextInput:
         line_length = sum(map(len, lines)) // max(len(lines), 1)
         self._block_bytes = request.block_bytes * min(max(line_length // 10, 1), 2)
         self.notes = heading.notes(name)
+        if (
+            heading.data
+            and re.fullmatch(r"0[,;\t]1[,;\t]2[,;\t]3[,;\t]4.*", heading.data[0].text)
+            and not heading.header
+        ):
+            self.notes += (f"{name}: its first row, 0 1 2 3 4, is read as cards, not as a header",)
 
         self._find_end: Callable[[Chunk], int] = last_line_end
         self._parse: Callable[[Chunk, Lines], Block]

@@ -38,11 +38,15 @@ def with_hint(error: HandError, sources: list[Source], request: Request) -> Hand
     text = "\n".join(leading).encode()
     if share_of_good_rows(source, request, text) >= 0.5:
         return error
+    if error.reasons and error.reasons[0].startswith("no board") and request.seat_size:
+        return error  # Another game might read it, but only by cutting its cards anew.
     for candidate in _candidates(request):
         if share_of_good_rows(source, candidate, text) == 1:
             command = "showdown" if candidate.seat_size else "score"
             file = shlex.quote(source.name) if source.path else "-"
             hint = f"cardrank {command} {file} --game {candidate.game.name}"
+            if candidate.seat_size not in (None, candidate.game.seat_size):
+                hint += f" --seat-size {candidate.seat_size}"
             return HandError(f"{error}\nThis would read it: {printable(hint)}", error.bad_rows)
     return error
 
@@ -50,6 +54,10 @@ def with_hint(error: HandError, sources: list[Source], request: Request) -> Hand
 def _candidates(request: Request) -> list[Request]:
     """This game first and then the others, each with the command that was used first."""
     names = dict.fromkeys([request.game.name, *GAMES])
-    scores = [Request(GAMES[name]) for name in names if name in GAMES]
-    pairs = [(score, score.for_showdown(score.game.seat_size)) for score in scores]
-    return [each for pair in pairs for each in (pair[::-1] if request.seat_size else pair)]
+    candidates = []
+    for game in (GAMES[name] for name in names if name in GAMES):
+        score = [Request(game)]
+        sizes = dict.fromkeys([game.seat_size, *game.hand_sizes])
+        showdowns = [Request(game).for_showdown(size) for size in sizes]
+        candidates += showdowns + score if request.seat_size else score + showdowns
+    return candidates

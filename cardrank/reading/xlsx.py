@@ -1,5 +1,6 @@
 """An xlsx input: the first visible sheet that holds hands. Its lines are the sheet's rows."""
 
+import io
 import re
 import zipfile
 from collections.abc import Callable, Iterator
@@ -19,6 +20,7 @@ from cardrank.reading.spellings import split_bid
 
 MOST_UNPACKED_BYTES = 512 << 20
 MOST_CELLS = 20_000_000
+_UNCOMPUTED = re.compile(rb'<c (r="\w+")(?: s="\d+")?><f>([^<]*)</f>(?:<v ?/>|<v></v>)?</c>')
 
 
 class Sheet(NamedTuple):
@@ -56,7 +58,7 @@ class SheetInput:
     def __init__(self, name: str, sheet: Sheet, request: Request) -> None:
         self.header_lines, self.notes = sheet.heading.lines, sheet.heading.notes(name)
         self._rows, self._request = sheet.rows[self.header_lines :], request
-        sample = sheet.heading.sample(name)
+        sample = sheet.heading.sample(name, least_width=len(sheet.rows[0]))
         self._roles = find_roles(sample, request)
         self._names = [*sample.names, *[""] * (len(sheet.rows[0]) - len(sample.names))]
 
@@ -111,7 +113,8 @@ def _holds_hands(sheet: Sheet, request: Request) -> bool:
 
 def _sheets(name: str, file: BinaryIO) -> Iterator[tuple[str, list[list[Any]]]]:
     try:
-        _require_within_limits(name, file)
+        if _survey(name, file):
+            file = _with_errors_as_text(file)
         file.seek(0)
         book = CalamineWorkbook.from_filelike(file)
         for about in book.sheets_metadata:
@@ -126,8 +129,12 @@ def _sheets(name: str, file: BinaryIO) -> Iterator[tuple[str, list[list[Any]]]]:
         raise InputError(f"{name}: the xlsx file is truncated or corrupt ({error})") from None
 
 
-def _require_within_limits(name: str, file: BinaryIO) -> None:
-    """calamine holds a sheet as a full rectangle, however few of its cells are filled."""
+def _survey(name: str, file: BinaryIO) -> bool:
+    """Refuse a workbook past the limits, and tell whether it has errors or formulas.
+
+    calamine holds a sheet as a full rectangle, however few of its cells are filled.
+    """
+    has_errors = False
     with zipfile.ZipFile(file) as archive:
         if not any(part.startswith("xl/") for part in archive.namelist()):
             raise InputError(f"{name}: this is a zip archive, not an xlsx workbook: unpack it")
@@ -141,11 +148,27 @@ def _require_within_limits(name: str, file: BinaryIO) -> None:
                     cells = re.findall(rb"""\sr=["']([A-Z]*)([0-9]{1,12})""", overlap + data)
                     rows = max(rows, *map(int, {row for _, row in cells}), 0)
                     letters = max(letters, *{at for at, _ in cells}, b"", key=_column_number)
+                    has_errors |= any(mark in overlap + data for mark in (b't="e"', b"</f>"))
                     overlap = data[-32:]
             if rows * _column_number(letters) > MOST_CELLS:
                 raise InputError(
                     f"{name}: a sheet spans more than the limit of {MOST_CELLS:,} cells"
                 )
+    return has_errors
+
+
+def _with_errors_as_text(file: BinaryIO) -> BinaryIO:
+    """calamine reads `#REF!`, and a formula with no stored value, as an empty cell."""
+    copy = io.BytesIO()
+    with zipfile.ZipFile(file) as archive, zipfile.ZipFile(copy, "w") as patched:
+        for part in archive.namelist():
+            xml = archive.read(part)
+            if part.startswith("xl/worksheets/"):
+                xml = _UNCOMPUTED.sub(
+                    rb'<c \1 t="str"><v>=\2</v></c>', xml.replace(b't="e"', b't="str"')
+                )
+            patched.writestr(part, xml)
+    return copy
 
 
 def _column_number(letters: bytes) -> int:
