@@ -15,6 +15,8 @@ from numpy.typing import NDArray
 
 from cardrank.cards import Bytes, Ints, Mask
 
+_MOST_CATEGORIES = 4096
+
 
 def from_numpy(values: NDArray[Any], valid: Mask | None = None) -> pa.Array:
     buffers = [_bitmap(valid), pa.py_buffer(np.ascontiguousarray(values))]
@@ -98,11 +100,25 @@ def as_strings(array: pa.Array) -> pa.Array:
         return pa.array(texts, pa.large_string())
 
 
-def without_views(array: pa.Array) -> pa.Array:
-    """Arrow cannot reorder its view types."""
-    if pa.types.is_string_view(array.type):
-        return array.cast(pa.large_string())
-    return array.cast(pa.large_binary()) if pa.types.is_binary_view(array.type) else array
+def reorderable(array: pa.Array) -> pa.Array:
+    """The same values, in a type that Arrow can sort, join and spill at a cost by the row."""
+    kind = array.type
+    if pa.types.is_dictionary(kind):
+        if len(array.dictionary) > _MOST_CATEGORIES:  # Every slice would carry all of them.
+            return reorderable(array.dictionary_decode())
+        kind = pa.dictionary(pa.int32(), kind.value_type, kind.ordered)
+    elif "_view" in str(kind):
+        kind = _without_views(kind)
+    return array if kind == array.type else array.cast(kind)
+
+
+def _without_views(kind: pa.DataType) -> pa.DataType:
+    if pa.types.is_list(kind) or pa.types.is_large_list(kind):
+        return pa.large_list(_without_views(kind.value_type))
+    if pa.types.is_struct(kind):
+        return pa.struct([field.with_type(_without_views(field.type)) for field in kind])
+    plain = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}
+    return next((plain[view] for view in plain if view == kind), kind)
 
 
 def is_string(kind: pa.DataType) -> bool:

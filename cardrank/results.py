@@ -83,6 +83,14 @@ def showdown_columns(
     return columns | {"winner": arrow.from_numpy(winner, winner > 0)}
 
 
+def with_others(ours: pa.Table, others: pa.Table | None) -> pa.Table:
+    if others is None:
+        return ours
+    fields = map(pa.field, free_names(others.column_names, ours.column_names), others.schema.types)
+    schema = pa.schema([*ours.schema, *fields])
+    return pa.Table.from_arrays([*ours.columns, *others.columns], schema=schema)
+
+
 def free_names(names: Sequence[Hashable], taken: Iterable[str]) -> list[Hashable]:
     """Names for the input's other columns: one that a result column has gets a suffix.
 

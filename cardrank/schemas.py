@@ -19,7 +19,7 @@ def common_schema(schemas: Iterable[pa.Schema | None]) -> pa.Schema:
     return pa.schema(kinds.items())
 
 
-def conformed(table: pa.Table | None, rows: int, schema: pa.Schema) -> list[pa.ChunkedArray]:
+def _conformed(table: pa.Table | None, rows: int, schema: pa.Schema) -> list[pa.ChunkedArray]:
     """The table's columns as the schema has them, with nulls for those that it lacks."""
     present = {} if table is None else dict(zip(table.column_names, table.columns, strict=True))
     return [
@@ -30,12 +30,13 @@ def conformed(table: pa.Table | None, rows: int, schema: pa.Schema) -> list[pa.C
     ]
 
 
-def concatenated(tables: Sequence[pa.Table | None], lengths: Sequence[int]) -> pa.Table | None:
-    schema = common_schema(None if table is None else table.schema for table in tables)
-    if not len(schema):
+def concatenated(
+    tables: Sequence[pa.Table | None], lengths: Sequence[int], schema: pa.Schema | None
+) -> pa.Table | None:
+    if not schema:
         return None
     return pa.concat_tables(
-        pa.Table.from_arrays(conformed(table, rows, schema), schema=schema)
+        pa.Table.from_arrays(_conformed(table, rows, schema), schema=schema)
         for table, rows in zip(tables, lengths, strict=True)
     )
 

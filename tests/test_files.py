@@ -25,7 +25,7 @@ def spills(monkeypatch, tmp_path):
     folder.mkdir()
     monkeypatch.setenv("TMPDIR", str(folder))
     monkeypatch.setattr(tempfile, "tempdir", None)
-    monkeypatch.setattr(store, "_FEWEST_ROWS", 64)
+    monkeypatch.setattr(store, "_FEWEST_BYTES", 2000)
     monkeypatch.setattr(runs.Spilled, "write", lambda *a: written.append(run := write(*a)) or run)
     yield written
     assert all(folder in run.path.parents for run in written)
@@ -90,6 +90,35 @@ def test_every_game_from_deal_to_result(name, memory, cli, tmp_path, block_bytes
     assert summary.pot_shares == pytest.approx(expected.filter(like="share_").sum().tolist())
     assert summary.ties == expected["winner"].isna().sum()
     assert bool(spills) == (memory != "1GB")
+
+
+def test_other_columns_do_not_depend_on_the_memory(tmp_path, block_bytes, spills):
+    frame = pd.DataFrame(camel_rows(300), columns=["hand", "bid"])
+    parts = [
+        frame.assign(x=2**53 + 1, kind=pd.Categorical([f"a{at % 100}" for at in range(300)])),
+        frame.assign(y=1, x=0.5, kind=pd.Categorical([f"b{at % 100}" for at in range(300)])),
+        frame.assign(x="text"),
+    ]
+    paths = [tmp_path / f"{number}.parquet" for number in range(3)]
+    for part, path in zip(parts, paths, strict=True):
+        part.to_parquet(path)
+    block_bytes(500)
+    results = []
+    for memory in ("1GB", "40kB"):
+        cardrank.score_file(paths, output=tmp_path / "out.parquet", memory=memory)
+        results.append(pq.read_table(tmp_path / "out.parquet").to_pydict())
+    assert spills
+    assert list(results[0].items()) == list(results[1].items())
+    assert set(results[0]["x"]) == {str(2**53 + 1), "0.5", "text"}
+
+
+def test_wide_rows_that_rank_together_are_cut_finer(write, tmp_path, block_bytes, spills):
+    block_bytes(5000)
+    path = write("hand,bid,note\n" + "23456,1,\n" * 20_000 + f"AAAAA,1,{'x' * 2000}\n" * 200)
+    cardrank.score_file(path, output=tmp_path / "out.parquet", memory="600kB", threads=1)
+    metadata = pq.read_metadata(tmp_path / "out.parquet")
+    assert metadata.num_rows == 20_200
+    assert metadata.row_group(metadata.num_row_groups - 1).num_rows <= 20
 
 
 def test_spills_are_removed_after_an_error(write, tmp_path, block_bytes, spills):

@@ -17,6 +17,7 @@ import pytest
 from support import EXAMPLE, EXAMPLE_TEXT, camel_rows, camel_text, camel_total
 
 import cardrank
+from cardrank.arrow import reorderable
 from cardrank.reading import xlsx
 
 FRAME = pd.DataFrame(EXAMPLE, columns=["hand", "bid"])
@@ -109,6 +110,17 @@ def test_typed_columns_come_through(memory, tmp_path, block_bytes):
     assert found.schema.types == pq.read_table(path).schema.types[2:]
     assert cardrank.score_file(path, output=tmp_path / "out.csv").hands == 5
     assert cardrank.read_hands(path)["big"][0] == 2**63 - 1
+
+
+def test_views_and_large_dictionaries_become_plain_strings():
+    for array in (
+        pa.array(["a", None], pa.string_view()),
+        pa.array([["a"], None], pa.list_(pa.string_view())),
+        pa.array(map(str, range(5000))).dictionary_encode(),
+    ):
+        plain = reorderable(array)
+        assert plain.take([1, 0]).to_pylist() == array.to_pylist()[1::-1]
+        assert not pa.types.is_dictionary(plain.type)
 
 
 @pytest.mark.parametrize("size", [1, 1 << 20])

@@ -85,6 +85,36 @@ def test_an_input_is_never_overwritten(cli, write, tmp_path):
     assert path.read_text() == EXAMPLE_TEXT
 
 
+def test_a_failed_plot_leaves_the_previous_result(cli, write, tmp_path, monkeypatch):
+    def fail(_):
+        raise OSError("no ink")
+
+    monkeypatch.setattr("cardrank.cli.plot.draw", fail)
+    path, output = write(EXAMPLE_TEXT), write("previous", "out.csv")
+    before = contents(tmp_path)
+    assert cli("score", path, "-o", output, "--plot", tmp_path / "plot.png").status == 1
+    assert contents(tmp_path) == before
+
+
+@posix_only
+def test_rejects_on_standard_output(write):
+    command = [*CARDRANK, "score", write(EXAMPLE_TEXT + "x\n"), "--rejects", "/dev/stdout"]
+    log = write("previous\n", "log")
+    with log.open("a") as file:
+        subprocess.run(command, stdout=file, check=True)
+    assert all(part in log.read_text() for part in ("previous", "x is not a card", "6440"))
+
+    reader, writer = os.pipe()
+    command[-1] = f"/dev/fd/{writer}"
+    write("x\n" * 20_000)
+    with subprocess.Popen(command, pass_fds=[writer], stderr=subprocess.PIPE) as process:
+        os.close(writer)
+        os.read(reader, 1)
+        os.close(reader)
+        assert process.wait(60) == 1
+        assert b"pipe was closed" in process.stderr.read()
+
+
 def test_a_folder_of_the_users_is_never_replaced(cli, write, tmp_path):
     (tmp_path / "out.parquet").mkdir()
     mine = write("mine", "out.parquet/notes.txt")

@@ -32,6 +32,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _fail(1, "out of memory: try a smaller --memory or fewer --threads")
     except KeyboardInterrupt:
         return _fail(130, "interrupted")
+    except Exception as error:
+        if not type(error).__module__.startswith("pyarrow"):
+            raise
+        return _fail(1, printable(f"Arrow cannot carry one of the other columns: {error}"))
     return 0
 
 
@@ -39,6 +43,7 @@ def run() -> None:
     """The program's entry point. It owns the process, and so may tune it for a short life."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy would start threads that idle.
     gc.set_threshold(200_000)  # Imports make many objects, and no garbage.
+    sys.stdout, sys.stderr = sys.stdout or io.StringIO(), sys.stderr or io.StringIO()  # If closed.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -38,7 +38,10 @@ def _job(arguments: Namespace) -> None:
     job = score_file if arguments.command == "score" else showdown_file
     with ExitStack() as stack:
         plot = _prepare_plot(arguments, stack) if arguments.plot else None
-        summary: Summary = job(**options, progress=stack.enter_context(ProgressBar()).show)
+        try:
+            summary: Summary = job(**options, progress=stack.enter_context(ProgressBar()).show)
+        except BrokenPipeError:  # Only a reader of the summary may leave early without harm.
+            raise OSError("an output's pipe was closed before the job was done") from None
         if plot:
             plot(summary)
     for note in summary.notes:
@@ -65,8 +68,6 @@ def _prepare_plot(arguments: Namespace, stack: ExitStack) -> Callable[[Summary],
     name = Path(arguments.plot)
     if name.suffix.lower() not in (".png", ".svg"):
         raise UsageError(f"the plot's name must end in .png or .svg, and {name} does not")
-    if arguments.rejects and name.resolve() == Path(arguments.rejects).resolve():
-        raise UsageError(f"{name} is given for two outputs")
     try:
         from cardrank.cli.plot import draw
     except ImportError as error:

@@ -13,8 +13,8 @@ from cardrank.games import Game, find_seat_size
 from cardrank.reading.blocks import Block, ColumnNames, Notation, Request
 from cardrank.reading.sources import Paths, Piece, Source, find_sources, read_pieces
 from cardrank.reading.trials import share_of_good_rows
-from cardrank.results import free_names, input_columns
-from cardrank.schemas import concatenated
+from cardrank.results import input_columns, with_others
+from cardrank.schemas import common_schema, concatenated
 from cardrank.threads import Threads
 
 
@@ -58,11 +58,13 @@ def read_hands(
             lengths.append(len(block))
             lines += block.line_count
 
-    table, rest = concatenated(ours, lengths), concatenated(others, lengths)
-    assert table is not None
-    if rest is not None:
-        names = [*table.column_names, *free_names(rest.column_names, table.column_names)]
-        table = pa.Table.from_arrays([*table.columns, *rest.columns], names)
+    table, rest = (
+        concatenated(
+            tables, lengths, common_schema(each.schema for each in tables if each is not None)
+        )
+        for tables in (ours, others)
+    )
+    table = with_others(table, rest)
     frame: pd.DataFrame = table.to_pandas()
     for name, column in zip(table.column_names, table.columns, strict=True):
         if pa.types.is_integer(column.type) and column.null_count:  # A float would round them.

@@ -83,7 +83,7 @@ def score_shard(shard: Shard, job: Job, scratch: Path) -> Scored:
         if scored.fatal or (bad_rows and not job.rejects):
             return scored._replace(opens_file=shard.opens_file, bad_rows=bad_rows, runs=[])
     tally = ledger.tally
-    ledger.store.spill(tally.counts)
+    ledger.store.spill()
     return Scored(
         shard.source.name,
         shard.opens_file,
@@ -94,6 +94,7 @@ def score_shard(shard: Shard, job: Job, scratch: Path) -> Scored:
         bad_rows,
         False,
         ledger.has_bids,
+        ledger.others,
         tally.as_block() if isinstance(tally, Tally) else tally,
         ledger.store.runs,
     )

@@ -5,7 +5,7 @@ import os
 import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -16,6 +16,7 @@ from distributed import Client, Future, KilledWorker, LocalCluster
 from cardrank.errors import UsageError
 from cardrank.threads import in_order, thread_count
 from cardrank.version import VERSION
+from cardrank.writing.signals import starting_processes
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -27,8 +28,7 @@ class DaskWorkers:
     def __init__(self, client: Client) -> None:
         self._client: Any = client
         self._unfinished: set[Future] = set()
-        self._require_workers()
-        self.count = sum(self._client.nthreads().values())
+        self.count = self._require_workers()
 
         def installed() -> str:  # Nested, so that it travels whole to where cardrank is missing.
             try:
@@ -73,20 +73,29 @@ class DaskWorkers:
             except TimeoutError:
                 self._require_workers()
             except (KilledWorker, CancelledError) as error:
-                raise OSError(f"the cluster gave up on a task: {error}") from None
+                self._require_workers()
+                raise OSError(
+                    f"the cluster gave up on a task: {' '.join(str(error).split())}"
+                ) from None
             else:
                 self._unfinished.discard(future)
                 return result
 
-    def _require_workers(self) -> None:
+    def _require_workers(self) -> int:
+        """The number of worker threads, once there is any."""
         deadline = time.monotonic() + PATIENCE
-        while self._client.status != "running" or not self._client.nthreads():
+        while True:
+            threads, problem = 0, "the scheduler is gone"
+            with suppress(OSError):  # Among them, TimeoutError.
+                if self._client.status == "running":
+                    ask = self._client.scheduler.ncores
+                    threads = sum(self._client.sync(ask, callback_timeout=3 * PATIENCE).values())
+                    problem = "the scheduler has no workers"
+            if threads:
+                return threads
             if time.monotonic() > deadline:
                 self._unfinished.clear()
-                running = self._client.status == "running"
-                raise OSError(
-                    "the scheduler has no workers" if running else "the scheduler is gone"
-                )
+                raise OSError(problem)
             time.sleep(0.1)
 
 
@@ -117,21 +126,28 @@ def connected(scheduler: str | Client, local_workers: int | None) -> Iterator[Da
 def _own_client(address: str, local_workers: int | None, stack: ExitStack) -> Client:
     timeouts = {"distributed.comm.timeouts.connect": f"{PATIENCE}s"}
     stack.enter_context(dask.config.set(timeouts))
+    for name in ("distributed", "distributed.client", "asyncio", "tornado.application"):
+        # What goes wrong is reported once, as an error, and not also as a page of tracebacks.
+        logger = logging.getLogger(name)
+        stack.callback(logger.setLevel, logger.level)
+        logger.setLevel(logging.CRITICAL)
     if address == "local":
         from tempfile import TemporaryDirectory
 
         scratch = stack.enter_context(TemporaryDirectory(prefix="cardrank-"))
         stack.enter_context(dask.config.set(temporary_directory=scratch))
-        cluster = LocalCluster(
-            n_workers=thread_count(local_workers),
-            threads_per_worker=1,
-            host="127.0.0.1",
-            dashboard_address=None,
-            scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-            worker_dashboard_address=None,
-            silence_logs=logging.CRITICAL,
-        )
-        return Client(stack.enter_context(cluster), set_as_default=False)
+        with starting_processes():
+            cluster = LocalCluster(
+                n_workers=thread_count(local_workers),
+                threads_per_worker=1,
+                host="127.0.0.1",
+                dashboard_address=None,
+                scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+                worker_dashboard_address=None,
+                silence_logs=logging.CRITICAL,
+            )
+            stack.enter_context(cluster)
+        return Client(cluster, set_as_default=False)
     if ":" not in address:
         raise UsageError(f"a scheduler is local or tcp://HOST:PORT, not {address!r}")
     try:

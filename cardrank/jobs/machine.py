@@ -27,7 +27,9 @@ class Machine:
     def scan(self) -> Iterator[Scored]:
         job = self._job
         pieces = (piece for source in self._sources for piece in read_pieces(source, job.request))
-        return self._threads.map(partial(score_piece, job=job), pieces)
+        score = partial(score_piece, job=job)
+        yield score(next(pieces))  # Alone, so that no other block delays the report of its faults.
+        yield from self._threads.map(score, pieces)
 
     def write(self, ledger: Ledger) -> Generator[int]:
         """Write the result, yielding the number of rows in each table as it is done."""

@@ -14,8 +14,7 @@ from cardrank.jobs.scan import Job, Ledger
 from cardrank.jobs.store import Chunk, Workers
 from cardrank.pots import PotTally
 from cardrank.ranking import places_among_equals, rank_table
-from cardrank.results import bid_times_rank, free_names, score_columns, showdown_columns
-from cardrank.schemas import common_schema, conformed
+from cardrank.results import bid_times_rank, score_columns, showdown_columns, with_others
 from cardrank.tables import examples
 from cardrank.writing.tables import TableWriter, result_metadata
 
@@ -24,7 +23,7 @@ _NEVER_NULL = {"row", "hand", "bid", "category", "strength", "rank", "winnings"}
 
 class Recipe(NamedTuple):
     job: Job
-    others: pa.Schema
+    others: pa.Schema | None
     seats: int
     chunk: Chunk
     rows_before: int
@@ -35,7 +34,6 @@ class Recipe(NamedTuple):
 def recipes(ledger: Ledger, workers: Workers, most_rows: int) -> Iterator[Recipe]:
     """There is always at least one, so that even an empty result has its columns."""
     job, tally = ledger.job, ledger.tally
-    others = common_schema(run.schema for run in ledger.store.runs)
     seats = max(tally.seats, 2) if isinstance(tally, PotTally) else 0
     chunks = ledger.store.chunks(tally.counts, most_rows) or [_no_rows(ledger)]
 
@@ -45,15 +43,15 @@ def recipes(ledger: Ledger, workers: Workers, most_rows: int) -> Iterator[Recipe
         counts = workers.map(_count_strengths, chunks) if job.ties == "first" else None
     rows_before = 0
     for chunk in chunks:
-        yield Recipe(job, others, seats, chunk, rows_before, by_strength)
-        rows_before += sum(rows.stop - rows.start for _, rows in chunk.slices)
+        yield Recipe(job, ledger.others, seats, chunk, rows_before, by_strength)
+        rows_before += chunk.length
         if counts and by_strength is not None:
             seen = next(counts)
             by_strength = by_strength + np.pad(seen, (0, len(by_strength) - len(seen)))
 
 
 def build_table(recipe: Recipe) -> pa.Table:
-    job, rows = recipe.job, recipe.chunk.gather()
+    job, rows = recipe.job, recipe.chunk.gather(recipe.others)
     game, numbers, deals, bids = job.request.game, rows.numbers, rows.deals, rows.bids
     if seat_size := job.request.seat_size:
         columns = showdown_columns(numbers, deals, game, seat_size, recipe.seats, job.best_five)
@@ -65,9 +63,8 @@ def build_table(recipe: Recipe) -> pa.Table:
         columns = score_columns(numbers, deals, bids, high, ranks, won, game, job.best_five)
     # Parquet is quicker to write where it need not record that each value is present.
     ours = [pa.field(name, each.type, name not in _NEVER_NULL) for name, each in columns.items()]
-    others = map(pa.field, free_names(recipe.others.names, columns), recipe.others.types)
-    arrays = [*columns.values(), *conformed(rows.others, rows.length, recipe.others)]
-    return pa.Table.from_arrays(arrays, schema=pa.schema([*ours, *others]))
+    table = pa.Table.from_arrays(list(columns.values()), schema=pa.schema(ours))
+    return with_others(table, rows.others)
 
 
 def open_result(path: Path, job: Job) -> TableWriter:

@@ -63,7 +63,7 @@ class Rows(NamedTuple):
         return Rows(look_up(self.numbers, order), self.deals.take(order), bids, strengths, others)
 
 
-def concatenate(parts: Sequence[Rows]) -> Rows:
+def concatenate(parts: Sequence[Rows], schema: "pa.Schema | None") -> Rows:
     from cardrank.schemas import concatenated
 
     numbers, deals, bids, strengths, others = zip(*parts, strict=True)
@@ -72,7 +72,7 @@ def concatenate(parts: Sequence[Rows]) -> Rows:
         Deals.concatenate(deals),
         None if bids[0] is None else np.concatenate(bids),
         None if strengths[0] is None else np.concatenate(strengths),
-        concatenated(others, [part.length for part in parts]),
+        concatenated(others, [part.length for part in parts], schema),
     )
 
 

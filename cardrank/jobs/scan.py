@@ -1,7 +1,7 @@
 """The pass over the input. Blocks are scored in any order, and entered in a ledger in order."""
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -16,6 +16,9 @@ from cardrank.ranking import BlockTally, Tally, Ties, sort_strengths, tally_bloc
 from cardrank.reading.blocks import Request
 from cardrank.reading.sources import Piece
 from cardrank.tables import ladder
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 
 class Job(NamedTuple):
@@ -45,6 +48,7 @@ class Scored(NamedTuple):
     bad_rows: list[BadRow]
     fatal: bool
     has_bids: bool
+    others: "pa.Schema | None"
     tally: BlockTally | PotTally
     runs: list[Run]
 
@@ -78,6 +82,7 @@ def score_piece(piece: Piece, job: Job) -> Scored:
         block.bad_rows(piece.file),
         block.fatal,
         block.bids is not None,
+        None if block.others is None else block.others.schema,
         tally,
         runs,
     )
@@ -92,6 +97,7 @@ class Ledger:
         self.tally = PotTally(game) if job.request.seat_size else Tally(len(ladder(game).category))
         self.rows = self.lines = self.rejected = 0
         self.has_bids = job.request.needs_bids
+        self.others: pa.Schema | None = None
         self.notes: tuple[str, ...] = ()
 
     def enter(self, scored: Scored) -> list[BadRow]:
@@ -106,8 +112,12 @@ class Ledger:
         elif scored.rows and scored.has_bids != self.has_bids:
             these, those = ("", "none") if scored.has_bids else ("no ", "bids")
             raise HandError(f"{scored.file} has {these}bids, but the rows before it have {those}")
+        if scored.others is not None:
+            from cardrank.schemas import common_schema
+
+            self.others = common_schema([self.others, scored.others])
         self.tally.add(scored.tally)  # type: ignore[arg-type]
-        self.store.add([run.shifted(self.rows) for run in scored.runs], self.tally.counts)
+        self.store.add(run.shifted(self.rows) for run in scored.runs)
         self.rows += scored.rows
         self.lines += scored.lines
         self.rejected += len(bad_rows)

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import groupby
 from pathlib import Path
-from typing import NamedTuple, Protocol, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
@@ -11,10 +12,13 @@ from cardrank.cards import Ints
 from cardrank.jobs.runs import Rows, Run, Spilled, concatenate
 from cardrank.ranking import sort_strengths
 
+if TYPE_CHECKING:
+    import pyarrow as pa
+
 T = TypeVar("T")
 R = TypeVar("R")
 _COPIES = 6  # A row in the making: read, joined, sorted, spelled out and encoded.
-_FEWEST_ROWS = 1 << 10
+_FEWEST_BYTES = 1 << 17
 _FEWEST_CHUNKS = 16  # So that one is written while the next is built.
 MOST_ROWS = 1 << 18
 
@@ -33,8 +37,16 @@ class Chunk(NamedTuple):
     slices: list[tuple[Run, slice]]
     by_rank: bool
 
-    def gather(self) -> Rows:
-        rows = concatenate([run.read(rows) for run, rows in self.slices])
+    @property
+    def length(self) -> int:
+        return sum(rows.stop - rows.start for _, rows in self.slices)
+
+    @property
+    def size(self) -> float:
+        return sum(run.size * (rows.stop - rows.start) / run.length for run, rows in self.slices)
+
+    def gather(self, others: "pa.Schema | None") -> Rows:
+        rows = concatenate([run.read(rows) for run, rows in self.slices], others)
         if not self.by_rank or len(self.slices) == 1:
             return rows
         return rows.reordered(*sort_strengths(rows.read_strengths()))
@@ -51,36 +63,49 @@ class Store:
         self.runs: list[Run] = []
         self._spilled = 0
         self._held_size = 0
-        self._spilled_counts: Ints | int = 0
 
-    def add(self, runs: Iterable[Run], counts: Ints) -> None:
-        """`counts` is by strength, for every row added so far."""
+    def add(self, runs: Iterable[Run]) -> None:
         for run in runs:
             self.runs.append(run)
             self._held_size += run.size if isinstance(run, Rows) else 0
         if self._held_size > self._memory // 2:
-            self.spill(counts)
+            self.spill()
 
-    def spill(self, counts: Ints) -> None:
+    def spill(self) -> None:
         """Merge the runs in memory as they go to disk, so that few runs overlap in rank."""
-        held = self.runs[self._spilled :]
-        chunks = self._chunks(held, counts - self._spilled_counts, MOST_ROWS)
+        held, self.runs = self.runs[self._spilled :], self.runs[: self._spilled]
         spill = partial(_spill, folder=self._spill_folder())
-        self.runs[self._spilled :] = self._workers.map(spill, chunks)
-        self._spilled, self._held_size, self._spilled_counts = len(self.runs), 0, counts.copy()
+        # Runs whose other columns differ stay apart: only the end will tell what type holds both.
+        for _, group in groupby(held, lambda run: run.schema):
+            runs = list(group)
+            counts = _count_strengths(runs) if self._by_rank else np.empty(0, np.int64)
+            self.runs += self._workers.map(spill, self._chunks(runs, counts, MOST_ROWS))
+        self._spilled, self._held_size = len(self.runs), 0
 
     def chunks(self, counts: Ints, most_rows: int) -> list[Chunk]:
+        """`counts` is by strength, for all the rows."""
         return self._chunks(self.runs, counts, most_rows)
 
     def _chunks(self, runs: Sequence[Run], counts: Ints, most_rows: int) -> list[Chunk]:
         total = sum(run.length for run in runs)
         if not total:
             return []
-        row_size = sum(run.size for run in runs) / total
-        affordable = self._memory / 2 / (self._workers.count + 2) / (_COPIES * row_size)
+        most_bytes = max(self._memory / 2 / (self._workers.count + 2) / _COPIES, _FEWEST_BYTES)
+        affordable = most_bytes * total / sum(run.size for run in runs)
         overlapping = max(total / _FEWEST_CHUNKS, most_rows / 4)
-        size = int(min(max(affordable, _FEWEST_ROWS), overlapping, most_rows))
-        starts = np.arange(0, total, size)
+        starts = np.arange(0, total, max(int(min(affordable, overlapping, most_rows)), 1))
+        while True:  # Wide rows may gather in a few chunks, which are then cut again.
+            chunks = self._cut(runs, starts, counts)
+            halves = [
+                start + chunk.length // 2
+                for start, chunk in zip(starts, chunks, strict=True)
+                if chunk.size > 2 * most_bytes and chunk.length > 1
+            ]
+            if not halves:
+                return chunks
+            starts = np.sort(np.append(starts, halves))
+
+    def _cut(self, runs: Sequence[Run], starts: Ints, counts: Ints) -> list[Chunk]:
         chunks = [Chunk([], self._by_rank) for _ in starts]
         cut = self._cuts_by_rank(runs, starts, counts) if self._by_rank else _cuts(runs, starts)
         for run, cuts in zip(runs, cut, strict=True):
@@ -119,5 +144,13 @@ def _locate(run: Run, strengths: Ints) -> tuple[Ints, Ints]:
     return weaker, np.searchsorted(ascending, wanted, side="right") - weaker
 
 
+def _count_strengths(sorted_runs: Sequence[Run]) -> Ints:
+    strengths = [run.read_strengths() for run in sorted_runs if run.length]
+    counts = np.zeros(max((each[-1] for each in strengths), default=0) + 1, np.int64)
+    for each in strengths:
+        np.add.at(counts, each, 1)
+    return counts
+
+
 def _spill(chunk: Chunk, folder: Path) -> Spilled:
-    return Spilled.write(chunk.gather(), folder)
+    return Spilled.write(chunk.gather(chunk.slices[0][0].schema), folder)

@@ -41,7 +41,7 @@ def table_block(
     if request.keeps_others and (kept := roles.others(len(names))):
         names = unique_names(names)
         others = pa.Table.from_arrays(
-            [arrow.without_views(columns[at]) for at in kept], [names[at] for at in kept]
+            [arrow.reorderable(columns[at]) for at in kept], [names[at] for at in kept]
         )
 
     def text(row: int) -> str:

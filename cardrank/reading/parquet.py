@@ -41,6 +41,10 @@ class ParquetInput:
             )
             first = next(self._file.iter_batches(SAMPLE_ROWS, use_threads=False), self._empty)
             first.validate(full=True)
+            # The file's own sizes are of encoded values, which may be far smaller.
+            self._row_size = sum(
+                each.nbytes for each in first.columns if not pa.types.is_dictionary(each.type)
+            ) // max(len(first), 1)
             cells = [cell_texts(column) for column in self._columns(first)]
         self._roles = find_roles(Sample(self._names, cells, file=name), request)
 
@@ -56,7 +60,9 @@ class ParquetInput:
         with self._reading():
             size = sum(metadata.row_group(group).total_byte_size for group in groups)
             total = sum(metadata.row_group(group).num_rows for group in groups)
-            rows = 1 + self._request.block_bytes * total // max(size, 8 * total, 1)
+            rows = 1 + self._request.block_bytes * total // max(
+                size, max(self._row_size // 2, 8) * total, 1
+            )
             for batch in (
                 self._file.iter_batches(rows, groups, names, use_threads=False) if total else ()
             ):

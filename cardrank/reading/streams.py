@@ -3,6 +3,7 @@
 import codecs
 import io
 from collections.abc import Callable, Iterator
+from itertools import chain, repeat
 
 from cardrank.errors import InputError
 
@@ -118,7 +119,10 @@ def last_line_end(data: Chunk) -> int:
 def chunks(stream: Stream, size: int, find_end: Callable[[Chunk], int]) -> Iterator[Chunk]:
     """Cut a stream where `find_end` says. A line past the limit is the last thing yielded."""
     rest = b""
-    while more := stream.read(size):
+    # A small first chunk lets the wrong kind of file fail at once.
+    for wanted in chain([min(size, 1 << 15)], repeat(size)):
+        if not (more := stream.read(wanted)):
+            break
         data = bytearray().join([rest, more])
         end = find_end(data)
         rest = bytes(data[end:])

@@ -25,6 +25,23 @@ def uninterrupted() -> Iterator[None]:
         yield
 
 
+@contextmanager
+def starting_processes() -> Iterator[None]:
+    """Hold signals back until there is something to clean up with.
+
+    The new processes inherit a deafness to Ctrl-C, so that only this one reports it.
+    """
+    received: list[int] = []
+    numbers = [number for number in _signals() if callable(signal.getsignal(number))]
+    with (
+        _handling(numbers, lambda number, _: received.append(number)),
+        _handling([number for number in numbers if number == signal.SIGINT], signal.SIG_IGN),
+    ):
+        yield
+    for number in received:
+        signal.raise_signal(number)
+
+
 def _signals() -> list[int]:
     if threading.current_thread() is not threading.main_thread():
         return []

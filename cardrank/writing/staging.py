@@ -5,43 +5,57 @@ import re
 import shutil
 import stat
 import sys
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 
 from cardrank.errors import UsageError
 from cardrank.writing.signals import uninterrupted
 
 PART_NAME = "part-{:06}.parquet"
-_IS_PART = re.compile(r"part-\d+\.parquet")
+_IS_PART = re.compile(r"part-\d+\.parquet|\.DS_Store|Thumbs\.db|desktop\.ini")
+_current: ContextVar["Staging | None"] = ContextVar("staging", default=None)
 
 
 class Staging:
-    """Leaving the context renames every output into place or, after an error, removes them."""
+    """Leaving the context renames every output into place or, after an error, removes them.
+
+    Inside another Staging, it leaves its outputs to that one, so that all appear or none does.
+    """
 
     def __init__(self, inputs: Iterable[Path | None] = ()) -> None:
         """None among the inputs stands for standard input."""
         self._inputs = list(inputs)
-        self._moves: dict[Path, Path] = {}
-        self._litter: list[Path] = []
+        self._outer = _current.get()
+        self._moves: dict[Path, Path] = self._outer._moves if self._outer else {}
+        self._litter: list[Path] = self._outer._litter if self._outer else []
 
     def __enter__(self) -> "Staging":
+        _current.set(self)
         return self
 
     def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
-        try:
-            with uninterrupted():
-                for target, staged in self._moves.items() if error is None else ():
-                    self._replace(target, staged)
-        finally:
-            with uninterrupted():
+        _current.set(self._outer)
+        if self._outer:
+            return
+        with uninterrupted():
+            try:
+                # The main result was staged last. If it cannot be replaced, nothing else is.
+                for target, staged in reversed(self._moves.items()) if error is None else ():
+                    with _naming(target):
+                        self._replace(target, staged)
+            finally:
                 for path in self._litter:
                     _remove(path)
 
     def output(self, name: str | os.PathLike[str], folder: bool = False) -> Path:
         """Make the empty file or folder that will become `name`."""
-        if Path(name).exists() and not (Path(name).is_file() or Path(name).is_dir()):
-            return Path(name)  # A device or a pipe cannot be replaced, and has nothing to lose.
+        with suppress(FileNotFoundError):
+            status = Path(name).stat()
+            is_device = not (stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode))
+            if is_device or os.fspath(name).startswith(("/dev/std", "/dev/fd/")):
+                return Path(name)  # A stream cannot be replaced, only added to.
         target = Path(name).resolve()
         self._require_replaceable(target, name)
         self._moves[target] = staged = self.scratch(name, folder)
@@ -52,13 +66,11 @@ class Staging:
     ) -> Path:
         """Make a hidden file or folder that is removed at the end."""
         path = self._hidden_name(Path(beside).resolve())
-        try:
+        with _naming(beside):
             if folder:
                 path.mkdir(0o700 if private else 0o777)
             else:
                 path.touch(exist_ok=False)
-        except OSError as error:
-            raise OSError(error.errno, error.strerror, os.fspath(beside)) from None
         return path
 
     def _hidden_name(self, beside: Path) -> Path:
@@ -90,6 +102,15 @@ class Staging:
             raise
 
 
+@contextmanager
+def _naming(name: str | os.PathLike[str]) -> Iterator[None]:
+    """An error speaks of the user's file, not of its hidden stand-in."""
+    try:
+        yield
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, os.fspath(name)) from None
+
+
 def _overlaps(target: Path, source: Path | None) -> bool:
     with suppress(OSError, ValueError, AttributeError):
         if source is None:
@@ -100,6 +121,8 @@ def _overlaps(target: Path, source: Path | None) -> bool:
 
 def _remove(path: Path) -> None:
     if path.is_dir():
+        with suppress(OSError):  # Once it has moved, a straggling worker can add nothing to it.
+            path = path.rename(path.with_suffix(".old"))
         shutil.rmtree(path, ignore_errors=True)
     else:
         path.unlink(missing_ok=True)
