@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 import dask.config
 from distributed import Client, Future, KilledWorker, LocalCluster
+from distributed.comm import CommClosedError
 
 from cardrank.errors import UsageError
 from cardrank.threads import in_order, thread_count
@@ -72,7 +73,7 @@ class DaskWorkers:
                 result = future.result(timeout=1)
             except TimeoutError:
                 self._require_workers()
-            except (KilledWorker, CancelledError) as error:
+            except (KilledWorker, CancelledError, CommClosedError) as error:
                 self._require_workers()
                 raise OSError(
                     f"the cluster gave up on a task: {' '.join(str(error).split())}"

@@ -3,7 +3,7 @@
 import signal
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 
 @contextmanager
@@ -29,14 +29,17 @@ def uninterrupted() -> Iterator[None]:
 def starting_processes() -> Iterator[None]:
     """Hold signals back until there is something to clean up with.
 
-    The new processes inherit a deafness to Ctrl-C, so that only this one reports it.
+    New processes inherit the blocking of Ctrl-C, so that only this one reports it.
     """
     received: list[int] = []
     numbers = [number for number in _signals() if callable(signal.getsignal(number))]
-    with (
-        _handling(numbers, lambda number, _: received.append(number)),
-        _handling([number for number in numbers if number == signal.SIGINT], signal.SIG_IGN),
-    ):
+    with _handling(numbers, lambda number, _: received.append(number)), ExitStack() as stack:
+        if hasattr(signal, "pthread_sigmask"):
+            from multiprocessing import resource_tracker
+
+            resource_tracker.ensure_running()  # Starting it later would lift the block.
+            blocked = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+            stack.callback(signal.pthread_sigmask, signal.SIG_SETMASK, blocked)
         yield
     for number in received:
         signal.raise_signal(number)
