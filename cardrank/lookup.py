@@ -12,9 +12,10 @@ import numpy as np
 from cardrank.cards import FACES, JOKER, Cards, Ints, Mask, face_of, look_up, suit_of
 from cardrank.deals import Deals, side_by_side
 from cardrank.games import Game
-from cardrank.tables import BASE, Strengths, as_number, examples, ladder, pairing
+from cardrank.tables import Strengths, as_number, examples, flushes, ladder, pairing
 
 _CHOICES_AT_ONCE = 1 << 17
+_SUITS = np.arange(4, dtype=np.uint8)[:, None]
 
 
 def strengths(deals: Deals, game: Game) -> Strengths:
@@ -82,21 +83,30 @@ def _best(hand: Cards, board: Cards, game: Game) -> Ints:
     if len(cards) == 5:
         return _five(face_of(cards), _suit_bits(cards, game), game)
 
-    # Suits matter only where five cards could share one. Those few rows take the general path.
+    # Suits matter only where five cards could share one. Those few rows are looked at again.
     if played := game.hole_cards_played:
-        pairs = (face_of(np.array(hole)) for hole in combinations(hand, played))
-        best = _best_without_flushes(face_of(board), list(pairs), game)
-        could_flush = (_suit_counts(hand, game) >= played) & (
-            _suit_counts(board, game) >= 5 - played
-        )
+        groups = [face_of(np.array(hole)) for hole in combinations(hand, played)]
+        best = _best_without_flushes(face_of(board), groups, game)
+        in_hand, on_board = _suit_counts(hand, game), _suit_counts(board, game)
+        could_flush = (in_hand >= played) & (on_board >= 5 - played)
     else:
         faces = face_of(cards)
         best = _best_without_flushes(faces[:-3], [faces[-3:]], game)
         could_flush = _suit_counts(cards, game) >= 5
     rows = np.flatnonzero(could_flush.any(axis=0))
-    if len(rows):
-        fives = choices(len(hand), len(board), played)
-        best[rows] = choice_strengths(cards.take(rows, axis=1), fives, game).max(axis=0)
+    if not len(rows):
+        return best
+    cards = cards.take(rows, axis=1)
+    if not played and (best_flush := flushes(game)) is not None:
+        in_suit = suit_of(cards) == (could_flush.take(rows, axis=1) * _SUITS).sum(
+            axis=0, dtype=np.uint8
+        )
+        face_sets = (in_suit.astype(np.uint16) << face_of(cards)).sum(axis=0, dtype=np.uint16)
+        best[rows] = np.maximum(best[rows], look_up(best_flush, face_sets))
+    else:
+        best[rows] = choice_strengths(cards, choices(len(hand), len(board), played), game).max(
+            axis=0
+        )
     return best
 
 
@@ -113,21 +123,22 @@ def _best_without_flushes(left: Cards, rights: list[Cards], game: Game) -> Ints:
 
 
 def _five(faces: Cards, suits: Cards, game: Game) -> Ints:
-    index = as_number(faces)
-    index += (np.bitwise_and.reduce(suits) != 0) * np.uint32(BASE**5)
-    return look_up(ladder(game).strength, index)
+    shared = np.bitwise_and.reduce(suits)
+    is_flush = shared & (shared - np.uint8(1)) != 0  # x & (x - 1) is x without its lowest bit.
+    return look_up(ladder(game).strength, as_number([is_flush.view(np.uint8), *faces]))
 
 
 def _suit_bits(cards: Cards, game: Game) -> Cards:
-    """One bit for a card's suit, or all four for a wild card. In a flush, a bit survives AND."""
-    bits: Cards = np.uint8(1) << suit_of(cards)
+    """1100, 1001, 0110 or 0011 by suit, or 1111 if wild: two bits survive AND only in a flush."""
+    bits: Cards = np.uint8(12) - np.uint8(3) * suit_of(cards)
     return bits | is_wild(cards, game) * np.uint8(0b1111) if game.has_wilds else bits
 
 
 def _suit_counts(cards: Cards, game: Game) -> Cards:
     """For each suit, how many of the cards have it. A wild card has them all."""
-    has_suit = np.equal.outer(np.arange(4, dtype=np.uint8), suit_of(cards))
-    if game.has_wilds:
-        has_suit |= is_wild(cards, game)
-    counts: Cards = has_suit.view(np.uint8).sum(axis=1, dtype=np.uint8)
+    suits, counts = suit_of(cards), np.empty((4, cards.shape[1]), np.uint8)
+    wild = is_wild(cards, game) if game.has_wilds else None
+    for suit, count in enumerate(counts):
+        has_suit = suits == suit if wild is None else (suits == suit) | wild
+        has_suit.view(np.uint8).sum(axis=0, out=count, dtype=np.uint8)
     return counts

@@ -4,7 +4,7 @@ A table is indexed by faces read as the digits of a number. There are 14 digits:
 faces and the joker, whose code gives it the face after the ace.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache, wraps
 from itertools import combinations, permutations
 from threading import RLock
@@ -50,12 +50,18 @@ class Ladder(NamedTuple):
     """By strength, the index of one of those that has it."""
 
 
-def as_number(faces: Cards) -> Ints:
-    """Read the faces along the first axis as the digits of a number."""
-    number: Ints = faces[0].astype(np.uint16 if len(faces) < 5 else np.uint32)
-    for digit in faces[1:]:
-        number *= BASE
-        number += digit
+def as_number(faces: Cards | Sequence[Cards]) -> Ints:
+    """Read the faces along the first axis as the digits of a number.
+
+    Two digits fit a byte and four fit 16 bits: the narrower the type, the faster the sums.
+    """
+    if len(faces) == 1:
+        return faces[0]
+    low = 1 if len(faces) == 2 else 2
+    kind = (np.uint8, np.uint16, np.uint32)[(len(faces) - 1) // 2]
+    number: Ints = as_number(faces[:-low]).astype(kind)
+    number *= BASE**low
+    number += as_number(faces[-low:])
     return number
 
 
@@ -112,6 +118,23 @@ def _fill_in_wilds(table: Ints, game: Game) -> None:
         by_face[wilds] = best
 
 
+@_built_once
+def flushes(game: Game) -> Ints | None:
+    """The best flush among some faces of one suit, by the sum of 2 ** face.
+
+    None where that does not settle a hand: with wild cards, or where a flush can count against it.
+    """
+    mixed, suited = ladder(game).strength.reshape(2, -1)
+    if game.has_wilds or (suited < mixed).any():
+        return None
+    best, sets = np.zeros(2 ** len(FACES), np.uint16), np.arange(2 ** len(FACES))
+    fives = np.array(list(combinations(range(len(FACES)), 5)), np.uint8).T
+    best[(1 << fives.astype(np.intp)).sum(axis=0)] = suited[as_number(fives)]
+    for face in range(len(FACES)):  # A set is at least as good as itself less any one face.
+        np.maximum(best, best[sets & ~(1 << face)], out=best)
+    return best
+
+
 class Pairing(NamedTuple):
     """The best hand, flushes aside, that two groups of cards make together."""
 
@@ -151,7 +174,7 @@ def _best_choice(grid: Ints, groups: Cards, count: int) -> Ints:
     """For each group, the maximum over the rows of `grid` that `count` of its faces select."""
     best = np.zeros((len(groups), grid.shape[1]), grid.dtype)
     for choice in combinations(groups.T, count):
-        np.maximum(best, look_up(grid, as_number(np.array(choice))), out=best)
+        np.maximum(best, look_up(grid, as_number(choice)), out=best)
     return best
 
 
@@ -170,7 +193,7 @@ def _in_any_order(multisets: Cards, values: Ints) -> Ints:
     size = multisets.shape[1]
     table = np.zeros(BASE**size, values.dtype)
     for faces in permutations(np.ascontiguousarray(multisets.T)):
-        table[as_number(np.array(faces))] = values
+        table[as_number(faces)] = values
     return table
 
 

@@ -13,7 +13,7 @@ from cardrank.errors import UsageError
 
 T = TypeVar("T")
 R = TypeVar("R")
-BLOCK_ROWS = 1 << 17
+BLOCK_ROWS = 3 << 16
 _MOST_DEFAULT_THREADS = 8  # Each holds blocks in memory, and the GIL limits the gain.
 
 

@@ -1,5 +1,6 @@
 """The command line: arguments, summary, progress, plot and exit status."""
 
+import atexit
 import gc
 import io
 import os
@@ -23,9 +24,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _fail(1, str(error))
     except BrokenPipeError:
         # The reader has seen enough, as in `| head`. Python would complain on its final flush.
-        _discard_output()
+        _flush_or_discard_output()
     except OSError as error:
-        _discard_output()
+        _flush_or_discard_output()
         about = f"{error.filename}: {error.strerror}" if error.filename else error.strerror or error
         return _fail(1, printable(str(about)))
     except MemoryError:
@@ -47,9 +48,13 @@ def run() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    status = main()
-    gc.freeze()  # Nor is there any to look for on the way out.
-    sys.exit(status)
+    finished: list[int] = []
+    # Exit handlers run last in, first out. After them, taking modules apart would only take time.
+    atexit.register(lambda: os._exit(finished[0]) if finished else None)
+    finished.append(main())
+    sys.stderr.flush()
+    _flush_or_discard_output()
+    sys.exit(finished[0])
 
 
 def _fail(status: int, message: str) -> int:
@@ -58,7 +63,7 @@ def _fail(status: int, message: str) -> int:
     return status
 
 
-def _discard_output() -> None:
+def _flush_or_discard_output() -> None:
     try:
         sys.stdout.flush()
     except OSError:

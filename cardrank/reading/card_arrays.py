@@ -87,7 +87,7 @@ class CardReader:
         except Unreadable:
             return
 
-        text = spans.windows(len(sample))
+        text = spans.windows(len(sample), by_column=width == 1 and len(sample) < 8)
         columns = np.empty((len(offsets), len(lengths)), np.uint8)
         for column, offset in zip(columns, offsets, strict=True):
             spelled = text[:, offset : offset + width].view(f"<u{width}")[:, 0]

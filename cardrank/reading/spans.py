@@ -26,12 +26,17 @@ class Spans(NamedTuple):
     def text(self, row: int) -> str:
         return decode(self.data[self.starts[row] : self.ends[row]].tobytes())
 
-    def windows(self, width: int) -> Bytes:
-        """A matrix of the first `width` bytes from each start. Evenly spaced texts need no copy."""
+    def windows(self, width: int, by_column: bool = False) -> Bytes:
+        """A matrix of the first `width` bytes from each start. Evenly spaced texts need no copy.
+
+        A few bytes are gathered sooner `by_column`, but then a row's bytes are not side by side.
+        """
         data, starts = self.data, self.starts
         step = int(starts[1] - starts[0]) if len(starts) > 1 else 0
         if starts[-1] - starts[0] == step * (len(starts) - 1) and (np.diff(starts) == step).all():
             return np.ndarray((len(starts), width), np.uint8, data, int(starts[0]), (step, 1))
+        if by_column:
+            return np.stack([look_up(data[offset:], starts) for offset in range(width)]).T
         item = np.dtype(
             (np.void, max(width, 8))
         )  # Whole items are far quicker to gather than rows.
@@ -68,21 +73,25 @@ class Lines(NamedTuple):
     physical_count: int
 
 
-def _line_feeds(data: Bytes, first_length: int) -> Ints:
-    """If all lines are as long as the first, counting them is enough to find them."""
-    is_end = data == ord("\n")
-    even = slice(MARGIN + first_length - 1, len(data) - MARGIN, max(first_length, 1))
-    if is_end[even].all() and np.count_nonzero(is_end) == len(is_end[even]):
-        return np.arange(even.start, even.stop, even.step)
-    return np.flatnonzero(is_end)
+def _even_lines(data: Bytes, length: int) -> Spans | None:
+    """If all lines end in LF and are as long as the first, counting is enough to find them."""
+    text = data[MARGIN:-MARGIN]
+    if length < 2 or len(text) % length or (text[length - 1 :: length] != ord("\n")).any():
+        return None
+    if np.count_nonzero(text <= ord("\r")) != len(text) // length:
+        return None
+    starts = np.arange(MARGIN, MARGIN + len(text), length)
+    return Spans(data, starts, starts + (length - 1))
 
 
 def split_lines(chunk: Chunk) -> Lines:
     """Find the lines of a chunk, whether they end in LF, CRLF or CR."""
     data = with_margins(chunk)
+    if even := _even_lines(data, chunk.find(b"\n") + 1):
+        return Lines(even, np.arange(1, len(even.starts) + 1), len(even.starts))
     if chunk and not chunk.endswith(b"\n"):
         data[-MARGIN] = ord("\n")
-    ends = _line_feeds(data, chunk.find(b"\n") + 1)
+    ends = np.flatnonzero(data == ord("\n"))
     starts = np.empty_like(ends)
     starts[:1] = MARGIN
     np.add(ends[:-1], 1, out=starts[1:])

@@ -61,13 +61,14 @@ class TableWriter:
         # Dictionaries of these would be large, and useless: deltas take half the time and space.
         integers = [f.name for f in schema if _OUR_INTEGERS.fullmatch(f.name) and _is_int(f.type)]
         cards = list(filter(_OUR_CARDS.fullmatch, schema.names))
+        unordered = {*cards, "bid", "winnings"}  # Their least and most would let no reader skip.
         return pyarrow.parquet.ParquetWriter(
             self._file,
             schema.with_metadata(self._metadata or {}),
             compression="snappy",
             column_encoding=dict.fromkeys(integers, "DELTA_BINARY_PACKED"),
             use_dictionary=[name for name in schema.names if name not in integers + cards],
-            write_statistics=[name for name in schema.names if name not in cards],
+            write_statistics=[name for name in schema.names if name not in unordered],
             write_batch_size=1 << 14,
         )
 
