@@ -1,12 +1,14 @@
 """Dask as a pool of workers, with the checks that turn its silent waits into errors."""
 
+import ctypes
 import logging
 import os
+import platform
 import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager, suppress
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -21,6 +23,7 @@ from cardrank.writing.signals import starting_processes
 
 T = TypeVar("T")
 R = TypeVar("R")
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 PATIENCE = 5
 """Seconds to wait for a scheduler, or for a worker when there is none."""
 
@@ -103,7 +106,17 @@ class DaskWorkers:
 def _on_worker(version: str, work: Callable[[T], R], item: T) -> R:
     if version != VERSION:  # This worker joined after the others were checked.
         raise OSError(f"a worker has {VERSION} of cardrank, and this program has {version}")
+    _keep_freed_memory()
     return work(item)
+
+
+@cache
+def _keep_freed_memory() -> None:
+    """Dask's nanny has glibc return freed memory at once, which makes array work 3 times slower."""
+    if "MALLOC_TRIM_THRESHOLD_" in os.environ and platform.libc_ver()[0] == "glibc":
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_M_TRIM_THRESHOLD, 64 << 20)
+        mallopt(_M_MMAP_THRESHOLD, 32 << 20)
 
 
 def _first_unseen(sizes: dict[Path, int | None]) -> Path | None:
