@@ -11,6 +11,7 @@ from harness import Row, Timing
 
 PACKAGES = """cardrank numpy pandas pyarrow distributed polars duckdb poker-equity pkrbot
     phevaluator eval7 treys pokerkit"""
+CHARTED = ("files", "evaluators", "frames")
 HEADER = ["Job", "cardrank", "Against", "Theirs", "Ratio", "Target"]
 
 
@@ -56,20 +57,32 @@ def replace_section(page: Path, name: str, text: str) -> None:
     page.write_text(before + start + text + rest[rest.index(end) :], encoding="utf-8")
 
 
-def draw(rows: Sequence[Row], path: Path) -> None:
+def draw(page: Path) -> None:
+    """Chart the page's comparisons with a peer that have a target."""
     from matplotlib.figure import Figure
 
-    figure = Figure(figsize=(9, 0.9 + 0.3 * len(rows)), dpi=110, layout="constrained")
+    text, speeds = page.read_text(encoding="utf-8"), {}
+    for name in CHARTED:
+        for row in text.partition(f"<!-- {name} -->")[2].partition("<!--")[0].splitlines()[3:]:
+            job, _, against, _, ratio, target = map(str.strip, row.split("|")[1:-1])
+            if target:
+                factor = float(ratio.partition("×")[0])
+                speeds[f"{job} / {against}".replace("`", "")] = (
+                    factor if "fast" in ratio else 1 / factor
+                )
+    figure = Figure(figsize=(9, 0.9 + 0.3 * len(speeds)), dpi=110, layout="constrained")
     axes = figure.add_subplot()
-    names = [f"{row.job} / {row.against}".replace("`", "") for row in rows]
-    bars = axes.barh(names, [row.speed for row in rows], color="#2f6f9f")
-    axes.bar_label(bars, [f"{row.speed:.1f}×" for row in rows], padding=3)
+    bars = axes.barh(list(speeds), list(speeds.values()), color="#2f6f9f")
+    axes.bar_label(bars, fmt="{:.1f}×", padding=3)
+    axes.set_xscale("log")
+    axes.set_xlim(left=0.8)
+    axes.xaxis.set_major_formatter("{x:g}×")
     axes.axvline(1, color="0.3", linewidth=1)
-    axes.set_title("Times as fast as the peer (the line is equal speed)", loc="left")
+    axes.set_title("Times as fast as the peer (log scale)", loc="left")
     axes.spines[["top", "right"]].set_visible(False)
     axes.margins(x=0.1, y=0.02)
     axes.invert_yaxis()
-    figure.savefig(path)
+    figure.savefig(page.with_suffix(".png"))
 
 
 def _timing(timing: Timing | None) -> str:

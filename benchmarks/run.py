@@ -10,7 +10,7 @@ import files
 import in_memory
 import large
 import report
-from harness import HERE, Bench, Row
+from harness import HERE, Bench
 
 import cardrank
 
@@ -41,7 +41,6 @@ def main() -> None:
         for folder in (sysconfig.get_path("purelib"), *cardrank.__path__):
             compileall.compile_dir(folder, quiet=2)
     print(report.machine())
-    charted: list[Row] = []
     with tempfile.TemporaryDirectory(prefix="cardrank-benchmarks-") as folder:
         for name in arguments.sections or SECTIONS:
             print(f"\n{name}", flush=True)
@@ -50,12 +49,11 @@ def main() -> None:
                 rows.append(row)
                 texts = report.cells(row)
                 print(f"ran: {texts[0]}" if arguments.quick else report.line(texts), flush=True)
-            charted += [row for row in rows if isinstance(row, Row) and row.target and row.is_peer]
             if arguments.docs:
                 report.replace_section(PAGE, name, report.table(rows))
-    if arguments.docs and not arguments.sections:
+    if arguments.docs:
         report.replace_section(PAGE, "machine", report.machine())
-        report.draw(charted, PAGE.with_suffix(".png"))
+        report.draw(PAGE)
 
 
 if __name__ == "__main__":
