@@ -15,7 +15,8 @@ from cardrank.deals import Deals
 from cardrank.errors import BadRow, HandError, UsageError, require_choice
 from cardrank.reading.blocks import Block, Request
 from cardrank.reading.cells import cell_texts, table_block
-from cardrank.reading.columns import SAMPLE_ROWS, Sample, find_roles
+from cardrank.reading.columns import find_roles
+from cardrank.reading.samples import SAMPLE_ROWS, Sample
 from cardrank.results import Columns, free_names
 from cardrank.threads import map_rows
 

@@ -13,8 +13,10 @@ from cardrank.games import ACE_LOW, HIGHEST_BID
 from cardrank.legality import Faults
 from cardrank.reading.blocks import Block, Request, all_faults, split_board
 from cardrank.reading.card_arrays import FEW, CardReader
-from cardrank.reading.columns import SAMPLE_ROWS, Roles, unique_names
+from cardrank.reading.column_names import unique_names
+from cardrank.reading.columns import Roles
 from cardrank.reading.number_arrays import tidied, trailing_number
+from cardrank.reading.samples import SAMPLE_ROWS
 from cardrank.reading.spans import MARGIN, Spans, with_margins
 from cardrank.reading.spellings import UNMARKED, Style, Unreadable, not_a_seat, read_bid, straddles
 

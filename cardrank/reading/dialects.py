@@ -8,17 +8,10 @@ from typing import NamedTuple
 
 from cardrank.errors import HandError, InputError
 from cardrank.reading.blocks import BLANK, Request
-from cardrank.reading.columns import (
-    SAMPLE_ROWS,
-    UCI_COLUMNS,
-    Roles,
-    count_cards_in,
-    find_roles,
-    holds_hands,
-    names_a_hand,
-    role_by_name,
-)
+from cardrank.reading.column_names import names_a_hand, role_by_name
+from cardrank.reading.columns import Roles, find_roles
 from cardrank.reading.headings import Heading, Row, find_heading
+from cardrank.reading.samples import SAMPLE_ROWS, UCI_COLUMNS, count_cards_in, holds_hands
 from cardrank.reading.spellings import looks_numeric, split_bid
 from cardrank.reading.streams import LONGEST_LINE
 

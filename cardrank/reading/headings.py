@@ -7,7 +7,8 @@ from typing import NamedTuple
 from cardrank.cards import FACES
 from cardrank.errors import printable, shortened
 from cardrank.reading.blocks import Request
-from cardrank.reading.columns import UCI_COLUMNS, Sample, count_cards_in, names_a_hand
+from cardrank.reading.column_names import names_a_hand
+from cardrank.reading.samples import UCI_COLUMNS, Sample, count_cards_in
 from cardrank.reading.spellings import card_pattern, looks_numeric
 
 

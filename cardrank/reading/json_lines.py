@@ -14,7 +14,8 @@ from cardrank.cards import look_up
 from cardrank.legality import Faults
 from cardrank.reading.blocks import Block, Request
 from cardrank.reading.cells import table_block
-from cardrank.reading.columns import Roles, Sample, find_roles
+from cardrank.reading.columns import Roles, find_roles
+from cardrank.reading.samples import Sample
 from cardrank.reading.spans import Lines
 from cardrank.reading.streams import Chunk, decode
 

@@ -13,7 +13,8 @@ from cardrank import arrow
 from cardrank.errors import InputError
 from cardrank.reading.blocks import Block, Request
 from cardrank.reading.cells import cell_texts, table_block
-from cardrank.reading.columns import SAMPLE_ROWS, Sample, find_roles
+from cardrank.reading.columns import find_roles
+from cardrank.reading.samples import SAMPLE_ROWS, Sample
 from cardrank.version import RESULT_FORMAT, VERSION
 
 

@@ -11,9 +11,9 @@ import numpy as np
 
 from cardrank.errors import InputError
 from cardrank.reading.blocks import BLANK, Block, Request, unreadable_line
-from cardrank.reading.columns import SAMPLE_ROWS
 from cardrank.reading.dialects import Delimited, JsonLines, sniff
 from cardrank.reading.plain import plain_block
+from cardrank.reading.samples import SAMPLE_ROWS
 from cardrank.reading.spans import Lines, split_lines
 from cardrank.reading.streams import LONGEST_LINE, Chunk, Stream, chunks, decode, last_line_end
 

@@ -14,8 +14,9 @@ from cardrank import arrow
 from cardrank.errors import InputError, printable
 from cardrank.reading.blocks import Block, Request
 from cardrank.reading.cells import table_block
-from cardrank.reading.columns import SAMPLE_ROWS, find_roles, holds_hands
+from cardrank.reading.columns import find_roles
 from cardrank.reading.headings import Heading, Row, find_heading
+from cardrank.reading.samples import SAMPLE_ROWS, holds_hands
 from cardrank.reading.spellings import split_bid
 
 MOST_UNPACKED_BYTES = 512 << 20

@@ -1,0 +1,61 @@
+"""The names that people give to columns."""
+
+import re
+from collections.abc import Sequence
+
+from cardrank.reading.blocks import Request
+
+# These match a name in lower case, without spaces or punctuation.
+HAND = r"((p|player|seat)\d+)?(hands?|(hand|hole|pocket|player)?cards?|hole|pocket|seats)\d*"
+NUMBERED_HAND = r"((p|player|seat)\d+)?[ch]\d+|(p|player|seat)\d+"
+BOARD = r"(board|community)(cards?)?\d*"
+STREET = r"(flop|turn|river)(cards?)?\d*"
+BID = r"(bids?|bets?|wager|stake)(amount)?"
+
+
+def name_key(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.lower())
+
+
+def names_a_hand(names: Sequence[str], request: Request) -> bool:
+    """Whether a row reads as a header. `c2` alone does not: it is also the two of clubs."""
+    keys = set(map(name_key, names))
+    asked = {name_key(name) for name in request.hand[:1] if not name.isdigit()}
+    if asked & keys or (len(names) > 1 and any(re.fullmatch(BOARD, key) for key in keys)):
+        return True
+    return any(
+        re.fullmatch(HAND, key) or (re.fullmatch(NUMBERED_HAND, key) and key[:-1] + "2" in keys)
+        for key in keys
+        if not key[-1:].isdigit() or key[-1] in "01"
+    )
+
+
+def role_by_name(name: str, request: Request) -> str | None:
+    asked = {"hand": request.hand, "board": request.board, "bid": request.bid}
+    usual = {"hand": HAND, "board": f"{BOARD}|{STREET}", "bid": BID}
+    roles = [role for role, names in asked.items() if name_key(name) in map(name_key, names)]
+    roles += [role for role, pattern in usual.items() if re.fullmatch(pattern, name_key(name))]
+    return roles[0] if roles else None
+
+
+def name_groups(keys: dict[int, str], pattern: str) -> list[tuple[int, ...]]:
+    """The columns with matching names: a numbered series as one group, any other on its own."""
+    groups: dict[str | int, list[int]] = {}
+    for column in sorted(keys, key=lambda at: [*map(int, re.findall(r"\d{1,9}", keys[at]))]):
+        if re.fullmatch(pattern, key := keys[column]):
+            stem = re.sub(r"\d+", "#", key)
+            groups.setdefault(stem if "#" in stem else column, []).append(column)
+    return [tuple(group) for group in groups.values()]
+
+
+def unique_names(names: Sequence[str]) -> list[str]:
+    """Name the nameless by position, and number repeats as pandas does."""
+    unique: dict[str, None] = {}
+    for position, given in enumerate(names, 1):
+        name = stem = given or f"column_{position}"
+        repeats = 0
+        while name in unique:
+            repeats += 1
+            name = f"{stem}.{repeats}"
+        unique[name] = None
+    return list(unique)
