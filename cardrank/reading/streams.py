@@ -116,12 +116,14 @@ def last_line_end(data: Chunk) -> int:
     return max(line_feed, data.rfind(b"\r", line_feed + 1, -1)) + 1
 
 
-def chunks(stream: Stream, size: int, find_end: Callable[[Chunk], int]) -> Iterator[Chunk]:
+def chunks(
+    stream: Stream, size: int, late_size: int, find_end: Callable[[Chunk], int]
+) -> Iterator[Chunk]:
     """Cut a stream where `find_end` says. A line past the limit is the last thing yielded."""
     rest = b""
-    # A small first chunk lets the wrong kind of file fail at once. Late ones are larger, which
+    # A small first chunk lets the wrong kind of file fail at once. Late ones may be larger, which
     # costs less by the row, but would share a short file out unevenly among threads.
-    for wanted in chain([min(size, 1 << 15)], repeat(size, 8), repeat(size * 3 // 2)):
+    for wanted in chain([min(size, 1 << 15)], repeat(size, 8), repeat(late_size)):
         if not (more := stream.read(wanted)):
             break
         data = bytearray().join([rest, more])

@@ -98,7 +98,8 @@ class TextInput:
         if span is not None and file:
             file.seek(span.start)
             stream = Stream(lambda size: file.read(min(size, span.stop - file.tell())))
-        return chunks(stream, self._block_bytes, self._find_end)
+        size = self._block_bytes  # A pipe's reads come in pieces, and so take more memory already.
+        return chunks(stream, size, size * 3 // 2 if file else size, self._find_end)
 
     def _block(self, chunk: Chunk) -> Block:
         lines = split_lines(chunk)
