@@ -17,14 +17,14 @@ from harness import HERE, MILLION, Bench, Row, Timing, agree, call, process
 from peers import camel_counter
 
 import cardrank
-from cardrank.cards import Cards, card_names
-from cardrank.jobs.summary import category_counts
+from cardrank.operations.summaries import category_counts
+from cardrank.rules.cards import Cards, card_names
 
 HANDS = 3 * MILLION
 NAMES = card_names(suited=True)[:52]
 FIRST_USE = """
 import sys, time, numpy as np, cardrank
-from cardrank import lookup, matrices
+from cardrank.api import matrices
 game = cardrank.GAMES[sys.argv[1]]
 size = game.hand_sizes[-1]
 cards = np.array([game.deck[: size + game.board_sizes[-1]]])

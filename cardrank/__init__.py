@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 from cardrank.version import VERSION
 
 if TYPE_CHECKING:
-    from cardrank.cards import NO_CARD
+    from cardrank.api.files import score_file, showdown_file
+    from cardrank.api.frames import encode, evaluate, rank, read_hands, showdown, total_winnings
+    from cardrank.api.matrices import strength
     from cardrank.errors import HandError
-    from cardrank.frames import encode, evaluate, rank, read_hands, showdown, total_winnings
-    from cardrank.games import GAMES, Game
-    from cardrank.jobs import score_file, showdown_file
-    from cardrank.matrices import strength
+    from cardrank.rules.cards import NO_CARD
+    from cardrank.rules.games import GAMES, Game
 
 __version__ = VERSION
 __all__ = [
@@ -32,13 +32,13 @@ __all__ = [
 
 # Importing pandas takes longer than scoring a million hands, so names load on first use.
 _HOMES = {
-    "GAMES": "games",
-    "Game": "games",
-    "NO_CARD": "cards",
+    "GAMES": "rules.games",
+    "Game": "rules.games",
+    "NO_CARD": "rules.cards",
     "HandError": "errors",
-    "strength": "matrices",
-    "score_file": "jobs",
-    "showdown_file": "jobs",
+    "strength": "api.matrices",
+    "score_file": "api.files",
+    "showdown_file": "api.files",
 }
 
 if not TYPE_CHECKING:
@@ -46,7 +46,7 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module 'cardrank' has no attribute {name!r}")
-        return getattr(import_module(f"cardrank.{_HOMES.get(name, 'frames')}"), name)
+        return getattr(import_module(f"cardrank.{_HOMES.get(name, 'api.frames')}"), name)
 
 
 def __dir__() -> list[str]:

@@ -10,9 +10,9 @@ import pytest
 from support import CASES
 
 import cardrank
-from cardrank.classify import classify
-from cardrank.jobs.summary import category_counts
-from cardrank.tables import ladder
+from cardrank.evaluator.classify import classify
+from cardrank.evaluator.tables import ladder
+from cardrank.operations.summaries import category_counts
 
 CENSUS = json.loads((CASES / "census.json").read_text())
 

@@ -175,7 +175,7 @@ def test_plots(command, text, cli, write, tmp_path):
     ("flags", "module", "extra"),
     [
         (["--plot", "plot.png"], "cardrank.cli.plot", "plot"),
-        (["--scheduler", "local"], "cardrank.jobs.cluster", "dask"),
+        (["--scheduler", "local"], "cardrank.engine.cluster", "dask"),
     ],
 )
 def test_a_missing_extra_is_named(flags, module, extra, cli, write, monkeypatch):

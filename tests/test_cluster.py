@@ -17,7 +17,7 @@ from distributed import Client
 from support import EXAMPLE_TEXT, camel_rows, camel_text, read_csv
 
 import cardrank
-from cardrank.jobs import cluster, dask_workers
+from cardrank.engine import cluster, dask_workers
 
 LOOPBACK = ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard"]
 FRAME = pd.DataFrame(camel_rows(6000, faces="2345J"), columns=["hand", "bid"])

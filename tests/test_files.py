@@ -9,7 +9,7 @@ import pytest
 from support import EXAMPLE_TEXT, camel_rows, camel_text
 
 import cardrank
-from cardrank.jobs import runs, store
+from cardrank.engine import runs, store
 
 
 def plain(frame):

@@ -17,7 +17,7 @@ import pytest
 from support import EXAMPLE, EXAMPLE_TEXT, camel_rows, camel_text, camel_total
 
 import cardrank
-from cardrank.arrow import reorderable
+from cardrank.columnar.arrow import reorderable
 from cardrank.reading import xlsx
 
 FRAME = pd.DataFrame(EXAMPLE, columns=["hand", "bid"])

@@ -12,7 +12,7 @@ from support import CASES, deck_for, read_csv
 
 import cardrank
 from cardrank import GAMES, Game, HandError
-from cardrank.lookup import choice_strengths, choices
+from cardrank.evaluator.search import choice_strengths, choices
 
 SUITED = [name for name, game in GAMES.items() if game.suited]
 

@@ -11,7 +11,8 @@ from support import camel_rows, deck_for, read_csv
 
 import cardrank
 from cardrank import HandError
-from cardrank.reading import card_arrays, delimited, json_lines, plain
+from cardrank.notation import card_arrays
+from cardrank.reading import delimited, json_lines, plain
 from cardrank.reading.blocks import Request
 from cardrank.reading.sources import find_sources, read_pieces
 

@@ -7,7 +7,7 @@ import pytest
 from support import EXAMPLE, camel_rows, camel_text, camel_total
 
 import cardrank
-from cardrank.ranking import BlockTally, Tally, exact_dot
+from cardrank.operations.ranking import BlockTally, Tally, exact_dot
 
 TIES = ["first", "min", "max", "dense"]
 

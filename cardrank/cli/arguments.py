@@ -4,8 +4,8 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptio
 from collections.abc import Sequence
 from typing import Any, get_args
 
-from cardrank.jobs import DEFAULT_MEMORY, Order
-from cardrank.ranking import Ties
+from cardrank.api.files import DEFAULT_MEMORY, Order
+from cardrank.operations.ranking import Ties
 from cardrank.reading.blocks import Notation
 from cardrank.version import VERSION
 

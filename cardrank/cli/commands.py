@@ -8,14 +8,14 @@ from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
+from cardrank.api.files import score_file, showdown_file
 from cardrank.cli import report
 from cardrank.cli.progress import ProgressBar
+from cardrank.engine.threads import Threads
 from cardrank.errors import UsageError
-from cardrank.games import Game, find_game, find_seat_size
-from cardrank.jobs import score_file, showdown_file
-from cardrank.jobs.summary import Summary
+from cardrank.operations.summaries import Summary
 from cardrank.reading.sources import find_sources
-from cardrank.threads import Threads
+from cardrank.rules.games import Game, find_game, find_seat_size
 from cardrank.writing.signals import exiting_on_termination
 from cardrank.writing.staging import Staging
 
@@ -78,8 +78,8 @@ def _prepare_plot(arguments: Namespace, stack: ExitStack) -> Callable[[Summary],
 
 
 def _deal(arguments: Namespace) -> None:
-    from cardrank.dealing import Dealer
-    from cardrank.writing.plain import plain_lines
+    from cardrank.rules.shuffling import Dealer
+    from cardrank.writing.lines import plain_lines
 
     game = find_game(arguments.game)
     seed = int.from_bytes(os.urandom(16)) if arguments.seed is None else arguments.seed
@@ -94,8 +94,8 @@ def _deal(arguments: Namespace) -> None:
         if name and suffix in (".parquet", ".csv"):
             import pyarrow as pa
 
-            from cardrank.results import input_columns
-            from cardrank.writing.tables import TableWriter
+            from cardrank.engine.results import input_columns
+            from cardrank.writing.table_files import TableWriter
 
             writer = stack.enter_context(TableWriter(staging.output(name), suffix))
             for columns in threads.map(lambda at: input_columns(*dealer.deal(at), game), blocks):

@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullLocator
 
 from cardrank.cli.report import pots_by_seat, share
-from cardrank.jobs.summary import ShowdownSummary, Summary
+from cardrank.operations.summaries import ShowdownSummary, Summary
 
 _BLUE, _GREY = "#2f6f9f", "#9aa0a6"
 

@@ -7,8 +7,8 @@ import textwrap
 from math import floor, log10
 
 from cardrank.errors import printable
-from cardrank.games import GAMES
-from cardrank.jobs.summary import ScoreSummary, ShowdownSummary, Summary
+from cardrank.operations.summaries import ScoreSummary, ShowdownSummary, Summary
+from cardrank.rules.games import GAMES
 
 _WIDEST_BAR = 40
 _EIGHTHS = " ▏▎▍▌▋▊▉█"

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
 
 import numpy as np
 
-from cardrank.cards import NO_CARD, Cards, Ints
-from cardrank.deals import Deals, count_cards, split_at
 from cardrank.errors import BadRow, require_choice
-from cardrank.games import Game, find_game
-from cardrank.legality import Faults, board_may_be_unmarked, find_deck_faults, find_faults
-from cardrank.reading.spellings import UNMARKED, Style
+from cardrank.notation.spellings import UNMARKED, Style
+from cardrank.rules.cards import NO_CARD, Cards, Ints
+from cardrank.rules.deals import Deals, count_cards, split_at
+from cardrank.rules.games import Game, find_game
+from cardrank.rules.legality import Faults, board_may_be_unmarked, find_deck_faults, find_faults
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -98,7 +98,7 @@ class Block:
     def take(self, rows: Ints) -> "Block":
         others = self.others
         if others is not None:
-            from cardrank.arrow import from_numpy
+            from cardrank.columnar.arrow import from_numpy
 
             others = others.take(from_numpy(rows))
         bad = np.flatnonzero(np.isin(rows, list(self.faults))).tolist()

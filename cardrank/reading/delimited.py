@@ -9,14 +9,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from cardrank import arrow
-from cardrank.cards import Ints, look_up
-from cardrank.legality import Faults
+from cardrank.columnar import arrow
+from cardrank.layout.dialects import Delimited, read_fields
+from cardrank.notation.cells import Columns, table_block
+from cardrank.notation.spans import Lines, byte_set
 from cardrank.reading.blocks import Block, Request
-from cardrank.reading.cells import Columns, table_block
-from cardrank.reading.dialects import Delimited, read_fields
-from cardrank.reading.spans import Lines, byte_set
 from cardrank.reading.streams import LONGEST_LINE, Chunk, decode, last_line_end
+from cardrank.rules.cards import Ints, look_up
+from cardrank.rules.legality import Faults
 
 
 def delimited_block(chunk: Chunk, lines: Lines, layout: Delimited, request: Request) -> Block:

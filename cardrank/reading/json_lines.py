@@ -9,15 +9,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.json
 
-from cardrank import arrow
-from cardrank.cards import look_up
-from cardrank.legality import Faults
+from cardrank.columnar import arrow
+from cardrank.layout.roles import Roles, find_roles
+from cardrank.layout.samples import Sample
+from cardrank.notation.cells import table_block
+from cardrank.notation.spans import Lines
 from cardrank.reading.blocks import Block, Request
-from cardrank.reading.cells import table_block
-from cardrank.reading.columns import Roles, find_roles
-from cardrank.reading.samples import Sample
-from cardrank.reading.spans import Lines
 from cardrank.reading.streams import Chunk, decode
+from cardrank.rules.cards import look_up
+from cardrank.rules.legality import Faults
 
 
 class JsonReader:

@@ -9,12 +9,12 @@ from typing import BinaryIO
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from cardrank import arrow
+from cardrank.columnar import arrow
 from cardrank.errors import InputError
+from cardrank.layout.roles import find_roles
+from cardrank.layout.samples import SAMPLE_ROWS, Sample
+from cardrank.notation.cells import cell_texts, table_block
 from cardrank.reading.blocks import Block, Request
-from cardrank.reading.cells import cell_texts, table_block
-from cardrank.reading.columns import find_roles
-from cardrank.reading.samples import SAMPLE_ROWS, Sample
 from cardrank.version import RESULT_FORMAT, VERSION
 
 

@@ -4,14 +4,14 @@ from contextlib import suppress
 
 import numpy as np
 
-from cardrank.cards import Ints, Mask, look_up
-from cardrank.games import HIGHEST_BID
-from cardrank.legality import Faults
+from cardrank.notation.card_arrays import FEW, CardReader
+from cardrank.notation.number_arrays import tidied, trailing_number
+from cardrank.notation.spans import Lines, Spans
+from cardrank.notation.spellings import Style, Unreadable, read_bid, read_cards, split_bid
 from cardrank.reading.blocks import Block, Request, all_faults, split_board
-from cardrank.reading.card_arrays import FEW, CardReader
-from cardrank.reading.number_arrays import tidied, trailing_number
-from cardrank.reading.spans import Lines, Spans
-from cardrank.reading.spellings import Style, Unreadable, read_bid, read_cards, split_bid
+from cardrank.rules.cards import Ints, Mask, look_up
+from cardrank.rules.games import HIGHEST_BID
+from cardrank.rules.legality import Faults
 
 
 def plain_block(lines: Lines, request: Request, has_bids: bool) -> Block:

@@ -10,11 +10,11 @@ from typing import BinaryIO
 import numpy as np
 
 from cardrank.errors import InputError
+from cardrank.layout.dialects import Delimited, JsonLines, sniff
+from cardrank.layout.samples import SAMPLE_ROWS
+from cardrank.notation.spans import Lines, split_lines
 from cardrank.reading.blocks import BLANK, Block, Request, unreadable_line
-from cardrank.reading.dialects import Delimited, JsonLines, sniff
 from cardrank.reading.plain import plain_block
-from cardrank.reading.samples import SAMPLE_ROWS
-from cardrank.reading.spans import Lines, split_lines
 from cardrank.reading.streams import LONGEST_LINE, Chunk, Stream, chunks, decode, last_line_end
 
 _TOO_LONG = f"the line is longer than the limit of {LONGEST_LINE >> 20} MiB"

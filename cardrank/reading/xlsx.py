@@ -10,14 +10,14 @@ from typing import Any, BinaryIO, NamedTuple
 
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from cardrank import arrow
+from cardrank.columnar import arrow
 from cardrank.errors import InputError, printable
+from cardrank.layout.headings import Heading, Row, find_heading
+from cardrank.layout.roles import find_roles
+from cardrank.layout.samples import SAMPLE_ROWS, holds_hands
+from cardrank.notation.cells import table_block
+from cardrank.notation.spellings import split_bid
 from cardrank.reading.blocks import Block, Request
-from cardrank.reading.cells import table_block
-from cardrank.reading.columns import find_roles
-from cardrank.reading.headings import Heading, Row, find_heading
-from cardrank.reading.samples import SAMPLE_ROWS, holds_hands
-from cardrank.reading.spellings import split_bid
 
 MOST_UNPACKED_BYTES = 512 << 20
 MOST_CELLS = 20_000_000

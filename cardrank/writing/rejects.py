@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
-from cardrank import arrow
+from cardrank.columnar import arrow
 from cardrank.errors import BadRow
 
 

@@ -1,0 +1,1 @@
+"""Rows as named arrays, in numpy and in Arrow."""

@@ -1,0 +1,1 @@
+"""The one driver: blocks through an operation, on threads or on Dask."""

@@ -1,0 +1,1 @@
+"""How hands rank: one classifier, and the tables that it fills in."""

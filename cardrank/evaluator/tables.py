@@ -1,0 +1,202 @@
+"""Look-up tables, filled in on first use by classifying every distinct hand once.
+
+A table is indexed by faces read as the digits of a number. There are 14 digits: the 13
+faces and the joker, whose code gives it the face after the ace.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import cache, wraps
+from itertools import combinations, permutations
+from threading import RLock
+from typing import NamedTuple, ParamSpec, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cardrank.evaluator.classify import classify, face_values, weakest_first
+from cardrank.rules.cards import FACES, JOKER, Cards, Ints, look_up
+from cardrank.rules.games import FIVE_OF_A_KIND, Game
+
+Strengths = NDArray[np.int32]
+BASE = len(FACES) + 1
+_WILD = JOKER >> 2
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
+_building = RLock()
+
+
+def _built_once(build: Callable[_P, _T]) -> Callable[_P, _T]:
+    """Cache a table, and let threads that want it wait rather than each build their own."""
+    cached: Callable[..., _T] = cache(build)
+
+    @wraps(build)
+    def table(*args: _P.args, **kwargs: _P.kwargs) -> _T:
+        with _building:
+            return cached(*args, **kwargs)
+
+    return table
+
+
+class Ladder(NamedTuple):
+    """All that a game can tell apart among hands of five cards."""
+
+    strength: Ints
+    """By `as_number` of the faces; in a game with suits, plus BASE ** 5 if they share one."""
+    category: Cards
+    """By strength. Strength 0 stands for no hand."""
+    hands: Cards
+    """The natural hands that were classified."""
+    first_hand: Ints
+    """By strength, the index of one of those that has it."""
+
+
+def as_number(faces: Cards | Sequence[Cards]) -> Ints:
+    """Read the faces along the first axis as the digits of a number.
+
+    Two digits fit a byte and four fit 16 bits: the narrower the type, the faster the sums.
+    """
+    if len(faces) == 1:
+        return faces[0]
+    low = 1 if len(faces) == 2 else 2
+    kind = (np.uint8, np.uint16, np.uint32)[(len(faces) - 1) // 2]
+    number: Ints = as_number(faces[:-low]).astype(kind)
+    number *= BASE**low
+    number += as_number(faces[-low:])
+    return number
+
+
+@_built_once
+def ladder(game: Game) -> Ladder:
+    return _suited_ladder(game) if game.suited else _unsuited_ladder(game)
+
+
+@_built_once
+def examples(game: Game) -> Cards:
+    """By strength, five natural cards that have it. Without suits, no other hand does."""
+    return np.ascontiguousarray(ladder(game).hands.T.take(ladder(game).first_hand, axis=1).T)
+
+
+def _unsuited_ladder(game: Game) -> Ladder:
+    """All 13 ** 5 hands differ, as order breaks ties. It plays no part in the category."""
+    deck, multisets = np.array(game.deck, np.uint8), _multisets(list(game.deck), 5)
+    hands = np.stack(np.meshgrid(*[deck] * 5, indexing="ij", copy=False)).reshape(5, -1).T
+    numbers = as_number(hands.T)
+    category = look_up(_in_any_order(multisets, classify(multisets, game)[0]), numbers)
+    order = _from_one(weakest_first(category, face_values(hands, game), game))
+    strength = np.zeros(BASE**5, np.int32)
+    strength[look_up(numbers, order[1:])] = np.arange(1, len(order), dtype=np.int32)
+    return Ladder(strength, look_up(category, order), hands, order)
+
+
+def _suited_ladder(game: Game) -> Ladder:
+    """A hand is its multiset of faces, in mixed suits or all in one."""
+    faces = _multisets(sorted(map(FACES.index, game.faces)), 5)
+    if FIVE_OF_A_KIND not in game.order:
+        faces = faces[faces[:, 0] != faces[:, 4]]
+    hands = np.concatenate([4 * faces + np.array([0, 1, 2, 3, 0], np.uint8), 4 * faces])
+    category, tiebreakers = classify(hands, game)
+    order = weakest_first(category, tiebreakers, game)
+    keys = np.column_stack([category, tiebreakers])[order]
+    stronger = np.append(True, (keys[1:] != keys[:-1]).any(axis=1))
+    strengths = np.empty(len(hands), np.uint16)
+    strengths[order] = stronger.cumsum()
+
+    table = np.stack([_in_any_order(faces, half) for half in strengths.reshape(2, -1)])
+    if game.has_wilds:
+        _fill_in_wilds(table.reshape(2, *[BASE] * 5), game)
+    firsts = _from_one(order[stronger])
+    return Ladder(table.ravel(), category[firsts], hands, firsts)
+
+
+def _fill_in_wilds(table: Ints, game: Game) -> None:
+    """A wild card is the best of its stand-ins, and it may keep a flush or break it."""
+    wilds = [_WILD, *map(FACES.index, game.wild)]
+    for card in range(1, 6):
+        by_face = np.moveaxis(table, card, 0)
+        best = by_face.max(axis=0)
+        best[1] = best.max(axis=0)
+        by_face[wilds] = best
+
+
+@_built_once
+def flushes(game: Game) -> Ints | None:
+    """The best flush among some faces of one suit, by the sum of 2 ** face.
+
+    None where that does not settle a hand: with wild cards, or where a flush can count against it.
+    """
+    mixed, suited = ladder(game).strength.reshape(2, -1)
+    if game.has_wilds or (suited < mixed).any():
+        return None
+    best, sets = np.zeros(2 ** len(FACES), np.uint16), np.arange(2 ** len(FACES))
+    fives = np.array(list(combinations(range(len(FACES)), 5)), np.uint8).T
+    best[(1 << fives.astype(np.intp)).sum(axis=0)] = suited[as_number(fives)]
+    for face in range(len(FACES)):  # A set is at least as good as itself less any one face.
+        np.maximum(best, best[sets & ~(1 << face)], out=best)
+    return best
+
+
+class Pairing(NamedTuple):
+    """The best hand, flushes aside, that two groups of cards make together."""
+
+    row_start: Ints
+    """By `as_number` of the left group's faces."""
+    column: Ints
+    """By `as_number` of the right group's faces."""
+    strength: Ints
+
+
+@_built_once
+def pairing(game: Game, left_size: int, right_size: int) -> Pairing:
+    """Maxima over the five-card table, for every multiset on the left and on the right."""
+    faces = sorted({code >> 2 for code in game.deck})
+    left, right = _multisets(faces, left_size), _multisets(faces, right_size)
+    mixed_suits = ladder(game).strength[: BASE**5]
+    best = np.zeros((len(left), len(right)), np.uint16)
+    for from_right in range(5 - left_size, right_size + 1):
+        if from_right and game.hole_cards_played in (None, from_right):
+            np.maximum(best, _best_split(mixed_suits, left, right, from_right), out=best)
+    return Pairing(
+        _in_any_order(left, np.arange(len(left)) * len(right)),
+        _in_any_order(right, np.arange(len(right))),
+        best.ravel(),
+    )
+
+
+def _best_split(fives: Ints, left: Cards, right: Cards, from_right: int) -> Ints:
+    """By left and right group, the best hand that takes `from_right` faces from the right."""
+    if from_right < 3:  # The side that gives more faces goes first, as it leaves less to do.
+        return _best_split(fives, right, left, 5 - from_right).T
+    by_right = _best_choice(fives.reshape(BASE**from_right, -1), right, from_right)
+    return _best_choice(np.ascontiguousarray(by_right.T), left, 5 - from_right)
+
+
+def _best_choice(grid: Ints, groups: Cards, count: int) -> Ints:
+    """For each group, the maximum over the rows of `grid` that `count` of its faces select."""
+    best = np.zeros((len(groups), grid.shape[1]), grid.dtype)
+    for choice in combinations(groups.T, count):
+        np.maximum(best, look_up(grid, as_number(choice)), out=best)
+    return best
+
+
+def _multisets(faces: list[int], size: int) -> Cards:
+    """Every choice of `size` faces, repeats allowed, each in ascending order."""
+    choices = np.array(faces, np.uint8)
+    rows = choices[:, None]
+    for _ in range(size - 1):
+        row, choice = np.nonzero(rows[:, -1:] <= choices)
+        rows = np.column_stack([rows[row], choices[choice]])
+    return rows
+
+
+def _in_any_order(multisets: Cards, values: Ints) -> Ints:
+    """A table that gives a multiset's value for its faces in any order."""
+    size = multisets.shape[1]
+    table = np.zeros(BASE**size, values.dtype)
+    for faces in permutations(np.ascontiguousarray(multisets.T)):
+        table[as_number(faces)] = values
+    return table
+
+
+def _from_one(values: Ints) -> Ints:
+    """Strengths count from 1, so anything will do at 0."""
+    return np.concatenate([values[:1], values])

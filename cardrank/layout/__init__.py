@@ -1,0 +1,1 @@
+"""Where a table keeps its cards: dialect, titles, header and the roles of columns."""

@@ -1,0 +1,131 @@
+"""What stands above the data: titles, a header, both or neither."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from cardrank.errors import printable, shortened
+from cardrank.layout.names import names_a_hand
+from cardrank.layout.samples import UCI_COLUMNS, Sample, count_cards_in
+from cardrank.notation.spellings import card_pattern, looks_numeric
+from cardrank.reading.blocks import Request
+from cardrank.rules.cards import FACES
+
+
+class Row(NamedTuple):
+    """One of an input's first rows. Blank rows are left out."""
+
+    line: int
+    last_line: int
+    text: str
+    cells: Sequence[str]
+
+    @property
+    def width(self) -> int:
+        """The number of cells, up to the last that is filled."""
+        return max((at for at, cell in enumerate(self.cells, 1) if cell.strip()), default=0)
+
+
+class Heading(NamedTuple):
+    titles: Sequence[Row]
+    header: Row | None
+    data: Sequence[Row]
+
+    @property
+    def lines(self) -> int:
+        """How many physical lines to skip."""
+        above = [*self.titles, self.header] if self.header else self.titles
+        return above[-1].last_line if above else 0
+
+    def notes(self, file: str) -> tuple[str, ...]:
+        return tuple(
+            printable(f'{file}, line {row.line}: skipped as a title: "{shortened(row.text)}"')
+            for row in self.titles
+        )
+
+    def sample(self, file: str, least_width: int = 0) -> Sample:
+        """The table under the heading. A nameless last column counts if most rows fill it."""
+        widths = sorted(row.width for row in self.data) or [0]
+        usual = widths[(len(widths) - 1) // 2]
+        if self.header:
+            width = max(self.header.width, min(len(self.header.cells), usual))
+            names = [name.strip() for name in self.header.cells[:width]]
+        else:
+            width = max(usual, least_width)
+            names = [""] * width
+        rows = [[*row.cells, *[""] * width][:width] for row in self.data]
+        cells = [[row[column] for row in rows] for column in range(width)]
+        return Sample(names, cells, file)
+
+
+def find_heading(rows: Sequence[Row], request: Request) -> Heading:
+    """Skip only what cannot be a hand: a mistyped first hand must be reported as one."""
+    header, first = None, None
+    for index, row in enumerate(rows):
+        is_named = names_a_hand(row.cells, request) and not _has_whole_hand(row, request)
+        if header is not None and _is_under(row, rows[header]):
+            break
+        if is_named or _numbers_columns(row, request):
+            if header is not None and row.cells == rows[header].cells:
+                break
+            header = index
+        elif _holds_cards(row, request):
+            first = index
+            break
+    if header is not None:
+        return Heading(rows[:header], rows[header], rows[header + 1 :])
+    if first is None:
+        return Heading([], None, rows)
+    start = next((at for at in range(first) if _resembles(rows[at], rows[first], request)), first)
+    if start and 1 < rows[start - 1].width >= rows[first].width:
+        return Heading(rows[: start - 1], rows[start - 1], rows[start:])
+    return Heading(rows[:start], None, rows[start:])
+
+
+def _is_under(row: Row, header: Row) -> bool:
+    """A row of the header's width with a number in it is data, even if it has the word "card"."""
+    return row.width == header.width > 2 and any(map(looks_numeric, row.cells))
+
+
+def _numbers_columns(row: Row, request: Request) -> bool:
+    """pandas heads nameless columns 0, 1, 2 and so on, after an empty cell for the index."""
+    indexed = not row.cells[0]
+    numbers = list(row.cells[indexed:])
+    is_count = numbers == [str(number) for number in range(len(numbers))]
+    return is_count and len(row.cells) > 1 and (indexed or request.notation != "ids")
+
+
+def _has_whole_hand(row: Row, request: Request) -> bool:
+    least = 2 if request.game.suited else 5
+    return any(count_cards_in(cell, request) >= least for cell in row.cells)
+
+
+def _holds_cards(row: Row, request: Request) -> bool:
+    single_cards = sum(count_cards_in(cell, request) == 1 for cell in row.cells)
+    uci = sum(map(looks_numeric, row.cells)) >= UCI_COLUMNS
+    return _has_whole_hand(row, request) or single_cards >= 4 or uci
+
+
+def _resembles(row: Row, data: Row, request: Request) -> bool:
+    """Whether a row above the first good one is more like a bad row than like a title."""
+    if all(map(looks_numeric, filter(str.strip, row.cells))):
+        return True
+    if any(_is_mostly_cards(text, request) for text in (" ".join(row.cells), *row.cells)):
+        return True
+    is_prose = re.search(r"[A-Z][a-z]{2}|[a-z]{3} ", row.cells[0])
+    if row.width != data.width or (is_prose and count_cards_in(data.cells[0], request)):
+        return False  # "Round 1" has the shape of a hand and a bid, but is neither.
+    if row.width == 1:
+        return " " in row.text and re.sub(r"\w", "x", row.text) == re.sub(r"\w", "x", data.text)
+    pairs = zip(row.cells, data.cells, strict=False)
+    return any(looks_numeric(cell) and looks_numeric(below) for cell, below in pairs)
+
+
+def _is_mostly_cards(text: str, request: Request) -> bool:
+    if not request.game.suited:  # Many a word is mostly faces: "Date", "Stake".
+        words = [word for word in text.split() if word.isalpha() and word.upper().strip(FACES)]
+        if len(words) > 1 or (words == [text.strip()] and text.istitle()):
+            return False
+    characters = re.sub(r"[\W_]", "", text)
+    others = re.sub(r"[\W_]", "", card_pattern(request.style()).sub("", text.lower()))
+    return 2 * len(others) < len(characters) > 1 and not looks_numeric(text)

@@ -1,0 +1,1 @@
+"""The questions that cardrank answers, each as one object."""

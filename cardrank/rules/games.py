@@ -1,0 +1,255 @@
+"""A game is frozen data: how five cards rank, and which five may play."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from cardrank.errors import UsageError
+from cardrank.rules.cards import FACES, JOKER
+
+POKER_ORDER = (
+    HIGH_CARD := "high card",
+    ONE_PAIR := "one pair",
+    TWO_PAIR := "two pair",
+    THREE_OF_A_KIND := "three of a kind",
+    STRAIGHT := "straight",
+    FLUSH := "flush",
+    FULL_HOUSE := "full house",
+    FOUR_OF_A_KIND := "four of a kind",
+    STRAIGHT_FLUSH := "straight flush",
+    ROYAL_FLUSH := "royal flush",
+)
+FIVE_OF_A_KIND = "five of a kind"
+GROUPS_ONLY = (HIGH_CARD, ONE_PAIR, TWO_PAIR, THREE_OF_A_KIND, FULL_HOUSE, FOUR_OF_A_KIND)
+ACE_LOW = "A23456789TJQK"
+MOST_SEATS = 10
+HIGHEST_BID = 10**12
+
+
+@dataclass(frozen=True)
+class Game:
+    """The rules of a game. The defaults are those of poker.
+
+    >>> Game("sevens wild", wild="7").order[-2:]
+    ('royal flush', 'five of a kind')
+    """
+
+    name: str
+    description: str = field(default="", compare=False)
+
+    # The deck.
+    faces: str = FACES
+    """The faces in the deck, lowest first."""
+    suited: bool = True
+    """Without suits, cards may repeat and ties go card by card, as dealt."""
+    wild: str = ""
+    """The faces that are wild."""
+    jokers: int = 0
+
+    # How five cards rank.
+    categories: tuple[str, ...] = POKER_ORDER
+    """Lowest first. Straights and flushes count only if they are listed."""
+    wheel: bool = True
+    """The highest face may also play below the lowest, to make a straight."""
+    trips_beat_straight: bool = False
+    lowball: bool = False
+    low_qualifier: str | None = None
+    """In hi-lo, the highest face that an ace-to-five low may hold and take half the pot."""
+
+    # Which five may play.
+    hand_sizes: tuple[int, ...] = (5, 6, 7)
+    board_sizes: tuple[int, ...] = (0,)
+    hole_cards_played: int | None = None
+    """Exactly this many of the five come from the hand. None allows any number."""
+    seat_size: int = 5
+    """The size of a hand in a showdown or a random deal, unless the caller gives one."""
+
+    needs_bid: bool = False
+
+    def __post_init__(self) -> None:
+        for name in ("categories", "hand_sizes", "board_sizes"):
+            object.__setattr__(self, name, tuple(getattr(self, name)))
+        for holds, rule in _requirements(self):
+            if not holds:
+                raise UsageError(f"game {self.name!r}: {rule}")
+
+    @cached_property
+    def order(self) -> tuple[str, ...]:
+        """The categories in effect, lowest first, once wild cards and house rules are applied."""
+        order = list(self.categories)
+        if (self.has_wilds or not self.suited) and FIVE_OF_A_KIND not in order:
+            order.append(FIVE_OF_A_KIND)
+        if self.trips_beat_straight and STRAIGHT in order:
+            order.remove(STRAIGHT)
+            order.insert(order.index(THREE_OF_A_KIND), STRAIGHT)
+        return tuple(order)
+
+    @cached_property
+    def deck(self) -> tuple[int, ...]:
+        """The code of every card in the deck, in ascending order."""
+        faces = sorted(map(FACES.index, self.faces))
+        if not self.suited:
+            return tuple(faces)
+        return (*(4 * face + suit for face in faces for suit in range(4)), *[JOKER] * self.jokers)
+
+    @cached_property
+    def low_half(self) -> "Game":
+        """The game that ranks the low half of a hi-lo pot."""
+        faces = "".join(face for face in ACE_LOW if face in self.faces)
+        return replace(self, faces=faces, categories=GROUPS_ONLY, lowball=True, low_qualifier=None)
+
+    @property
+    def has_wilds(self) -> bool:
+        return bool(self.wild or self.jokers)
+
+    @property
+    def has_board(self) -> bool:
+        return max(self.board_sizes) > 0
+
+
+def _requirements(game: Game) -> list[tuple[bool, str]]:
+    """What the tables take for granted of a game, each with its wording."""
+    faces, categories = set(game.faces), set(game.categories)
+    hands, boards, played = set(game.hand_sizes), set(game.board_sizes), game.hole_cards_played
+    totals = {hand + board for hand in hands for board in boards}
+    return [
+        (faces <= set(FACES) and 5 < len(faces) == len(game.faces), f"faces: 6 or more of {FACES}"),
+        (set(game.wild) < faces, "wild: some of the game's faces"),
+        (0 <= game.jokers <= 4, "jokers: 0 to 4"),
+        (
+            set(GROUPS_ONLY) <= categories <= {*POKER_ORDER, FIVE_OF_A_KIND}
+            and len(categories) == len(game.categories),
+            f"categories: known names, once each, among them {', '.join(GROUPS_ONLY)}",
+        ),
+        (game.seat_size in hands, "seat_size: one of hand_sizes"),
+        (bool(boards) and boards <= set(range(6)), "board_sizes: 0 to 5"),
+        (
+            played is not None or (totals <= {5, 6, 7} and 0 not in hands),
+            "a hand and a board make 5 to 7 cards",
+        ),
+        (
+            played is None
+            or (
+                (played in (1, 2, 3) and hands <= set(range(played, 8)))
+                and boards <= set(range(5 - played, 6))
+            ),
+            "hole_cards_played: 1 to 3, of at most 7, with enough on the board to make five",
+        ),
+        (
+            game.low_qualifier in (None, *game.faces) and not (game.low_qualifier and game.lowball),
+            "low_qualifier: a face, in a game that is not lowball",
+        ),
+        (
+            game.suited
+            or (
+                (hands, boards, game.jokers, game.low_qualifier) == ({5}, {0}, 0, None)
+                and categories <= {*GROUPS_ONLY, FIVE_OF_A_KIND}
+            ),
+            "a game without suits has five cards, and no board, joker, low, straight or flush",
+        ),
+    ]
+
+
+CAMEL = Game(
+    "camel",
+    "five faces, no suits, repeats allowed; ties go card by card, as dealt",
+    suited=False,
+    categories=GROUPS_ONLY,
+    hand_sizes=(5,),
+    needs_bid=True,
+)
+HOLDEM = Game(
+    "holdem",
+    "2 hole cards and a board of 3 to 5; best five of all",
+    hand_sizes=(2,),
+    board_sizes=(3, 4, 5),
+    seat_size=2,
+)
+OMAHA = Game(
+    "omaha",
+    "4 to 6 hole cards and a board of 3 to 5; exactly two hole cards play",
+    hand_sizes=(4, 5, 6),
+    board_sizes=(3, 4, 5),
+    hole_cards_played=2,
+    seat_size=4,
+)
+GAMES = {
+    game.name: game
+    for game in [
+        CAMEL,
+        replace(
+            CAMEL,
+            name="camel-jokers",
+            description="as camel; J is wild for the category and the lowest card in a tie",
+            faces="J23456789TQKA",
+            wild="J",
+        ),
+        Game("poker", "best five of 5 to 7 cards; A-2-3-4-5 is the lowest straight"),
+        HOLDEM,
+        OMAHA,
+        replace(
+            HOLDEM,
+            name="short-deck",
+            description="as holdem, sixes up; a flush beats a full house; A-6-7-8-9 is a straight",
+            faces="6789TJQKA",
+            categories=(*POKER_ORDER[:5], FULL_HOUSE, FLUSH, *POKER_ORDER[7:]),
+        ),
+        Game(
+            "ace-to-five",
+            "5 to 7 cards (razz); the lowest wins; ace low; no straights or flushes",
+            faces=ACE_LOW,
+            categories=GROUPS_ONLY,
+            lowball=True,
+        ),
+        Game(
+            "deuce-to-seven",
+            "5 to 7 cards; the lowest wins; ace high; straights and flushes count against you",
+            wheel=False,
+            lowball=True,
+        ),
+        replace(
+            OMAHA,
+            name="omaha-hi-lo",
+            description="as omaha; an eight-or-better low takes half the pot",
+            low_qualifier="8",
+        ),
+        Game(
+            "stud-hi-lo",
+            "as poker, with seats of 7; an eight-or-better low takes half the pot",
+            low_qualifier="8",
+            seat_size=7,
+        ),
+        Game("poker-jokers", "as poker, with up to two wild jokers, written `joker`", jokers=2),
+        Game("deuces-wild", "as poker; every deuce is wild", wild="2"),
+    ]
+}
+
+
+def find_game(game: str | Game) -> Game:
+    if isinstance(game, Game):
+        return game
+    if known := GAMES.get(str(game).lower()):
+        return known
+    from difflib import get_close_matches
+
+    close = get_close_matches(str(game).lower(), GAMES, n=1, cutoff=0.5)
+    guess = f"Did you mean {close[0]}? " if close else ""
+    raise UsageError(f"there is no game {game!r}. {guess}The games are {', '.join(GAMES)}.")
+
+
+def find_seat_size(game: Game, seat_size: int | None) -> int:
+    if seat_size is None:
+        return game.seat_size
+    if seat_size not in game.hand_sizes:
+        raise UsageError(f"a seat in {game.name} has {span(game.hand_sizes)} cards")
+    return seat_size
+
+
+def span(sizes: tuple[int, ...]) -> str:
+    """Put sizes in words.
+
+    >>> span((5, 6, 7)), span((2,)), span((3, 5))
+    ('5 to 7', '2', '3 or 5')
+    """
+    if len(sizes) > 2 and len(sizes) == max(sizes) - min(sizes) + 1:
+        return f"{min(sizes)} to {max(sizes)}"
+    return " or ".join(map(str, sizes))
