@@ -111,7 +111,7 @@ def _best(hand: Cards, board: Cards, game: Game) -> Ints:
 
 
 def _best_without_flushes(left: Cards, rights: list[Cards], game: Game) -> Ints:
-    table = pairing(game, len(left), len(rights[0]))
+    table = pairing(game, len(left), len(rights[0]), game.hole_cards_played)
     row_start = look_up(table.row_start, as_number(left))
     first, *others = (
         look_up(table.strength, row_start + look_up(table.column, as_number(right)))

@@ -5,10 +5,11 @@ faces and the joker, whose code gives it the face after the ace.
 """
 
 from collections.abc import Callable, Sequence
-from functools import cache, wraps
-from itertools import combinations, permutations
+from functools import cache
+from itertools import chain, combinations, combinations_with_replacement, permutations
+from math import comb
 from threading import RLock
-from typing import NamedTuple, ParamSpec, TypeVar
+from typing import Concatenate, NamedTuple, ParamSpec, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,14 +26,13 @@ _T = TypeVar("_T")
 _building = RLock()
 
 
-def _built_once(build: Callable[_P, _T]) -> Callable[_P, _T]:
-    """Cache a table, and let threads that want it wait rather than each build their own."""
+def by_scale(build: Callable[Concatenate[Game, _P], _T]) -> Callable[Concatenate[Game, _P], _T]:
+    """Build a table once for each scale. Threads that want it wait, and do not build their own."""
     cached: Callable[..., _T] = cache(build)
 
-    @wraps(build)
-    def table(*args: _P.args, **kwargs: _P.kwargs) -> _T:
+    def table(game: Game, /, *args: _P.args, **kwargs: _P.kwargs) -> _T:
         with _building:
-            return cached(*args, **kwargs)
+            return cached(game.scale, *args, **kwargs)
 
     return table
 
@@ -65,12 +65,12 @@ def as_number(faces: Cards | Sequence[Cards]) -> Ints:
     return number
 
 
-@_built_once
+@by_scale
 def ladder(game: Game) -> Ladder:
     return _suited_ladder(game) if game.suited else _unsuited_ladder(game)
 
 
-@_built_once
+@by_scale
 def examples(game: Game) -> Cards:
     """By strength, five natural cards that have it. Without suits, no other hand does."""
     return np.ascontiguousarray(ladder(game).hands.T.take(ladder(game).first_hand, axis=1).T)
@@ -78,10 +78,10 @@ def examples(game: Game) -> Cards:
 
 def _unsuited_ladder(game: Game) -> Ladder:
     """All 13 ** 5 hands differ, as order breaks ties. It plays no part in the category."""
-    deck, multisets = np.array(game.deck, np.uint8), _multisets(list(game.deck), 5)
+    deck, groups = np.array(game.deck, np.uint8), multisets(list(game.deck), 5)
     hands = np.stack(np.meshgrid(*[deck] * 5, indexing="ij", copy=False)).reshape(5, -1).T
     numbers = as_number(hands.T)
-    category = look_up(_in_any_order(multisets, classify(multisets, game)[0]), numbers)
+    category = look_up(_in_any_order(groups, classify(groups, game)[0]), numbers)
     order = _from_one(weakest_first(category, face_values(hands, game), game))
     strength = np.zeros(BASE**5, np.int32)
     strength[look_up(numbers, order[1:])] = np.arange(1, len(order), dtype=np.int32)
@@ -90,7 +90,7 @@ def _unsuited_ladder(game: Game) -> Ladder:
 
 def _suited_ladder(game: Game) -> Ladder:
     """A hand is its multiset of faces, in mixed suits or all in one."""
-    faces = _multisets(sorted(map(FACES.index, game.faces)), 5)
+    faces = multisets(sorted(map(FACES.index, game.faces)), 5)
     if FIVE_OF_A_KIND not in game.order:
         faces = faces[faces[:, 0] != faces[:, 4]]
     hands = np.concatenate([4 * faces + np.array([0, 1, 2, 3, 0], np.uint8), 4 * faces])
@@ -118,7 +118,7 @@ def _fill_in_wilds(table: Ints, game: Game) -> None:
         by_face[wilds] = best
 
 
-@_built_once
+@by_scale
 def flushes(game: Game) -> Ints | None:
     """The best flush among some faces of one suit, by the sum of 2 ** face.
 
@@ -145,15 +145,18 @@ class Pairing(NamedTuple):
     strength: Ints
 
 
-@_built_once
-def pairing(game: Game, left_size: int, right_size: int) -> Pairing:
-    """Maxima over the five-card table, for every multiset on the left and on the right."""
+@by_scale
+def pairing(game: Game, left_size: int, right_size: int, played: int | None) -> Pairing:
+    """Maxima over the five-card table, for every multiset on the left and on the right.
+
+    `played` is how many of the five must come from the right, if the game says.
+    """
     faces = sorted({code >> 2 for code in game.deck})
-    left, right = _multisets(faces, left_size), _multisets(faces, right_size)
+    left, right = multisets(faces, left_size), multisets(faces, right_size)
     mixed_suits = ladder(game).strength[: BASE**5]
     best = np.zeros((len(left), len(right)), np.uint16)
     for from_right in range(5 - left_size, right_size + 1):
-        if from_right and game.hole_cards_played in (None, from_right):
+        if from_right and played in (None, from_right):
             np.maximum(best, _best_split(mixed_suits, left, right, from_right), out=best)
     return Pairing(
         _in_any_order(left, np.arange(len(left)) * len(right)),
@@ -178,21 +181,17 @@ def _best_choice(grid: Ints, groups: Cards, count: int) -> Ints:
     return best
 
 
-def _multisets(faces: list[int], size: int) -> Cards:
+def multisets(faces: list[int], size: int) -> Cards:
     """Every choice of `size` faces, repeats allowed, each in ascending order."""
-    choices = np.array(faces, np.uint8)
-    rows = choices[:, None]
-    for _ in range(size - 1):
-        row, choice = np.nonzero(rows[:, -1:] <= choices)
-        rows = np.column_stack([rows[row], choices[choice]])
-    return rows
+    chosen = chain.from_iterable(combinations_with_replacement(faces, size))
+    return np.frombuffer(bytes(chosen), np.uint8).reshape(comb(len(faces) + size - 1, size), size)
 
 
-def _in_any_order(multisets: Cards, values: Ints) -> Ints:
+def _in_any_order(groups: Cards, values: Ints) -> Ints:
     """A table that gives a multiset's value for its faces in any order."""
-    size = multisets.shape[1]
+    size = groups.shape[1]
     table = np.zeros(BASE**size, values.dtype)
-    for faces in permutations(np.ascontiguousarray(multisets.T)):
+    for faces in permutations(np.ascontiguousarray(groups.T)):
         table[as_number(faces)] = values
     return table
 

@@ -97,6 +97,13 @@ class Game:
         faces = "".join(face for face in ACE_LOW if face in self.faces)
         return replace(self, faces=faces, categories=GROUPS_ONLY, lowball=True, low_qualifier=None)
 
+    @cached_property
+    def scale(self) -> "Game":
+        """How five cards rank, and nothing else. Games with one scale share their tables."""
+        ranking = ("faces", "suited", "wild", "jokers", "wheel", "lowball")
+        rules = {name: getattr(self, name) for name in ranking}
+        return Game("scale", categories=self.order, hand_sizes=(5,), **rules)
+
     @property
     def has_wilds(self) -> bool:
         return bool(self.wild or self.jokers)
