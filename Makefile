@@ -12,12 +12,13 @@ run: .venv/base
 	$(BIN)/cardrank score out/hands.txt -o out/ranked.parquet
 
 test: .venv/test
-	$(BIN)/python -m pytest -q
+	$(BIN)/python -m pytest -q -n 2 --dist loadfile
 
 lint: .venv/lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 bench: .venv/peers
 	$(BIN)/python benchmarks/run.py --docs

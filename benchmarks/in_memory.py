@@ -17,7 +17,7 @@ from harness import HERE, MILLION, Bench, Row, Timing, agree, call, process
 from peers import camel_counter
 
 import cardrank
-from cardrank.operations.summaries import category_counts
+from cardrank.operations.verdicts import Verdicts
 from cardrank.rules.cards import Cards, card_names
 
 HANDS = 3 * MILLION
@@ -140,7 +140,7 @@ def census(bench: Bench) -> Iterator[Row]:
     timing = call(count)()
     published = json.loads((HERE.parent / "tests/cases/census.json").read_text())
     expected = published["census"]["poker, 7 cards"]
-    agree(category_counts(timing.answer, cardrank.GAMES["poker"]), expected["hands"])
+    agree(Verdicts(cardrank.GAMES["poker"]).count_categories(timing.answer), expected["hands"])
     agree(np.count_nonzero(timing.answer), expected["strengths"])
     yield Row("all 133,784,560 hands of seven, dealt, scored and counted", timing)
 

@@ -9,7 +9,8 @@ if TYPE_CHECKING:
     from cardrank.api.files import score_file, showdown_file
     from cardrank.api.frames import encode, evaluate, rank, read_hands, showdown, total_winnings
     from cardrank.api.matrices import strength
-    from cardrank.errors import HandError
+    from cardrank.errors import HandError, UsageError
+    from cardrank.operations.summaries import ScoreSummary, ShowdownSummary
     from cardrank.rules.cards import NO_CARD
     from cardrank.rules.games import GAMES, Game
 
@@ -19,6 +20,9 @@ __all__ = [
     "NO_CARD",
     "Game",
     "HandError",
+    "ScoreSummary",
+    "ShowdownSummary",
+    "UsageError",
     "encode",
     "evaluate",
     "rank",
@@ -30,23 +34,18 @@ __all__ = [
     "total_winnings",
 ]
 
-# Importing pandas takes longer than scoring a million hands, so names load on first use.
-_HOMES = {
-    "GAMES": "rules.games",
-    "Game": "rules.games",
-    "NO_CARD": "rules.cards",
-    "HandError": "errors",
-    "strength": "api.matrices",
-    "score_file": "api.files",
-    "showdown_file": "api.files",
-}
+# Importing pandas takes longer than scoring a million hands, so a name loads on first use, from
+# the first of these that has it.
+_HOMES = ["errors", "rules.cards", "rules.games", "api.matrices", "api.files", "api.frames"]
 
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module 'cardrank' has no attribute {name!r}")
-        return getattr(import_module(f"cardrank.{_HOMES.get(name, 'api.frames')}"), name)
+        homes = (import_module(f"cardrank.{home}") for home in _HOMES)
+        globals()[name] = next(getattr(home, name) for home in homes if hasattr(home, name))
+        return globals()[name]
 
 
 def __dir__() -> list[str]:

@@ -1,10 +1,38 @@
 """What can go wrong, and how it reads."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 SHOWN_ROWS = 10
 SHOWN_CHARACTERS = 120
+Faults = dict[int, str]
+"""The reason why each bad row is bad, by its index."""
+Notes = dict[str, int]
+"""What was skipped or assumed, each with the number of times, or 0 if that is beside the point."""
+Wording = Callable[[str, str], str]
+"""Writes an option's name, and the repr of its value if it has one, as its user would."""
+
+_MARK = "\ufdd0"  # A noncharacter, which Unicode keeps for a program's own use.
+
+
+def option(name: str, value: object = None) -> str:
+    """An option inside a message, to be `worded` once it is known who reads it."""
+    return f"{_MARK}{name}={'' if value is None else repr(value)}{_MARK}"
+
+
+def as_keyword(name: str, value: str) -> str:
+    return f"{name}={value}"
+
+
+def worded(message: str, wording: Wording = as_keyword) -> str:
+    """Spell out the options in a message.
+
+    >>> worded(f"use {option('board')} or {option('notation', 'ids')}")
+    "use board= or notation='ids'"
+    """
+    return re.sub(rf"{_MARK}(\w+)=(.*?){_MARK}", lambda found: wording(*found.groups()), message)
 
 
 class BadRow(NamedTuple):
@@ -16,16 +44,20 @@ class BadRow(NamedTuple):
     file: str | None = None
     line: int | None = None
 
-    def shifted(self, rows: int, lines: int) -> "BadRow":
-        """The same row, counted from so many rows and lines earlier."""
-        return self._replace(row=self.row + rows, line=self.line and self.line + lines)
-
     def __str__(self) -> str:
         place = f"row {self.row}" if self.file is None else f"{self.file}, line {self.line}"
         return printable(f'{place}: "{shortened(self.text)}": {self.reason}')
 
 
-class HandError(ValueError):
+class Refusal(Exception):
+    """`message` may hold options. The exception's own text words them for Python."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(worded(message))
+        self.message = message
+
+
+class HandError(Refusal, ValueError):
     """The input holds bad rows, or it is not clear which of its columns to read."""
 
     def __init__(self, message: str, bad_rows: Sequence[BadRow] = ()) -> None:
@@ -48,17 +80,32 @@ class HandError(ValueError):
         return [bad.reason for bad in self.bad_rows]
 
 
-class InputError(OSError):
+class InputError(Refusal, OSError):
     """A file cannot be read at all: it is corrupt, binary or past a limit."""
 
 
-class UsageError(ValueError):
+class UsageError(Refusal, ValueError):
     """The arguments make no sense, whatever the data."""
 
 
 def require_choice(name: str, value: str, choices: Sequence[str]) -> None:
     if value not in choices:
         raise UsageError(f"{name} is one of {', '.join(choices)}, not {value!r}")
+
+
+@contextmanager
+def naming(name: object) -> Iterator[None]:
+    """An error speaks of the user's file, not of its hidden stand-in or of none."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno is None:
+            raise
+        raise OSError(error.errno, error.strerror, str(name)) from None
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def shortened(text: str, most: int = SHOWN_CHARACTERS) -> str:
@@ -71,4 +118,6 @@ def printable(text: str) -> str:
     >>> print(printable("A♠\x1b[2J"))
     A♠\x1b[2J
     """
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() or c == _MARK else ascii(c)[1:-1] for c in text)

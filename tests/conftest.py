@@ -5,7 +5,6 @@ import pytest
 from support import ROOT
 
 from cardrank.cli import main
-from cardrank.reading import blocks
 
 
 class Outcome(NamedTuple):
@@ -41,12 +40,6 @@ def write(tmp_path):
         return path
 
     return write
-
-
-@pytest.fixture
-def block_bytes(monkeypatch):
-    """Set the size of a block, so that a small file has many."""
-    return lambda size: monkeypatch.setattr(blocks, "BLOCK_BYTES", size)
 
 
 @pytest.fixture

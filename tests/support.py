@@ -6,10 +6,17 @@ from pathlib import Path
 
 import oracle
 
+from cardrank.engine.store import Budget
+
 ROOT = Path(__file__).parent.parent
 CASES = ROOT / "tests" / "cases"
 EXAMPLE = [("32T3K", 765), ("T55J5", 684), ("KK677", 28), ("KTJJT", 220), ("QQQJA", 483)]
 EXAMPLE_TEXT = "".join(f"{hand} {bid}\n" for hand, bid in EXAMPLE)
+
+
+def blocks_of(size, memory=10**9):
+    """A `memory` under which a small file has many blocks and, if it is small too, many chunks."""
+    return Budget(memory, size, least_chunk_bytes=2000)
 
 
 def read_csv(path):

@@ -1,22 +1,25 @@
 """Whole files, in blocks: on threads, or the same functions on a Dask cluster."""
 
 import re
-from pathlib import Path
-from typing import TYPE_CHECKING, Literal, get_args
+from typing import TYPE_CHECKING, Any, cast
 
-from cardrank.engine.run import Progress, run
-from cardrank.engine.scan import Job
-from cardrank.errors import HandError, UsageError, require_choice
+from cardrank.engine.file_jobs import Progress, Setting, run_job
+from cardrank.engine.ledger import Job
+from cardrank.engine.store import Budget
+from cardrank.errors import HandError, UsageError, Wording, as_keyword
+from cardrank.layout.requests import ColumnNames, Named, Notation
+from cardrank.operations.pots import Showdown
+from cardrank.operations.protocol import Operation
 from cardrank.operations.ranking import Ties
+from cardrank.operations.scoring import Order, Score
 from cardrank.operations.summaries import ScoreSummary, ShowdownSummary, Summary
-from cardrank.reading.blocks import ColumnNames, Notation, Request
+from cardrank.operations.verdicts import Verdicts
 from cardrank.reading.sources import PathLike, Paths, find_sources
-from cardrank.rules.games import Game, find_seat_size
+from cardrank.rules.games import Game, find_game
 
 if TYPE_CHECKING:
     from distributed import Client
 
-Order = Literal["rank", "input"]
 DEFAULT_MEMORY = "1GB"
 
 
@@ -43,13 +46,10 @@ def score_file(
     Several paths are one input, and `-` is standard input. A bad row raises HandError, unless
     `rejects` names a file to list such rows in. Outputs appear only if the job succeeds.
     """
-    require_choice("ties", ties, get_args(Ties))
-    require_choice("order", order, get_args(Order))
-    job = _job(Request.of(game, hand, board, bid, notation), output, rejects, best_five, memory)
-    job = job._replace(ties=ties, by_rank=order == "rank")
-    summary = _run_with_hint(job, paths, threads, scheduler, progress)
-    assert isinstance(summary, ScoreSummary)
-    return summary
+    operation = Score(Verdicts(find_game(game), best_five), bid != "", ties, order)
+    named = Named.of(notation, hand=hand, board=board, bid=bid)
+    setting = Setting.of(output, rejects, threads, scheduler, progress)
+    return cast(ScoreSummary, run_on_files(operation, paths, named, setting, memory))
 
 
 def showdown_file(
@@ -72,42 +72,38 @@ def showdown_file(
 
     The arguments that it shares with `score_file` mean the same.
     """
-    request = Request.of(game, hand, board, None, notation)
-    request = request.for_showdown(find_seat_size(request.game, seat_size))
-    job = _job(request, output, rejects, best_five, memory)
-    summary = _run_with_hint(job, paths, threads, scheduler, progress)
-    assert isinstance(summary, ShowdownSummary)
-    return summary
+    operation = Showdown(Verdicts(find_game(game), best_five), seat_size)
+    named = Named.of(notation, hand=hand, board=board)
+    setting = Setting.of(output, rejects, threads, scheduler, progress)
+    return cast(ShowdownSummary, run_on_files(operation, paths, named, setting, memory))
 
 
-def _job(
-    request: Request,
-    output: PathLike | None,
-    rejects: PathLike | None,
-    best_five: bool,
-    memory: int | str,
-) -> Job:
-    result, bad_rows = (None if name is None else Path(name) for name in (output, rejects))
-    if result and result.suffix.lower() not in (".parquet", ".csv"):
-        raise UsageError(f"the output's name must end in .parquet or .csv, and {output} does not")
-    request = request._replace(keeps_others=bool(result or bad_rows))
-    return Job(request, result, bad_rows, best_five, _bytes_in(memory))
-
-
-def _run_with_hint(
-    job: Job,
+def run_on_files(
+    operation: Operation[Any],
     paths: Paths,
-    threads: int | None,
-    scheduler: "str | Client | None",
-    progress: Progress | None,
+    named: Named,
+    setting: Setting,
+    memory: int | str | Budget,
+    wording: Wording = as_keyword,
 ) -> Summary:
+    budget = memory if isinstance(memory, Budget) else Budget(_bytes_in(memory))
+    writes, rejects = bool(setting.output), bool(setting.rejects)
+    job = Job(
+        operation,
+        named,
+        "reject" if rejects else "raise",
+        writes,
+        writes or rejects,
+        budget,
+        wording,
+    )
     sources = find_sources(paths)
     try:
-        return run(job, sources, threads, scheduler, progress)
+        return run_job(job, sources, setting)
     except HandError as error:
         from cardrank.api.hints import with_hint
 
-        raise with_hint(error, sources, job.request) from None
+        raise with_hint(error, sources, job) from None
 
 
 def _bytes_in(size: int | str) -> int:

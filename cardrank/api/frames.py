@@ -5,24 +5,26 @@ from typing import get_args
 import numpy as np
 import pandas as pd
 
-from cardrank.api.loading import read_hands
-from cardrank.api.parsed import Errors, Hands, Parsed
-from cardrank.engine.results import (
-    bid_times_rank,
-    evaluation_columns,
-    score_columns,
-    showdown_columns,
-)
-from cardrank.errors import require_choice
+from cardrank.api.hints import share_of_good_rows
+from cardrank.api.in_memory import Errors, Held, HeldFrame, with_exact_integers
+from cardrank.engine.ledger import Job
+from cardrank.engine.results import result_table
+from cardrank.errors import option, require_choice
+from cardrank.evaluator.best_five import cards_that_play, with_stand_ins
 from cardrank.evaluator.classify import classify, weakest_first
-from cardrank.evaluator.search import natural_five, strengths
-from cardrank.operations.ranking import Ties, ranks_in_order, total_of
-from cardrank.reading.blocks import ColumnNames, Notation, Request
-from cardrank.rules.cards import Cards
-from cardrank.rules.deals import side_by_side
-from cardrank.rules.games import Game, find_seat_size
-
-__all__ = ["encode", "evaluate", "rank", "read_hands", "showdown", "total_winnings"]
+from cardrank.layout.requests import ColumnNames, Named, Notation
+from cardrank.notation.spellings import MOST_CARDS
+from cardrank.operations.listing import Listing
+from cardrank.operations.pots import Showdown
+from cardrank.operations.ranking import Ties, bid_times_rank, ranks_in_order
+from cardrank.operations.scoring import Score
+from cardrank.operations.verdicts import Verdicts
+from cardrank.reading.frames import Hands
+from cardrank.reading.sources import Paths, find_sources, read_pieces
+from cardrank.rules.cards import NO_CARD, Cards
+from cardrank.rules.deals import all_cards, count_cards
+from cardrank.rules.games import Game, find_game
+from cardrank.rules.legality import Shape
 
 
 def rank(
@@ -41,29 +43,31 @@ def rank(
 
     A bad row raises HandError. With `errors="coerce"` it comes last, with nulls and an `error`.
     """
-    require_choice("ties", ties, get_args(Ties))
+    game = find_game(game)
+    score = Score(Verdicts(game, best_five), bid != "", ties)
 
-    # 1. The DataFrame becomes an integer card matrix.
-    table = Parsed(hands, Request.of(game, hand, board, bid, notation), errors)
-    game, strength = table.game, strengths(table.deals, table.game)
-    cards = natural_five(table.deals, strength, game)
+    # 1. The DataFrame becomes an integer card matrix, of the five cards that play.
+    held = HeldFrame(
+        hands, Listing(score.shape), Named.of(notation, hand=hand, board=board, bid=bid), errors
+    )
+    rows, coerced = held.rows()
+    cards = with_stand_ins(cards_that_play(rows["hands"][:, 0], rows["board"], game), game)
 
     # 2. bincount and sort over its rows give each hand's type and tie-breakers.
     category, tiebreakers = classify(cards, game)
 
     # 3. A lexsort on (type, card 1 .. card 5) orders the hands.
-    order = weakest_first(category, tiebreakers, game)
-    rows, deals, bids = table.in_order(order)
-    strength = strength[order]
+    rows = score.verdicts.evaluate(rows.take(weakest_first(category, tiebreakers, game)))
 
     # 4. A hand's place in that order is its rank.
-    ranks = ranks_in_order(strength, ties)
+    ranks = ranks_in_order(rows["strength"][:, 0], ties)
 
     # 5. It wins its bid times its rank.
-    winnings = None if bids is None else bid_times_rank(bids, ranks, rows, deals, game)
+    winnings = bid_times_rank(rows["bid"], ranks, rows["row"]) if "bid" in rows else None
 
-    columns = score_columns(rows, deals, bids, strength, ranks, winnings, game, best_five)
-    return table.result(columns, order)
+    held.job = held.job._replace(operation=score)
+    rows = score.verdicts.finish(rows).adding(rank=ranks, winnings=winnings)
+    return held.frame(result_table(rows, coerced, held.job))
 
 
 def total_winnings(
@@ -77,15 +81,21 @@ def total_winnings(
     notation: Notation = "auto",
     errors: Errors = "raise",
 ) -> int:
-    """The sum of bid * rank, exact at any size. `errors="coerce"` leaves bad rows out.
+    """The dot product of bids and ranks: `ranked["bid"] @ ranked["rank"]` for `rank`'s result.
+
+    It is found without the sort, and is exact at any size. `errors="coerce"` leaves bad rows out.
 
     >>> total_winnings(pd.DataFrame({"hand": ["KK677", "32T3K"], "bid": [28, 765]}))
     821
     """
-    require_choice("ties", ties, get_args(Ties))
-    table = Parsed(hands, Request.of(game, hand, board, bid, notation), errors, needs_bids=True)
-    assert table.bids is not None
-    return total_of(strengths(table.deals, table.game), table.bids, ties)
+    score = Score(Verdicts(find_game(game)), bid != "", ties)
+    held = HeldFrame(
+        hands, score, Named.of(notation, hand=hand, board=board, bid=bid), errors, keeps_rows=False
+    )
+    if (total := score.summary(held.total.tally, 0, ()).total_winnings) is None:
+        advice = f"name the column with {option('bid')}"
+        raise held.reader.sample.question(f"winnings need a bid for each hand: {advice}")
+    return total
 
 
 def evaluate(
@@ -104,11 +114,10 @@ def evaluate(
           category  strength
     0  royal flush      7462
     """
-    request = Request.of(game, hand, board, None, notation)._replace(reads_bids=False)
-    table = Parsed(hands, request, errors)
-    found = strengths(table.deals, table.game)
-    columns = evaluation_columns(table.deals, found, table.game, best_five)
-    return table.result(columns, with_others=False)
+    verdicts = Verdicts(find_game(game), best_five)
+    listing = Listing(Shape.of_hand(verdicts.game), verdicts)
+    held = HeldFrame(hands, listing, Named.of(notation, hand=hand, board=board), errors)
+    return held.frame(held.table(), others=False).drop(columns="row")
 
 
 def showdown(
@@ -123,13 +132,9 @@ def showdown(
     errors: Errors = "raise",
 ) -> pd.DataFrame:
     """Each seat's hand and share of the pot, and the `winner`, on the same index."""
-    request = Request.of(game, hand, board, None, notation)
-    size = find_seat_size(request.game, seat_size)
-    table = Parsed(deals, request.for_showdown(size), errors)
-    seats = table.deals.hands.shape[1] // size if len(table.rows) else 2
-    return table.result(
-        showdown_columns(table.rows, table.deals, table.game, size, seats, best_five)
-    )
+    operation = Showdown(Verdicts(find_game(game), best_five), seat_size)
+    held = HeldFrame(deals, operation, Named.of(notation, hand=hand, board=board), errors)
+    return held.frame(held.table())
 
 
 def encode(
@@ -146,6 +151,44 @@ def encode(
     >>> encode(["Ah Kd Tc 5s 5d"]).tolist()
     [[50, 45, 32, 15, 13]]
     """
-    request = Request.of(game, hand, None, None, notation)
-    request = request._replace(reads_bids=False, whole_hands=not request.game.has_board)
-    return np.ascontiguousarray(side_by_side(Parsed(hands, request, "raise").deals))
+    game, any_size = find_game(game), tuple(range(MOST_CARDS + 1))
+    shape = Shape(game, any_size, any_size) if game.has_board else Shape.of_hand(game)
+    cards = all_cards(
+        *HeldFrame(hands, Listing(shape), Named.of(notation, hand=hand), "raise").rows()[0].deals
+    )
+    if (cards == NO_CARD).any():
+        cards = np.take_along_axis(
+            cards, np.argsort(cards == NO_CARD, axis=1, kind="stable"), axis=1
+        )
+    return np.ascontiguousarray(cards[:, : count_cards(cards).max(initial=0)])
+
+
+def read_hands(
+    paths: Paths,
+    game: str | Game = "camel",
+    *,
+    seat_size: int | None = None,
+    hand: ColumnNames = None,
+    board: ColumnNames = None,
+    bid: str | int | None = None,
+    notation: Notation = "auto",
+    errors: Errors = "raise",
+) -> pd.DataFrame:
+    """Read and check any input: `hand`, then `board` and `bid` if it has them, then the rest.
+
+    A file of showdowns is recognised, and has all of its seats in `hand`. For a pipe, say so
+    with `seat_size`. With `errors="coerce"`, a bad row gets nulls, and its text in `error`.
+    """
+    require_choice("errors", errors, get_args(Errors))
+    sources, game = find_sources(paths), find_game(game)
+    named = Named.of(notation, hand=hand, board=board, bid=bid)
+    shape, as_deals = Shape.of_hand(game, bid != ""), Shape.of_deal(game, seat_size)
+    if seat_size or (
+        sources[0].stamp
+        and (good := share_of_good_rows(sources[0], shape, named)) < 0.5
+        and share_of_good_rows(sources[0], as_deals, named) > good
+    ):
+        shape = as_deals
+    job = Job(Listing(shape), named, errors, keeps_others=True)
+    pieces = (piece for source in sources for piece in read_pieces(source, job.request))
+    return with_exact_integers(Held(job, pieces).table())

@@ -3,14 +3,16 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cardrank.engine.threads import map_rows
-from cardrank.errors import BadRow, HandError, UsageError
+from cardrank.engine.threads import Threads
+from cardrank.errors import BadRow, Faults, HandError, UsageError
 from cardrank.evaluator.search import strengths
 from cardrank.evaluator.tables import Strengths
-from cardrank.rules.cards import NO_CARD, Cards, Ints
-from cardrank.rules.deals import Deals, count_cards, split_at
+from cardrank.rules.cards import JOKER, NO_CARD, Cards, Ints
+from cardrank.rules.deals import Deals
 from cardrank.rules.games import Game, find_game
-from cardrank.rules.legality import Faults, board_may_be_unmarked, find_faults
+from cardrank.rules.legality import Shape, find_faults
+
+_BLOCK_ROWS = 3 << 16
 
 
 def strength(
@@ -33,19 +35,22 @@ def strength(
 
     def score(rows: slice) -> Faults:
         faults: Faults = {}
-        deals = Deals(_as_cards(hands[rows], faults), _as_cards(boards[rows], faults))
-        if board is None and board_may_be_unmarked(rules):
-            deals = split_at(deals.hands, np.full(1, rules.seat_size))
-        faults = find_faults(deals, rules) | faults
+        hand, shared = _as_cards(hands[rows], faults), _as_cards(boards[rows], faults)
+        if board is None and rules.board_may_be_unmarked:
+            hand, shared = hand[:, : rules.seat_size], hand[:, rules.seat_size :]
+        deals = Deals(hand[:, None], shared)
+        faults = find_faults(deals, Shape.of_hand(rules)) | faults
         if not faults:
-            result[rows] = strengths(deals, rules)
+            result[rows] = strengths(deals, rules)[:, 0]
         return {rows.start + row: reason for row, reason in faults.items()}
 
     def describe(row: int, reason: str) -> BadRow:
         parts = [" ".join(map(str, matrix[row])) for matrix in (hands, boards) if matrix.size]
         return BadRow(row + 1, " | ".join(parts), reason)
 
-    found = map_rows(score, len(hands))
+    blocks = [slice(start, start + _BLOCK_ROWS) for start in range(0, len(hands), _BLOCK_ROWS)]
+    with Threads(None if len(blocks) > 1 else 1) as threads:
+        found = list(threads.map(score, blocks))
     if bad_rows := [describe(*fault) for faults in found for fault in sorted(faults.items())]:
         raise HandError.listing(bad_rows)
     return result
@@ -66,11 +71,10 @@ def _as_matrix(codes: ArrayLike, name: str) -> Ints:
 def _as_cards(codes: Ints, faults: Faults) -> Cards:
     """Narrow codes to bytes, a column at a time, noting any that the later checks would miss."""
     cards = codes.astype(np.uint8, order="F")
-    if codes.dtype != np.uint8 and (cards != codes).any():
-        for row, column in np.argwhere(cards != codes).tolist():
-            faults[row] = f"{codes[row, column]} is not a card code"
-    if cards.max(initial=0) >= NO_CARD:
-        padding = np.arange(cards.shape[1]) >= count_cards(cards)[:, None]
-        for row in np.flatnonzero(((cards == NO_CARD) & ~padding).any(axis=1)).tolist():
-            faults.setdefault(row, f"{NO_CARD} is not a card code; it may only pad a row's end")
+    if (codes.dtype != np.uint8 and (cards != codes).any()) or cards.max(initial=0) > JOKER:
+        padding = np.logical_and.accumulate(codes[:, ::-1] == NO_CARD, axis=1)[:, ::-1]
+        for row, column in np.argwhere(((codes < 0) | (codes > JOKER)) & ~padding).tolist():
+            code, cards[row, column] = codes[row, column], NO_CARD
+            advice = "; it may only pad a row's end" if code == NO_CARD else ""
+            faults.setdefault(row, f"{code} is not a card code{advice}")
     return cards

@@ -7,21 +7,24 @@ import os
 import sys
 from collections.abc import Sequence
 
-from cardrank.errors import HandError, UsageError, printable
+from cardrank.cli.flags import as_flag
+from cardrank.errors import HandError, InputError, UsageError, printable, worded
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
     try:
-        from cardrank.cli import commands
-        from cardrank.cli.arguments import parse
+        from cardrank.cli.arguments import parser
 
-        commands.run(parse(arguments))
+        options = parser().parse_args(arguments)
+        options.run(options)
         sys.stdout.flush()
     except UsageError as error:
-        return _fail(2, printable(str(error)))
+        return _fail(2, printable(worded(error.message, as_flag)))
     except HandError as error:
-        return _fail(1, str(error))
+        return _fail(1, worded(error.message, as_flag))
+    except InputError as error:
+        return _fail(1, printable(worded(error.message, as_flag)))
     except BrokenPipeError:
         # The reader has seen enough, as in `| head`. Python would complain on its final flush.
         _flush_or_discard_output()

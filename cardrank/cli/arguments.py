@@ -1,12 +1,14 @@
 """The commands, their flags and their help."""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
-from collections.abc import Sequence
+from collections.abc import Callable
 from typing import Any, get_args
 
-from cardrank.api.files import DEFAULT_MEMORY, Order
+from cardrank.api.files import DEFAULT_MEMORY
+from cardrank.cli import commands
+from cardrank.layout.requests import Notation
 from cardrank.operations.ranking import Ties
-from cardrank.reading.blocks import Notation
+from cardrank.operations.scoring import Order
 from cardrank.version import VERSION
 
 _EXAMPLES = {
@@ -33,10 +35,6 @@ exit status: 0 done, 1 bad data or failed I/O, 2 wrong usage, 130 interrupted"""
 }
 
 
-def parse(arguments: Sequence[str] | None) -> Namespace:
-    return parser().parse_args(arguments)
-
-
 def parser() -> ArgumentParser:
     def described(name: str, description: str) -> dict[str, Any]:
         return {
@@ -48,13 +46,15 @@ def parser() -> ArgumentParser:
 
     top = ArgumentParser("cardrank", **described("cardrank", "Score files of card hands."))
     top.add_argument("--version", action="version", version=f"cardrank {VERSION}")
-    commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    verbs = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
-    def command(name: str, summary: str) -> ArgumentParser:
+    def command(name: str, summary: str, run: Callable[[Namespace], None]) -> ArgumentParser:
         description = f"{summary[0].upper()}{summary[1:]}."
-        return commands.add_parser(name, help=summary, **described(name, description))
+        verb = verbs.add_parser(name, help=summary, **described(name, description))
+        verb.set_defaults(run=run)
+        return verb
 
-    score = command("score", "rank one hand a row, and total the winnings")
+    score = command("score", "rank one hand a row, and total the winnings", commands.score)
     _add_game(score, "camel")
     score.add_argument(
         "--ties",
@@ -67,12 +67,12 @@ def parser() -> ArgumentParser:
     )
     _add_job(score, with_bid=True)
 
-    showdown = command("showdown", "settle the pot among several hands a row")
+    showdown = command("showdown", "settle the pot among several hands a row", commands.showdown)
     _add_game(showdown, "poker")
     _add_seat_size(showdown)
     _add_job(showdown, with_bid=False)
 
-    deal = command("deal", "write random input")
+    deal = command("deal", "write random input", commands.deal)
     deal.add_argument("--game", required=True, help="see `cardrank games`")
     deal.add_argument("--rows", type=_count, required=True, metavar="N")
     deal.add_argument("--seats", type=_count, default=1, metavar="K", help="hands in each row")
@@ -82,7 +82,7 @@ def parser() -> ArgumentParser:
         "-o", "--output", metavar="FILE", help=".parquet, .csv or text (default: standard output)"
     )
 
-    command("games", "list the games and their rules")
+    command("games", "list the games and their rules", commands.games)
     return top
 
 

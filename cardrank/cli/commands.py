@@ -1,57 +1,77 @@
 """What each command does with its arguments."""
 
+import json
 import os
 import sys
 from argparse import Namespace
-from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from cardrank.api.files import score_file, showdown_file
+from cardrank.api.files import run_on_files
 from cardrank.cli import report
+from cardrank.cli.flags import as_flag
 from cardrank.cli.progress import ProgressBar
+from cardrank.columnar.batches import Batch
+from cardrank.engine.file_jobs import Drawing, Setting
 from cardrank.engine.threads import Threads
 from cardrank.errors import UsageError
-from cardrank.operations.summaries import Summary
-from cardrank.reading.sources import find_sources
+from cardrank.layout.requests import Named
+from cardrank.operations.pots import Showdown
+from cardrank.operations.protocol import Operation
+from cardrank.operations.scoring import Score
+from cardrank.operations.verdicts import Verdicts
 from cardrank.rules.games import Game, find_game, find_seat_size
+from cardrank.rules.legality import Shape
 from cardrank.writing.signals import exiting_on_termination
 from cardrank.writing.staging import Staging
 
 _NOT_DEALT = (".gz", ".bz2", ".zst", ".xlsx", ".json", ".jsonl")
 
 
-def run(arguments: Namespace) -> None:
-    if arguments.command == "games":
-        print(report.games())
-        return
-    with exiting_on_termination():
-        _deal(arguments) if arguments.command == "deal" else _job(arguments)
+def games(arguments: Namespace) -> None:
+    print(report.games())
 
 
-def _job(arguments: Namespace) -> None:
-    options = vars(arguments).copy()
-    for own in ("command", "json", "plot", "no_wheel", "trips_beat_straight"):
-        del options[own]
-    options["game"] = _game(arguments)
-    job = score_file if arguments.command == "score" else showdown_file
-    with ExitStack() as stack:
-        plot = _prepare_plot(arguments, stack) if arguments.plot else None
+def score(arguments: Namespace) -> None:
+    operation = Score(_verdicts(arguments), arguments.bid != "", arguments.ties, arguments.order)
+    _job(operation, arguments, bid=arguments.bid)
+
+
+def showdown(arguments: Namespace) -> None:
+    _job(Showdown(_verdicts(arguments), arguments.seat_size), arguments)
+
+
+def _job(operation: Operation[Any], arguments: Namespace, **columns: str | None) -> None:
+    named = Named.of(arguments.notation, hand=arguments.hand, board=arguments.board, **columns)
+    drawing = _drawing(Path(arguments.plot)) if arguments.plot else None
+    with ProgressBar() as bar:
+        setting = Setting.of(
+            arguments.output,
+            arguments.rejects,
+            arguments.threads,
+            arguments.scheduler,
+            bar.show,
+            drawing,
+        )
         try:
-            summary: Summary = job(**options, progress=stack.enter_context(ProgressBar()).show)
+            summary = run_on_files(
+                operation, arguments.paths, named, setting, arguments.memory, as_flag
+            )
         except BrokenPipeError:  # Only a reader of the summary may leave early without harm.
             raise OSError("an output's pipe was closed before the job was done") from None
-        if plot:
-            plot(summary)
     for note in summary.notes:
         print(f"cardrank: {note}", file=sys.stderr)
-    if arguments.json:
-        import json
+    print(
+        json.dumps(dict(summary))
+        if arguments.json
+        else report.summary(summary, arguments.output, arguments.rejects)
+    )
 
-        print(json.dumps(dict(summary)))
-    else:
-        print(report.summary(summary, arguments.output, arguments.rejects))
+
+def _verdicts(arguments: Namespace) -> Verdicts:
+    return Verdicts(_game(arguments), arguments.best_five)
 
 
 def _game(arguments: Namespace) -> Game:
@@ -63,21 +83,17 @@ def _game(arguments: Namespace) -> Game:
     )
 
 
-def _prepare_plot(arguments: Namespace, stack: ExitStack) -> Callable[[Summary], None]:
-    """Find out before the job, not after it, whether the picture can be written."""
-    name = Path(arguments.plot)
+def _drawing(name: Path) -> Drawing:
     if name.suffix.lower() not in (".png", ".svg"):
         raise UsageError(f"the plot's name must end in .png or .svg, and {name} does not")
     try:
         from cardrank.cli.plot import draw
     except ImportError as error:
         raise UsageError(f"--plot needs the extra cardrank[plot] ({error})") from None
-    staging = stack.enter_context(Staging(source.path for source in find_sources(arguments.paths)))
-    staged = staging.output(name)
-    return lambda summary: draw(summary).savefig(staged, format=name.suffix[1:].lower())
+    return name, lambda summary, path: draw(summary).savefig(path, format=name.suffix[1:].lower())
 
 
-def _deal(arguments: Namespace) -> None:
+def deal(arguments: Namespace) -> None:
     from cardrank.rules.shuffling import Dealer
     from cardrank.writing.lines import plain_lines
 
@@ -90,19 +106,22 @@ def _deal(arguments: Namespace) -> None:
     suffix = name.suffix.lower() if name else ""
     if suffix in _NOT_DEALT:
         raise UsageError(f"deal writes .parquet, .csv or plain text, not {suffix}")
-    with Staging() as staging, Threads() as threads, ExitStack() as stack:
+    with exiting_on_termination(), Staging() as staging, Threads() as threads, ExitStack() as stack:
         if name and suffix in (".parquet", ".csv"):
-            import pyarrow as pa
-
-            from cardrank.engine.results import input_columns
+            from cardrank.engine.results import our_table
+            from cardrank.operations.listing import Listing
             from cardrank.writing.table_files import TableWriter
 
-            writer = stack.enter_context(TableWriter(staging.output(name), suffix))
-            for columns in threads.map(lambda at: input_columns(*dealer.deal(at), game), blocks):
-                writer.write(pa.Table.from_arrays(list(columns.values()), list(columns)))
+            listing = Listing(Shape.of_hand(game))
+            kinds = {field.name: field.kind for field in listing.fields}
+            writer = stack.enter_context(TableWriter(staging.output(name), name, kinds))
+            for deals, bids in threads.map(dealer.deal, blocks):
+                batch = listing.finish(
+                    Batch(hands=deals.hands, board=deals.board).adding(bid=bids), None, 0
+                )
+                writer.write(our_table(batch, listing.fields, game, coerces=True))
         else:
             file = (
                 stack.enter_context(staging.output(name).open("wb")) if name else sys.stdout.buffer
             )
-            for lines in threads.map(lambda at: plain_lines(*dealer.deal(at), game.suited), blocks):
-                file.write(lines)
+            file.writelines(threads.map(lambda at: plain_lines(*dealer.deal(at), game), blocks))

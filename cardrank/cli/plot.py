@@ -4,24 +4,26 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullLocator
 
-from cardrank.cli.report import pots_by_seat, share
-from cardrank.operations.summaries import ShowdownSummary, Summary
+from cardrank.cli.report import share
+from cardrank.errors import counted
+from cardrank.operations.summaries import Summary
 
 _BLUE, _GREY = "#2f6f9f", "#9aa0a6"
 
 
 def draw(summary: Summary) -> Figure:
-    panels = 2 if isinstance(summary, ShowdownSummary) else 1
-    figure = Figure(figsize=(6.5 * panels, 4.2), dpi=130, layout="constrained")
-    _categories(figure.add_subplot(1, panels, panels), summary)
-    if isinstance(summary, ShowdownSummary):
-        _seats(figure.add_subplot(1, panels, 1), summary)
+    panels = [_seats] if summary.by_seat() else []
+    if summary.by_category() or not panels:
+        panels.append(_categories)
+    figure = Figure(figsize=(6.5 * len(panels), 4.2), dpi=130, layout="constrained")
+    for number, panel in enumerate(panels, 1):
+        panel(figure.add_subplot(1, len(panels), number), summary)
     return figure
 
 
 def _categories(axes: Axes, summary: Summary) -> None:
     """Dots on a log scale: a royal flush is a millionth of hands, and a bar would not show."""
-    counts = summary.categories
+    counts = summary.by_category()
     total = sum(counts.values())
     _frame(axes, f"Categories of {total:,} {summary.game} hands", bool(total))
     if not total:
@@ -39,13 +41,12 @@ def _categories(axes: Axes, summary: Summary) -> None:
     axes.grid(color="0.9")
 
 
-def _seats(axes: Axes, summary: ShowdownSummary) -> None:
-    pots = pots_by_seat(summary)
-    _frame(axes, f"Pots won in {summary.deals:,} deals", bool(pots))
-    if not pots:
-        return
-    bars = axes.barh(list(pots), list(pots.values()), color=[_BLUE] * len(summary.wins) + [_GREY])
-    labels = [f"{share(count, summary.deals)} ({count:,})" for count in pots.values()]
+def _seats(axes: Axes, summary: Summary) -> None:
+    pots, (total, noun) = summary.by_seat(), summary.scored()
+    _frame(axes, f"Pots won in {counted(total, noun)}", True)
+    colours = [_BLUE if name.startswith("seat") else _GREY for name in pots]
+    bars = axes.barh(list(pots), list(pots.values()), color=colours)
+    labels = [f"{share(count, total)} ({round(count, 2):,})" for count in pots.values()]
     axes.bar_label(bars, labels, padding=4)
     axes.set(xlim=(0, 1.4 * max(pots.values())), xticks=[])
     axes.spines["bottom"].set_visible(False)

@@ -13,9 +13,8 @@ _UNKNOWN_LENGTH = "{desc} {n_fmt} rows, {rate_fmt}"
 
 class ProgressBar:
     def __init__(self) -> None:
-        self._shown_from = time.monotonic() + DELAY if sys.stderr.isatty() else float("inf")
+        self._shown_from = time.monotonic() + DELAY
         self._bar: Any = None
-        self._stage = ""
 
     def __enter__(self) -> "ProgressBar":
         return self
@@ -25,24 +24,22 @@ class ProgressBar:
             self._bar.close()
 
     def show(self, stage: str, rows: int, share: float | None) -> None:
-        if time.monotonic() < self._shown_from:
+        if not sys.stderr.isatty():
             return
-        total = max(rows, round(rows / share)) if share else None
-        if stage != self._stage:
+        if self._bar is None or self._bar.desc != stage:
             from tqdm import tqdm
 
             self.__exit__()
-            self._stage = stage
             known_length = _KNOWN_LENGTH if shutil.get_terminal_size().columns >= 60 else _NARROW
             self._bar = tqdm(
                 desc=stage,
-                initial=rows,
-                total=total,
+                total=1 if share else None,
                 unit="",
                 unit_scale=True,
                 bar_format=known_length if share else _UNKNOWN_LENGTH,
                 dynamic_ncols=True,
                 leave=False,
+                delay=max(self._shown_from - time.monotonic(), 1e-6),
             )
-        self._bar.total = total
+        self._bar.total = max(rows, round(rows / share)) if share else None
         self._bar.update(rows - self._bar.n)

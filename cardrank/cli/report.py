@@ -4,10 +4,11 @@ import os
 import shutil
 import sys
 import textwrap
+from collections.abc import Mapping
 from math import floor, log10
 
-from cardrank.errors import printable
-from cardrank.operations.summaries import ScoreSummary, ShowdownSummary, Summary
+from cardrank.errors import counted, printable
+from cardrank.operations.summaries import Summary
 from cardrank.rules.games import GAMES
 
 _WIDEST_BAR = 40
@@ -16,31 +17,21 @@ _BOLD, _CYAN = "1", "36"
 
 
 def summary(found: Summary, output: str | None, rejects: str | None) -> str:
-    is_score = isinstance(found, ScoreSummary)
-    scored = found.hands if isinstance(found, ScoreSummary) else found.deals
-    counts = (
-        f"{_counted(scored, f'{found.game} hand' if is_score else f'{found.game} deal')} scored"
-    )
+    scored, noun = found.scored()
+    counts = f"{counted(scored, f'{found.game} {noun}')} scored"
     if rejects:
         counts += f" + {found.rejected:,} rejected = {scored + found.rejected:,} read"
     elif not scored:
         counts += ": the input has no rows"
-    answer = _answer(found)
+    answer = found.answer()
     paragraphs = [[_styled(answer, _BOLD), counts] if answer else [_styled(counts, _BOLD)]]
-    if isinstance(found, ShowdownSummary):
-        paragraphs.append(_bars(pots_by_seat(found)))
-    paragraphs.append(_bars(dict(reversed(found.categories.items()))))
+    paragraphs += [_bars(found.by_seat()), _bars(dict(reversed(found.by_category().items())))]
     files = {"Results": output, "Rejected rows": rejects}
     paragraphs.append([printable(f"{kind}: {name}") for kind, name in files.items() if name])
     return "\n\n".join("\n".join(lines) for lines in paragraphs if lines)
 
 
-def pots_by_seat(found: ShowdownSummary) -> dict[str, int]:
-    wins = {f"seat {seat}": count for seat, count in enumerate(found.wins, 1)}
-    return wins | {"split": found.ties} if wins else {}
-
-
-def share(count: int, total: int) -> str:
+def share(count: float, total: float) -> str:
     """A percentage that never rounds a rare category down to nothing.
 
     >>> share(1, 2), share(4, 2598960), share(0, 5)
@@ -61,17 +52,9 @@ def games() -> str:
     )
 
 
-def _answer(found: Summary) -> str | None:
-    """Without thousands separators, so that it can be pasted."""
-    if isinstance(found, ScoreSummary):
-        return None if found.total_winnings is None else f"Total winnings: {found.total_winnings}"
-    wins = ", ".join(map(str, found.wins))
-    return f"Wins by seat: {wins}; split pots: {found.ties}" if wins else None
-
-
-def _bars(counts: dict[str, int]) -> list[str]:
+def _bars(counts: Mapping[str, float]) -> list[str]:
     total = sum(counts.values())
-    rows = [(name, f"{count:,}", share(count, total)) for name, count in counts.items()]
+    rows = [(name, f"{round(count, 2):,}", share(count, total)) for name, count in counts.items()]
     if not rows:
         return []
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
@@ -97,7 +80,3 @@ def _styled(text: str, code: str) -> str:
         not sys.stdout.isatty() or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
     )
     return text if plain else f"\x1b[{code}m{text}\x1b[0m"
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

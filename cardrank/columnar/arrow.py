@@ -19,7 +19,8 @@ _MOST_CATEGORIES = 4096
 
 
 def from_numpy(values: NDArray[Any], valid: Mask | None = None) -> pa.Array:
-    buffers = [_bitmap(valid), pa.py_buffer(np.ascontiguousarray(values))]
+    data = np.packbits(values, bitorder="little") if values.dtype == np.bool_ else values
+    buffers = [_bitmap(valid), pa.py_buffer(np.ascontiguousarray(data))]
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
 
 
@@ -43,15 +44,15 @@ def from_text_rows(text: Bytes) -> pa.Array:
     rows, width = text.shape
     data = np.ascontiguousarray(text).ravel()
     if width and np.count_nonzero(data) == len(data):
-        return _strings(data, np.arange(rows + 1) * width)
+        return from_buffer(data, np.arange(rows + 1) * width)
     lengths = np.count_nonzero(text, axis=1)
-    return _strings(data[data != 0], np.append(0, lengths.cumsum()), lengths > 0)
+    return from_buffer(data[data != 0], np.append(0, lengths.cumsum()), lengths > 0)
 
 
 def from_strings(texts: Iterable[str]) -> pa.Array:
     encoded = [text.encode(errors="backslashreplace") for text in texts]
     offsets = np.cumsum([0, *map(len, encoded)])
-    return _strings(np.frombuffer(b"".join(encoded), np.uint8), offsets)
+    return from_buffer(np.frombuffer(b"".join(encoded), np.uint8), offsets)
 
 
 def from_values(values: Sequence[Any]) -> pa.Array:
@@ -88,6 +89,15 @@ def as_text(value: object) -> str:
     return str(value)
 
 
+def cell_texts(column: pa.Array) -> list[str]:
+    if pa.types.is_temporal(column.type):
+        column = as_strings(column)
+    try:
+        return [as_text(value) for value in column.to_pylist()]
+    except (OverflowError, ValueError):  # Python has no such date or time.
+        return [str(column.type)] * len(column)
+
+
 def as_strings(array: pa.Array) -> pa.Array:
     """Any array as strings, nulls kept."""
     if is_string(array.type):
@@ -98,6 +108,19 @@ def as_strings(array: pa.Array) -> pa.Array:
         values = array.to_pylist()
         texts = [None if value is None else as_text(value) for value in values]
         return pa.array(texts, pa.large_string())
+
+
+def joined_by_commas(columns: Sequence[pa.Array], rows: Ints) -> pa.Array:
+    """Some rows of a table, as text."""
+    import pyarrow.compute as pc
+
+    cells = [as_strings(reorderable(each).take(from_numpy(rows))) for each in columns]
+    texts = [each.cast(pa.large_string()) for each in (*cells, from_strings(","))]
+    return pc.binary_join_element_wise(*texts[:-1], texts[-1][0], null_handling="replace")
+
+
+def as_struct(columns: dict[str, pa.Array]) -> pa.Array:
+    return pa.StructArray.from_arrays(list(map(reorderable, columns.values())), list(columns))
 
 
 def reorderable(array: pa.Array) -> pa.Array:
@@ -121,6 +144,14 @@ def _without_views(kind: pa.DataType) -> pa.DataType:
     return next((plain[view] for view in plain if view == kind), kind)
 
 
+def is_utf8(strings: pa.Array) -> bool:
+    try:
+        strings.validate(full=True)
+    except pa.ArrowInvalid:
+        return False
+    return True
+
+
 def is_string(kind: pa.DataType) -> bool:
     return bool(pa.types.is_string(kind) or pa.types.is_large_string(kind))
 
@@ -133,7 +164,7 @@ def in_one_piece(column: pa.Array | pa.ChunkedArray) -> pa.Array:
     return pa.concat_arrays(column.chunks) if column.num_chunks else pa.nulls(0, column.type)
 
 
-def _strings(data: Bytes, offsets: Ints, valid: Mask | None = None) -> pa.Array:
+def from_buffer(data: Bytes, offsets: Ints, valid: Mask | None = None) -> pa.Array:
     large = len(data) >= 2**31
     offsets = offsets.astype(np.int64 if large else np.int32)
     buffers = [_bitmap(valid), pa.py_buffer(offsets), pa.py_buffer(data)]

@@ -1,6 +1,7 @@
-"""One set of columns for the user's own data, when files or blocks disagree about them."""
+"""One type for the user's own data, when files or blocks disagree about it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from functools import reduce
 
 import pyarrow as pa
 
@@ -8,40 +9,19 @@ from cardrank.columnar import arrow
 from cardrank.errors import InputError
 
 
-def common_schema(schemas: Iterable[pa.Schema | None]) -> pa.Schema:
-    """Every column that any has, in a type that holds all its values: text, if no other does."""
-    kinds: dict[str, pa.DataType] = {}
-    for schema in schemas:
-        for field in schema or ():
-            known = kinds.setdefault(field.name, field.type)
-            if known != field.type:
-                kinds[field.name] = _common_type(known, field.type)
-    return pa.schema(kinds.items())
+def common_columns(first: pa.DataType, second: pa.DataType) -> pa.DataType:
+    """Every column of two structs, in a type that holds all its values: text, if no other does."""
+    if first == second or not pa.types.is_struct(first):
+        return first
+    kinds = {field.name: field.type for field in first}
+    for field in second:
+        kinds[field.name] = common_type(kinds.get(field.name, field.type), field.type)
+    return pa.struct(kinds.items())
 
 
-def _conformed(table: pa.Table | None, rows: int, schema: pa.Schema) -> list[pa.ChunkedArray]:
-    """The table's columns as the schema has them, with nulls for those that it lacks."""
-    present = {} if table is None else dict(zip(table.column_names, table.columns, strict=True))
-    return [
-        _converted(present[field.name], field.name, field.type)
-        if field.name in present
-        else pa.chunked_array([pa.nulls(rows, field.type)])
-        for field in schema
-    ]
-
-
-def concatenated(
-    tables: Sequence[pa.Table | None], lengths: Sequence[int], schema: pa.Schema | None
-) -> pa.Table | None:
-    if not schema:
-        return None
-    return pa.concat_tables(
-        pa.Table.from_arrays(_conformed(table, rows, schema), schema=schema)
-        for table, rows in zip(tables, lengths, strict=True)
-    )
-
-
-def _common_type(first: pa.DataType, second: pa.DataType) -> pa.DataType:
+def common_type(first: pa.DataType, second: pa.DataType) -> pa.DataType:
+    if first == second:
+        return first
     both = [pa.schema([("column", kind)]) for kind in (first, second)]
     try:
         return pa.unify_schemas(both, promote_options="permissive")[0].type
@@ -49,12 +29,32 @@ def _common_type(first: pa.DataType, second: pa.DataType) -> pa.DataType:
         return pa.large_string()
 
 
-def _converted(column: pa.ChunkedArray, name: str, kind: pa.DataType) -> pa.ChunkedArray:
-    if column.type == kind:
+def joined(
+    columns: Sequence[pa.Array | None], lengths: Sequence[int], kind: pa.DataType | None
+) -> pa.Array:
+    """One array of many, with nulls for those that are missing."""
+    if kind is None:
+        kind = reduce(common_columns, (each.type for each in columns if each is not None))
+    parts = zip(columns, lengths, strict=True)
+    return pa.concat_arrays([_conformed(column, rows, kind) for column, rows in parts])
+
+
+def _conformed(column: pa.Array | None, rows: int, kind: pa.DataType) -> pa.Array:
+    if column is not None and column.type == kind:
         return column
-    if arrow.is_string(kind):
-        column = pa.chunked_array([arrow.as_strings(arrow.in_one_piece(column))])
+    if not pa.types.is_struct(kind):
+        return converted(column, rows, pa.field("", kind))
+    present = {} if column is None else dict(zip(column.type.names, column.flatten(), strict=True))
+    fields = [converted(present.get(field.name), rows, field) for field in kind]
+    return pa.StructArray.from_arrays(fields, fields=list(kind))
+
+
+def converted(column: pa.Array | None, rows: int, field: pa.Field) -> pa.Array:
+    if column is None:
+        return pa.nulls(rows, field.type)
+    if arrow.is_string(field.type):
+        column = arrow.as_strings(column)
     try:
-        return column.cast(kind)
+        return column if column.type == field.type else column.cast(field.type)
     except pa.ArrowException as error:
-        raise InputError(f"no one type holds all of the column {name!r}: {error}") from None
+        raise InputError(f"no one type holds all of the column {field.name!r}: {error}") from None

@@ -1,14 +1,12 @@
 """Dask as a pool of workers, with the checks that turn its silent waits into errors."""
 
-import ctypes
 import logging
 import os
-import platform
 import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -16,14 +14,13 @@ import dask.config
 from distributed import Client, Future, KilledWorker, LocalCluster
 from distributed.comm import CommClosedError
 
-from cardrank.engine.threads import in_order, thread_count
+from cardrank.engine.threads import ahead_of_use, thread_count
 from cardrank.errors import UsageError
 from cardrank.version import VERSION
 from cardrank.writing.signals import starting_processes
 
 T = TypeVar("T")
 R = TypeVar("R")
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 PATIENCE = 5
 """Seconds to wait for a scheduler, or for a worker when there is none."""
 
@@ -55,7 +52,7 @@ class DaskWorkers:
             self._unfinished.add(future)
             return future
 
-        return map(self._result, in_order(submit, items, 2 * self.count))
+        return map(self._result, ahead_of_use(submit, items, 2 * self.count))
 
     def require_visible(self, sizes: dict[Path, int | None]) -> None:
         """Check that every worker sees these files, with these sizes, and these folders (None)."""
@@ -106,17 +103,7 @@ class DaskWorkers:
 def _on_worker(version: str, work: Callable[[T], R], item: T) -> R:
     if version != VERSION:  # This worker joined after the others were checked.
         raise OSError(f"a worker has {VERSION} of cardrank, and this program has {version}")
-    _keep_freed_memory()
     return work(item)
-
-
-@cache
-def _keep_freed_memory() -> None:
-    """Dask's nanny has glibc return freed memory at once, which makes array work 3 times slower."""
-    if "MALLOC_TRIM_THRESHOLD_" in os.environ and platform.libc_ver()[0] == "glibc":
-        mallopt = ctypes.CDLL(None).mallopt
-        mallopt(_M_TRIM_THRESHOLD, 64 << 20)
-        mallopt(_M_MMAP_THRESHOLD, 32 << 20)
 
 
 def _first_unseen(sizes: dict[Path, int | None]) -> Path | None:
@@ -150,6 +137,8 @@ def _own_client(address: str, local_workers: int | None, stack: ExitStack) -> Cl
 
         scratch = stack.enter_context(TemporaryDirectory(prefix="cardrank-"))
         stack.enter_context(dask.config.set(temporary_directory=scratch))
+        # By default the nanny has glibc return freed memory at once, which slows array work.
+        stack.enter_context(dask.config.set({"distributed.nanny.pre-spawn-environ": {}}))
         with starting_processes():
             cluster = LocalCluster(
                 n_workers=thread_count(local_workers),

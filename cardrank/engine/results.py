@@ -1,94 +1,93 @@
-"""The columns of a result, the same for a file as for a DataFrame."""
+"""A finished batch as an Arrow table, the same for a file as for a DataFrame."""
 
 from collections.abc import Hashable, Iterable, Sequence
+from itertools import groupby
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from cardrank.columnar import arrow
-from cardrank.errors import BadRow, HandError
-from cardrank.evaluator.best_five import best_fives
-from cardrank.evaluator.search import qualified_lows, strengths
-from cardrank.evaluator.tables import Strengths, ladder
-from cardrank.operations.pots import POT, settle
-from cardrank.operations.ranking import overflowing
-from cardrank.rules.cards import Cards, Ints, Mask, look_up, spell
-from cardrank.rules.deals import Deals, no_cards, widened
+from cardrank.columnar.batches import Batch
+from cardrank.engine.ledger import Job, as_bad_rows
+from cardrank.engine.store import Keys
+from cardrank.operations.protocol import Field
 from cardrank.rules.games import Game
-
-Columns = dict[str, pa.Array]
-
-
-def input_columns(deals: Deals, bids: Ints | None, game: Game) -> Columns:
-    columns = {"hand": _text(deals.hands, game), **_board(deals, game)}
-    return columns if bids is None else columns | {"bid": arrow.from_numpy(bids)}
+from cardrank.writing.lines import spell_seats
 
 
-def evaluation_columns(deals: Deals, high: Strengths, game: Game, best_five: bool) -> Columns:
-    low = qualified_lows(strengths(deals, game.low_half), game) if game.low_qualifier else None
-    return _evaluation(deals, high, low, game, best_five)
-
-
-def score_columns(
-    rows: Ints,
-    deals: Deals,
-    bids: Ints | None,
-    high: Strengths,
-    ranks: Ints,
-    winnings: Ints | None,
-    game: Game,
-    best_five: bool,
-) -> Columns:
-    return {
-        "row": arrow.from_numpy(rows),
-        **input_columns(deals, bids, game),
-        **evaluation_columns(deals, high, game, best_five),
-        "rank": arrow.from_numpy(ranks),
-        **({} if winnings is None else {"winnings": arrow.from_numpy(winnings)}),
-    }
-
-
-def bid_times_rank(bids: Ints, ranks: Ints, rows: Ints, deals: Deals, game: Game) -> Ints:
-    """Each row's winnings. `rows` and `deals` name those that would not fit int64."""
-    if too_large := [
-        BadRow(
-            int(rows[at]),
-            f"{deals.text(at, game.suited)} {bids[at]}",
-            f"at rank {ranks[at]} its winnings would not fit int64",
+def result_table(
+    finished: Batch, bad: Batch | None, job: Job, keys: Keys | None = None
+) -> pa.Table:
+    """Rows that were coerced come last, unless `keys` put them among the others."""
+    operation, coerces = job.operation, job.errors == "coerce"
+    table = our_table(finished, operation.fields, operation.shape.game, coerces)
+    others = finished.get("others")
+    if coerces:
+        table = table.append_column("error", pa.nulls(len(table), pa.string()))
+    if bad is not None:
+        errors = (str(each) if each.file else each.reason for each in as_bad_rows(bad))
+        known = {"row": arrow.from_numpy(bad["row"]), "error": arrow.from_strings(errors)}
+        nulls = pa.nulls(bad.length, pa.int64())
+        columns = [known.get(name, table[name].take(nulls)) for name in table.column_names]
+        table = pa.concat_tables([table, pa.Table.from_arrays(columns, schema=table.schema)])
+        others = None if others is None else pa.concat_arrays([others, bad["others"]])
+    if others is not None:
+        fields = map(
+            pa.field,
+            free_names(others.type.names, table.column_names),
+            (each.type for each in others.type),
         )
-        for at in overflowing(bids, ranks).tolist()
-    ]:
-        raise HandError.listing(too_large)
-    winnings: Ints = bids * ranks
-    return winnings
+        table = pa.Table.from_arrays(
+            [*table.columns, *others.flatten()], schema=pa.schema([*table.schema, *fields])
+        )
+    if bad is not None and keys:
+        table = table.take(arrow.from_numpy(np.argsort(np.append(keys(finished), keys(bad)))))
+    return table
 
 
-def showdown_columns(
-    rows: Ints, deals: Deals, game: Game, seat_size: int, seats: int, best_five: bool
-) -> Columns:
-    deals = deals._replace(hands=widened(deals.hands, seats * seat_size))
-    pots = settle(deals, game, seat_size)
-    columns = {"row": arrow.from_numpy(rows), **_board(deals, game)}
-    winner = np.zeros(len(rows), np.int32)
-    for seat in range(seats):
-        hand = deals.hands[:, seat * seat_size : (seat + 1) * seat_size]
-        high, low = pots.high[seat], None if pots.low is None else pots.low[seat]
-        of_seat = {
-            "hand": _text(hand, game),
-            **_evaluation(deals._replace(hands=hand), high, low, game, best_five),
-            "share": arrow.from_numpy(pots.chips[seat] / POT, high > 0),
-        }
-        columns |= {f"{name}_{seat + 1}": column for name, column in of_seat.items()}
-        winner[pots.chips[seat] == POT] = seat + 1
-    return columns | {"winner": arrow.from_numpy(winner, winner > 0)}
+def our_table(
+    finished: Batch, fields: Sequence[Field], game: Game, coerces: bool = False
+) -> pa.Table:
+    """Parquet is quicker to write where it need not record that each value is present."""
+    schema, columns = [], []
+    for name, field, seat in column_names(finished, fields):
+        values = finished[field.name]
+        columns.append(
+            _as_arrow(values if seat is None else values[:, seat : seat + 1], field, game)
+        )
+        nullable = coerces or field.by_seat or field.nullable or name == "board"
+        schema.append(pa.field(name, columns[-1].type, nullable))
+    return pa.Table.from_arrays(columns, schema=pa.schema(schema))
 
 
-def with_others(ours: pa.Table, others: pa.Table | None) -> pa.Table:
-    if others is None:
-        return ours
-    fields = map(pa.field, free_names(others.column_names, ours.column_names), others.schema.types)
-    schema = pa.schema([*ours.schema, *fields])
-    return pa.Table.from_arrays([*ours.columns, *others.columns], schema=schema)
+def column_names(finished: Batch, fields: Sequence[Field]) -> list[tuple[str, Field, int | None]]:
+    """Each column's name, field and seat. The fields of one seat stand together."""
+    columns: list[tuple[str, Field, int | None]] = []
+    for by_seat, group in groupby(
+        (each for each in fields if each.name in finished), lambda each: each.by_seat
+    ):
+        these = list(group)
+        for seat in range(finished[these[0].name].shape[1]) if by_seat else [None]:
+            columns += [
+                (f"{each.name}_{seat + 1}" if seat is not None else each.name, each, seat)
+                for each in these
+            ]
+    return columns
+
+
+def _as_arrow(values: Any, field: Field, game: Game) -> pa.Array:
+    if field.kind == "cards":
+        return arrow.from_text_rows(
+            spell_seats(values if values.ndim == 3 else values[:, None], game)
+        )
+    values = values.reshape(len(values))
+    if field.kind == "integer":
+        return arrow.from_numpy(values, values > 0 if field.nullable or field.by_seat else None)
+    if field.kind == "fraction":
+        return arrow.from_numpy(values, ~np.isnan(values))
+    indexes, labels = arrow.from_numpy(values, values >= 0), arrow.from_strings(field.labels)
+    return pa.DictionaryArray.from_arrays(indexes, labels, ordered=True, safe=False)
 
 
 def free_names(names: Sequence[Hashable], taken: Iterable[str]) -> list[Hashable]:
@@ -107,32 +106,3 @@ def free_names(names: Sequence[Hashable], taken: Iterable[str]) -> list[Hashable
             used.add(name)
         free.append(name)
     return free
-
-
-def _evaluation(
-    deals: Deals, high: Strengths, low: Strengths | None, game: Game, best_five: bool
-) -> Columns:
-    """Rows of strength 0 are empty seats, and get nulls."""
-    seated: Mask = high > 0
-    categories = arrow.from_numpy(look_up(ladder(game).category, high).view(np.int8), seated)
-    names = arrow.from_strings(game.order)
-    columns = {
-        "category": pa.DictionaryArray.from_arrays(categories, names, ordered=True, safe=False),
-        "strength": arrow.from_numpy(high, seated),
-    }
-    if best_five:
-        five, rows = no_cards(len(high), 5), np.flatnonzero(seated)
-        if len(rows):
-            five[rows] = best_fives(deals.take(rows), high[rows], game)
-        columns["best_five"] = _text(five, game)
-    if low is not None:
-        columns["low_strength"] = arrow.from_numpy(low, low > 0)
-    return columns
-
-
-def _board(deals: Deals, game: Game) -> Columns:
-    return {"board": _text(deals.board, game)} if game.has_board else {}
-
-
-def _text(cards: Cards, game: Game) -> pa.Array:
-    return arrow.from_text_rows(spell(cards, game.suited))

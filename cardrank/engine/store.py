@@ -1,156 +1,155 @@
-"""Holds runs within a memory budget, and cuts them into chunks of the final order."""
+"""Holds rows within a memory budget, and gives them back in order, a chunk at a time."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import os
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from cardrank.engine.runs import Rows, Run, Spilled, concatenate
-from cardrank.operations.ranking import sort_strengths
+from cardrank.columnar.batches import Batch
+from cardrank.columnar.ordering import stable_order
+from cardrank.engine.threads import Workers
+from cardrank.errors import naming
+from cardrank.layout.requests import BLOCK_BYTES
 from cardrank.rules.cards import Ints
 
-if TYPE_CHECKING:
-    import pyarrow as pa
-
-T = TypeVar("T")
-R = TypeVar("R")
+Keys = Callable[[Batch], Ints]
+"""Gives the keys by which rows are ordered. Rows with equal keys stay together, as they came."""
 _COPIES = 6  # A row in the making: read, joined, sorted, spelled out and encoded.
-_FEWEST_BYTES = 1 << 17
 _FEWEST_CHUNKS = 16  # So that one is written while the next is built.
-MOST_ROWS = 1 << 18
+_MARKS_A_CHUNK = 256
 
 
-class Workers(Protocol):
-    """Threads, or a cluster."""
+class Budget(NamedTuple):
+    """Half of `memory` holds runs. The other half is for the chunks being worked on."""
 
-    count: int
+    memory: float = float("inf")
+    block_bytes: int = BLOCK_BYTES
+    least_chunk_bytes: int = 1 << 17
+    chunk_rows: int = 1 << 18
 
-    def map(self, work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]: ...
+
+class Run(NamedTuple):
+    """Some rows in order, in memory or in a file."""
+
+    batch: Batch
+    """If they are in a file, this has their columns and no rows."""
+    length: int
+    size: int
+    path: Path | None = None
+    shift: tuple[int, int] = (0, 0)
+    """What its row and line numbers lack."""
+
+    @classmethod
+    def of(cls, batch: Batch, keys: Keys) -> "Run":
+        return cls(in_order(batch, keys), batch.length, batch.size)
+
+    def shifted(self, rows: int, lines: int) -> "Run":
+        return self._replace(shift=(self.shift[0] + rows, self.shift[1] + lines))
+
+    def read(self, rows: slice = slice(None)) -> Batch:
+        batch = (self.batch.unspilled(self.path) if self.path else self.batch).take(rows)
+        shifts = zip(("row", "line"), self.shift, strict=True)
+        return batch.adding(
+            **{name: batch[name] + by for name, by in shifts if by and name in batch}
+        )
 
 
 class Chunk(NamedTuple):
-    """Consecutive rows of the output, as slices of runs, earliest run first."""
+    """Consecutive rows of the final order, as slices of runs."""
 
     slices: list[tuple[Run, slice]]
-    by_rank: bool
+    keys: Keys
+    types: dict[str, Any]
 
     @property
     def length(self) -> int:
         return sum(rows.stop - rows.start for _, rows in self.slices)
 
-    @property
-    def size(self) -> float:
-        return sum(run.size * (rows.stop - rows.start) / run.length for run, rows in self.slices)
+    def gather(self) -> Batch:
+        parts = [run.read(rows) for run, rows in self.slices]
+        return in_order(Batch.concatenate(parts, self.types), self.keys)
 
-    def gather(self, others: "pa.Schema | None") -> Rows:
-        rows = concatenate([run.read(rows) for run, rows in self.slices], others)
-        if not self.by_rank or len(self.slices) == 1:
-            return rows
-        return rows.reordered(*sort_strengths(rows.read_strengths()))
+
+def in_order(batch: Batch, keys: Keys) -> Batch:
+    found = keys(batch)
+    return batch if (found[1:] >= found[:-1]).all() else batch.take(stable_order(found))
 
 
 class Store:
-    """Half of the budget holds runs. The other half is for the chunks being worked on."""
-
     def __init__(
-        self, by_rank: bool, memory: int, workers: Workers, spill_folder: Callable[[], Path]
+        self, keys: Keys, budget: Budget, workers: Workers, folder: Callable[[], Path]
     ) -> None:
-        self._by_rank, self._memory, self._workers = by_rank, memory, workers
-        self._spill_folder = spill_folder
+        """`folder` is asked for only if there is something to spill."""
+        self._keys, self._budget, self.workers, self._folder = keys, budget, workers, folder
         self.runs: list[Run] = []
-        self._spilled = 0
-        self._held_size = 0
+        self._held = 0
 
     def add(self, runs: Iterable[Run]) -> None:
         for run in runs:
             self.runs.append(run)
-            self._held_size += run.size if isinstance(run, Rows) else 0
-        if self._held_size > self._memory // 2:
+            self._held += 0 if run.path else run.size
+        if self._held > self._budget.memory / 2:
             self.spill()
 
     def spill(self) -> None:
-        """Merge the runs in memory as they go to disk, so that few runs overlap in rank."""
-        held, self.runs = self.runs[self._spilled :], self.runs[: self._spilled]
-        spill = partial(_spill, folder=self._spill_folder())
+        """Merge the runs in memory as they go to disk, so that few runs overlap."""
+        held = [run for run in self.runs if not run.path]
+        self.runs, self._held = [run for run in self.runs if run.path], 0
         # Runs whose other columns differ stay apart: only the end will tell what type holds both.
-        for _, group in groupby(held, lambda run: run.schema):
-            runs = list(group)
-            counts = _count_strengths(runs) if self._by_rank else np.empty(0, np.int64)
-            self.runs += self._workers.map(spill, self._chunks(runs, counts, MOST_ROWS))
-        self._spilled, self._held_size = len(self.runs), 0
+        for _, alike in groupby(held, lambda run: run.batch.types().get("others")):
+            chunks = self._chunks(list(alike), {})
+            self.runs += self.workers.map(partial(_spilled, folder=self._folder()), chunks)
 
-    def chunks(self, counts: Ints, most_rows: int) -> list[Chunk]:
-        """`counts` is by strength, for all the rows."""
-        return self._chunks(self.runs, counts, most_rows)
+    def chunks(self, types: dict[str, Any]) -> list[Chunk]:
+        return self._chunks(self.runs, types)
 
-    def _chunks(self, runs: Sequence[Run], counts: Ints, most_rows: int) -> list[Chunk]:
-        total = sum(run.length for run in runs)
-        if not total:
+    def _chunks(self, runs: Sequence[Run], types: dict[str, Any]) -> list[Chunk]:
+        runs = [run for run in runs if run.length]
+        if not runs:
             return []
-        most_bytes = max(self._memory / 2 / (self._workers.count + 2) / _COPIES, _FEWEST_BYTES)
-        affordable = most_bytes * total / sum(run.size for run in runs)
-        overlapping = max(total / _FEWEST_CHUNKS, most_rows / 4)
-        starts = np.arange(0, total, max(int(min(affordable, overlapping, most_rows)), 1))
-        while True:  # Wide rows may gather in a few chunks, which are then cut again.
-            chunks = self._cut(runs, starts, counts)
-            halves = [
-                start + chunk.length // 2
-                for start, chunk in zip(starts, chunks, strict=True)
-                if chunk.size > 2 * most_bytes and chunk.length > 1
-            ]
-            if not halves:
-                return chunks
-            starts = np.sort(np.append(starts, halves))
-
-    def _cut(self, runs: Sequence[Run], starts: Ints, counts: Ints) -> list[Chunk]:
-        chunks = [Chunk([], self._by_rank) for _ in starts]
-        cut = self._cuts_by_rank(runs, starts, counts) if self._by_rank else _cuts(runs, starts)
-        for run, cuts in zip(runs, cut, strict=True):
-            edges = np.append(cuts, run.length)
+        cuts = self._cuts(runs)
+        chunks = [Chunk([], self._keys, types) for _ in range(len(cuts) + 1)]
+        located = self.workers.map(partial(_locate, keys=self._keys, cuts=cuts), runs)
+        for run, edges in zip(runs, located, strict=True):
             for at in np.flatnonzero(np.diff(edges)).tolist():
                 chunks[at].slices.append((run, slice(*edges[at : at + 2].tolist())))
-        return chunks
+        return [chunk for chunk in chunks if chunk.slices]
 
-    def _cuts_by_rank(self, runs: Sequence[Run], starts: Ints, counts: Ints) -> Iterator[Ints]:
-        """For each run, how many of its rows rank before each start.
-
-        A start may fall among equal rows. Those before it come from the earliest runs, so one
-        hand a billion times over is cut as evenly as any other input.
-        """
-        no_stronger = np.cumsum(counts)
-        strengths = np.searchsorted(no_stronger, starts, side="right")
-        equal_before = starts - (no_stronger - counts)[strengths]
-        for weaker, equal in self._workers.map(partial(_locate, strengths=strengths), runs):
-            taken = np.minimum(equal_before, equal)
-            equal_before -= taken
-            yield weaker + taken
-
-
-def _cuts(runs: Sequence[Run], starts: Ints) -> Iterator[Ints]:
-    """For each run, how many of its rows come before each start in input order."""
-    first = 0
-    for run in runs:
-        yield np.clip(starts - first, 0, run.length)
-        first += run.length
+    def _cuts(self, runs: Sequence[Run]) -> Ints:
+        """Keys that part the rows into chunks of about the right size, judged from a sample."""
+        budget, total = self._budget, sum(run.length for run in runs)
+        most_bytes = budget.memory / 2 / (self.workers.count + 2) / _COPIES
+        most_bytes = max(most_bytes, budget.least_chunk_bytes)
+        most_rows = np.clip(total / _FEWEST_CHUNKS, budget.chunk_rows / 4, budget.chunk_rows)
+        rooms = [min(most_rows, most_bytes * run.length / run.size) for run in runs]
+        steps = [max(int(room / _MARKS_A_CHUNK), 1) for room in rooms]
+        starts = np.random.default_rng(0).integers(steps).tolist()
+        samples = [
+            (run, slice(start, None, step))
+            for run, start, step in zip(runs, starts, steps, strict=True)
+        ]
+        marks = list(self.workers.map(partial(_marks, keys=self._keys), samples))
+        shares = np.repeat(np.divide(steps, rooms), list(map(len, marks)))
+        order = np.argsort(keys := np.concatenate(marks))
+        filled = np.cumsum(shares[order]).astype(np.int64)
+        return keys[order][1:][filled[1:] > filled[:-1]]
 
 
-def _locate(run: Run, strengths: Ints) -> tuple[Ints, Ints]:
-    """How many of a run's rows are weaker than each strength, and how many equal it."""
-    ascending, wanted = run.read_strengths(), strengths.astype(np.int32)
-    weaker = np.searchsorted(ascending, wanted)
-    return weaker, np.searchsorted(ascending, wanted, side="right") - weaker
+def _marks(sample: tuple[Run, slice], keys: Keys) -> Ints:
+    run, rows = sample
+    return keys(run.read(rows))
 
 
-def _count_strengths(sorted_runs: Sequence[Run]) -> Ints:
-    strengths = [run.read_strengths() for run in sorted_runs if run.length]
-    counts = np.zeros(max((each[-1] for each in strengths), default=0) + 1, np.int64)
-    for each in strengths:
-        np.add.at(counts, each, 1)
-    return counts
+def _locate(run: Run, keys: Keys, cuts: Ints) -> Ints:
+    return np.concatenate([[0], np.searchsorted(keys(run.read()), cuts), [run.length]])
 
 
-def _spill(chunk: Chunk, folder: Path) -> Spilled:
-    return Spilled.write(chunk.gather(chunk.slices[0][0].schema), folder)
+def _spilled(chunk: Chunk, folder: Path) -> Run:
+    batch, path = chunk.gather(), folder / os.urandom(12).hex()  # A task may run twice.
+    with naming(folder):
+        batch.spill(path)
+    return Run(batch.take(np.arange(0)), batch.length, batch.size, path)

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 import numpy as np
 
@@ -13,11 +13,18 @@ from cardrank.errors import UsageError
 
 T = TypeVar("T")
 R = TypeVar("R")
-BLOCK_ROWS = 3 << 16
 _MOST_DEFAULT_THREADS = 8  # Each holds blocks in memory, and the GIL limits the gain.
 
 
-def in_order(submit: Callable[[T], R], items: Iterable[T], ahead: int) -> Iterator[R]:
+class Workers(Protocol):
+    """Threads, or a cluster."""
+
+    count: int
+
+    def map(self, work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]: ...
+
+
+def ahead_of_use(submit: Callable[[T], R], items: Iterable[T], ahead: int) -> Iterator[R]:
     """Yield `submit(item)` for each item, while keeping `ahead` more of them submitted."""
     pending: deque[R] = deque()
     try:
@@ -50,15 +57,8 @@ class Threads:
         work = partial(_with_warm_heap, work)
         if self.count == 1:
             return map(work, items)
-        futures = in_order(lambda item: self._pool.submit(work, item), items, self.count + 1)
+        futures = ahead_of_use(lambda item: self._pool.submit(work, item), items, self.count + 1)
         return map(Future.result, futures)
-
-
-def map_rows(work: Callable[[slice], R], rows: int) -> list[R]:
-    """Work through an array in blocks, on threads if there is more than one block."""
-    blocks = [slice(start, start + BLOCK_ROWS) for start in range(0, max(rows, 1), BLOCK_ROWS)]
-    with Threads(1 if len(blocks) == 1 else None) as threads:
-        return list(threads.map(work, blocks))
 
 
 def thread_count(asked: int | None) -> int:

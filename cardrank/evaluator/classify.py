@@ -68,7 +68,7 @@ def _join_wilds(sizes: Cards, values: Cards, game: Game) -> Cards:
     if not game.wild:
         return sizes
     wild = np.logical_or.reduce([game.faces.index(face) + 1 == values.T for face in game.wild]).T
-    groups = (sizes << 4 | values) * ~wild
+    groups = np.where(wild, np.uint8(0), sizes << 4 | values)
     largest = groups.max(axis=1, keepdims=True)
     joined = (largest >> 4) + wild.sum(axis=1, keepdims=True, dtype=np.uint8)
     return np.where(wild | (groups == largest), joined, sizes)

@@ -1,6 +1,6 @@
 """The strength of a hand: the best of its legal choices of five cards, by look-up.
 
-Private functions take cards transposed, as `Deals.by_shape` gives them.
+Hands and boards come transposed, as `by_size` gives them.
 """
 
 from functools import cache
@@ -9,48 +9,34 @@ from math import comb
 
 import numpy as np
 
-from cardrank.evaluator.tables import Strengths, as_number, examples, flushes, ladder, pairing
+from cardrank.evaluator.tables import Strengths, as_number, flushes, ladder, pairing
 from cardrank.rules.cards import FACES, JOKER, Cards, Ints, Mask, face_of, look_up, suit_of
-from cardrank.rules.deals import Deals, side_by_side
+from cardrank.rules.deals import Deals, by_size
 from cardrank.rules.games import Game
 
 _CHOICES_AT_ONCE = 1 << 17
-_SUITS = np.arange(4, dtype=np.uint8)[:, None]
 
 
 def strengths(deals: Deals, game: Game) -> Strengths:
-    """The strength of each row's hand, which must be legal."""
-    result = np.empty(len(deals.hands), np.int32)
-    for rows, hand, board in deals.by_shape():
-        result[rows] = _best(hand, board, game)
-    return result
+    """By row and seat, with 0 for an empty seat. The deals must be legal."""
+    result = np.zeros((len(deals.seats), len(deals.hands)), np.int32)
+    for of_seat, cards in zip(result, deals.seats, strict=True):
+        for rows, hand, board in by_size(cards, deals.board):
+            of_seat[rows] = best_strengths(hand, board, game)
+    return result.T
 
 
-def seat_strengths(deals: Deals, game: Game, seat_size: int) -> Strengths:
-    """Strengths by seat and then by row, with 0 for an empty seat."""
-    result = np.zeros((deals.hands.shape[1] // seat_size, len(deals.hands)), np.int32)
-    for rows, hands, board in deals.by_shape():
-        for seat, hand in enumerate(np.split(hands, len(hands) // seat_size)):
-            result[seat, rows] = _best(hand, board, game)
-    return result
-
-
-def qualified_lows(low_strengths: Strengths, game: Game) -> Strengths:
+def qualified_lows(low_strengths: Ints, game: Game) -> Ints:
     """Renumber strengths in `game.low_half` from the worst low that qualifies; 0 if none does."""
     low = game.low_half
-    qualifying = comb(low.faces.index(game.low_qualifier or "") + 1, 5)
-    return np.maximum(low_strengths - (len(ladder(low).category) - 1 - qualifying), 0)
+    unqualified = (
+        len(ladder(low).category) - 1 - comb(low.faces.index(game.low_qualifier or "") + 1, 5)
+    )
+    return np.maximum(low_strengths, unqualified) - unqualified
 
 
-def natural_five(deals: Deals, hand_strengths: Strengths, game: Game) -> Cards:
-    """Five cards for the classifier: the hand itself, if there is nothing to choose.
-
-    From more cards, or with wild ones, it is a natural hand that ties with the best choice.
-    """
-    cards = side_by_side(deals)
-    if not game.suited or (cards.shape[1] == 5 and not game.has_wilds):
-        return cards.reshape(len(cards), 5)
-    return look_up(examples(game), hand_strengths)
+def low_strengths(deals: Deals, game: Game) -> Ints:
+    return qualified_lows(strengths(deals, game.low_half), game)
 
 
 @cache
@@ -76,7 +62,7 @@ def is_wild(cards: Cards, game: Game) -> Mask:
     return wild
 
 
-def _best(hand: Cards, board: Cards, game: Game) -> Ints:
+def best_strengths(hand: Cards, board: Cards, game: Game) -> Ints:
     cards = np.concatenate([hand, board]) if len(board) else hand
     if not game.suited:
         return look_up(ladder(game).strength, as_number(cards))
@@ -98,9 +84,7 @@ def _best(hand: Cards, board: Cards, game: Game) -> Ints:
         return best
     cards = cards.take(rows, axis=1)
     if not played and (best_flush := flushes(game)) is not None:
-        in_suit = suit_of(cards) == (could_flush.take(rows, axis=1) * _SUITS).sum(
-            axis=0, dtype=np.uint8
-        )
+        in_suit = suit_of(cards) == could_flush.take(rows, axis=1).argmax(axis=0).astype(np.uint8)
         face_sets = (in_suit.astype(np.uint16) << face_of(cards)).sum(axis=0, dtype=np.uint16)
         best[rows] = np.maximum(best[rows], look_up(best_flush, face_sets))
     else:
@@ -131,7 +115,7 @@ def _five(faces: Cards, suits: Cards, game: Game) -> Ints:
 def _suit_bits(cards: Cards, game: Game) -> Cards:
     """1100, 1001, 0110 or 0011 by suit, or 1111 if wild: two bits survive AND only in a flush."""
     bits: Cards = np.uint8(12) - np.uint8(3) * suit_of(cards)
-    return bits | is_wild(cards, game) * np.uint8(0b1111) if game.has_wilds else bits
+    return np.where(is_wild(cards, game), np.uint8(0b1111), bits) if game.has_wilds else bits
 
 
 def _suit_counts(cards: Cards, game: Game) -> Cards:

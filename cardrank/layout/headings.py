@@ -4,15 +4,18 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from cardrank.errors import printable, shortened
+from cardrank.errors import Notes, printable, shortened
 from cardrank.layout.names import names_a_hand
+from cardrank.layout.requests import Request
 from cardrank.layout.samples import UCI_COLUMNS, Sample, count_cards_in
-from cardrank.notation.spellings import card_pattern, looks_numeric
-from cardrank.reading.blocks import Request
+from cardrank.notation.numbers import looks_numeric
+from cardrank.notation.spellings import card_pattern
 from cardrank.rules.cards import FACES
 
+_SINGLE_CARDS_IN_A_ROW = 4  # Fewer may be names, as c2 and h3 are.
 
-class Row(NamedTuple):
+
+class HeadRow(NamedTuple):
     """One of an input's first rows. Blank rows are left out."""
 
     line: int
@@ -27,9 +30,9 @@ class Row(NamedTuple):
 
 
 class Heading(NamedTuple):
-    titles: Sequence[Row]
-    header: Row | None
-    data: Sequence[Row]
+    titles: Sequence[HeadRow]
+    header: HeadRow | None
+    data: Sequence[HeadRow]
 
     @property
     def lines(self) -> int:
@@ -37,13 +40,14 @@ class Heading(NamedTuple):
         above = [*self.titles, self.header] if self.header else self.titles
         return above[-1].last_line if above else 0
 
-    def notes(self, file: str) -> tuple[str, ...]:
-        return tuple(
+    def notes(self, file: str) -> Notes:
+        titles = (
             printable(f'{file}, line {row.line}: skipped as a title: "{shortened(row.text)}"')
             for row in self.titles
         )
+        return dict.fromkeys(titles, 0)
 
-    def sample(self, file: str, least_width: int = 0) -> Sample:
+    def sample(self, file: str, request: Request, least_width: int = 0) -> Sample:
         """The table under the heading. A nameless last column counts if most rows fill it."""
         widths = sorted(row.width for row in self.data) or [0]
         usual = widths[(len(widths) - 1) // 2]
@@ -55,10 +59,10 @@ class Heading(NamedTuple):
             names = [""] * width
         rows = [[*row.cells, *[""] * width][:width] for row in self.data]
         cells = [[row[column] for row in rows] for column in range(width)]
-        return Sample(names, cells, file)
+        return Sample(names, cells, request, file)
 
 
-def find_heading(rows: Sequence[Row], request: Request) -> Heading:
+def find_heading(rows: Sequence[HeadRow], request: Request) -> Heading:
     """Skip only what cannot be a hand: a mistyped first hand must be reported as one."""
     header, first = None, None
     for index, row in enumerate(rows):
@@ -82,31 +86,30 @@ def find_heading(rows: Sequence[Row], request: Request) -> Heading:
     return Heading(rows[:start], None, rows[start:])
 
 
-def _is_under(row: Row, header: Row) -> bool:
+def _is_under(row: HeadRow, header: HeadRow) -> bool:
     """A row of the header's width with a number in it is data, even if it has the word "card"."""
     return row.width == header.width > 2 and any(map(looks_numeric, row.cells))
 
 
-def _numbers_columns(row: Row, request: Request) -> bool:
+def _numbers_columns(row: HeadRow, request: Request) -> bool:
     """pandas heads nameless columns 0, 1, 2 and so on, after an empty cell for the index."""
     indexed = not row.cells[0]
-    numbers = list(row.cells[indexed:])
+    numbers = list(row.cells[1:] if indexed else row.cells)
     is_count = numbers == [str(number) for number in range(len(numbers))]
-    return is_count and len(row.cells) > 1 and (indexed or request.notation != "ids")
+    return is_count and len(row.cells) > 1 and (indexed or request.named.notation != "ids")
 
 
-def _has_whole_hand(row: Row, request: Request) -> bool:
-    least = 2 if request.game.suited else 5
-    return any(count_cards_in(cell, request) >= least for cell in row.cells)
+def _has_whole_hand(row: HeadRow, request: Request) -> bool:
+    return any(count_cards_in(cell, request) >= request.fewest_cards for cell in row.cells)
 
 
-def _holds_cards(row: Row, request: Request) -> bool:
+def _holds_cards(row: HeadRow, request: Request) -> bool:
     single_cards = sum(count_cards_in(cell, request) == 1 for cell in row.cells)
     uci = sum(map(looks_numeric, row.cells)) >= UCI_COLUMNS
-    return _has_whole_hand(row, request) or single_cards >= 4 or uci
+    return _has_whole_hand(row, request) or single_cards >= _SINGLE_CARDS_IN_A_ROW or uci
 
 
-def _resembles(row: Row, data: Row, request: Request) -> bool:
+def _resembles(row: HeadRow, data: HeadRow, request: Request) -> bool:
     """Whether a row above the first good one is more like a bad row than like a title."""
     if all(map(looks_numeric, filter(str.strip, row.cells))):
         return True
@@ -127,5 +130,5 @@ def _is_mostly_cards(text: str, request: Request) -> bool:
         if len(words) > 1 or (words == [text.strip()] and text.istitle()):
             return False
     characters = re.sub(r"[\W_]", "", text)
-    others = re.sub(r"[\W_]", "", card_pattern(request.style()).sub("", text.lower()))
+    others = re.sub(r"[\W_]", "", card_pattern(request.style).sub("", text.lower()))
     return 2 * len(others) < len(characters) > 1 and not looks_numeric(text)

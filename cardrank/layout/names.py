@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from cardrank.reading.blocks import Request
+from cardrank.layout.requests import Request
 
 # These match a name in lower case, without spaces or punctuation.
 HAND = r"((p|player|seat)\d+)?(hands?|(hand|hole|pocket|player)?cards?|hole|pocket|seats)\d*"
@@ -20,7 +20,7 @@ def name_key(name: str) -> str:
 def names_a_hand(names: Sequence[str], request: Request) -> bool:
     """Whether a row reads as a header. `c2` alone does not: it is also the two of clubs."""
     keys = set(map(name_key, names))
-    asked = {name_key(name) for name in request.hand[:1] if not name.isdigit()}
+    asked = {name_key(name) for name in request.named.hand[:1] if not name.isdigit()}
     if asked & keys or (len(names) > 1 and any(re.fullmatch(BOARD, key) for key in keys)):
         return True
     return any(
@@ -31,7 +31,7 @@ def names_a_hand(names: Sequence[str], request: Request) -> bool:
 
 
 def role_by_name(name: str, request: Request) -> str | None:
-    asked = {"hand": request.hand, "board": request.board, "bid": request.bid}
+    asked = {"hand": request.named.hand, "board": request.named.board, "bid": request.named.bid}
     usual = {"hand": HAND, "board": f"{BOARD}|{STREET}", "bid": BID}
     roles = [role for role, names in asked.items() if name_key(name) in map(name_key, names)]
     roles += [role for role, pattern in usual.items() if re.fullmatch(pattern, name_key(name))]
@@ -46,6 +46,20 @@ def name_groups(keys: dict[int, str], pattern: str) -> list[tuple[int, ...]]:
             stem = re.sub(r"\d+", "#", key)
             groups.setdefault(stem if "#" in stem else column, []).append(column)
     return [tuple(group) for group in groups.values()]
+
+
+def seat_groups(columns: tuple[int, ...], names: Sequence[str]) -> tuple[tuple[int, ...], ...]:
+    """Group a hand's columns by the seat in their names, if all have one and they differ.
+
+    >>> seat_groups((0, 1, 2, 3), ["p1_card1", "p1_card2", "p2_card1", "p2_card2"])
+    ((0, 1), (2, 3))
+    """
+    seats: dict[str, list[int]] = {}
+    for column in columns:
+        if not (seat := re.search(r"(?:p|player|seat|hands?)(\d+)", name_key(names[column]))):
+            return (columns,)
+        seats.setdefault(seat[1], []).append(column)
+    return tuple(map(tuple, seats.values()))
 
 
 def unique_names(names: Sequence[str]) -> list[str]:

@@ -1,12 +1,19 @@
 """Many texts in one buffer: the form in which the array parsers see lines and cells."""
 
-from typing import NamedTuple
+import codecs
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from cardrank.reading.streams import Chunk, decode
 from cardrank.rules.cards import Bytes, Ints, Mask, look_up
 
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+Buffer = bytes | bytearray
+FEW = 16
+"""So few texts are read sooner one at a time."""
 MARGIN = 512
 """Zero bytes at either end of the buffer, so that a parser may read past a text."""
 
@@ -16,15 +23,42 @@ class Spans(NamedTuple):
     starts: Ints
     ends: Ints
 
+    @classmethod
+    def of(cls, texts: Iterable[str]) -> "Spans":
+        encoded = [text.encode(errors="backslashreplace") for text in texts]
+        edges = np.cumsum([MARGIN, *map(len, encoded)])
+        return cls(with_margins(b"".join(encoded)), edges[:-1], edges[1:])
+
     @property
     def lengths(self) -> Ints:
         return self.ends - self.starts
 
-    def take(self, rows: Ints | Mask) -> "Spans":
+    def take(self, rows: Ints | Mask | slice) -> "Spans":
         return Spans(self.data, self.starts[rows], self.ends[rows])
+
+    def replacing(self, rows: Ints, texts: Iterable[str]) -> "Spans":
+        if not len(rows):
+            return self
+        new, starts, ends = Spans.of(texts), self.starts.copy(), self.ends.copy()
+        starts[rows], ends[rows] = new.starts + len(self.data), new.ends + len(self.data)
+        return Spans(np.concatenate([self.data, new.data]), starts, ends)
 
     def text(self, row: int) -> str:
         return decode(self.data[self.starts[row] : self.ends[row]].tobytes())
+
+    def as_arrow(self) -> "pa.Array":
+        """The texts, which must be in order, as strings."""
+        from cardrank.columnar import arrow
+
+        edges = np.append(
+            np.stack([self.starts, self.ends], axis=1), self.ends[-1:] if len(self.ends) else 0
+        )
+        texts = arrow.from_buffer(self.data, edges).take(
+            arrow.from_numpy(np.arange(0, len(edges) - 1, 2))
+        )
+        return (
+            texts if arrow.is_utf8(texts) else arrow.from_strings(map(self.text, range(len(texts))))
+        )
 
     def windows(self, width: int, by_column: bool = False) -> Bytes:
         """A matrix of the first `width` bytes from each start. Evenly spaced texts need no copy.
@@ -37,22 +71,39 @@ class Spans(NamedTuple):
             return np.ndarray((len(starts), width), np.uint8, data, int(starts[0]), (step, 1))
         if by_column:
             return np.stack([look_up(data[offset:], starts) for offset in range(width)]).T
-        item = np.dtype(
-            (np.void, max(width, 8))
-        )  # Whole items are far quicker to gather than rows.
+        item = np.dtype((np.void, max(width, 8)))  # Far quicker to gather than rows are.
         at_every_byte = np.ndarray(len(data) - item.itemsize, item, data, strides=(1,))
         return at_every_byte[starts][:, None].view(np.uint8)[:, :width]
 
     def without_trailing(self, characters: bytes) -> "Spans":
-        """Trim up to a few dozen characters from the end of each text."""
-        trims = byte_set(characters)
-        ends = self.ends.copy()
+        return self._replace(ends=self.ends - self._run(self.ends - 1, -1, characters))
+
+    def without_leading(self, characters: bytes) -> "Spans":
+        return self._replace(starts=self.starts + self._run(self.starts, 1, characters))
+
+    def _run(self, firsts: Ints, step: int, characters: bytes) -> Ints:
+        """How many of these characters stand in a row, up to a few dozen."""
+        wanted, lengths, count = byte_set(characters), self.lengths, np.zeros_like(firsts)
         for _ in range(40):
-            trimmed = look_up(trims, look_up(self.data, ends - 1)) & (ends > self.starts)
-            if not trimmed.any():
+            more = look_up(wanted, look_up(self.data, firsts + step * count)) & (count < lengths)
+            if not more.any():
                 break
-            ends -= trimmed
-        return self._replace(ends=ends)
+            count += more
+        return count
+
+
+def decode(data: Buffer) -> str:
+    """Read UTF-8, and any byte that is not UTF-8 as Windows-1252."""
+    return data.decode(errors="cardrank-windows-1252")
+
+
+def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    byte = error.object[error.start : error.start + 1]
+    return byte.decode("cp1252", "ignore") or byte.decode("latin-1"), error.start + 1
+
+
+codecs.register_error("cardrank-windows-1252", _as_windows_1252)
 
 
 def byte_set(characters: bytes) -> Mask:
@@ -61,7 +112,7 @@ def byte_set(characters: bytes) -> Mask:
     return members
 
 
-def with_margins(data: Chunk | Bytes) -> Bytes:
+def with_margins(data: Buffer | Bytes) -> Bytes:
     margin = np.zeros(MARGIN, np.uint8)
     return np.concatenate([margin, np.frombuffer(data, np.uint8), margin])
 
@@ -84,22 +135,22 @@ def _even_lines(data: Bytes, length: int) -> Spans | None:
     return Spans(data, starts, starts + (length - 1))
 
 
-def split_lines(chunk: Chunk) -> Lines:
+def split_lines(chunk: Buffer) -> Lines:
     """Find the lines of a chunk, whether they end in LF, CRLF or CR."""
     data = with_margins(chunk)
     if even := _even_lines(data, chunk.find(b"\n") + 1):
         return Lines(even, np.arange(1, len(even.starts) + 1), len(even.starts))
     if chunk and not chunk.endswith(b"\n"):
         data[-MARGIN] = ord("\n")
-    ends = np.flatnonzero(data == ord("\n"))
+    is_end = data == ord("\n")
+    if has_returns := b"\r" in chunk:
+        is_end[:-1] |= (data[:-1] == ord("\r")) & ~is_end[1:]
+    ends = np.flatnonzero(is_end)
     starts = np.empty_like(ends)
     starts[:1] = MARGIN
     np.add(ends[:-1], 1, out=starts[1:])
-    if b"\r" in chunk:
-        crlf = look_up(data, ends - 1) == ord("\r")
-        if np.count_nonzero(crlf) != np.count_nonzero(data == ord("\r")):
-            return split_lines(chunk.replace(b"\r\n", b"\n").replace(b"\r", b"\n"))
-        ends -= crlf
+    if has_returns:
+        ends -= (look_up(data, ends - 1) == ord("\r")) & (starts < ends)
     spans, filled = Spans(data, starts, ends), starts < ends
     if filled.all():
         return Lines(spans, np.arange(1, len(ends) + 1), len(ends))

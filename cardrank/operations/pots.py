@@ -1,66 +1,103 @@
-"""Who takes how much of each pot."""
+"""Showdown: who takes how much of each pot?"""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from math import lcm
+from operator import add
 from typing import NamedTuple
 
 import numpy as np
 
-from cardrank.evaluator.search import qualified_lows, seat_strengths
-from cardrank.evaluator.tables import Strengths, ladder
+from cardrank.columnar.batches import Batch, padded
+from cardrank.evaluator.tables import ladder
+from cardrank.operations.protocol import BOARD, ROW, Field, Operation
+from cardrank.operations.summaries import ShowdownSummary
+from cardrank.operations.verdicts import Verdicts
 from cardrank.rules.cards import Ints, look_up
-from cardrank.rules.deals import Deals
-from cardrank.rules.games import MOST_SEATS, Game
+from cardrank.rules.games import MOST_SEATS
+from cardrank.rules.legality import Shape
 
 POT = 2 * lcm(*range(1, MOST_SEATS + 1))
 """A pot in whole chips: either half divides among any number of seats, so sums are exact."""
 _CHIPS_EACH = np.array([0, *(POT // 2 // seats for seats in range(1, MOST_SEATS + 1))], np.int16)
 
 
-class Pots(NamedTuple):
-    """Each array is by seat and then by row, with 0 for an empty seat or a missing low."""
-
-    high: Strengths
-    low: Strengths | None
-    chips: Ints
-
-
-def settle(deals: Deals, game: Game, seat_size: int) -> Pots:
-    high = seat_strengths(deals, game, seat_size)
+def divide_pots(high: Ints, low: Ints | None) -> Ints:
+    """The chips that each seat takes. Strengths are by seat first, and 0 for no hand or no low."""
     high_half = _half_pot(high)
-    if not game.low_qualifier:
-        return Pots(high, None, high_half * 2)
-    low = qualified_lows(seat_strengths(deals, game.low_half, seat_size), game)
-    return Pots(high, low, high_half + np.where(low.any(axis=0), _half_pot(low), high_half))
+    return high_half + (
+        high_half if low is None else np.where(low.any(axis=0), _half_pot(low), high_half)
+    )
 
 
-def _half_pot(strengths: Strengths) -> Ints:
-    best = strengths == strengths.max(axis=0, initial=0)
+def _half_pot(strengths: Ints) -> Ints:
+    best = (strengths == strengths.max(axis=0)).view(np.uint8)
     chips: Ints = best * look_up(_CHIPS_EACH, best.sum(axis=0, dtype=np.uint8))
     return chips
 
 
-class PotTally:
-    """Totals over deals. Tallies add up in any order."""
+def with_seats(batch: Batch, seats: int, *names: str) -> Batch:
+    """Give these columns, where the batch has them, the seats of the whole result."""
+    columns = {name: batch[name] for name in names if name in batch}
+    return batch.adding(
+        **{name: padded(each, (seats, *each.shape[2:])) for name, each in columns.items()}
+    )
 
-    def __init__(self, game: Game) -> None:
-        self.seats = 0
-        self.wins = np.zeros(MOST_SEATS, np.int64)
-        self.chips = np.zeros(MOST_SEATS, np.int64)
-        self.counts = np.zeros(len(ladder(game).category), np.int64)
-        """The number of hands of each strength."""
 
-    @classmethod
-    def of(cls, pots: Pots, game: Game) -> "PotTally":
-        tally = cls(game)
-        tally.seats = len(pots.high) if pots.high.size else 0
-        for seat, chips in enumerate(pots.chips[: tally.seats]):
-            tally.wins[seat] = np.count_nonzero(chips == POT)
-            tally.chips[seat] = chips.sum(dtype=np.int64)
-        tally.counts[1:] = np.bincount(pots.high.ravel(), minlength=len(tally.counts))[1:]
-        return tally
+class PotTally(NamedTuple):
+    deals: int
+    seats: int
+    wins: Ints
+    chips: Ints
+    counts: Ints
+    """The number of hands of each strength."""
 
-    def add(self, other: "PotTally") -> None:
-        self.seats = max(self.seats, other.seats)
-        self.wins += other.wins
-        self.chips += other.chips
-        self.counts += other.counts
+
+@dataclass(frozen=True)
+class Showdown(Operation[PotTally]):
+    verdicts: Verdicts
+    seat_size: int | None = None
+
+    @property
+    def shape(self) -> Shape:
+        return Shape.of_deal(self.verdicts.game, self.seat_size)
+
+    @property
+    def fields(self) -> Sequence[Field]:
+        hand, share = Field("hand", "cards", by_seat=True), Field("share", "fraction", by_seat=True)
+        winner = Field("winner", "integer", nullable=True)
+        return [ROW, BOARD, hand, *self.verdicts.fields(by_seat=True), share, winner]
+
+    def evaluate(self, batch: Batch) -> Batch:
+        batch = self.verdicts.evaluate(batch)
+        lows = batch["low_strength"].T if "low_strength" in batch else None
+        return batch.adding(chips=divide_pots(batch["strength"].T, lows).T)
+
+    def tally(self, batch: Batch) -> PotTally:
+        wins, chips = np.zeros((2, MOST_SEATS), np.int64)
+        for seat, taken in enumerate(batch["chips"].T):
+            wins[seat], chips[seat] = np.count_nonzero(taken == POT), taken.sum(dtype=np.int64)
+        size = len(ladder(self.verdicts.game).category)
+        counts = np.bincount(batch["strength"].ravel("K"), minlength=size)
+        counts[0] = 0
+        return PotTally(batch.length, batch.deals.seats_in_use(), wins, chips, counts)
+
+    def merge(self, earlier: PotTally, later: PotTally) -> PotTally:
+        sums = PotTally(*map(add, earlier, later))
+        return sums._replace(seats=max(earlier.seats, later.seats))
+
+    def finish(self, batch: Batch, standing: PotTally, rows_before: int) -> Batch:
+        batch = with_seats(
+            batch, max(standing.seats, 2), "hands", "strength", "low_strength", "chips"
+        )
+        whole = batch["chips"] == POT
+        winner = np.where(whole.any(axis=1), whole.argmax(axis=1) + 1, 0).astype(np.int32)
+        share = np.where(batch["strength"] > 0, batch["chips"] / POT, np.nan)
+        return self.verdicts.finish(batch).adding(share=share, winner=winner)
+
+    def summary(self, total: PotTally, rejected: int, notes: tuple[str, ...]) -> ShowdownSummary:
+        wins = total.wins[: total.seats].tolist()
+        shares = [chips / POT for chips in total.chips[: total.seats].tolist()]
+        game, ties = self.verdicts.game.name, total.deals - sum(wins)
+        categories = self.verdicts.count_categories(total.counts)
+        return ShowdownSummary(game, total.deals, rejected, wins, ties, shares, categories, notes)

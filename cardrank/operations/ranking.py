@@ -10,118 +10,84 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from cardrank.engine.threads import map_rows
-from cardrank.evaluator.tables import Strengths
+from cardrank.columnar.ordering import run_edges, stable_order
+from cardrank.errors import BadRow, HandError
 from cardrank.rules.cards import Ints, look_up
 
 Ties = Literal["first", "min", "max", "dense"]
 INT64_MAX = 2**63 - 1
 
 
-class Sorted(NamedTuple):
-    """A block's strengths in ascending order, equal ones in their order of arrival."""
+class Tally(NamedTuple):
+    """Counts and bids by strength, of some consecutive rows: all that a total needs."""
 
-    order: Ints
-    strengths: Strengths
-
-    def group_edges(self) -> Ints:
-        """Where each run of equal strengths starts, and then where the last one ends."""
-        changes = np.ones(len(self.strengths) + 1, np.bool_)
-        np.not_equal(self.strengths[1:], self.strengths[:-1], out=changes[1:-1])
-        return np.flatnonzero(changes)
-
-
-def sort_strengths(strengths: Strengths) -> Sorted:
-    lowest = strengths.min(initial=np.iinfo(np.int32).max)
-    if int(strengths.max(initial=0)) - int(lowest) < 2**16:  # numpy sorts 16 bits by radix.
-        order = np.argsort((strengths - lowest).astype(np.uint16), kind="stable")
-        return Sorted(order, look_up(strengths, order))
-    # The index rides in the low half of each key, which makes numpy's fastest sort stable.
-    keys = strengths.astype(np.int64)
-    keys <<= 32
-    keys |= np.arange(len(keys))
-    keys.sort()
-    ascending = (keys >> 32).astype(np.int32)
-    keys &= 0xFFFFFFFF
-    return Sorted(keys, ascending)
-
-
-class BlockTally(NamedTuple):
-    """The tally of some consecutive rows, for just the strengths that they have."""
-
-    strengths: Ints
+    strengths: Ints | slice
+    """Which strengths the two arrays are for: those that occur, or a slice for all."""
     counts: Ints
     bid_sums: Ints
-    bids_by_place: int
+    bids_by_place: int = 0
     """The sum of bid * place among equal rows."""
+    all_bids: int | None = None
+    """None without bids."""
 
+    @classmethod
+    def of(cls, strengths: Ints, bids: Ints | None) -> "Tally":
+        """Tally at most 9 million rows, so that their bids add up within int64."""
+        order = stable_order(strengths)
+        ascending = look_up(strengths, order)
+        edges = run_edges(ascending)
+        starts = edges[:-1]
+        seen, counts = look_up(ascending, starts).astype(np.intp), np.diff(edges)
+        if bids is None:
+            return cls(seen, counts, np.zeros_like(counts))
+        bids = look_up(bids, order)
+        running = np.zeros(len(bids) + 1, np.int64)
+        np.cumsum(bids, out=running[1:])
+        bid_sums = np.diff(look_up(running, edges))
+        by_place = exact_dot(bids, np.arange(1, len(bids) + 1)) - exact_dot(bid_sums, starts)
+        return cls(seen, counts, bid_sums, by_place, int(running[-1]))
 
-def tally_block(block: Sorted, bids: Ints | None) -> BlockTally:
-    """Tally at most 9 million rows, so that their bids add up within int64."""
-    edges = block.group_edges()
-    starts = edges[:-1]
-    strengths, counts = look_up(block.strengths, starts).astype(np.intp), edges[1:] - starts
-    if bids is None:
-        return BlockTally(strengths, counts, np.zeros_like(counts), 0)
-    bids = look_up(bids, block.order)
-    running = np.zeros(len(bids) + 1, np.int64)
-    np.cumsum(bids, out=running[1:])
-    bid_sums = np.diff(look_up(running, edges))
-    by_place = exact_dot(bids, np.arange(1, len(bids) + 1)) - exact_dot(bid_sums, starts)
-    return BlockTally(strengths, counts, bid_sums, by_place)
+    def spread(self, size: int) -> "Tally":
+        """The same tally, with room for every strength."""
+        if isinstance(self.strengths, slice):
+            return self
+        counts, bid_sums = np.zeros((2, size), np.int64)
+        counts[self.strengths], bid_sums[self.strengths] = self.counts, self.bid_sums
+        return self._replace(strengths=slice(None), counts=counts, bid_sums=bid_sums)
 
-
-class Tally:
-    """Counts and bids by strength: all that a total needs, in fixed memory."""
-
-    def __init__(self, size: int) -> None:
-        self.counts = np.zeros(size, np.int64)
-        self._bid_sums: Ints = np.zeros(size, np.int64)
-        self._bids_by_place = 0
-        self._all_bids = 0
-
-    def add(self, later: BlockTally) -> None:
-        """Take in the rows that come next in the input."""
-        self._all_bids += int(later.bid_sums.sum())
-        if self._all_bids > INT64_MAX:
-            self._bid_sums = self._bid_sums.astype(object, copy=False)
-        earlier = look_up(self.counts, later.strengths)
-        self._bids_by_place += later.bids_by_place + exact_dot(earlier, later.bid_sums)
-        np.add.at(self.counts, later.strengths, later.counts)
-        np.add.at(
-            self._bid_sums, later.strengths, later.bid_sums.astype(self._bid_sums.dtype, copy=False)
+    def followed_by(self, later: "Tally") -> "Tally":
+        """Take in the rows that come next. This tally is spread, and its arrays are reused."""
+        seen = later.strengths
+        if later.all_bids is None:
+            self.counts[seen] += later.counts
+            return self
+        all_bids = (self.all_bids or 0) + later.all_bids
+        bid_sums = (
+            self.bid_sums.astype(object, copy=False) if all_bids > INT64_MAX else self.bid_sums
         )
-
-    def as_block(self) -> BlockTally:
-        seen = np.flatnonzero(self.counts)
-        return BlockTally(seen, self.counts[seen], self._bid_sums[seen], self._bids_by_place)
+        earlier = self.counts[seen]
+        by_place = self.bids_by_place + later.bids_by_place + exact_dot(earlier, later.bid_sums)
+        self.counts[seen] = earlier + later.counts
+        bid_sums[seen] += later.bid_sums.astype(bid_sums.dtype, copy=False)
+        return Tally(self.strengths, self.counts, bid_sums, by_place, all_bids)
 
     def total_winnings(self, ties: Ties) -> int:
-        total = exact_dot(self._bid_sums, rank_table(self.counts, ties))
-        return total + self._bids_by_place if ties == "first" else total
-
-
-def total_of(strengths: Strengths, bids: Ints, ties: Ties) -> int:
-    """The total winnings of rows in memory."""
-
-    def tally_rows(rows: slice) -> BlockTally:
-        return tally_block(sort_strengths(strengths[rows]), bids[rows])
-
-    tally = Tally(int(strengths.max(initial=0)) + 1)
-    for block in map_rows(tally_rows, len(bids)):
-        tally.add(block)
-    return tally.total_winnings(ties)
+        """The dot product of bids and ranks, with the rows of each strength taken together."""
+        total = exact_dot(self.bid_sums, rank_table(self.counts, ties))
+        return total + self.bids_by_place if ties == "first" else total
 
 
 def rank_table(counts: Ints, ties: Ties) -> Ints:
     """The rank of each strength or, where ties go to the first, the number of weaker rows."""
     if ties == "dense":
         return np.cumsum(counts > 0)
-    no_stronger = np.cumsum(counts)
-    return no_stronger if ties == "max" else no_stronger - counts + (ties == "min")
+    if ties == "max":
+        return np.cumsum(counts)
+    weaker = np.cumsum(counts) - counts
+    return weaker + 1 if ties == "min" else weaker
 
 
-def ranks_in_order(ascending: Strengths, ties: Ties) -> Ints:
+def ranks_in_order(ascending: Ints, ties: Ties) -> Ints:
     """The ranks of a whole input that is already sorted.
 
     >>> [ranks_in_order(np.array([3, 3, 7]), ties).tolist() for ties in ("min", "max", "dense")]
@@ -132,24 +98,21 @@ def ranks_in_order(ascending: Strengths, ties: Ties) -> Ints:
     return look_up(rank_table(np.bincount(ascending), ties), ascending)
 
 
-def places_among_equals(strengths: Strengths) -> Ints:
-    """Number the rows of each strength from 1.
-
-    >>> places_among_equals(np.array([7, 3, 7, 7, 3])).tolist()
-    [1, 1, 2, 3, 2]
-    """
-    block = sort_strengths(strengths)
-    edges = block.group_edges()
-    places = np.empty(len(strengths), np.int64)
-    places[block.order] = np.arange(1, len(places) + 1) - np.repeat(edges[:-1], np.diff(edges))
-    return places
-
-
-def overflowing(bids: Ints, ranks: Ints) -> Ints:
-    """The rows whose winnings would not fit int64."""
-    if int(bids.max(initial=0)) * int(ranks.max(initial=0)) <= INT64_MAX:
-        return np.empty(0, np.intp)
-    return np.flatnonzero(bids > INT64_MAX // ranks)
+def bid_times_rank(bids: Ints, ranks: Ints, rows: Ints) -> Ints:
+    """Each row's winnings. `rows` names those that would not fit int64."""
+    if int(bids.max(initial=0)) * int(ranks.max(initial=0)) > INT64_MAX and (
+        too_large := [
+            BadRow(
+                int(rows[at]),
+                str(bids[at]),
+                f"at rank {ranks[at]} its winnings would not fit int64",
+            )
+            for at in np.flatnonzero(bids > INT64_MAX // ranks)
+        ]
+    ):
+        raise HandError.listing(too_large)
+    winnings: Ints = bids * ranks
+    return winnings
 
 
 def exact_dot(left: Ints, right: Ints) -> int:

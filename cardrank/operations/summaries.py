@@ -4,15 +4,29 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-import numpy as np
 
-from cardrank.evaluator.tables import ladder
-from cardrank.rules.cards import Ints
-from cardrank.rules.games import Game
+class Summary(Mapping[str, Any]):
+    """The methods are what the command line shows of it."""
 
+    _KEYS: ClassVar[tuple[str, ...]] = ()
+    game: str
+    rejected: int
+    notes: tuple[str, ...]
+    """What was skipped or assumed."""
 
-class _AsJson(Mapping[str, Any]):
-    _KEYS: ClassVar[tuple[str, ...]]
+    def scored(self) -> tuple[int, str]:
+        """How many, and of what."""
+        return self[self._KEYS[1]], self._KEYS[1].removesuffix("s")
+
+    def answer(self) -> str | None:
+        """Without thousands separators, so that it can be pasted."""
+        return None
+
+    def by_seat(self) -> dict[str, float]:
+        return {}
+
+    def by_category(self) -> dict[str, int]:
+        return dict(getattr(self, "categories", {}))
 
     def __getitem__(self, key: str) -> Any:
         return {name: getattr(self, name) for name in self._KEYS}[key]
@@ -25,7 +39,7 @@ class _AsJson(Mapping[str, Any]):
 
 
 @dataclass(frozen=True, eq=False)
-class ScoreSummary(_AsJson):
+class ScoreSummary(Summary):
     _KEYS = ("game", "hands", "rejected", "total_winnings", "categories")
 
     game: str
@@ -36,11 +50,13 @@ class ScoreSummary(_AsJson):
     categories: dict[str, int]
     """The number of hands in each category that occurs, lowest first."""
     notes: tuple[str, ...]
-    """What was skipped: titles, and other sheets."""
+
+    def answer(self) -> str | None:
+        return None if self.total_winnings is None else f"Total winnings: {self.total_winnings}"
 
 
 @dataclass(frozen=True, eq=False)
-class ShowdownSummary(_AsJson):
+class ShowdownSummary(Summary):
     _KEYS = ("game", "deals", "rejected", "wins", "ties", "pot_shares")
 
     game: str
@@ -55,12 +71,10 @@ class ShowdownSummary(_AsJson):
     """Over the hands of all seats."""
     notes: tuple[str, ...]
 
+    def answer(self) -> str | None:
+        wins = ", ".join(map(str, self.wins))
+        return f"Wins by seat: {wins}; split pots: {self.ties}" if wins else None
 
-Summary = ScoreSummary | ShowdownSummary
-
-
-def category_counts(counts_by_strength: Ints, game: Game) -> dict[str, int]:
-    category = ladder(game).category
-    starts = np.append(0, np.flatnonzero(category[1:] != category[:-1]) + 1)
-    counts = dict(zip(category[starts], np.add.reduceat(counts_by_strength, starts), strict=True))
-    return {game.order[index]: int(counts[index]) for index in sorted(counts) if counts[index]}
+    def by_seat(self) -> dict[str, float]:
+        wins: dict[str, float] = {f"seat {seat}": won for seat, won in enumerate(self.wins, 1)}
+        return wins | {"split": self.ties} if wins else {}

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,46 +9,39 @@ import pyarrow as pa
 import pyarrow.json
 
 from cardrank.columnar import arrow
-from cardrank.layout.roles import Roles, find_roles
+from cardrank.errors import Faults
+from cardrank.layout.requests import Request
 from cardrank.layout.samples import Sample
-from cardrank.notation.cells import table_block
-from cardrank.notation.spans import Lines
-from cardrank.reading.blocks import Block, Request
-from cardrank.reading.streams import Chunk, decode
+from cardrank.notation.spans import MARGIN, Lines, decode
+from cardrank.reading.blocks import Block
+from cardrank.reading.grids import Grid
 from cardrank.rules.cards import look_up
-from cardrank.rules.legality import Faults
 
 
-class JsonReader:
+class JsonText:
     def __init__(self, head: Sequence[str], file: str, request: Request) -> None:
         self._file, self._request = file, request
         self._head, _ = _parse(head)
         self._names = list(dict.fromkeys(key for record in self._head for key in record))
-        self._roles = self._find_roles(self._names)
+        self._grid = self._grid_of(self._names)
 
-    def block(self, chunk: Chunk, lines: Lines) -> Block:
+    def block(self, lines: Lines) -> Block:
         rows, faults = len(lines.numbers), Faults()
-        found = _regular_columns(chunk, lines)
+        found = _regular_columns(lines) if self._request.by_array else None
         if found is None:
             records, faults = _parse([lines.spans.text(row) for row in range(rows)])
             keys = dict.fromkeys(key for record in records for key in record)
             found = {key: arrow.from_values([each.get(key) for each in records]) for key in keys}
         # A key that the first lines lack may yet matter: a river, say.
         names = self._names + [name for name in found if name not in self._names]
-        roles = self._roles if names == self._names else self._find_roles(names)
-        columns = {at: found.get(name, pa.nulls(rows)) for at, name in enumerate(names)}
-        block = table_block(columns, names, roles, self._request)
-        return replace(
-            block,
-            faults=block.faults | faults,
-            text=lines.spans.text,
-            lines=lines.numbers,
-            line_count=lines.physical_count,
-        )
+        grid = self._grid if names == self._names else self._grid_of(names)
+        columns = [found.get(name, pa.nulls(rows)) for name in names]
+        batch, card_faults = grid.read(columns.__getitem__, columns.__getitem__)
+        return Block.of_lines(batch, card_faults | faults, *lines)
 
-    def _find_roles(self, names: list[str]) -> Roles:
+    def _grid_of(self, names: list[str]) -> Grid:
         cells = [[arrow.as_text(record.get(name)) for record in self._head] for name in names]
-        return find_roles(Sample(names, cells, file=self._file), self._request)
+        return Grid(Sample(names, cells, self._request, self._file))
 
 
 def _parse(lines: Sequence[str]) -> tuple[list[dict[str, Any]], Faults]:
@@ -74,13 +66,13 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return record
 
 
-def _regular_columns(chunk: Chunk, lines: Lines) -> dict[str, pa.Array] | None:
+def _regular_columns(lines: Lines) -> dict[str, pa.Array] | None:
     """The columns, if each line is one object and Arrow's guess at the types loses nothing."""
     spans = lines.spans
     # Arrow recurses once for each level of nesting, and only long lines can be deep.
     if spans.lengths.max(initial=0) > 4096 or (look_up(spans.data, spans.starts) != ord("{")).any():
         return None
-    data = chunk if chunk.isascii() else decode(chunk).encode()
+    data = decode(spans.data[MARGIN:-MARGIN].tobytes()).encode()
     try:
         table = _read_json(data, [])
         if dates := [field.name for field in table.schema if pa.types.is_timestamp(field.type)]:
@@ -94,7 +86,7 @@ def _regular_columns(chunk: Chunk, lines: Lines) -> dict[str, pa.Array] | None:
     )
 
 
-def _read_json(data: Chunk, strings: list[str]) -> pa.Table:
+def _read_json(data: bytes, strings: list[str]) -> pa.Table:
     schema = pa.schema([(name, pa.string()) for name in strings])
     return pyarrow.json.read_json(
         pa.BufferReader(data),

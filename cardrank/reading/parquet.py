@@ -10,23 +10,21 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from cardrank.columnar import arrow
-from cardrank.errors import InputError
-from cardrank.layout.roles import find_roles
+from cardrank.errors import InputError, Notes
+from cardrank.layout.requests import Request
 from cardrank.layout.samples import SAMPLE_ROWS, Sample
-from cardrank.notation.cells import cell_texts, table_block
-from cardrank.reading.blocks import Block, Request
+from cardrank.reading.blocks import Block, Reader
+from cardrank.reading.grids import Grid
 from cardrank.version import RESULT_FORMAT, VERSION
 
 
-class ParquetInput:
-    header_lines = 0
-    notes: tuple[str, ...] = ()
-
+class ParquetReader(Reader):
     def __init__(
         self, name: str, file: BinaryIO, request: Request, partition: dict[str, str]
     ) -> None:
         """`partition` holds the columns that folder names such as `year=2026` stand for."""
         self._name, self._request = name, request
+        self.notes: Notes = {}
         with self._reading():
             self._file = pq.ParquetFile(
                 file, buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True
@@ -46,16 +44,16 @@ class ParquetInput:
             self._row_size = sum(
                 each.nbytes for each in first.columns if not pa.types.is_dictionary(each.type)
             ) // max(len(first), 1)
-            cells = [cell_texts(column) for column in self._columns(first)]
-        self._roles = find_roles(Sample(self._names, cells, file=name), request)
+            cells = [arrow.cell_texts(column) for column in self._columns(first)]
+        self._grid = Grid(Sample(self._names, cells, request, name))
 
-    def readers(self, span: range | None) -> Iterator[Callable[[], Block]]:
+    def blocks(self, extent: range | None) -> Iterator[Callable[[], Block]]:
         metadata = self._file.metadata
-        groups = range(metadata.num_row_groups) if span is None else span
+        groups = range(metadata.num_row_groups) if extent is None else extent
         positions = list(range(len(self._names)))
         names = None
         if not (self._request.keeps_others or self._partition) and self._names_are_paths():
-            positions = sorted(set(self._roles.used))
+            positions = self._grid.wanted
             names = [self._names[at] for at in positions]
         empty = True
         with self._reading():
@@ -72,7 +70,7 @@ class ParquetInput:
         if empty:
             yield partial(self._block, self._empty, list(range(len(self._names))))
 
-    def spans(self, size: int) -> list[range]:
+    def extents(self, size: int) -> list[range]:
         """Ranges of row groups that unpack to about `size` bytes."""
         metadata, spans, start, held = self._file.metadata, [], 0, 0
         for group in range(metadata.num_row_groups):
@@ -86,7 +84,7 @@ class ParquetInput:
         with self._reading():
             batch.validate(full=True)
         columns = dict(zip(positions, self._columns(batch), strict=True))
-        return table_block(columns, self._names, self._roles, self._request)
+        return self._grid.block(columns)
 
     def _columns(self, batch: pa.RecordBatch) -> list[pa.Array]:
         constants = arrow.from_strings(self._partition.values())

@@ -1,43 +1,59 @@
-"""Plain lines: cards, then perhaps `|` and a board, then perhaps a bid."""
-
-from contextlib import suppress
+"""Plain lines: cards, and perhaps a bid."""
 
 import numpy as np
 
-from cardrank.notation.card_arrays import FEW, CardReader
-from cardrank.notation.number_arrays import tidied, trailing_number
-from cardrank.notation.spans import Lines, Spans
-from cardrank.notation.spellings import Style, Unreadable, read_bid, read_cards, split_bid
-from cardrank.reading.blocks import Block, Request, all_faults, split_board
+from cardrank.columnar.batches import Batch
+from cardrank.errors import Faults
+from cardrank.layout.requests import Request
+from cardrank.layout.samples import count_cards_in
+from cardrank.notation.bids import trailing_number, trimmed
+from cardrank.notation.card_arrays import read_column
+from cardrank.notation.numbers import read_bid, split_bid
+from cardrank.notation.spans import FEW, Lines, Spans
+from cardrank.reading.blocks import Block
+from cardrank.reading.grids import with_bid_faults
 from cardrank.rules.cards import Ints, Mask, look_up
 from cardrank.rules.games import HIGHEST_BID
-from cardrank.rules.legality import Faults
+from cardrank.rules.seating import Unreadable, seat
 
 
 def plain_block(lines: Lines, request: Request, has_bids: bool) -> Block:
-    spans, style = lines.spans, request.style(all_cards=True)
-    bid_faults: Faults = {}
-    if has_bids:
-        hands, bids, split = _split_bids(spans)
-        if np.count_nonzero(~split) > FEW:
-            hands, bids, split = _split_bids(tidied(spans))
-        reader = CardReader(hands, style)
-        texts = {}
-        for row in np.flatnonzero(reader.unread | ~split).tolist():
-            texts[row], bids[row], reason = _split_line(spans.text(row), style)
-            if reason:
-                bid_faults[row] = reason
-    else:
-        bids, reader = None, CardReader(spans, style)
-        texts = {row: spans.text(row) for row in np.flatnonzero(reader.unread).tolist()}
-    card_faults = reader.read_singly(texts.items())
-    deals = split_board(reader.cards, reader.marks, request)
-    faults = all_faults(deals, request, card_faults, bid_faults)
-    return Block(deals, bids, faults, spans.text, lines.numbers, lines.physical_count)
+    hands, bids, bid_faults = _split(lines.spans, request) if has_bids else (lines.spans, None, {})
+    written = read_column(hands, request.style, request.by_array)
+    written = written._replace(outlines=list(map(_without_frame, written.outlines)))
+    deals, faults = seat([[written]], [], request.shape)
+    batch = Batch(hands=deals.hands, board=deals.board).adding(bid=bids)
+    return Block.of_lines(batch, with_bid_faults(faults, bid_faults, request), *lines)
 
 
-def _split_bids(lines: Spans) -> tuple[Spans, Ints, Mask]:
-    """The cards and the bid of each line, and whether it ends in white space and digits."""
+def _without_frame(outline: str | Unreadable) -> str | Unreadable:
+    """Bars at both ends of a line frame it. They are not empty seats."""
+    return (
+        outline[1:-1]
+        if isinstance(outline, str) and outline[:1] == outline[-1:] == "|"
+        else outline
+    )
+
+
+def _split(lines: Spans, request: Request) -> tuple[Spans, Ints, Faults]:
+    """The cards and the bid of each line."""
+    hands, bids, split = _split_digits(lines)
+    if np.count_nonzero(~split) > FEW:
+        hands, bids, split = _split_digits(trimmed(lines))
+    odd, texts, faults = np.flatnonzero(~(split & request.by_array)), [], Faults()
+    for row in odd.tolist():
+        hand, bid = split_bid(line := lines.text(row))
+        try:
+            bids[row] = read_bid(bid, decimal_comma=";" in line)
+        except Unreadable as error:
+            is_card = request.game.suited and count_cards_in(bid, request)
+            hand, faults[row] = (line, "no bid") if is_card else (hand, str(error))
+        texts.append(hand)
+    return hands.replacing(odd, texts), bids, faults
+
+
+def _split_digits(lines: Spans) -> tuple[Spans, Ints, Mask]:
+    """As `_split`, for the lines that end in white space and digits, and which those are."""
     bids, digits = trailing_number(lines)
     gaps = lines.ends - digits
     gaps -= 1
@@ -47,15 +63,3 @@ def _split_bids(lines: Spans) -> tuple[Spans, Ints, Mask]:
     if len(gaps) and hands.lengths.min() < 5:
         split &= hands.lengths >= 5  # With less than a hand before them, the digits may be cards.
     return hands, bids, split
-
-
-def _split_line(line: str, style: Style) -> tuple[str, int, str | None]:
-    """The text of a line's cards, its bid, and what is wrong with the bid."""
-    hand, bid = split_bid(line)
-    try:
-        return hand, read_bid(bid, decimal_comma=";" in line), None
-    except Unreadable as error:
-        with suppress(Unreadable):
-            if style.suited and read_cards(bid, style)[0]:
-                return line, 0, "no bid"
-        return hand, 0, str(error)

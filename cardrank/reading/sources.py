@@ -6,19 +6,15 @@ import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO, NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from cardrank.errors import InputError, UsageError
-from cardrank.reading.blocks import Block, Request
+from cardrank.layout.requests import Request
+from cardrank.reading.blocks import Block, Reader
 from cardrank.reading.streams import Stream, as_utf8, decompressed
-from cardrank.reading.text import TextInput
-
-if TYPE_CHECKING:
-    from cardrank.reading.parquet import ParquetInput
-    from cardrank.reading.xlsx import SheetInput
+from cardrank.reading.text import TextReader
 
 PathLike = str | os.PathLike[str]
 Paths = PathLike | Sequence[PathLike]
@@ -53,9 +49,10 @@ class Source(NamedTuple):
 class Piece(NamedTuple):
     """A block that is yet to be parsed, and about how many bytes of its file it takes."""
 
-    file: str
+    file: str | None
     read: Callable[[], Block]
-    size: int
+    size: int = 0
+    opens_file: bool = False
 
 
 def find_sources(paths: Paths) -> list[Source]:
@@ -95,16 +92,15 @@ def _parts(folder: Path) -> list[Source]:
                 is_part = file.read(4) == b"PAR1" or path.suffix.lower() == ".parquet"
             pairs = (step.split("=", 1) for step in steps[:-1] if "=" in step)
             partition = tuple((unquote(key), unquote(value)) for key, value in pairs)
-            parts += [Source(str(path), path.absolute(), _stamp(path), partition)] * is_part
+            if is_part:
+                parts.append(Source(str(path), path.absolute(), _stamp(path), partition))
     if not parts:
         raise InputError(f"{folder}: the folder has no Parquet parts; name other files one by one")
     return parts
 
 
 @contextmanager
-def open_source(
-    source: Source, request: Request
-) -> Iterator[tuple["TextInput | ParquetInput | SheetInput", BinaryIO]]:
+def open_source(source: Source, request: Request) -> Iterator[tuple[Reader, BinaryIO]]:
     """The reader for a source, and the file under it."""
     with ExitStack() as stack:
         if not source.path and not sys.stdin:
@@ -113,9 +109,7 @@ def open_source(
         yield open_stream(source, file, request, stack), file
 
 
-def open_stream(
-    source: Source, file: BinaryIO, request: Request, stack: ExitStack
-) -> "TextInput | ParquetInput | SheetInput":
+def open_stream(source: Source, file: BinaryIO, request: Request, stack: ExitStack) -> Reader:
     # `read` would loop in C on a pipe, deaf to a Ctrl-C that came between two system calls.
     name, raw = source.name, Stream(getattr(file, "read1", file.read))
     stream = decompressed(raw, name)
@@ -132,20 +126,20 @@ def open_stream(
         return copy
 
     if magic.startswith(b"PAR1"):
-        from cardrank.reading.parquet import ParquetInput
+        from cardrank.reading.parquet import ParquetReader
 
-        return ParquetInput(name, seekable(), request, dict(source.partition))
+        return ParquetReader(name, seekable(), request, dict(source.partition))
     if magic.startswith(b"PK\x03\x04"):
-        from cardrank.reading.xlsx import SheetInput, choose_sheet
+        from cardrank.reading.xlsx import SheetReader, choose_sheet
 
         sheet, notes = choose_sheet(name, seekable(), request)
         lines = sheet.as_lines()
         reader = (
-            SheetInput(name, sheet, request)
+            SheetReader(name, sheet, request)
             if lines is None
-            else TextInput(name, Stream(io.BytesIO(lines).read), None, request)
+            else TextReader(name, Stream(io.BytesIO(lines).read), None, request)
         )
-        reader.notes += notes
+        reader.notes |= notes
         return reader
     for start, kind in _OTHER_FORMATS.items():
         if magic.startswith(start):
@@ -153,24 +147,32 @@ def open_stream(
     if name.lower().endswith((".parquet", ".xlsx")) and not magic:
         raise InputError(f"{name}: the file is empty, so it is truncated or corrupt")
     text = as_utf8(stream, name)
-    return TextInput(name, text, file if text is raw and source.stamp else None, request)
+    return TextReader(name, text, file if text is raw and source.stamp else None, request)
 
 
 def read_pieces(
-    source: Source, request: Request, span: range | None = None, opens_file: bool = True
+    source: Source, request: Request, extent: range | None = None, opens_file: bool = True
 ) -> Iterator[Piece]:
-    """A source's blocks in order: all of them, or those in one of its reader's spans."""
+    """A source's blocks in order: all of them, or those in one of its reader's extents."""
     with open_source(source, request) as (reader, file):
         position = 0
-        for read in reader.readers(span):
-            if opens_file:
-                read, opens_file = partial(_opening, read, reader.header_lines, reader.notes), False
+        for piece in pieces_of(reader, source.name, extent, opens_file):
             previous, position = position, file.tell() if source.stamp else 0
-            yield Piece(source.name, read, position - previous)
+            yield piece._replace(size=position - previous)
     source.require_unchanged()
 
 
-def _opening(read: Callable[[], Block], header_lines: int, notes: tuple[str, ...]) -> Block:
-    block = read()
-    lines, count = block.lines + header_lines, block.line_count + header_lines
-    return replace(block, lines=lines, line_count=count, opens_file=True, notes=notes)
+def pieces_of(
+    reader: Reader, name: str | None = None, extent: range | None = None, opens_file: bool = True
+) -> Iterator[Piece]:
+    for read in reader.blocks(extent):
+        yield Piece(name, partial(_opening, read, reader) if opens_file else read, 0, opens_file)
+        opens_file = False
+
+
+def _opening(read: Callable[[], Block], reader: Reader) -> Block:
+    block, above = read(), reader.header_lines
+    notes = reader.notes | block.notes
+    return block._replace(
+        lines=block.lines + above, line_count=block.line_count + above, notes=notes
+    )

@@ -2,13 +2,14 @@
 
 import codecs
 import io
+import json
 from collections.abc import Callable, Iterator
 from itertools import chain, repeat
 
 from cardrank.errors import InputError
+from cardrank.notation.spans import Buffer
 
 LONGEST_LINE = 1 << 20
-Chunk = bytes | bytearray
 
 
 class Stream(io.BufferedIOBase):
@@ -22,7 +23,7 @@ class Stream(io.BufferedIOBase):
 
     def read(self, size: int | None = -1, /) -> bytes:
         assert size is not None and size >= 0, "memory stays bounded only if every read is"
-        parts, held = [self._ahead] * bool(self._ahead), len(self._ahead)
+        parts, held = [self._ahead] if self._ahead else [], len(self._ahead)
         while held < size and (more := self._read(size - held)):
             parts.append(more)
             held += len(more)
@@ -69,8 +70,8 @@ def decompressed(stream: Stream, name: str) -> Stream:
 
 def as_utf8(stream: Stream, name: str) -> Stream:
     """Convert UTF-16 and UTF-32. Any other stream is returned as it is."""
-    encoding = _wide_encoding(stream.peek(64))
-    if not encoding:
+    encoding = json.detect_encoding(stream.peek(4))  # By the byte-order mark, or the zero bytes.
+    if encoding.startswith("utf-8"):
         return stream
     decoder = codecs.getincrementaldecoder(encoding)()
 
@@ -84,41 +85,15 @@ def as_utf8(stream: Stream, name: str) -> Stream:
     return Stream(read)
 
 
-def _wide_encoding(head: bytes) -> str | None:
-    if head.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    # Without a byte-order mark, Latin text in UTF-16 has a zero in every other byte.
-    for encoding, low, high in (("le", head[::2], head[1::2]), ("be", head[1::2], head[::2])):
-        if len(high) > 2 and high.count(0) > 0.8 * len(high) and 0 not in low:
-            return f"utf-16-{encoding}"
-    return None
-
-
-def decode(data: Chunk) -> str:
-    """Read UTF-8, and any byte that is not UTF-8 as Windows-1252."""
-    return data.decode(errors="cardrank-windows-1252")
-
-
-def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeDecodeError)
-    byte = error.object[error.start : error.start + 1]
-    return byte.decode("cp1252", "ignore") or byte.decode("latin-1"), error.start + 1
-
-
-codecs.register_error("cardrank-windows-1252", _as_windows_1252)
-
-
-def last_line_end(data: Chunk) -> int:
+def last_line_end(data: Buffer) -> int:
     """Where the last whole line ends. A final CR does not count: its LF may be on the way."""
     line_feed = data.rfind(b"\n")
     return max(line_feed, data.rfind(b"\r", line_feed + 1, -1)) + 1
 
 
 def chunks(
-    stream: Stream, size: int, late_size: int, find_end: Callable[[Chunk], int]
-) -> Iterator[Chunk]:
+    stream: Stream, size: int, late_size: int, find_end: Callable[[Buffer], int]
+) -> Iterator[Buffer]:
     """Cut a stream where `find_end` says. A line past the limit is the last thing yielded."""
     rest = b""
     # A small first chunk lets the wrong kind of file fail at once. Late ones may be larger, which

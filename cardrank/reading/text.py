@@ -10,18 +10,20 @@ from typing import BinaryIO
 import numpy as np
 
 from cardrank.errors import InputError
-from cardrank.layout.dialects import Delimited, JsonLines, sniff
+from cardrank.layout.dialects import BLANK, Delimited, JsonLines, sniff
+from cardrank.layout.requests import Request
 from cardrank.layout.samples import SAMPLE_ROWS
-from cardrank.notation.spans import Lines, split_lines
-from cardrank.reading.blocks import BLANK, Block, Request, unreadable_line
+from cardrank.notation.spans import Buffer, Lines, decode, split_lines
+from cardrank.reading.blocks import Block, Reader
+from cardrank.reading.delimited import DelimitedText
 from cardrank.reading.plain import plain_block
-from cardrank.reading.streams import LONGEST_LINE, Chunk, Stream, chunks, decode, last_line_end
+from cardrank.reading.streams import LONGEST_LINE, Stream, chunks, last_line_end
 
 _TOO_LONG = f"the line is longer than the limit of {LONGEST_LINE >> 20} MiB"
 _CONTROL_BYTES = bytes(set(range(32)) - set(b"\t\n\r\f\x1a\x1b"))
 
 
-class TextInput:
+class TextReader(Reader):
     """`file` is the seekable file whose very bytes the stream gives, if there is one."""
 
     def __init__(self, name: str, stream: Stream, file: BinaryIO | None, request: Request) -> None:
@@ -30,47 +32,37 @@ class TextInput:
         if len(head) - len(head.translate(None, _CONTROL_BYTES)) > max(2, len(head) // 20):
             raise InputError(f"{name}: this is a binary file, in no format that cardrank reads")
         self._data_start = len(stream.read(3)) if head.startswith(codecs.BOM_UTF8) else 0
-        self.header_lines = 0
         lines = self._first_lines(name)
-        self._layout, heading = sniff(
-            [decode(line).rstrip("\r\n") for line in lines], name, request
-        )
+        dialect = sniff([decode(line).rstrip("\r\n") for line in lines], name, request)
+        heading = dialect.heading
         self._skip(lines[: heading.lines])
         # Longer lines get larger blocks: each array operation should have many rows to work on.
         line_length = sum(map(len, lines)) // max(len(lines), 1)
         self._block_bytes = request.block_bytes * min(max(line_length // 10, 1), 2)
         self.notes = heading.notes(name)
-        if (
-            heading.data
-            and re.fullmatch(r"0[,;\t]1[,;\t]2[,;\t]3[,;\t]4.*", heading.data[0].text)
-            and not heading.header
-        ):
-            self.notes += (f"{name}: its first row, 0 1 2 3 4, is read as cards, not as a header",)
+        first = heading.data[0].text if heading.data and not heading.header else ""
+        if re.match(r"0[,;\t]1[,;\t]2[,;\t]3[,;\t]4", first):
+            self.notes[f"{name}: its first row, 0 1 2 3 4, is read as cards, not as a header"] = 0
 
-        self._find_end: Callable[[Chunk], int] = last_line_end
-        self._parse: Callable[[Chunk, Lines], Block]
-        layout = self._layout
-        if isinstance(layout, Delimited):
-            from cardrank.reading.delimited import delimited_block, last_record_end
+        self._table: DelimitedText | None = None
+        self._parse: Callable[[Lines], Block]
+        if isinstance(dialect, Delimited):
+            self._table = DelimitedText(dialect)
+            self._parse = self._table.block
+        elif isinstance(dialect, JsonLines):
+            from cardrank.reading.json_lines import JsonText
 
-            self._parse = partial(delimited_block, layout=layout, request=request)
-            self._find_end = partial(last_record_end, layout=layout)
-        elif isinstance(layout, JsonLines):
-            from cardrank.reading.json_lines import JsonReader
-
-            self._parse = JsonReader(layout.head, name, request).block
+            self._parse = JsonText(dialect.head, name, request).block
         else:
-            self._parse = lambda _, lines: plain_block(lines, request, layout.has_bids)
+            self._parse = partial(plain_block, request=request, has_bids=dialect.has_bids)
 
-    def readers(self, span: range | None) -> Iterator[Callable[[], Block]]:
-        """A function for each block, to run on any thread. There is always at least one."""
-        found = self._chunks(span)
+    def blocks(self, extent: range | None) -> Iterator[Callable[[], Block]]:
+        found = self._chunks(extent)
         yield partial(self._block, next(found, b""))
         for chunk in found:
             yield partial(self._block, chunk)
 
-    def spans(self, size: int) -> list[range]:
-        """Ranges of about `size` bytes that start on new lines; none if it can only stream."""
+    def extents(self, size: int) -> list[range]:
         if not self._file:
             return []
         end = self._file.seek(0, 2)
@@ -81,32 +73,24 @@ class TextInput:
                 cuts.append(self._file.tell())
         return [range(start, stop) for start, stop in pairwise([*cuts, end])]
 
-    @property
-    def may_quote(self) -> bool:
-        """Whether a new line may lie inside a field, so that each span needs checking."""
-        return isinstance(self._layout, Delimited)
+    def ends_a_row(self, extent: range) -> bool:
+        return not (self._table and any(map(self._table.ends_in_quotes, self._chunks(extent))))
 
-    def ends_a_record(self, span: range) -> bool:
-        from cardrank.reading.delimited import ends_in_quotes
-
-        layout = self._layout
-        assert isinstance(layout, Delimited)
-        return not any(ends_in_quotes(chunk, layout) for chunk in self._chunks(span))
-
-    def _chunks(self, span: range | None) -> Iterator[Chunk]:
+    def _chunks(self, extent: range | None) -> Iterator[Buffer]:
         stream, file = self._stream, self._file
-        if span is not None and file:
-            file.seek(span.start)
-            stream = Stream(lambda size: file.read(min(size, span.stop - file.tell())))
+        if extent is not None and file:
+            file.seek(extent.start)
+            stream = Stream(lambda size: file.read(min(size, extent.stop - file.tell())))
         size = self._block_bytes  # A pipe's reads come in pieces, and so take more memory already.
-        return chunks(stream, size, size * 3 // 2 if file else size, self._find_end)
+        find_end = self._table.last_record_end if self._table else last_line_end
+        return chunks(stream, size, size * 3 // 2 if file else size, find_end)
 
-    def _block(self, chunk: Chunk) -> Block:
+    def _block(self, chunk: Buffer) -> Block:
         lines = split_lines(chunk)
         if len(chunk) > LONGEST_LINE and (too_long := lines.spans.lengths > LONGEST_LINE).any():
             row = int(np.argmax(too_long))
-            return unreadable_line(lines.numbers[row], lines.spans.text(row)[:40], _TOO_LONG)
-        return self._parse(chunk, lines).without_blank_rows()
+            return Block.stopping_at(lines.numbers[row], lines.spans.text(row)[:40], _TOO_LONG)
+        return self._parse(lines)
 
     def _first_lines(self, name: str) -> list[bytes]:
         """Enough whole lines, with their ends, to judge the layout by."""

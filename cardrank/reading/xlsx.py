@@ -4,20 +4,22 @@ import io
 import re
 import zipfile
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from itertools import islice
 from typing import Any, BinaryIO, NamedTuple
 
+import numpy as np
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from cardrank.columnar import arrow
-from cardrank.errors import InputError, printable
-from cardrank.layout.headings import Heading, Row, find_heading
-from cardrank.layout.roles import find_roles
-from cardrank.layout.samples import SAMPLE_ROWS, holds_hands
-from cardrank.notation.cells import table_block
-from cardrank.notation.spellings import split_bid
-from cardrank.reading.blocks import Block, Request
+from cardrank.errors import InputError, Notes, printable
+from cardrank.layout.headings import Heading, HeadRow, find_heading
+from cardrank.layout.names import unique_names
+from cardrank.layout.requests import Request
+from cardrank.layout.samples import SAMPLE_ROWS
+from cardrank.notation.numbers import split_bid
+from cardrank.notation.spans import Spans
+from cardrank.reading.blocks import Block, Reader
+from cardrank.reading.grids import Grid
 
 MOST_UNPACKED_BYTES = 512 << 20
 MOST_CELLS = 20_000_000
@@ -38,7 +40,7 @@ class Sheet(NamedTuple):
         return "\n".join(re.sub(r"[\r\n]", " ", cell) for cell in cells).encode()
 
 
-def choose_sheet(name: str, file: BinaryIO, request: Request) -> tuple[Sheet, tuple[str, ...]]:
+def choose_sheet(name: str, file: BinaryIO, request: Request) -> tuple[Sheet, Notes]:
     """The sheet to read, and a note for each other sheet that is not empty."""
     chosen, with_hands, filled = Sheet("", [], Heading([], None, [])), False, []
     for title, rows in _sheets(name, file):
@@ -48,48 +50,34 @@ def choose_sheet(name: str, file: BinaryIO, request: Request) -> tuple[Sheet, tu
             if not with_hands:
                 with_hands = _holds_hands(sheet, request)
                 chosen = sheet if with_hands or not chosen.rows else chosen
-    return chosen, tuple(
-        printable(f'{name}: read the sheet "{chosen.name}", and not "{title}"')
-        for title in filled
-        if title != chosen.name
-    )
+    others = [title for title in filled if title != chosen.name]
+    note = f'{name}: read the sheet "{chosen.name}", and not'
+    return chosen, {printable(f'{note} "{title}"'): 0 for title in others}
 
 
-class SheetInput:
+class SheetReader(Reader):
     def __init__(self, name: str, sheet: Sheet, request: Request) -> None:
         self.header_lines, self.notes = sheet.heading.lines, sheet.heading.notes(name)
-        self._rows, self._request = sheet.rows[self.header_lines :], request
-        sample = sheet.heading.sample(name, least_width=len(sheet.rows[0]))
-        self._roles = find_roles(sample, request)
-        self._names = [*sample.names, *[""] * (len(sheet.rows[0]) - len(sample.names))]
+        self._rows, width = sheet.rows[self.header_lines :], len(sheet.rows[0])
+        sample = sheet.heading.sample(name, request, least_width=width)
+        self._grid = grid = Grid(sample)
+        names = [*sample.names, *[""] * (width - len(sample.names))]
+        grid.names = unique_names(names)
+        # A margin beside the table has neither a name nor a value.
+        others = grid.roles.others(width) if request.keeps_others else []
+        grid.others = [at for at in others if names[at] or any(row[at] != "" for row in self._rows)]
 
-    def readers(self, span: range | None) -> Iterator[Callable[[], Block]]:
+    def blocks(self, extent: range | None) -> Iterator[Callable[[], Block]]:
         yield self._block
 
-    def spans(self, size: int) -> list[range]:
-        return []
-
     def _block(self) -> Block:
-        rows, roles = self._rows, self._roles
-        cells = {at: [row[at] for row in rows] for at in range(len(self._names))}
-        columns = {
-            at: arrow.from_strings(map(arrow.as_text, values))
-            if at in roles.used
-            else arrow.from_values([_stored(value) for value in values])
-            for at, values in cells.items()
-            if at in roles.used or self._request.keeps_others
-        }
-        block = table_block(columns, self._names, roles, self._request)
-        others = block.others
-        if others is not None:  # A margin beside the table has neither a name nor a value.
-            positions = enumerate(roles.others(len(self._names)))
-            kept = [
-                i for i, at in positions if self._names[at] or columns[at].null_count < len(rows)
-            ]
-            others = others.select(kept) if kept else None
-        return replace(
-            block, others=others, text=lambda row: ",".join(map(arrow.as_text, rows[row]))
-        ).without_blank_rows()
+        rows = self._rows
+        batch, faults = self._grid.read(
+            lambda at: Spans.of(arrow.as_text(row[at]) for row in rows),
+            lambda at: arrow.from_values([_stored(row[at]) for row in rows]),
+        )
+        texts = Spans.of(",".join(map(arrow.as_text, row)) or "," for row in rows)
+        return Block.of_lines(batch, faults, texts, np.arange(1, len(rows) + 1), len(rows))
 
 
 def _stored(value: Any) -> Any:
@@ -99,17 +87,17 @@ def _stored(value: Any) -> Any:
     return None if value == "" else value
 
 
-def _filled_rows(rows: list[list[Any]]) -> Iterator[Row]:
+def _filled_rows(rows: list[list[Any]]) -> Iterator[HeadRow]:
     for line, values in enumerate(rows, 1):
         cells = [arrow.as_text(value) for value in values]
         if text := " ".join(cells).strip():
-            yield Row(line, line, text, cells)
+            yield HeadRow(line, line, text, cells)
 
 
 def _holds_hands(sheet: Sheet, request: Request) -> bool:
-    sample = sheet.heading.sample("")
+    sample = sheet.heading.sample("", request)
     without_bids = [[split_bid(cell)[0] for cell in column] for column in sample.cells]
-    return holds_hands(sample, request) or holds_hands(sample._replace(cells=without_bids), request)
+    return sample.holds_hands() or sample._replace(cells=without_bids).holds_hands()
 
 
 def _sheets(name: str, file: BinaryIO) -> Iterator[tuple[str, list[list[Any]]]]:

@@ -19,6 +19,7 @@ Mask = NDArray[np.bool_]
 FACES = "23456789TJQKA"
 SUITS = "cdhs"
 JOKER = 52
+UNKNOWN = 62  # A card that was dealt, but not shown.
 NO_CARD = 63  # Not 255, which is what a stray -1 becomes in a uint8.
 
 
@@ -36,18 +37,8 @@ def card_names(suited: bool) -> list[str]:
     return [face + suit for face in FACES for suit in SUITS] + ["joker"] if suited else [*FACES]
 
 
-def hand_text(cards: Cards, suited: bool) -> str:
-    """Write one hand.
-
-    >>> hand_text(np.array([50, 45, 52, NO_CARD]), suited=True)
-    'Ah Kd joker'
-    """
-    names = card_names(suited)
-    return (" " if suited else "").join(names[code] for code in cards if code != NO_CARD)
-
-
 def spell(cards: Cards, suited: bool) -> Bytes:
-    """Write every hand as `hand_text` does: a row of ASCII each, with zero bytes as filler."""
+    """Write each row's known cards in ASCII, as `Ah Kd joker`, with zero bytes as filler."""
     names = _name_table(suited, jokers=suited and bool((cards == JOKER).any()))
     text = look_up_cards(names, cards, order="C").view(np.uint8)
     return text[:, 1:] if suited else text
@@ -55,7 +46,8 @@ def spell(cards: Cards, suited: bool) -> Bytes:
 
 @cache
 def _name_table(suited: bool, jokers: bool) -> NDArray[np.bytes_]:
-    names = [" " * suited + name for name in card_names(suited)[: JOKER + jokers]]
+    names = card_names(suited)[: JOKER + 1 if jokers else JOKER]
+    names = [f" {name}" for name in names] if suited else names
     return np.array(names + [""] * (NO_CARD + 1 - len(names)), dtype=np.bytes_)
 
 

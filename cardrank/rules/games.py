@@ -112,6 +112,11 @@ class Game:
     def has_board(self) -> bool:
         return max(self.board_sizes) > 0
 
+    @property
+    def board_may_be_unmarked(self) -> bool:
+        """Where any five may play, a lone hand scores the same wherever its board begins."""
+        return self.has_board and self.hole_cards_played is None and len(self.hand_sizes) == 1
+
 
 def _requirements(game: Game) -> list[tuple[bool, str]]:
     """What the tables take for granted of a game, each with its wording."""

@@ -1,117 +1,156 @@
 """Whether a row of cards could have been dealt in a game, and if not, why not."""
 
-from collections import Counter
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from cardrank.rules.cards import JOKER, Cards, Mask, card_names
-from cardrank.rules.deals import Deals
-from cardrank.rules.games import MOST_SEATS, Game, span
-
-Faults = dict[int, str]
-"""The reason why each bad row is bad, by its index."""
-
-
-def find_faults(deals: Deals, game: Game, seat_size: int | None = None) -> Faults:
-    """Check a hand a row or, given `seat_size`, a showdown a row."""
-    return _check(deals, game, partial(_count_fault, game=game, seat_size=seat_size))
+from cardrank.distinct import kinds_of_row
+from cardrank.errors import Faults, counted, option
+from cardrank.rules.cards import JOKER, UNKNOWN, Cards, Ints, Mask, card_names
+from cardrank.rules.deals import Deals, all_cards, count_cards
+from cardrank.rules.games import MOST_SEATS, Game, find_seat_size, span
 
 
-def find_deck_faults(deals: Deals, game: Game) -> Faults:
-    """Check rows that are only a part of a hand, such as hole cards or a board."""
-    return _check(deals, game, lambda in_hands, on_board: None if in_hands else "no cards")
+class Shape(NamedTuple):
+    """What an operation takes for a legal row."""
+
+    game: Game
+    hand_sizes: tuple[int, ...]
+    board_sizes: tuple[int, ...]
+    seat_size: int | None = None
+    """Where to cut cards that the input does not group. None if a row is a lone hand."""
+    bids: bool = False
+
+    @classmethod
+    def of_hand(cls, game: Game, bids: bool = False) -> "Shape":
+        return cls(game, game.hand_sizes, game.board_sizes, bids=bids)
+
+    @classmethod
+    def of_deal(cls, game: Game, seat_size: int | None) -> "Shape":
+        """Seats that the input marks may have any of the game's sizes, unless one is asked for."""
+        size = find_seat_size(game, seat_size)
+        return cls(game, (size,) if seat_size else game.hand_sizes, game.board_sizes, size)
+
+    @property
+    def needs_bids(self) -> bool:
+        return self.bids and self.game.needs_bid
+
+    def sizes_of_seats(self) -> str:
+        advice = f" (see {option('seat_size')})" if len(self.game.hand_sizes) > 1 else ""
+        return f"a deal has 2 to {MOST_SEATS} seats of {self.seat_size}{advice}"
 
 
-def _check(deals: Deals, game: Game, count_fault: Callable[[int, int], str | None]) -> Faults:
-    faults: Faults = {}
-    for rows, hands, board in deals.by_shape():
-        columns = np.concatenate([hands, board]) if len(board) else hands
-        if reason := count_fault(len(hands), len(board)):
-            found = dict.fromkeys(range(columns.shape[1]), reason)
-        else:
-            bad = np.flatnonzero(_outside_deck(columns, game) | _dealt_twice(columns, game))
-            found = {row: _deck_fault(columns[:, row].tolist(), game) for row in bad.tolist()}
-        indexes = list(found) if isinstance(rows, slice) else rows[list(found)].tolist()
-        faults |= zip(indexes, found.values(), strict=True)
-    return faults
+def find_faults(deals: Deals, shape: Shape) -> Faults:
+    rows, cards = len(deals.hands), all_cards(*deals)
+    if not rows:
+        return {}
+    is_full = cards.max(initial=0) < UNKNOWN
+    sized = Deals(deals.hands[:1], deals.board[:1]) if is_full else deals
+    in_seats, on_board = count_cards(sized.hands), count_cards(sized.board)
+    unknown = (sized.hands[:, :, :1] == UNKNOWN).sum(axis=(1, 2))
+
+    def miscount(row: int) -> str | None:
+        return _miscount(in_seats[row].tolist(), unknown[row], int(on_board[row]), shape)
+
+    miscounts = by_kind(np.arange(len(unknown)), [*in_seats.T, unknown, on_board], miscount)
+    if is_full and miscounts:
+        return dict.fromkeys(range(rows), miscounts[0])
+    return deck_faults(cards.T, shape.game, is_full) | miscounts
 
 
-def board_may_be_unmarked(game: Game) -> bool:
-    """Where any five may play, a lone hand scores the same wherever its board begins."""
-    return game.has_board and game.hole_cards_played is None and len(game.hand_sizes) == 1
+def by_kind(rows: Ints, keys: Sequence[Ints], fault: Callable[[int], str | None]) -> Faults:
+    """Word the fault of one example of each kind of row. `fault` takes a place in `rows`."""
+    examples, kinds = kinds_of_row(keys, len(rows))
+    reasons = np.array([fault(at) for at in examples.tolist()], object)
+    bad = np.flatnonzero(reasons.astype(np.bool_)[kinds])
+    return dict(zip(rows[bad].tolist(), reasons[kinds[bad]].tolist(), strict=True))
 
 
-def _count_fault(in_hands: int, on_board: int, game: Game, seat_size: int | None) -> str | None:
-    if not in_hands:
-        return "no hole cards" if on_board else "no cards"
+def _miscount(in_seats: list[int], unknown: int, on_board: int, shape: Shape) -> str | None:
+    game, sizes = shape.game, [size for size in in_seats if size]
+    kind = "hole card" if game.has_board else "card"
+    if not sizes:
+        return "no seat is known" if unknown else "no hole cards" if on_board else "no cards"
     if on_board and not game.has_board:
         return f"a board, but {game.name} has none"
-    if not on_board and 0 not in game.board_sizes:
+    if not on_board and 0 not in shape.board_sizes:
         return (
-            f"no board: {game.name} needs {span(game.board_sizes)} board cards to make a hand, "
-            "after a | or in the --board columns"
+            f"no board: {game.name} needs {span(shape.board_sizes)} board cards to make a hand, "
+            f"after a | or in the {option('board')} columns"
         )
-    kind = "hole card" if game.has_board else "card"
-    if seat_size is None:
-        if in_hands not in game.hand_sizes:
-            return _miscount(in_hands, kind, game.hand_sizes, game)
-    elif in_hands % seat_size or not 2 <= in_hands // seat_size <= MOST_SEATS:
-        return (
-            f"{_counted(in_hands, kind)}, but a showdown has 2 to {MOST_SEATS} seats "
-            f"of {seat_size}" + " (see --seat-size)" * (len(game.hand_sizes) > 1)
-        )
-    if on_board not in game.board_sizes:
-        return _miscount(on_board, "board card", game.board_sizes, game)
+    if shape.seat_size is None:
+        if sizes[0] not in shape.hand_sizes:
+            return _wrong_size(sizes[0], kind, shape.hand_sizes, game)
+    elif len(sizes) + unknown < 2:
+        return f"1 seat of {counted(sizes[0], kind)}, but {shape.sizes_of_seats()}"
+    else:
+        usual = sizes[0] if sizes[0] in shape.hand_sizes else shape.seat_size
+        for seat, size in enumerate(in_seats, 1):
+            if size not in (0, usual):
+                return f"seat {seat} has {counted(size, 'card')}, but {shape.sizes_of_seats()}"
+    if on_board not in shape.board_sizes:
+        return _wrong_size(on_board, "board card", shape.board_sizes, game)
     return None
 
 
-def _miscount(count: int, kind: str, sizes: tuple[int, ...], game: Game) -> str:
-    too_few = ", too few to make a hand" * (count < min(sizes))
-    return f"{_counted(count, kind)}{too_few}: {game.name} takes {span(sizes)}"
+def _wrong_size(count: int, kind: str, sizes: tuple[int, ...], game: Game) -> str:
+    too_few = ", too few to make a hand" if count < min(sizes) else ""
+    return f"{counted(count, kind)}{too_few}: {game.name} takes {span(sizes)}"
 
 
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
+def deck_faults(columns: Cards, game: Game, is_full: bool = False) -> Faults:
+    """Find cards that the deck lacks, or has fewer of. `columns` has a card to a row."""
+    if not columns.size:
+        return {}
+    suspects = np.flatnonzero(
+        _outside_deck(columns, game, is_full) | _repeats(columns, game, is_full)
+    )
+    if not len(suspects):
+        return {}
+    columns = columns.take(suspects, axis=1)
+    times = np.array([(columns == card).sum(axis=0, dtype=np.uint8) for card in columns])
+    in_deck = np.bincount(game.deck, minlength=256)
+    in_deck[UNKNOWN:] = 255
+    too_many = times > (in_deck if game.suited else in_deck * 255)[columns]
+    first = too_many.argmax(axis=0), np.arange(len(suspects))
+    codes, counts = columns[first], times[first]
+    return by_kind(suspects, [codes, counts], lambda at: _deck_fault(codes[at], counts[at], game))
 
 
-def _outside_deck(columns: Cards, game: Game) -> Mask:
+def _outside_deck(columns: Cards, game: Game, is_full: bool) -> Mask:
     lowest, highest = game.deck[0], game.deck[-1]
-    outside: Mask = columns.max(axis=0, initial=lowest) > highest
+    if not is_full:
+        columns = np.where(columns < UNKNOWN, columns, np.uint8(lowest))
+    outside: Mask = columns.max(axis=0) > highest
     if lowest:
-        outside |= columns.min(axis=0, initial=lowest) < lowest
+        outside |= columns.min(axis=0) < lowest
     for missing in set(range(lowest, highest)).difference(game.deck):
         outside |= (columns == missing).any(axis=0)
     return outside
 
 
-def _dealt_twice(columns: Cards, game: Game) -> Mask:
+def _repeats(columns: Cards, game: Game, is_full: bool) -> Mask:
     """Compare every card with every other: whole rows of bytes at once beat any look-up."""
     twice = np.zeros(columns.shape[1], np.bool_)
     if not game.suited:
         return twice
     if game.jokers:
-        jokers = columns == JOKER
-        twice |= jokers.sum(axis=0) > game.jokers
-        # Jokers may repeat, so each takes a code of its own, from its position.
-        columns = np.where(
-            jokers, JOKER + np.arange(len(columns), dtype=np.uint8)[:, None], columns
-        )
+        twice |= (columns == JOKER).sum(axis=0) > game.jokers
+    if game.jokers or not is_full:  # Jokers and gaps may repeat, so each takes a code of its own.
+        own_codes = JOKER + np.arange(len(columns), dtype=np.uint8)[:, None]
+        columns = np.where(columns >= JOKER, own_codes, columns)
     for distance in range(1, len(columns)):
         twice |= (columns[distance:] == columns[:-distance]).any(axis=0)
     return twice
 
 
-def _deck_fault(codes: list[int], game: Game) -> str:
+def _deck_fault(code: int, count: int, game: Game) -> str:
     names = card_names(game.suited)
-    for code, count in Counter(codes).items():
-        if code >= len(names):
-            return f"{code} is not a card code"
-        if code not in game.deck:
-            return f"{names[code]} is not in the {game.name} deck"
-        if game.suited and count > game.deck.count(code):
-            if code == JOKER:
-                return f"{count} jokers, but the deck has {game.jokers}"
-            return f"{names[code]} is dealt {'twice' if count == 2 else f'{count} times'}"
-    raise AssertionError(f"the array check and the scalar check disagree on {codes}")
+    if code >= len(names):
+        return f"{code} is not a card code"
+    if code not in game.deck:
+        return f"{names[code]} is not in the {game.name} deck"
+    if code == JOKER:
+        return f"{count} jokers, but the deck has {game.jokers}"
+    return f"{names[code]} is dealt {'twice' if count == 2 else f'{count} times'}"

@@ -37,7 +37,9 @@ class Dealer(NamedTuple):
         random = np.random.default_rng([self.seed, first_row])
         rows, in_hands = min(BLOCK_ROWS, self.rows - first_row), self.seats * self.seat_size
         cards = self._draw(random).T[:rows]
-        deals = Deals(cards[:, :in_hands], cards[:, in_hands:])
+        deals = Deals(
+            cards[:, :in_hands].reshape(rows, self.seats, self.seat_size), cards[:, in_hands:]
+        )
         if self.seats > 1 or not self.game.needs_bid:
             return deals, None
         return deals, random.integers(1, HIGHEST_DEALT_BID, rows, endpoint=True)

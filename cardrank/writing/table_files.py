@@ -1,40 +1,35 @@
 """Arrow tables to a Parquet or CSV file."""
 
-import json
 import re
-from contextlib import suppress
-from dataclasses import asdict
+from collections.abc import Mapping
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 
 from cardrank.columnar import arrow
-from cardrank.rules.games import Game
-from cardrank.version import RESULT_FORMAT, VERSION
 
-_OUR_INTEGERS = re.compile(r"row|bid|rank|winnings|(low_)?strength(_\d+)?")
-_OUR_CARDS = re.compile(r"board|(hand|best_five)(_\d+)?")
 _NUMBER = r"^[+-]?(\d[\d,.]*|\.\d+)([eE][+-]?\d+)?%?$"
-
-
-def result_metadata(game: Game, ties: str | None) -> dict[str, str]:
-    rules = {
-        key: value for key, value in asdict(game).items() if key not in ("name", "description")
-    }
-    about = {"format": RESULT_FORMAT, "version": VERSION, "game": game.name}
-    return {"cardrank": json.dumps(about | {"rules": rules, "ties": ties})}
 
 
 class TableWriter:
     """Writes tables that share a schema. Give it at least one, even if that is empty."""
 
-    def __init__(self, path: Path, suffix: str, metadata: dict[str, str] | None = None) -> None:
-        """`suffix` is that of the file's final name: any but `.parquet` gets CSV."""
-        self._file = path.open(
-            "ab"
-        )  # It is new or empty, and truncating makes ext4 wait for the disk.
-        self._parquet, self._metadata = suffix.lower() == ".parquet", metadata
+    def __init__(
+        self,
+        path: Path,
+        name: Path,
+        kinds: Mapping[str, str] = {},
+        metadata: dict[str, str] | None = None,
+    ) -> None:
+        """Any final `name` but a .parquet gets CSV. `kinds` has those of our own columns."""
+        self._file = path.open("ab")
+        self._parquet, self._kinds, self._metadata = (
+            name.suffix.lower() == ".parquet",
+            kinds,
+            metadata,
+        )
         self._writer: Any = None
 
     def __enter__(self) -> "TableWriter":
@@ -42,7 +37,7 @@ class TableWriter:
 
     def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
         # After an error the file is discarded, and a second one would only hide the first.
-        with suppress(*[OSError] if error else []), self._file:
+        with suppress(OSError) if error else nullcontext(), self._file:
             if self._writer:
                 self._writer.close()
 
@@ -58,9 +53,12 @@ class TableWriter:
             return pyarrow.csv.CSVWriter(self._file, schema)
         import pyarrow.parquet
 
+        kinds = {each.name: self._kinds.get(re.sub(r"_\d+$", "", each.name)) for each in schema}
         # Dictionaries of these would be large, and useless: deltas take half the time and space.
-        integers = [f.name for f in schema if _OUR_INTEGERS.fullmatch(f.name) and _is_int(f.type)]
-        cards = list(filter(_OUR_CARDS.fullmatch, schema.names))
+        integers = [
+            f.name for f in schema if kinds[f.name] == "integer" and pa.types.is_integer(f.type)
+        ]
+        cards = [name for name, kind in kinds.items() if kind == "cards"]
         unordered = {*cards, "bid", "winnings"}  # Their least and most would let no reader skip.
         return pyarrow.parquet.ParquetWriter(
             self._file,
@@ -71,10 +69,6 @@ class TableWriter:
             write_statistics=[name for name in schema.names if name not in unordered],
             write_batch_size=1 << 14,
         )
-
-
-def _is_int(kind: pa.DataType) -> bool:
-    return bool(pa.types.is_integer(kind))
 
 
 def _for_spreadsheets(table: pa.Table) -> pa.Table:

@@ -144,7 +144,7 @@ def test_cards_are_checked_across_the_whole_row():
         }
     )
     found = cardrank.showdown(frame, "holdem", errors="coerce")
-    reasons = ["Ah is dealt twice", "2c is dealt twice", "3 cards together", "2 to 10 seats"]
+    reasons = ["Ah is dealt twice", "2c is dealt twice", "seat 1 has 3 cards", "2 to 10 seats"]
     assert all(reason in error for reason, error in zip(reasons, found["error"], strict=False))
     assert found["winner"].tolist() == [pd.NA] * 4 + [1]
 
@@ -177,8 +177,7 @@ def test_read_hands_knows_a_file_of_showdowns(write):
     assert cardrank.showdown(deals)["winner"].tolist() == [2]
 
 
-def test_read_hands_with_bad_rows(write, block_bytes):
-    block_bytes(20)
+def test_read_hands_with_bad_rows(write):
     path = write(EXAMPLE_TEXT + "\n2345X 9\n" + EXAMPLE_TEXT)
     with pytest.raises(HandError, match="line 7") as caught:
         cardrank.read_hands(path)

@@ -6,10 +6,9 @@ import tempfile
 import pandas as pd
 import pyarrow.parquet as pq
 import pytest
-from support import EXAMPLE_TEXT, camel_rows, camel_text
+from support import EXAMPLE_TEXT, blocks_of, camel_rows, camel_text
 
 import cardrank
-from cardrank.engine import runs, store
 
 
 def plain(frame):
@@ -18,18 +17,21 @@ def plain(frame):
     return frame.where(frame.notna(), None).to_dict("list")
 
 
+class Spills(list):
+    """As `progress`, `see` collects the files that it sees under TMPDIR."""
+
+    def see(self, *_):
+        self.extend(self.folder.glob("*/*"))
+
+
 @pytest.fixture
 def spills(monkeypatch, tmp_path):
-    """The runs that were spilled. They must go under TMPDIR, and be gone at the end."""
-    folder, written, write = tmp_path / "tmp", [], runs.Spilled.write
-    folder.mkdir()
-    monkeypatch.setenv("TMPDIR", str(folder))
-    monkeypatch.setattr(tempfile, "tempdir", None)
-    monkeypatch.setattr(store, "_FEWEST_BYTES", 2000)
-    monkeypatch.setattr(runs.Spilled, "write", lambda *a: written.append(run := write(*a)) or run)
-    yield written
-    assert all(folder in run.path.parents for run in written)
-    assert not list(folder.iterdir())
+    seen = Spills()
+    seen.folder = tmp_path / "tmp"
+    seen.folder.mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(seen.folder))
+    yield seen
+    assert not list(seen.folder.iterdir())
 
 
 INPUTS = {
@@ -41,28 +43,33 @@ INPUTS = {
 
 
 @pytest.mark.parametrize(
-    ("size", "threads", "memory"), [(1 << 20, 1, "1GB"), (999, 3, "1GB"), (2500, 2, "60kB")]
+    ("size", "threads", "memory"), [(1 << 20, 1, 10**9), (999, 3, 10**9), (2500, 2, 60_000)]
 )
 @pytest.mark.parametrize("ties", ["first", "min", "max", "dense"])
 @pytest.mark.parametrize("kind", INPUTS)
-def test_score(kind, ties, size, threads, memory, write, tmp_path, block_bytes, spills):
+def test_score(kind, ties, size, threads, memory, write, tmp_path, spills):
     frame = pd.DataFrame(INPUTS[kind], columns=["hand", "bid"]).assign(
         id=lambda f: f.index.map(hex)
     )
     expected = cardrank.rank(frame, "camel-jokers", ties=ties)
     path, output = write(frame.to_csv(index=False)), tmp_path / "out.parquet"
-    block_bytes(size)
     for order, rows in (("rank", expected), ("input", expected.sort_index())):
-        options = {"ties": ties, "order": order, "threads": threads, "memory": memory}
+        options = {
+            "ties": ties,
+            "order": order,
+            "threads": threads,
+            "memory": blocks_of(size, memory),
+            "progress": spills.see,
+        }
         summary = cardrank.score_file(path, "camel-jokers", output=output, **options)
         assert plain(pd.read_parquet(output)) == plain(rows)
         assert summary.total_winnings == expected["winnings"].sum()
-    assert bool(spills) == (memory != "1GB")
+    assert bool(spills) == (memory != 10**9)
 
 
-@pytest.mark.parametrize("memory", ["1GB", "4kB"])
+@pytest.mark.parametrize("memory", [10**9, 4000])
 @pytest.mark.parametrize("name", cardrank.GAMES)
-def test_every_game_from_deal_to_result(name, memory, cli, tmp_path, block_bytes, spills):
+def test_every_game_from_deal_to_result(name, memory, cli, tmp_path, spills):
     """The inputs differ in shape, so that blocks and runs do too."""
     game, output = cardrank.GAMES[name], tmp_path / "out.parquet"
 
@@ -74,8 +81,12 @@ def test_every_game_from_deal_to_result(name, memory, cli, tmp_path, block_bytes
         )
         return file
 
-    block_bytes(1500)
-    options = {"output": output, "best_five": True, "memory": memory}
+    options = {
+        "output": output,
+        "best_five": True,
+        "memory": blocks_of(1500, memory),
+        "progress": spills.see,
+    }
     hands = [deal(tmp_path / "a.txt"), deal(tmp_path / "b.csv", "--seat-size", game.hand_sizes[-1])]
     cardrank.score_file(hands, name, **options)
     expected = cardrank.rank(cardrank.read_hands(hands, name), name, best_five=True)
@@ -89,10 +100,10 @@ def test_every_game_from_deal_to_result(name, memory, cli, tmp_path, block_bytes
     assert summary.wins == [(expected["winner"] == seat).sum() for seat in range(1, 8)]
     assert summary.pot_shares == pytest.approx(expected.filter(like="share_").sum().tolist())
     assert summary.ties == expected["winner"].isna().sum()
-    assert bool(spills) == (memory != "1GB")
+    assert bool(spills) == (memory != 10**9)
 
 
-def test_other_columns_do_not_depend_on_the_memory(tmp_path, block_bytes, spills):
+def test_other_columns_do_not_depend_on_the_memory(tmp_path, spills):
     frame = pd.DataFrame(camel_rows(300), columns=["hand", "bid"])
     parts = [
         frame.assign(x=2**53 + 1, kind=pd.Categorical([f"a{at % 100}" for at in range(300)])),
@@ -102,36 +113,41 @@ def test_other_columns_do_not_depend_on_the_memory(tmp_path, block_bytes, spills
     paths = [tmp_path / f"{number}.parquet" for number in range(3)]
     for part, path in zip(parts, paths, strict=True):
         part.to_parquet(path)
-    block_bytes(500)
     results = []
-    for memory in ("1GB", "40kB"):
-        cardrank.score_file(paths, output=tmp_path / "out.parquet", memory=memory)
+    for memory in (10**9, 40_000):
+        cardrank.score_file(
+            paths,
+            output=tmp_path / "out.parquet",
+            memory=blocks_of(500, memory),
+            progress=spills.see,
+        )
         results.append(pq.read_table(tmp_path / "out.parquet").to_pydict())
     assert spills
     assert list(results[0].items()) == list(results[1].items())
     assert set(results[0]["x"]) == {str(2**53 + 1), "0.5", "text"}
 
 
-def test_wide_rows_that_rank_together_are_cut_finer(write, tmp_path, block_bytes, spills):
-    block_bytes(5000)
+def test_wide_rows_that_rank_together_are_cut_finer(write, tmp_path, spills):
     path = write("hand,bid,note\n" + "23456,1,\n" * 20_000 + f"AAAAA,1,{'x' * 2000}\n" * 200)
-    cardrank.score_file(path, output=tmp_path / "out.parquet", memory="600kB", threads=1)
+    cardrank.score_file(
+        path, output=tmp_path / "out.parquet", memory=blocks_of(5000, 600_000), threads=1
+    )
     metadata = pq.read_metadata(tmp_path / "out.parquet")
     assert metadata.num_rows == 20_200
     assert metadata.row_group(metadata.num_row_groups - 1).num_rows <= 20
 
 
-def test_spills_are_removed_after_an_error(write, tmp_path, block_bytes, spills):
-    block_bytes(1000)
+def test_spills_are_removed_after_an_error(write, tmp_path, spills):
     with pytest.raises(cardrank.HandError, match="line 3001"):
         path = write(camel_text(camel_rows(3000)) + "oops")
-        cardrank.score_file(path, output=tmp_path / "out.csv", memory="10kB")
+        cardrank.score_file(
+            path, output=tmp_path / "out.csv", memory=blocks_of(1000, 10_000), progress=spills.see
+        )
     assert spills
 
 
 @pytest.mark.parametrize("stage", ["reading", "writing"])
-def test_an_input_that_changes_fails_the_job(stage, write, tmp_path, block_bytes):
-    block_bytes(1000)
+def test_an_input_that_changes_fails_the_job(stage, write, tmp_path):
     path = write(camel_text(camel_rows(3000)))
 
     def meddle(now, rows, share):
@@ -140,7 +156,9 @@ def test_an_input_that_changes_fails_the_job(stage, write, tmp_path, block_bytes
                 file.write(EXAMPLE_TEXT)
 
     with pytest.raises(OSError, match="changed while it was being read"):
-        cardrank.score_file(path, output=tmp_path / "out.parquet", progress=meddle)
+        cardrank.score_file(
+            path, output=tmp_path / "out.parquet", progress=meddle, memory=blocks_of(1000)
+        )
     assert list(tmp_path.iterdir()) == [path]
 
 

@@ -4,7 +4,7 @@ import re
 
 import pandas as pd
 import pytest
-from support import CASES, EXAMPLE, EXAMPLE_TEXT, read_csv
+from support import CASES, EXAMPLE, EXAMPLE_TEXT, blocks_of, read_csv
 
 import cardrank
 from cardrank import HandError
@@ -85,17 +85,18 @@ def test_worked_files(case, cli, tmp_path):
     ids=lambda text: ascii(text.lstrip()[:40]),
 )
 @pytest.mark.parametrize("size", [7, 1 << 20])
-def test_ordinary_files_give_the_clean_result(text, size, write, block_bytes):
-    block_bytes(size if len(text) < 1000 else 1 << 20)
-    summary = cardrank.score_file(write(text))
+def test_ordinary_files_give_the_clean_result(text, size, write):
+    summary = cardrank.score_file(
+        write(text), memory=blocks_of(size if len(text) < 1000 else 1 << 20)
+    )
     assert (summary.hands, summary.total_winnings) == (5, 6440)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252"])
-def test_encodings(encoding, write, block_bytes):
-    block_bytes(9)
+def test_encodings(encoding, write, tmp_path):
     path = write(lines("Zoë €,{hand},{bid}", "who,hand,bid\n").encode(encoding))
-    assert cardrank.read_hands(path)["who"].tolist() == ["Zoë €"] * 5
+    cardrank.score_file(path, output=tmp_path / "out.parquet", memory=blocks_of(9))
+    assert pd.read_parquet(tmp_path / "out.parquet")["who"].tolist() == ["Zoë €"] * 5
 
 
 @pytest.mark.parametrize(
@@ -155,10 +156,9 @@ def test_bids(line, bid, write):
     ],
 )
 @pytest.mark.parametrize("size", [5, 1 << 20])
-def test_bad_rows_name_their_physical_line(text, line, reason, size, write, block_bytes):
-    block_bytes(size)
+def test_bad_rows_name_their_physical_line(text, line, reason, size, write):
     with pytest.raises(HandError, match=f"line {line}: .*{reason}"):
-        cardrank.score_file(write(text))
+        cardrank.score_file(write(text), memory=blocks_of(size))
 
 
 @pytest.mark.parametrize(
@@ -230,13 +230,15 @@ def test_spellings_of_a_royal_flush(text, options, write):
         ("Ah Kh Qh Jh Th 5\n2c 3c 4c 5c 7d", "poker", "line 2.*no bid"),
     ],
 )
-def test_ambiguity_names_the_flag_that_settles_it(text, game, message, write):
-    with pytest.raises(HandError, match=message):
+def test_ambiguity_names_the_flag_that_settles_it(text, game, message, cli, write):
+    assert re.search(message, cli("score", write(text), "--game", game).err)
+    with pytest.raises(HandError, match=r"\w=|no bid") as caught:
         cardrank.score_file(write(text), game)
+    assert " --" not in str(caught.value)
 
 
 def test_card_codes_under_unusual_names_need_a_flag(write):
-    with pytest.raises(HandError, match="--hand"):
+    with pytest.raises(HandError, match="hand="):
         cardrank.score_file(write("id,a,b,c,d,e\n1,5,9,13,17,21"), "poker", notation="ids")
     summary = cardrank.score_file(write("0,1,2,3,4\n5,9,13,17,21"), "poker", notation="ids")
     assert "not as a header" in summary.notes[0]
@@ -260,16 +262,29 @@ def test_a_column_that_is_empty_at_first_still_counts(game, header, short, full,
     [
         "AhKdQsJs9c8c 7c7d6c6d5c5h | 2d3h2h",
         "A♥K♦Q♠J♠9♣10♣ 7♣7♦6♣6♦5♣5♥ | 2♦3♥2♥",
+    ],
+)
+def test_seats_that_the_text_marks_are_not_cut_anew(line, copies, write):
+    path = write(f"{line}\n" * copies)
+    with pytest.raises(HandError, match=r"6 cards together(?s:.*)game='omaha', seat_size=6"):
+        cardrank.showdown_file(path, "omaha")
+    assert cardrank.showdown_file(path, "omaha", seat_size=6).wins == [0, copies]
+
+
+@pytest.mark.parametrize("copies", [1, 40])
+@pytest.mark.parametrize(
+    "line",
+    [
         "Ah Kd Qs Js 9c 8c | 7c 7d 6c 6d 5c 5h | 2d 3h 2h",
         "Ah Kd Qs Js 9c 10c | 7c 7d 6c 6d 5c 5h | 2d 3h 2h | 4s | 9s",
         '{"hands": [["AhKd", "QsJs", "9c8c"], ["7c7d", "6c6d", "5c5h"]], "board": "2d3h2h"}',
     ],
 )
-def test_seats_that_the_text_marks_are_not_cut_anew(line, copies, write):
+def test_marked_seats_have_their_own_size_unless_one_is_asked_for(line, copies, write):
     path = write(f"{line}\n" * copies)
-    with pytest.raises(HandError, match=r"6 cards together(?s:.*)--game omaha --seat-size 6"):
-        cardrank.showdown_file(path, "omaha")
-    assert cardrank.showdown_file(path, "omaha", seat_size=6).wins == [0, copies]
+    assert cardrank.showdown_file(path, "omaha").wins == [0, copies]
+    with pytest.raises(HandError, match="seat 1 has 6 cards"):
+        cardrank.showdown_file(path, "omaha", seat_size=4)
 
 
 @pytest.mark.parametrize(

@@ -85,11 +85,9 @@ def test_an_input_is_never_overwritten(cli, write, tmp_path):
     assert path.read_text() == EXAMPLE_TEXT
 
 
-def test_a_failed_plot_leaves_the_previous_result(cli, write, tmp_path, monkeypatch):
-    def fail(_):
-        raise OSError("no ink")
-
-    monkeypatch.setattr("cardrank.cli.plot.draw", fail)
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+def test_a_failed_plot_leaves_the_previous_result(cli, write, tmp_path):
+    (tmp_path / "plot.png").symlink_to("/dev/full")
     path, output = write(EXAMPLE_TEXT), write("previous", "out.csv")
     before = contents(tmp_path)
     assert cli("score", path, "-o", output, "--plot", tmp_path / "plot.png").status == 1

@@ -1,12 +1,50 @@
 """Whole numbers from many texts at once, one decimal place at a time."""
 
+from collections.abc import Callable
+from functools import cache
+
 import numpy as np
 
-from cardrank.notation.spans import Spans
-from cardrank.rules.cards import Ints, look_up
+from cardrank.errors import Faults
+from cardrank.notation.numbers import read_bid
+from cardrank.notation.spans import FEW, Spans
+from cardrank.rules.cards import Ints, Mask, look_up
+from cardrank.rules.games import HIGHEST_BID
+from cardrank.rules.seating import Unreadable
 
 _MOST_DIGITS = 16
 _GROUP = 4  # So many digits add up in a uint16, where arithmetic is cheapest.
+
+
+def read_bids(spans: Spans, decimal_comma: bool, by_array: bool) -> tuple[Ints, Faults]:
+    values, digits = trailing_number(spans)
+    read = (digits == spans.lengths) & (digits > 0)
+    if np.count_nonzero(~read) > FEW:
+        short = trimmed(spans.without_leading(b" "))
+        values, digits = trailing_number(short)
+        read = (digits == short.lengths) & (digits > 0)
+    return mend_bids(values, read & by_array, spans.text, decimal_comma)
+
+
+def mend_bids(
+    values: Ints, read: Mask, text: Callable[[int], str], decimal_comma: bool = False
+) -> tuple[Ints, Faults]:
+    """Give the general parser the values that were not read, or that are too high."""
+
+    @cache
+    def general(bid: str) -> int | str:
+        try:
+            return read_bid(bid, decimal_comma)
+        except Unreadable as error:
+            return str(error)
+
+    faults: Faults = {}
+    for row in np.flatnonzero(~read | (values > HIGHEST_BID)).tolist():
+        if isinstance(found := general(text(row)), str):
+            faults[row] = found
+        else:
+            values[row] = found
+    return values, faults
 
 
 def trailing_number(spans: Spans) -> tuple[Ints, Ints]:
@@ -32,10 +70,12 @@ def trailing_number(spans: Spans) -> tuple[Ints, Ints]:
     return values, counts
 
 
-def tidied(spans: Spans) -> Spans:
+def trimmed(spans: Spans) -> Spans:
     """Drop what may follow a whole number: the `.0` of a float, and spaces."""
     spans = spans.without_trailing(b" \t")
     point_zero = (look_up(spans.data, spans.ends - 2) == ord(".")) & (
         look_up(spans.data, spans.ends - 1) == ord("0")
     )
-    return spans._replace(ends=spans.ends - 2 * (point_zero & (spans.lengths > 2)))
+    return spans._replace(
+        ends=np.where(point_zero & (spans.lengths > 2), spans.ends - 2, spans.ends)
+    )

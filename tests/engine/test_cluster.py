@@ -17,9 +17,10 @@ from distributed import Client
 from support import EXAMPLE_TEXT, camel_rows, camel_text, read_csv
 
 import cardrank
-from cardrank.engine import cluster, dask_workers
+from cardrank.engine.store import Budget
 
 LOOPBACK = ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard"]
+MANY_SMALL_TASKS = Budget(10**9, block_bytes=3000, chunk_rows=175)
 FRAME = pd.DataFrame(camel_rows(6000, faces="2345J"), columns=["hand", "bid"])
 
 
@@ -63,18 +64,13 @@ def client(tmp_path_factory):
         yield client
 
 
-@pytest.fixture(autouse=True)
-def many_small_tasks(block_bytes, monkeypatch):
-    block_bytes(3000)
-    monkeypatch.setattr(cluster, "PART_ROWS", 700)
-
-
 def parts(folder):
     return pa.concat_tables(map(pq.read_table, sorted(folder.iterdir())))
 
 
 def assert_same(job, paths, scheduler, folder, progress=None, **options):
     one, many = folder / "one.parquet", folder / "many.parquet"
+    options["memory"] = MANY_SMALL_TASKS
     expected = job(paths, output=one, **options)
     assert job(paths, output=many, scheduler=scheduler, progress=progress, **options) == expected
     assert parts(many).to_pydict() == pq.read_table(one).to_pydict()
@@ -112,7 +108,9 @@ def test_bad_rows_have_their_true_lines(client, write, tmp_path):
     lines[4000] = lines[5999] = "2345X 1"
     paths = [write(EXAMPLE_TEXT, "a.txt"), write("\n".join(lines), "b.txt")]
     with pytest.raises(cardrank.HandError, match=r"b\.txt, line 4001") as caught:
-        cardrank.score_file(paths, output=tmp_path / "many.parquet", scheduler=client)
+        cardrank.score_file(
+            paths, output=tmp_path / "many.parquet", scheduler=client, memory=MANY_SMALL_TASKS
+        )
     assert caught.value.rows == [4004]
     assert sorted(tmp_path.iterdir()) == paths
 
@@ -134,8 +132,7 @@ def test_a_worker_killed_mid_job_changes_nothing(stage, write, tmp_path, tmp_pat
         assert workers[0].wait(10) != 0
 
 
-def test_a_scheduler_killed_mid_job_is_an_error(write, tmp_path, tmp_path_factory, monkeypatch):
-    monkeypatch.setattr(dask_workers, "PATIENCE", 1)
+def test_a_scheduler_killed_mid_job_is_an_error(write, tmp_path, tmp_path_factory):
     path = write(camel_text(FRAME.values))
     with (
         running(tmp_path_factory.mktemp("dask"), workers=1) as (client, processes),
@@ -143,14 +140,22 @@ def test_a_scheduler_killed_mid_job_is_an_error(write, tmp_path, tmp_path_factor
     ):
         options = {"scheduler": client.scheduler.address, "output": tmp_path / "many.parquet"}
         client.close()
-        cardrank.score_file(path, progress=lambda *_: processes[-1].kill(), **options)
+        cardrank.score_file(
+            path, progress=lambda *_: processes[-1].kill(), memory=MANY_SMALL_TASKS, **options
+        )
     assert list(tmp_path.iterdir()) == [path]
 
 
-def test_another_version_on_the_workers(client, write, monkeypatch):
-    monkeypatch.setattr(dask_workers, "VERSION", "99.0")
-    with pytest.raises(OSError, match=r"of cardrank, and this program has 99\.0"):
-        cardrank.score_file(write(EXAMPLE_TEXT), scheduler=client)
+def test_another_version_on_the_workers(client, write):
+    def pose_as(version):
+        __import__("cardrank").__version__ = version
+
+    client.run(pose_as, "99.0")
+    try:
+        with pytest.raises(OSError, match=r"has 99\.0 of cardrank"):
+            cardrank.score_file(write(EXAMPLE_TEXT), scheduler=client)
+    finally:
+        client.run(pose_as, cardrank.__version__)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a path that differs by process")
@@ -162,8 +167,7 @@ def test_a_path_that_workers_cannot_see(client, write):
         cardrank.score_file(f"/proc/self/fd/{file.fileno()}", scheduler=client)
 
 
-def test_no_workers_and_no_scheduler(cli, write, tmp_path, monkeypatch):
-    monkeypatch.setattr(dask_workers, "PATIENCE", 1)
+def test_no_workers_and_no_scheduler(cli, write, tmp_path):
     path = write(EXAMPLE_TEXT)
     with running(tmp_path, workers=0) as (client, _), pytest.raises(OSError, match="no workers"):
         cardrank.score_file(path, scheduler=client)

@@ -4,10 +4,10 @@ import numpy as np
 import oracle
 import pandas as pd
 import pytest
-from support import EXAMPLE, camel_rows, camel_text, camel_total
+from support import EXAMPLE, blocks_of, camel_rows, camel_text, camel_total
 
 import cardrank
-from cardrank.operations.ranking import BlockTally, Tally, exact_dot
+from cardrank.operations.ranking import Tally, exact_dot
 
 TIES = ["first", "min", "max", "dense"]
 
@@ -23,33 +23,50 @@ def test_the_example(game, total):
 
 
 @pytest.mark.parametrize("ties", TIES)
-def test_ties(ties, write, block_bytes):
+def test_ties(ties, write):
     rows = camel_rows(3000, faces="2JA")
     expected = oracle.ranks([oracle.camel_key(hand)[0] for hand, _ in rows], ties)
     assert cardrank.rank(frame(rows), ties=ties).sort_index()["rank"].tolist() == expected
     total = camel_total(rows, ties=ties)
     assert cardrank.total_winnings(frame(rows), ties=ties) == total
-    block_bytes(700)
-    assert cardrank.score_file(write(camel_text(rows)), ties=ties).total_winnings == total
+    assert (
+        cardrank.score_file(
+            write(camel_text(rows)), ties=ties, memory=blocks_of(700)
+        ).total_winnings
+        == total
+    )
 
 
 @pytest.mark.parametrize("ties", TIES)
-def test_totals_are_exact_past_int64(ties, write, block_bytes):
+def test_totals_are_exact_past_int64(ties, write):
     rows = camel_rows(20_000, faces="23456789", highest_bid=10**12)
     total = camel_total(rows, ties=ties)
     assert total > 2**63
     assert cardrank.total_winnings(frame(rows), ties=ties) == total
-    block_bytes(50_000)
-    assert cardrank.score_file(write(camel_text(rows)), ties=ties).total_winnings == total
+    assert (
+        cardrank.score_file(
+            write(camel_text(rows)), ties=ties, memory=blocks_of(50_000)
+        ).total_winnings
+        == total
+    )
 
 
 def test_the_bids_of_one_hand_may_add_up_past_int64():
-    rows, bid, tally = 5_000_000, 10**12, Tally(2)
-    block = BlockTally(*np.array([[1], [rows], [rows * bid]]), bid * rows * (rows + 1) // 2)
-    for _ in range(4):
-        tally.add(block)
+    rows, bid = 5_000_000, 10**12
+    block = Tally(*np.array([[1], [rows], [rows * bid]]), bid * rows * (rows + 1) // 2, rows * bid)
+    tally = block.spread(2)
+    for _ in range(3):
+        tally = tally.followed_by(block)
     assert tally.total_winnings("first") == bid * 4 * rows * (4 * rows + 1) // 2
     assert tally.total_winnings("max") == bid * (4 * rows) ** 2
+
+
+@pytest.mark.parametrize("ties", TIES)
+@pytest.mark.parametrize("faces", ["K", "2JA", oracle.FACES])
+def test_the_tally_is_the_dot_product_of_bids_and_ranks(faces, ties):
+    hands = frame(camel_rows(5000, faces=faces))
+    ranked = cardrank.rank(hands, ties=ties)
+    assert cardrank.total_winnings(hands, ties=ties) == ranked["bid"] @ ranked["rank"]
 
 
 def test_exact_dot():

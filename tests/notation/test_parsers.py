@@ -7,15 +7,19 @@ import random
 
 import oracle
 import pytest
-from support import camel_rows, deck_for, read_csv
+from support import blocks_of, camel_rows, deck_for, read_csv
 
 import cardrank
 from cardrank import HandError
-from cardrank.notation import card_arrays
-from cardrank.reading import delimited, json_lines, plain
-from cardrank.reading.blocks import Request
+from cardrank.engine.ledger import all_faults
+from cardrank.layout.requests import Named, Request
+from cardrank.operations.listing import Listing
 from cardrank.reading.sources import find_sources, read_pieces
+from cardrank.rules.legality import Shape
 
+WORDS = "two three four five six seven eight nine ten jack queen king ace"
+FACE_WORDS = dict(zip(oracle.FACES, WORDS.split(), strict=True))
+SUIT_WORDS = {word[0].lower(): word for word in ("Clubs", "Diamonds", "Hearts", "Spades")}
 SYMBOLS = dict(zip("cdhs", "♣♦♥♠", strict=True))
 SPELLINGS = [
     lambda face, suit: face + suit,
@@ -23,6 +27,7 @@ SPELLINGS = [
     lambda face, suit: face.lower().replace("t", "10") + suit,
     lambda face, suit: face.replace("T", "10") + SYMBOLS[suit],
     lambda face, suit: suit.upper() + face,
+    lambda face, suit: f"{FACE_WORDS[face]} of {SUIT_WORDS[suit]}",
 ]
 
 
@@ -73,10 +78,9 @@ def random_file(names, rows, rng):
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_any_hands_in_any_dialect_read_back_the_same(seed, write, block_bytes):
+def test_any_hands_in_any_dialect_read_back_the_same(seed, write):
     rng = random.Random(seed)
     for _ in range(50):
-        block_bytes(rng.choice([900, 1 << 20]))
         game, clean, messy = random_input(rng)
         data = random_file(list(clean[0]), messy, rng)
         assert cardrank.read_hands(write(data), game).to_dict("records") == clean, data
@@ -92,16 +96,22 @@ def mutated(data, rng):
 
 
 def every_row(path, request):
-    """Each row's line, with its cards and bid, or with None if it is bad."""
+    """Each row's line, with its seats, board and bid, or with None if it is bad."""
     rows, lines = [], 0
     try:
         for piece in read_pieces(find_sources(path)[0], request):
             block = piece.read()
+            faults, batch = all_faults(block, Listing(request.shape)), block.batch
+            if block.fatal:
+                return f"line {lines + block.lines[0]}: {faults}"
             for row, line in enumerate(block.lines):
-                good = row not in block.faults
-                bid = None if block.bids is None else block.bids[row]
-                cards = good and block.deals.text(row, request.game.suited)
-                rows.append((lines + line, (cards, bid) if good else None))
+                groups = [
+                    bytes(cards).rstrip(b"?")
+                    for cards in (*batch["hands"][row], batch["board"][row])
+                ]
+                cards = b"|".join(groups[:-1]).rstrip(b"|"), groups[-1]  # NO_CARD is "?" as a byte.
+                bid = batch["bid"][row] if "bid" in batch else None
+                rows.append((lines + line, None if row in faults else (cards, bid)))
             lines += block.line_count
     except (HandError, OSError) as error:
         return str(error)
@@ -109,71 +119,78 @@ def every_row(path, request):
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_the_array_parsers_agree_with_the_general_one_on_mutated_bytes(seed, write, monkeypatch):
-    rng, split_bids, compared = random.Random(seed), plain._split_bids, 0
-
-    def split_nothing(lines):
-        hands, bids, split = split_bids(lines)
-        return hands, bids, split & False
-
+def test_the_array_parsers_agree_with_the_general_one_on_mutated_bytes(seed, write):
+    rng, compared = random.Random(seed), 0
     for _ in range(120):
         game, clean, messy = random_input(rng)
         path = write(mutated(random_file(list(clean[0]), messy, rng), rng))
-        request = Request(cardrank.GAMES[game], block_bytes=rng.choice([700, 1 << 20]))
-        fast = every_row(path, request)
-        with monkeypatch.context() as general:
-            general.setattr(card_arrays, "FEW", 10**9)
-            general.setattr(plain, "_split_bids", split_nothing)
-            general.setattr(delimited, "_regular_columns", lambda *_: None)
-            general.setattr(json_lines, "_regular_columns", lambda *_: None)
-            slow = every_row(path, request._replace(block_bytes=1 << 20))
-        assert fast == slow, path.read_bytes()
+        request = Request(Shape.of_hand(cardrank.GAMES[game], bids=True))
+        fast = every_row(path, request._replace(block_bytes=rng.choice([700, 1 << 20])))
+        assert fast == every_row(path, request._replace(by_array=False)), path.read_bytes()
         compared += isinstance(fast, list)
     assert compared > 60
 
 
+@pytest.mark.parametrize("form", ["23456 {}", "23456,{}", '{{"hand": "23456", "bid": "{}"}}'])
+def test_bids_by_array_agree_with_the_general_parser(form, write):
+    rng = random.Random(form)
+    bids = [
+        "".join(rng.choices("0123456789" * 6 + " .,:/-", k=rng.randint(1, 18))) for _ in range(3000)
+    ]
+    bids += [f"{rng.randrange(10 ** rng.randint(1, 14)):,}" for _ in range(1000)]
+    bids = [f'"{bid}"' if form == "23456,{}" else bid for bid in bids]
+    path = write("\n".join(map(form.format, [*range(99), *bids])))
+    request = Request(Shape.of_hand(cardrank.GAMES["camel"], bids=True))
+    fast = every_row(path, request)
+    assert fast == every_row(path, request._replace(by_array=False))
+    assert 1000 < sum(row is not None for _, row in fast) < 3500
+
+
 @pytest.mark.parametrize("game", ["poker", "holdem", "omaha"])
-def test_seats_by_array_agree_with_the_general_parser(game, write, monkeypatch):
+def test_seats_by_array_agree_with_the_general_parser(game, write):
     rng, rules, lines = random.Random(game), cardrank.GAMES[game], []
     for _ in range(3000):
         in_hands, spell = rules.seat_size * rng.choice([2, 3]), rng.choice(SPELLINGS[:4])
         cards = rng.sample(oracle.DECK, in_hands + rng.choice(rules.board_sizes))
-        gaps = rng.choices(["", " ", "|"], rng.choice([[9, 1, 0], [1, 9, 1], [0, 9, 1]]), k=30)
+        gaps = rng.choices(["", " ", "|"], rng.choice([[9, 1, 0], [1, 9, 1], [0, 30, 1]]), k=30)
         gaps[in_hands] = "|" * rules.has_board
         lines.append("".join(gap + spell(*card) for gap, card in zip(gaps, cards, strict=False)))
     path, request = (
         write("hands\n" + "\n".join(lines)),
-        Request(rules).for_showdown(rules.seat_size),
+        Request(Shape.of_deal(rules, None)),
     )
     fast = every_row(path, request)
-    monkeypatch.setattr(card_arrays, "FEW", 10**9)
-    assert fast == every_row(path, request)
+    assert fast == every_row(path, request._replace(by_array=False))
     assert 300 < sum(row is not None for _, row in fast) < 2900
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_card_codes_by_array_agree_with_the_general_parser(seed, write, monkeypatch):
+def test_card_codes_by_array_agree_with_the_general_parser(seed, write):
     rng = random.Random(seed)
     text = "".join(" ".join(map(str, rng.sample(range(54), 6))) + "\n" for _ in range(500))
     data = text.encode()
     for _ in range(20):
         data = data[:2000] + mutated(data[2000:], rng)
-    request = Request(cardrank.GAMES["poker-jokers"], notation="ids")
+    request = Request(Shape.of_hand(cardrank.GAMES["poker-jokers"]), Named(notation="ids"))
     fast = every_row(write(data), request)
-    monkeypatch.setattr(card_arrays, "FEW", 10**9)
-    assert fast == every_row(write(data), request)
+    assert fast == every_row(write(data), request._replace(by_array=False))
     assert 200 < sum(row is not None for _, row in fast) < 480
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_scored_and_rejected_rows_add_up(seed, write, tmp_path, block_bytes):
+def test_scored_and_rejected_rows_add_up(seed, write, tmp_path):
     rng, rows = random.Random(seed), camel_rows(2000, seed)
     bad = set(rng.sample(range(2000), 150))
     lines = [f"{hand}{'?' * (at in bad)},{bid}" for at, (hand, bid) in enumerate(rows)]
-    block_bytes(rng.choice([300, 5000]))
     output, rejects = tmp_path / "out.csv", tmp_path / "bad.csv"
     path = write("hand,bid\n" + "\n\n".join(lines))
-    summary = cardrank.score_file(path, output=output, rejects=rejects, order="input")
+    summary = cardrank.score_file(
+        path,
+        output=output,
+        rejects=rejects,
+        order="input",
+        memory=blocks_of(rng.choice([300, 5000])),
+    )
 
     good = [row for at, row in enumerate(rows) if at not in bad]
     assert (summary.hands, summary.rejected) == (1850, 150)

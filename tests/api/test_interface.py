@@ -40,11 +40,13 @@ GAMES = """camel camel-jokers poker holdem omaha short-deck ace-to-five deuce-to
     stud-hi-lo poker-jokers deuces-wild"""
 GAME_FIELDS = """name description faces suited wild jokers categories wheel trips_beat_straight
     lowball low_qualifier hand_sizes board_sizes hole_cards_played seat_size needs_bid"""
+TYPES = ["HandError", "UsageError", "ScoreSummary", "ShowdownSummary"]
 FORMAT_1 = ROOT / "tests" / "format-1.parquet"
 
 
 def test_names():
-    assert set(cardrank.__all__) == {*SIGNATURES, "GAMES", "Game", "HandError", "NO_CARD"}
+    assert set(cardrank.__all__) == {*SIGNATURES, "GAMES", "Game", "NO_CARD", *TYPES}
+    assert all(isinstance(getattr(cardrank, name), type) for name in TYPES)
     assert list(cardrank.GAMES) == GAMES.split()
     assert [field.name for field in dataclasses.fields(cardrank.Game)] == GAME_FIELDS.split()
     assert issubclass(cardrank.HandError, ValueError)

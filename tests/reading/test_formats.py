@@ -14,11 +14,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from support import EXAMPLE, EXAMPLE_TEXT, camel_rows, camel_text, camel_total
+from support import EXAMPLE, EXAMPLE_TEXT, blocks_of, camel_rows, camel_text, camel_total
 
 import cardrank
 from cardrank.columnar.arrow import reorderable
-from cardrank.reading import xlsx
 
 FRAME = pd.DataFrame(EXAMPLE, columns=["hand", "bid"])
 PACKERS = {
@@ -89,9 +88,9 @@ def test_a_folder_of_parts(tmp_path):
     assert set(frame["year"]) == {"2026"}
 
 
-@pytest.mark.parametrize("memory", ["1GB", "1kB"])
-def test_typed_columns_come_through(memory, tmp_path, block_bytes):
-    block_bytes(30)
+@pytest.mark.parametrize("memory", [10**9, 1000])
+def test_typed_columns_come_through(memory, tmp_path):
+    memory = blocks_of(30, memory)
     others = {
         "big": pa.array([2**63 - 1, None, 1, 2, 3]),
         "when": pa.array(range(5), pa.timestamp("ns", "UTC")),
@@ -124,14 +123,13 @@ def test_views_and_large_dictionaries_become_plain_strings():
 
 
 @pytest.mark.parametrize("size", [1, 1 << 20])
-def test_json_values_stay_as_they_are(size, write, tmp_path, block_bytes):
-    block_bytes(size)
+def test_json_values_stay_as_they_are(size, write, tmp_path):
     records = [
         {"day": "2026-01-02", "id": 7, "big": 2**64 + 1, "meta": {}},
         {"day": "2026-01-03", "id": "007", "late": [1, 2]},
     ]
     text = "\n".join(json.dumps({"hand": 23456, "bid": "1", **record}) for record in records)
-    cardrank.score_file(write(text), output=tmp_path / "out.parquet")
+    cardrank.score_file(write(text), output=tmp_path / "out.parquet", memory=blocks_of(size))
     assert (
         pq.read_table(tmp_path / "out.parquet").drop_columns(["row"]).to_pydict().items()
         >= {
@@ -237,10 +235,15 @@ def test_a_broken_file_gets_one_clear_line(message, cli, write, tmp_path):
     assert pd.Series([outcome.err]).str.contains(f"hands.txt.*{message}").all()
 
 
-def test_a_workbook_that_unpacks_past_the_limit(cli, write, monkeypatch):
-    monkeypatch.setattr(xlsx, "MOST_UNPACKED_BYTES", 1 << 20)
-    outcome = cli("score", write(zipped("xl/worksheets/sheet1.xml", " " * (2 << 20))))
-    assert "unpacks to more than the limit of 1 MiB" in outcome.err
+def test_a_workbook_that_unpacks_past_the_limit(cli, tmp_path):
+    with (
+        zipfile.ZipFile(
+            tmp_path / "bomb.xlsx", "w", zipfile.ZIP_DEFLATED, compresslevel=1
+        ) as archive,
+        archive.open("xl/worksheets/sheet1.xml", "w") as part,
+    ):
+        part.writelines([b" " * (1 << 20)] * 513)
+    assert "unpacks to more than the limit of 512 MiB" in cli("score", tmp_path / "bomb.xlsx").err
 
 
 def test_nothing_to_read(cli, tmp_path):

@@ -1,15 +1,16 @@
 """The command line, as a person sees it."""
 
 import io
+import os
 import subprocess
 import sys
+import time
 from collections import Counter
 
 import pytest
 from support import EXAMPLE_TEXT
 
 import cardrank
-from cardrank.cli import progress
 
 EULER = (
     "5H 5C 6S 7S KD 2C 3S 8S 8D TD\n5D 8C 9S JS AC 2C 5C 7D 8S QH\n2C 3C 4C 5C 7D 2D 3D 4D 5D 7C\n"
@@ -151,15 +152,23 @@ def test_file_jobs_import_only_what_they_use(text, flags, unwanted, write, tmp_p
     assert not set(unwanted.split()) & set(modules)
 
 
-def test_progress_shows_on_a_terminal_once_a_job_is_slow(cli, write, monkeypatch, block_bytes):
-    path = write(EXAMPLE_TEXT * 2000)
-    block_bytes(20_000)
-    monkeypatch.setattr(progress, "DELAY", 0)
-    assert cli("score", path).err == ""
-    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
-    assert "left" in cli("score", path).err
-    monkeypatch.setattr(progress, "DELAY", 3600)
-    assert cli("score", path).err == ""
+@pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")
+@pytest.mark.parametrize("pause", [0, 1.5])
+def test_progress_shows_on_a_terminal_once_a_job_is_slow(pause):
+    import termios
+
+    screen, terminal = os.openpty()
+    termios.tcsetwinsize(terminal, (24, 80))
+    command = [sys.executable, "-m", "cardrank", "score", "-", "--threads", "1"]
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=terminal
+    ) as process:
+        process.stdin.write(EXAMPLE_TEXT.encode() * (5000 if pause else 1))
+        time.sleep(pause)
+    os.write(terminal, b"end")
+    assert (b"rows" in os.read(screen, 9999)) == bool(pause)
+    os.close(screen)
+    os.close(terminal)
 
 
 @pytest.mark.parametrize(("command", "text"), [("score", EXAMPLE_TEXT), ("showdown", EULER)])
@@ -174,10 +183,14 @@ def test_plots(command, text, cli, write, tmp_path):
 @pytest.mark.parametrize(
     ("flags", "module", "extra"),
     [
-        (["--plot", "plot.png"], "cardrank.cli.plot", "plot"),
-        (["--scheduler", "local"], "cardrank.engine.cluster", "dask"),
+        (["--plot", "plot.png"], "matplotlib", "plot"),
+        (["--scheduler", "local"], "distributed", "dask"),
     ],
 )
-def test_a_missing_extra_is_named(flags, module, extra, cli, write, monkeypatch):
-    monkeypatch.setitem(sys.modules, module, None)
-    assert f"needs the extra cardrank[{extra}]" in cli("score", write(EXAMPLE_TEXT), *flags).err
+def test_a_missing_extra_is_named(flags, module, extra, write):
+    program = f"import sys; sys.modules[{module!r}] = None; from cardrank.cli import run; run()"
+    command = [sys.executable, "-c", program, "score", write(EXAMPLE_TEXT), *flags]
+    assert (
+        f"needs the extra cardrank[{extra}]"
+        in subprocess.run(command, capture_output=True, text=True).stderr
+    )

@@ -12,7 +12,7 @@ from support import CASES
 import cardrank
 from cardrank.evaluator.classify import classify
 from cardrank.evaluator.tables import ladder
-from cardrank.operations.summaries import category_counts
+from cardrank.operations.verdicts import Verdicts
 
 CENSUS = json.loads((CASES / "census.json").read_text())
 
@@ -30,7 +30,7 @@ def fives():
 def census(cards, game):
     rules = cardrank.GAMES[game]
     counts = np.bincount(cardrank.strength(cards, game), minlength=len(ladder(rules).category))
-    return category_counts(counts, rules), np.count_nonzero(counts)
+    return Verdicts(rules).count_categories(counts), np.count_nonzero(counts)
 
 
 @pytest.mark.parametrize("game", ["camel", "camel-jokers"])
@@ -62,7 +62,7 @@ def test_every_six_card_hand(fives):
         sixes = np.column_stack([np.full(len(rest), lowest, np.uint8), rest])
         counts += np.bincount(cardrank.strength(sixes), minlength=7463)
     expected = CENSUS["census"]["poker, 6 cards"]
-    assert category_counts(counts, cardrank.GAMES["poker"]) == expected["hands"]
+    assert Verdicts(cardrank.GAMES["poker"]).count_categories(counts) == expected["hands"]
     assert np.count_nonzero(counts) == expected["strengths"]
 
 

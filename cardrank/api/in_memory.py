@@ -1,0 +1,106 @@
+"""A job on a caller's table, and the way back to a DataFrame."""
+
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+import pandas as pd
+import pyarrow as pa
+
+from cardrank.columnar import arrow
+from cardrank.columnar.batches import Batch
+from cardrank.engine.driver import Part, accounts, parts, scan, split_bad
+from cardrank.engine.ledger import Job, Ledger, as_bad_rows
+from cardrank.engine.results import free_names
+from cardrank.engine.store import Store
+from cardrank.engine.threads import Threads
+from cardrank.errors import BadRow, HandError, require_choice
+from cardrank.layout.requests import Named
+from cardrank.operations.protocol import Operation
+from cardrank.reading.frames import FrameReader, Hands
+from cardrank.reading.sources import Piece, pieces_of
+
+Errors = Literal["raise", "coerce"]
+_NULLABLE = {pa.int32(): pd.Int32Dtype(), pa.int64(): pd.Int64Dtype()}
+
+
+class Held:
+    """A job whose rows all stay in memory."""
+
+    def __init__(self, job: Job, pieces: Iterator[Piece]) -> None:
+        self.job, bad_rows = job, list[BadRow]()
+        with Threads() as threads:
+            self._store = Store(job.operation.position, job.budget, Threads(1), Path)
+            reject = (
+                (lambda bad: bad_rows.extend(as_bad_rows(bad))) if job.errors == "reject" else None
+            )
+            self.total: Ledger = scan(accounts(pieces, job, threads), job, self._store, reject)
+        if bad_rows:
+            raise HandError.listing(bad_rows)
+        for note in self.total.worded_notes(job.wording):
+            warnings.warn(note, stacklevel=4)
+
+    def rows(self) -> tuple[Batch, Batch | None]:
+        """The good rows, and any that were coerced."""
+        return split_bad(Batch.concatenate([run.read() for run in self._store.runs]))
+
+    def table(self) -> pa.Table:
+        with Threads() as threads:
+            tables = threads.map(Part.table, parts(self.total, self.job, self._store))
+            return pa.concat_tables(tables)
+
+
+class HeldFrame(Held):
+    def __init__(
+        self,
+        hands: Hands,
+        operation: Operation[Any],
+        named: Named,
+        errors: Errors,
+        keeps_rows: bool = True,
+    ) -> None:
+        require_choice("errors", errors, get_args(Errors))
+        # A HandError has every bad row, so they are set aside until the end.
+        job = Job(operation, named, "coerce" if errors == "coerce" else "reject", keeps_rows)
+        self.reader = FrameReader(hands, job.request)
+        super().__init__(job, pieces_of(self.reader))
+
+    def frame(self, table: pa.Table, others: bool = True) -> pd.DataFrame:
+        """A result, with the index labels of its rows and the caller's other columns."""
+        given, positions = self.reader.frame, table["row"].to_numpy() - 1
+        kept = given.iloc[:, self.reader.grid.roles.others(given.shape[1]) if others else []]
+        if not (positions[1:] > positions[:-1]).all():
+            kept = kept.take(positions)
+        always = tuple(field.name for field in self.job.operation.fields if field.nullable)
+        result = pd.DataFrame(
+            {
+                name: _as_pandas(column, self.job.errors == "coerce" or name.startswith(always))
+                for name, column in zip(table.column_names, table.columns, strict=True)
+            },
+            copy=False,
+        )
+        if kept.shape[1]:
+            renamed = kept.set_axis(free_names(list(kept.columns), table.column_names), axis=1)
+            result = pd.concat([result, renamed.reset_index(drop=True)], axis=1)
+        result.index = kept.index.copy()
+        return result
+
+
+def _as_pandas(column: pa.ChunkedArray, nullable: bool) -> Any:
+    """Integers stay integers among nulls. What Arrow lends is read-only, and so is copied."""
+    if pa.types.is_integer(column.type) and not (nullable or column.null_count):
+        return arrow.to_numpy(arrow.in_one_piece(column)).copy()
+    return column.to_pandas(types_mapper=_NULLABLE.get).copy()
+
+
+def with_exact_integers(table: pa.Table) -> pd.DataFrame:
+    """Among nulls, pandas would round integers to floats."""
+    frame: pd.DataFrame = table.to_pandas()
+    for name, column in zip(table.column_names, table.columns, strict=True):
+        if pa.types.is_integer(column.type) and column.null_count:
+            kind = pd.api.types.pandas_dtype(
+                str(column.type).replace("uint", "UInt").replace("int", "Int")
+            )
+            frame[name] = column.to_pandas(types_mapper={column.type: kind}.get)
+    return frame

@@ -1,0 +1,99 @@
+"""The two passes of every job: scan the input into a ledger, and build the result from it."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+from cardrank.columnar.batches import Batch
+from cardrank.engine.ledger import Job, Ledger, account_for, as_bad_rows
+from cardrank.engine.store import Chunk, Run, Store
+from cardrank.engine.threads import Workers
+from cardrank.errors import HandError
+from cardrank.reading.sources import Piece
+
+
+def accounts(pieces: Iterator[Piece], job: Job, workers: Workers) -> Iterator[Ledger]:
+    yield account_for(
+        next(pieces), job
+    )  # Alone, so that no other block delays a report of its faults.
+    yield from workers.map(partial(account_for, job=job), pieces)
+
+
+def running_total(entries: Iterable[Ledger], job: Job, store: Store) -> Iterator[Ledger]:
+    """Add up accounts in order, moving their rows to the store, and yield the total after each."""
+    total = None
+    for entry in entries:
+        if total is None:
+            total = entry
+        else:
+            total.add(entry, job.operation)
+        store.add(total.runs)
+        total.runs = []
+        yield total
+
+
+def scan(
+    entries: Iterable[Ledger],
+    job: Job,
+    store: Store,
+    reject: Callable[[Batch], None] | None = None,
+    watch: Callable[[Ledger], None] | None = None,
+    advice: str = "",
+) -> Ledger:
+    """The one policy for bad rows. `advice` says how to go on past them."""
+    for total in running_total(entries, job, store):
+        if total.fatal:
+            raise HandError.listing(as_bad_rows(total.bad[-1]))
+        if total.bad and job.errors == "raise":
+            raise HandError.listing(as_bad_rows(total.bad[0]), advice)
+        if reject:
+            for bad in total.bad:
+                reject(bad)
+        total.bad = []
+        if watch:
+            watch(total)
+    return total
+
+
+class Part(NamedTuple):
+    """All that any thread or worker needs to build one table of the result."""
+
+    job: Job
+    chunk: Chunk
+    standing: Any
+    rows_before: int
+
+    def table(self) -> Any:
+        from cardrank.engine.results import result_table
+
+        good, bad = split_bad(self.chunk.gather())
+        finished = self.job.operation.finish(good, self.standing, self.rows_before)
+        return result_table(finished, bad, self.job, self.job.operation.position)
+
+
+def parts(total: Ledger, job: Job, store: Store) -> Iterator[Part]:
+    """There is always at least one, so that even an empty result has its columns."""
+    operation, nothing = job.operation, [(Run(total.columns, 0, 0), slice(0, 0))]
+    chunks = store.chunks(total.types) or [Chunk(nothing, operation.position, total.types)]
+
+    def tallies() -> Iterator[Any]:
+        yield from store.workers.map(partial(_tally, job=job), chunks)
+
+    starts = accumulate((chunk.length for chunk in chunks), initial=0)
+    for each in zip(chunks, operation.standings(total.tally, tallies()), starts, strict=False):
+        yield Part(job, *each)
+
+
+def split_bad(batch: Batch) -> tuple[Batch, Batch | None]:
+    """Take out the bad rows that were kept among the good."""
+    if "reason" not in batch:
+        return batch, None
+    from cardrank.columnar.arrow import is_valid
+
+    is_bad = is_valid(batch["reason"])
+    return batch.take((~is_bad).nonzero()[0]), batch.take(is_bad.nonzero()[0])
+
+
+def _tally(chunk: Chunk, job: Job) -> Any:
+    return job.operation.tally(split_bad(chunk.gather())[0])

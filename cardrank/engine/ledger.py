@@ -1,0 +1,140 @@
+"""A job, what it makes of one block, and how the accounts of consecutive blocks add up."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from cardrank.columnar.batches import Batch
+from cardrank.engine.store import Budget, Run
+from cardrank.errors import BadRow, Faults, HandError, Notes, Wording, as_keyword, worded
+from cardrank.layout.requests import Named, Request
+from cardrank.operations.protocol import Operation
+from cardrank.reading.blocks import Block
+from cardrank.reading.grids import Lesser
+from cardrank.reading.sources import Piece
+
+
+class Job(NamedTuple):
+    operation: Operation[Any]
+    named: Named
+    errors: Literal["raise", "coerce", "reject"] = "raise"
+    """A bad row stops the job, or stays in the result with nulls, or is set aside."""
+    keeps_rows: bool = True
+    keeps_others: bool = False
+    budget: Budget = Budget()
+    wording: Wording = as_keyword
+
+    @property
+    def request(self) -> Request:
+        return Request(self.operation.shape, self.named, self.keeps_others, self.budget.block_bytes)
+
+
+@dataclass
+class Ledger:
+    """The account of some consecutive rows. Rows and lines count from where these begin."""
+
+    file: str | None
+    opens_file: bool
+    rows: int
+    lines: int
+    size: int
+    notes: Notes
+    tally: Any
+    columns: Batch
+    """What evaluated rows look like. It has none."""
+    types: dict[str, Any]
+    """Those that hold the values of the Arrow columns in all of these rows."""
+    rejected: int = 0
+    fatal: bool = False
+    runs: list[Run] = field(default_factory=list)
+    bad: list[Batch] = field(default_factory=list)
+    """The bad rows that have yet to be reported: `row`, `line`, `file`, `text` and `reason`."""
+
+    def add(self, later: "Ledger", operation: Operation[Any]) -> None:
+        if later.opens_file:
+            self.lines = 0
+        self.bad += [
+            bad.adding(row=bad["row"] + self.rows, line=bad["line"] + self.lines)
+            for bad in later.bad
+        ]
+        self.fatal = later.fatal
+        if later.fatal:
+            return
+        if not self.rows:
+            self.tally, self.columns = later.tally, later.columns
+        elif later.rows:
+            self._require_same_columns(later)
+            self.tally = operation.merge(self.tally, later.tally)
+        for name, kind in later.types.items():
+            from cardrank.columnar.schemas import common_columns
+
+            self.types[name] = common_columns(self.types.get(name, kind), kind)
+        for note, count in later.notes.items():
+            self.notes[note] = self.notes.get(note, 0) + count
+        self.runs += [run.shifted(self.rows, self.lines) for run in later.runs]
+        self.rows += later.rows
+        self.lines += later.lines
+        self.size += later.size
+        self.rejected += later.rejected
+
+    def worded_notes(self, wording: Wording) -> tuple[str, ...]:
+        notes = (f"{note}: {count:,}" if count else note for note, count in self.notes.items())
+        return tuple(worded(note, wording) for note in notes)
+
+    def _require_same_columns(self, later: "Ledger") -> None:
+        if ("bid" in self.columns) != ("bid" in later.columns):
+            these, those = ("bids", "none") if "bid" in later.columns else ("no bids", "bids")
+            raise HandError(f"{later.file} has {these}, but the rows before it have {those}")
+
+
+def account_for(piece: Piece, job: Job) -> Ledger:
+    """Read a block, set its bad rows apart, and evaluate and tally the rest."""
+    operation, block = job.operation, piece.read()
+    batch, length = block.batch, block.batch.length
+    if job.keeps_rows:
+        batch = batch.adding(row=np.arange(1, length + 1))
+    faults = all_faults(block, operation)
+    bad = np.sort(np.fromiter(faults, np.intp, len(faults)))
+    good = operation.evaluate(batch.take(np.delete(np.arange(length), bad)) if faults else batch)
+    ledger = Ledger(
+        piece.file, piece.opens_file, length, block.line_count, piece.size, dict(block.notes),
+        operation.tally(good), good.take(slice(0, 0)), good.types(), len(faults), block.fatal,
+    )  # fmt: skip
+    if faults:
+        ledger.bad = [_bad_rows(block, bad, faults, piece.file, job.wording)]
+        if job.errors == "coerce" and job.keeps_rows:
+            others = batch.take(bad).get("others")
+            good = Batch.concatenate([good, ledger.bad[0].adding(others=others)])
+    if job.keeps_rows:
+        ledger.runs = [Run.of(good, operation.position)]
+    return ledger
+
+
+def all_faults(block: Block, operation: Operation[Any]) -> Faults:
+    """One reason for each bad row: its first fault, reading from the left."""
+    unreadable = {row: why for row, why in block.faults.items() if not isinstance(why, Lesser)}
+    return block.faults | operation.check(block.batch) | unreadable
+
+
+def _bad_rows(block: Block, rows: Any, faults: Faults, file: str | None, wording: Wording) -> Batch:
+    from cardrank.columnar import arrow
+
+    kinds: dict[str, int] = {}
+    kind_of = np.array([kinds.setdefault(faults[row], len(kinds)) for row in rows.tolist()])
+    reasons = arrow.from_strings(worded(reason, wording) for reason in kinds)
+    return Batch(
+        row=rows + 1,
+        line=block.lines[rows],
+        file=arrow.from_strings([file or ""]).take(arrow.from_numpy(np.zeros_like(rows))),
+        text=block.texts(rows).cast("string"),
+        reason=reasons.take(arrow.from_numpy(kind_of)),
+    )
+
+
+def as_bad_rows(bad: Batch) -> list[BadRow]:
+    columns = (bad[name].tolist() for name in ("row", "text", "reason", "file", "line"))
+    return [
+        BadRow(row, text, reason, *((file, line) if file else ()))
+        for row, text, reason, file, line in zip(*columns, strict=True)
+    ]

@@ -1,0 +1,54 @@
+"""What a reader is asked for: what the user named, and what the operation needs."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple, get_args
+
+from cardrank.errors import require_choice
+from cardrank.notation.spellings import Style
+from cardrank.rules.games import Game
+from cardrank.rules.legality import Shape
+
+Notation = Literal["auto", "text", "uci", "ids"]
+ColumnNames = str | int | Sequence[str | int] | None
+BLOCK_BYTES = 3 << 19  # Smaller blocks fight over the GIL, and larger ones leave the cache.
+
+
+class Named(NamedTuple):
+    hand: tuple[str, ...] = ()
+    board: tuple[str, ...] = ()
+    bid: tuple[str, ...] = ()
+    notation: Notation = "auto"
+
+    @classmethod
+    def of(cls, notation: Notation, **columns: ColumnNames) -> "Named":
+        require_choice("notation", notation, get_args(Notation))
+        return cls(notation=notation, **{role: _names(each) for role, each in columns.items()})
+
+
+def _names(names: ColumnNames) -> tuple[str, ...]:
+    if names is None or (isinstance(names, str) and not names):
+        return ()
+    return (str(names),) if isinstance(names, str | int) else tuple(map(str, names))
+
+
+class Request(NamedTuple):
+    shape: Shape
+    named: Named = Named()
+    keeps_others: bool = False
+    """Whether the input's other columns are wanted."""
+    block_bytes: int = BLOCK_BYTES
+    by_array: bool = True
+    """False leaves every cell to the general parsers, which the others must agree with."""
+
+    @property
+    def game(self) -> Game:
+        return self.shape.game
+
+    @property
+    def style(self) -> Style:
+        return Style(self.game.suited, self.named.notation == "ids", bool(self.shape.seat_size))
+
+    @property
+    def fewest_cards(self) -> int:
+        """In a cell that is surely a hand. Many a word or number reads as fewer."""
+        return 2 if self.game.suited else 5

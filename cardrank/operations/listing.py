@@ -1,0 +1,44 @@
+"""The plainest question: what are the cards or, given verdicts, what is each hand worth?"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from cardrank.columnar.batches import Batch
+from cardrank.operations.protocol import BID, BOARD, ROW, Field, Operation
+from cardrank.operations.summaries import Summary
+from cardrank.operations.verdicts import Verdicts
+from cardrank.rules.legality import Shape
+
+
+@dataclass(frozen=True)
+class Listing(Operation[None]):
+    legal: Shape
+    verdicts: Verdicts | None = None
+
+    @property
+    def shape(self) -> Shape:
+        return self.legal
+
+    @property
+    def fields(self) -> Sequence[Field]:
+        if self.verdicts:
+            return [ROW, *self.verdicts.fields(by_seat=False)]
+        return [Field("hand", "cards"), BOARD, BID]
+
+    def evaluate(self, batch: Batch) -> Batch:
+        return self.verdicts.evaluate(batch) if self.verdicts else batch
+
+    def tally(self, batch: Batch) -> None:
+        return None
+
+    def merge(self, earlier: None, later: None) -> None:
+        return None
+
+    def finish(self, batch: Batch, standing: None, rows_before: int) -> Batch:
+        if self.verdicts:
+            return self.verdicts.finish(batch)
+        board = batch["board"] if self.shape.game.has_board else None
+        return batch.adding(hand=batch["hands"], board=board)
+
+    def summary(self, total: None, rejected: int, notes: tuple[str, ...]) -> Summary:
+        return Summary()

@@ -1,0 +1,116 @@
+"""From a table's columns to seated cards and bids. Every table is read through here."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from cardrank.columnar.batches import Batch
+from cardrank.errors import Faults, option
+from cardrank.layout.names import unique_names
+from cardrank.layout.requests import Request
+from cardrank.layout.roles import find_roles
+from cardrank.layout.samples import UCI_COLUMNS, Sample
+from cardrank.notation.bids import read_bids
+from cardrank.notation.card_arrays import read_column
+from cardrank.notation.spans import Spans
+from cardrank.reading.blocks import Block
+from cardrank.rules.cards import FACES, SUITS, Ints
+from cardrank.rules.games import ACE_LOW
+from cardrank.rules.seating import Written, seat
+
+Cells = Any
+"""A column, as Spans or as an Arrow array."""
+_UCI_SUITS = np.array([0, *map(SUITS.index, "hsdc")], np.uint8)
+_UCI_FACES = np.array([0, *map(FACES.index, ACE_LOW)], np.uint8)
+
+
+class Grid:
+    """A table whose columns have been given their roles."""
+
+    def __init__(self, sample: Sample, decimal_comma: bool = False) -> None:
+        self.request, self._decimal_comma = sample.request, decimal_comma
+        self.roles = roles = find_roles(sample)
+        names = list(sample.names)
+        if roles.uci and not any(names) and len(names) == UCI_COLUMNS + 1 == max(roles.hand) + 2:
+            names[-1] = "class"
+        self.names = unique_names(names)
+        self.others = roles.others(len(names)) if self.request.keeps_others else []
+
+    @property
+    def wanted(self) -> list[int]:
+        return sorted({*self.roles.used, *self.others})
+
+    def read(
+        self, cells: Callable[[int], Cells], as_arrow: Callable[[int], Any]
+    ) -> tuple[Batch, Faults]:
+        """Both functions give a column by its position: to be parsed, or to be carried along."""
+        roles, request, faults = self.roles, self.request, Faults()
+
+        def cards(at: int) -> Written:
+            return read_column(_texts(cells(at)), request.style, request.by_array)
+
+        if roles.uci:
+            pairs = zip(roles.hand[::2], roles.hand[1::2], strict=True)
+            hand = [[self._uci_cards(cells(suit), cells(rank), faults) for suit, rank in pairs]]
+        else:
+            hand = [[cards(at) for at in group] for group in roles.seats]
+        deals, seating_faults = seat(hand, [cards(at) for at in roles.board], request.shape)
+        batch, faults = Batch(hands=deals.hands, board=deals.board), seating_faults | faults
+        for at in roles.bid:
+            batch["bid"], bid_faults = self._numbers(cells(at))
+            faults = with_bid_faults(faults, bid_faults, request)
+        if self.others:
+            from cardrank.columnar import arrow
+
+            batch["others"] = arrow.as_struct({self.names[at]: as_arrow(at) for at in self.others})
+        return batch, faults
+
+    def block(self, columns: Mapping[int, Any]) -> Block:
+        """Read Arrow columns whose rows are their lines."""
+        from cardrank.columnar import arrow
+
+        def texts(rows: Ints) -> Any:
+            return arrow.joined_by_commas([columns[at] for at in sorted(columns)], rows)
+
+        batch, faults = self.read(columns.__getitem__, columns.__getitem__)
+        return Block(batch, faults, texts, np.arange(1, batch.length + 1), batch.length)
+
+    def _numbers(self, column: Cells) -> tuple[Ints, Faults]:
+        if isinstance(column, Spans):
+            return read_bids(column, self._decimal_comma, self.request.by_array)
+        from cardrank.notation.cells import bids_in
+
+        return bids_in(column, self._decimal_comma, self.request.by_array)
+
+    def _uci_cards(self, suits: Cells, ranks: Cells, faults: Faults) -> Written:
+        parts = []
+        for name, column, table in (("suit", suits, _UCI_SUITS), ("rank", ranks, 4 * _UCI_FACES)):
+            numbers, unreadable = self._numbers(column)
+            numbers[list(unreadable)] = 0
+            if bad := np.flatnonzero((numbers < 1) | (numbers >= len(table))).tolist():
+                text = _texts(column).text
+                for row in bad:
+                    faults.setdefault(
+                        row, f"a UCI {name} is 1 to {len(table) - 1}, not {text(row)!r}"
+                    )
+            parts.append(table.take(numbers, mode="clip"))
+        return Written((parts[0] + parts[1])[:, None], ["c"])
+
+
+class Lesser(str):
+    """A reason that gives way to any other, as a bid comes after the cards."""
+
+
+def with_bid_faults(faults: Faults, in_bids: Faults, request: Request) -> Faults:
+    advice = "" if request.game.needs_bid else f" ({option('bid', '')} reads no bids)"
+    reasons = {reason: Lesser(reason + advice) for reason in set(in_bids.values())}
+    return {row: reasons[reason] for row, reason in in_bids.items()} | faults
+
+
+def _texts(column: Cells) -> Spans:
+    if isinstance(column, Spans):
+        return column
+    from cardrank.notation.cells import texts_in
+
+    return texts_in(column)

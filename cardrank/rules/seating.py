@@ -1,0 +1,164 @@
+"""From cards as the input groups them, to seats and a board.
+
+An *outline* is a text with the spelling taken out: `AhKd ???? | 2c3c4c` is `cc ??|ccc`. Besides
+the space and the bar it has `,` between the items of a list or a table's columns, and `/` between
+groups that are named as seats. A million rows have few outlines, and each is seated once.
+"""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import accumulate, islice, pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from cardrank.distinct import kinds_of_row
+from cardrank.errors import Faults, option
+from cardrank.rules.cards import Cards, Ints
+from cardrank.rules.deals import Deals, all_cards, no_cards
+from cardrank.rules.games import MOST_SEATS
+from cardrank.rules.legality import Shape, by_kind
+
+
+class Unreadable(Exception):
+    """The argument says why."""
+
+
+class Written(NamedTuple):
+    """The cards in a column of texts, and how each text groups them."""
+
+    cards: Cards
+    outlines: Sequence[str | Unreadable]
+    outline_of: Ints | None = None
+    """By row, an index into `outlines`. None if there is just one."""
+
+    def outline(self, row: int) -> str:
+        found = self.outlines[0 if self.outline_of is None else self.outline_of[row]]
+        if isinstance(found, Unreadable):
+            raise Unreadable(*found.args)
+        return found
+
+
+def seat(
+    hand: Sequence[Sequence[Written]], board: Sequence[Written], shape: Shape
+) -> tuple[Deals, Faults]:
+    """`hand` has a group of columns for each seat that is named as one, or else one group."""
+    columns = [*(column for group in hand for column in group), *board]
+    starts = list(accumulate((column.cards.shape[1] for column in columns), initial=0))
+    rows = len(columns[0].cards)
+    varied = [column.outline_of for column in columns if column.outline_of is not None]
+    examples, kinds = kinds_of_row(varied, rows if varied else min(rows, 1))
+
+    plans: list[list[list[int]]] = []  # For the board and each seat, where its cards are.
+    reasons: dict[int, str] = {}
+    for kind, row in enumerate(examples.tolist()):
+        try:
+            seats = "/".join(",".join(each.outline(row) for each in group) for group in hand)
+            apart = "".join(each.outline(row) for each in board) if board else None
+            sizes = _sizes(seats, apart, shape)
+        except Unreadable as error:
+            sizes, reasons[kind] = [0], str(error)
+        places = (
+            start + card
+            for column, start in zip(columns, starts, strict=False)
+            for card in range(_count(column.outline(row)))
+        )
+        plans.append([list(islice(places, size)) for size in sizes])
+
+    deals = _gathered(all_cards(*(column.cards for column in columns)).T, plans, kinds)
+    if not reasons or not varied:
+        return deals, dict.fromkeys(range(rows), reasons[0]) if reasons else {}
+    return deals, by_kind(np.arange(rows), [kinds], lambda row: reasons.get(kinds[row]))
+
+
+def _gathered(cards: Cards, plans: list[list[list[int]]], kinds: Ints) -> Deals:
+    """Follow the commonest plan for all rows, a whole column at a time, and then mend the rest."""
+    rows = cards.shape[1]
+    seats = max([1, *(len(plan) - 1 for plan in plans)])
+    size = max([1, *(len(hand) for plan in plans for hand in plan[:-1])])
+    on_board = max([0, *(len(plan[-1]) for plan in plans)])
+    sources = np.full((max(len(plans), 1), seats * size + on_board), -1)
+    for source, (*hands, board) in zip(sources, plans, strict=False):
+        for start, group in [*zip(range(0, seats * size, size), hands), (seats * size, board)]:  # noqa: B905
+            source[start : start + len(group)] = group
+    if len(plans) > 1 or sources[0].tolist() != list(range(len(cards))):
+        padded = np.concatenate([cards, no_cards(rows, 1).T])
+        usual = np.bincount(kinds, minlength=1).argmax()
+        cards, odd = padded.take(sources[usual], axis=0), np.flatnonzero(kinds != usual)
+        cards[:, odd] = padded[sources[kinds[odd]].T, odd]
+    hands_by_seat = cards[: seats * size].reshape(seats, size, rows)
+    return Deals(np.moveaxis(hands_by_seat, -1, 0), cards[seats * size :].T)
+
+
+def _count(outline: str) -> int:
+    return outline.count("c") + outline.count("?")
+
+
+@lru_cache(4096)
+def _sizes(hand: str, board: str | None, shape: Shape) -> list[int]:
+    """How many cards each seat takes, from the left, and last how many the board does."""
+    if board is None:
+        hand, board = _split_board(hand, shape)
+    if "?" in board:
+        raise Unreadable("a board card is unknown")
+    groups = [hand] if shape.seat_size is None else _seats(hand, shape)
+    while groups and not _count(groups[-1]):
+        groups.pop()
+    if len(groups) > MOST_SEATS:
+        raise Unreadable(f"{len(groups)} seats, but {shape.sizes_of_seats()}")
+    if any("c" in group and "?" in group for group in groups):
+        raise Unreadable("a hand is only partly known")
+    return [*map(_count, groups), _count(board)]
+
+
+def _split_board(outline: str, shape: Shape) -> tuple[str, str]:
+    """A hand's board follows its first bar; a deal's, its last but for a turn's or a river's."""
+    game, parts = shape.game, outline.split("|")
+    if not game.has_board:
+        return outline, ""
+    if len(parts) > 1:
+        later = [at for at in range(1, len(parts)) if _count(parts[at]) != 1]
+        first = later[-1] if later and shape.seat_size else 1
+        return "|".join(parts[:first]), "".join(parts[first:])
+    cards = re.sub("[^c?]", "", outline)
+    if shape.seat_size is None and game.board_may_be_unmarked and len(cards) >= 5:
+        return cards[: game.seat_size], cards[game.seat_size :]
+    return outline, ""
+
+
+def _seats(outline: str, shape: Shape) -> list[str]:
+    """Each group that the input makes is one seat. Only ungrouped cards are cut."""
+    if "/" in outline or "|" in outline:
+        return outline.split("/" if "/" in outline else "|")
+    items = outline.split(",")
+    if len(items) > 1 and max(map(_count, items)) > 1:
+        return items
+    return _cut(items if len(items) > 1 else outline.split(), shape)
+
+
+def _cut(words: list[str], shape: Shape) -> list[str]:
+    """Fill seats from the left. An empty word is an empty cell, in a table of a card a column."""
+    size = shape.seat_size
+    assert size
+    seats: list[str] = []
+    open_seat, blanks = "", 0
+    for word in words:
+        if not word:
+            blanks += 1
+            continue
+        if blanks and (open_seat or (blanks > size and blanks % size)):
+            raise Unreadable("a seat has empty cells among its cards")
+        seats += [""] * (blanks // size)
+        blanks = 0
+        if not open_seat and set(word) == {"?"} and 1 < len(word) < size:
+            seats.append(word)  # ???? is a whole seat, in any game.
+            continue
+        if len(open_seat + word) > size and (open_seat or len(word) % size):
+            advice = f"(see {option('seat_size')})"
+            raise Unreadable(f"{len(word)} cards together, but a seat has {size} {advice}")
+        open_seat += word
+        whole = range(0, len(open_seat) + 1, size)
+        seats += [open_seat[start:end] for start, end in pairwise(whole)]
+        open_seat = open_seat[whole[-1] :]
+    return [*seats, open_seat]
