@@ -1,12 +1,11 @@
 """Inputs larger than the memory allowed, and the cluster."""
 
-import os
 import subprocess
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from unittest.mock import patch
 
+import dask.config
 import numpy as np
 import pyarrow.parquet as pq
 from distributed import Client, LocalCluster
@@ -43,9 +42,9 @@ def hundred_million(bench: Bench) -> Iterator[Row]:
     skewed.unlink()
 
     loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
-    # The cluster sets MALLOC_TRIM_THRESHOLD_ here too, which would slow every later process.
+    # The nanny would set MALLOC_TRIM_THRESHOLD_, here and on the workers.
     with (
-        patch.dict(os.environ),
+        dask.config.set({"distributed.nanny.pre-spawn-environ": {}}),
         LocalCluster(n_workers=2, threads_per_worker=1, **loopback) as cluster,
     ):
         yield from _on_workers(bench, Client(cluster), large, output, total)

@@ -31,7 +31,7 @@ class Held:
     def __init__(self, job: Job, pieces: Iterator[Piece]) -> None:
         self.job, bad_rows = job, list[BadRow]()
         with Threads() as threads:
-            self._store = Store(job.operation.position, job.budget, Threads(1), Path)
+            self._store = Store(job.operation, job.budget, Threads(1), Path)
             reject = (
                 (lambda bad: bad_rows.extend(as_bad_rows(bad))) if job.errors == "reject" else None
             )

@@ -1,6 +1,5 @@
 """The command line: arguments, summary, progress, plot and exit status."""
 
-import atexit
 import gc
 import io
 import os
@@ -51,13 +50,10 @@ def run() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    finished: list[int] = []
-    # Exit handlers run last in, first out. After them, taking modules apart would only take time.
-    atexit.register(lambda: os._exit(finished[0]) if finished else None)
-    finished.append(main())
-    sys.stderr.flush()
+    status = main()
     _flush_or_discard_output()
-    sys.exit(finished[0])
+    gc.freeze()  # The collections at exit would take a fifth of a million-line job.
+    sys.exit(status)
 
 
 def _fail(status: int, message: str) -> int:

@@ -99,7 +99,10 @@ def _blank(rows: int, shape: Sequence[int], dtype: np.dtype[Any]) -> NDArray[Any
 
 def _stacked(columns: list[Any], lengths: list[int]) -> NDArray[Any]:
     present = [column for column in columns if column is not None]
-    shape, dtype = np.max([each.shape for each in present], axis=0)[1:].tolist(), present[0].dtype
+    shape, dtype = (
+        np.max([each.shape for each in present], axis=0)[1:].tolist(),
+        np.result_type(*{each.dtype for each in present}),
+    )
     parts = [
         _blank(rows, shape, dtype) if column is None else padded(column, shape)
         for column, rows in zip(columns, lengths, strict=True)
@@ -113,7 +116,9 @@ def _take(column: Any, rows: slice | Ints) -> Any:
     if isinstance(rows, slice):
         rows = np.arange(*rows.indices(len(column)))
     if isinstance(column, np.ndarray):
-        return np.moveaxis(np.moveaxis(column, 0, -1).take(rows, axis=-1, mode="wrap"), -1, 0)
+        if column.flags.c_contiguous:
+            return column.take(rows, axis=0)
+        return np.moveaxis(np.moveaxis(column, 0, -1).take(rows, axis=-1), -1, 0)
     from cardrank.columnar.arrow import from_numpy
 
     return column.take(from_numpy(rows))

@@ -4,36 +4,26 @@ import numpy as np
 
 from cardrank.rules.cards import Ints, look_up
 
-ROW_BITS = 40
-"""A key may be `major << ROW_BITS | row`."""
-
 
 def stable_order(keys: Ints) -> Ints:
-    """As a stable argsort of keys from 0 up, but several times as fast."""
-    if not len(keys):
-        return np.empty(0, np.intp)
-    if (highest := int(keys.max())) < 2**16:  # numpy sorts 16 bits by radix.
-        return np.argsort(keys.astype(np.uint16), kind="stable")
-    index_bits = len(keys).bit_length()
-    if highest.bit_length() + index_bits > 63:
-        keys = _narrowed(keys)
-        if int(keys.max()).bit_length() + index_bits > 63:
-            return np.argsort(keys, kind="stable")
+    """As a stable argsort, but several times as fast."""
+    if is_ascending(keys):
+        return np.arange(len(keys))
+    lowest, index_bits = keys.min(), (len(keys) - 1).bit_length()
+    bits = int(keys.max() - lowest).bit_length() + index_bits
+    if bits > 63:
+        return np.argsort(keys, kind="stable")
     # The index rides in the low bits of each key, which makes numpy's fastest sort stable.
-    packed: Ints = np.left_shift(keys, index_bits, dtype=np.int64)
-    packed |= np.arange(len(keys))
+    packed: Ints = (keys - lowest).astype(np.uint32 if bits <= 32 else np.int64, copy=False)
+    packed <<= index_bits
+    packed |= np.arange(len(keys), dtype=packed.dtype)
     packed.sort()
     packed &= (1 << index_bits) - 1
-    return packed
+    return packed.astype(np.intp, copy=False)
 
 
-def _narrowed(keys: Ints) -> Ints:
-    """The same order in fewer bits: majors from 0, and no more room for rows than they take."""
-    majors, rows = keys >> ROW_BITS, keys & ((1 << ROW_BITS) - 1)
-    majors -= majors.min()
-    majors <<= int(rows.max()).bit_length()
-    majors |= rows
-    return majors
+def is_ascending(keys: Ints) -> bool:
+    return bool((keys[1:] >= keys[:-1]).all())
 
 
 def run_edges(ascending: Ints) -> Ints:

@@ -60,7 +60,7 @@ def _ends_a_row(extent: range, source: Source, request: Request) -> bool:
 def _account_for_shard(shard: Shard, job: Job, scratch: Path) -> Ledger:
     """Do for a shard what the threads do for a whole input, and spill all of its rows."""
     alone = Threads(1)
-    store = Store(job.operation.position, job.budget, alone, lambda: scratch)
+    store = Store(job.operation, job.budget, alone, lambda: scratch)
     pieces = read_pieces(shard.source, job.request, shard.extent, shard.opens_file)
     for total in running_total(accounts(pieces, job, alone), job, store):
         if total.fatal or (total.bad and job.errors == "raise"):

@@ -69,13 +69,13 @@ class Part(NamedTuple):
 
         good, bad = split_bad(self.chunk.gather())
         finished = self.job.operation.finish(good, self.standing, self.rows_before)
-        return result_table(finished, bad, self.job, self.job.operation.position)
+        return result_table(finished, bad, self.job, in_place=True)
 
 
 def parts(total: Ledger, job: Job, store: Store) -> Iterator[Part]:
     """There is always at least one, so that even an empty result has its columns."""
     operation, nothing = job.operation, [(Run(total.columns, 0, 0), slice(0, 0))]
-    chunks = store.chunks(total.types) or [Chunk(nothing, operation.position, total.types)]
+    chunks = store.chunks(total.types) or [Chunk(nothing, operation, total.types)]
 
     def tallies() -> Iterator[Any]:
         yield from store.workers.map(partial(_tally, job=job), chunks)

@@ -101,7 +101,7 @@ def _on_threads(
             yield len(table)
 
     pieces = (piece for source in sources for piece in read_pieces(source, job.request))
-    store = Store(job.operation.position, job.budget, threads, cache(staging.scratch))
+    store = Store(job.operation, job.budget, threads, cache(staging.scratch))
     return accounts(pieces, job, threads), store, write
 
 
@@ -137,7 +137,7 @@ def _on_cluster(
     # The budget is each worker thread's own, and runs reach the client already spilled.
     memory, rows = job.budget.memory * workers.count, job.budget.chunk_rows * _CHUNKS_A_PART
     store = Store(
-        job.operation.position,
+        job.operation,
         job.budget._replace(memory=memory, chunk_rows=rows),
         workers,
         lambda: scratch,

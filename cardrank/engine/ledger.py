@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from cardrank.columnar.batches import Batch
-from cardrank.engine.store import Budget, Run
+from cardrank.engine.store import Budget, Run, in_order
 from cardrank.errors import BadRow, Faults, HandError, Notes, Wording, as_keyword, worded
 from cardrank.layout.requests import Named, Request
 from cardrank.operations.protocol import Operation
@@ -93,10 +93,12 @@ def account_for(piece: Piece, job: Job) -> Ledger:
     operation, block = job.operation, piece.read()
     batch, length = block.batch, block.batch.length
     if job.keeps_rows:
-        batch = batch.adding(row=np.arange(1, length + 1))
+        batch = batch.adding(row=np.arange(1, length + 1, dtype=np.int32))
     faults = all_faults(block, operation)
     bad = np.sort(np.fromiter(faults, np.intp, len(faults)))
     good = operation.evaluate(batch.take(np.delete(np.arange(length), bad)) if faults else batch)
+    if job.keeps_rows:
+        good = in_order(good, operation)
     ledger = Ledger(
         piece.file, piece.opens_file, length, block.line_count, piece.size, dict(block.notes),
         operation.tally(good), good.take(slice(0, 0)), good.types(), len(faults), block.fatal,
@@ -105,9 +107,11 @@ def account_for(piece: Piece, job: Job) -> Ledger:
         ledger.bad = [_bad_rows(block, bad, faults, piece.file, job.wording)]
         if job.errors == "coerce" and job.keeps_rows:
             others = batch.take(bad).get("others")
-            good = Batch.concatenate([good, ledger.bad[0].adding(others=others)])
+            good = in_order(
+                Batch.concatenate([good, ledger.bad[0].adding(others=others)]), operation
+            )
     if job.keeps_rows:
-        ledger.runs = [Run.of(good, operation.position)]
+        ledger.runs = [Run(good, good.length, good.size)]
     return ledger
 
 
@@ -125,7 +129,7 @@ def _bad_rows(block: Block, rows: Any, faults: Faults, file: str | None, wording
     reasons = arrow.from_strings(worded(reason, wording) for reason in kinds)
     return Batch(
         row=rows + 1,
-        line=block.lines[rows],
+        line=block.lines_of(rows),
         file=arrow.from_strings([file or ""]).take(arrow.from_numpy(np.zeros_like(rows))),
         text=block.texts(rows).cast("string"),
         reason=reasons.take(arrow.from_numpy(kind_of)),

@@ -10,16 +10,13 @@ import pyarrow as pa
 from cardrank.columnar import arrow
 from cardrank.columnar.batches import Batch
 from cardrank.engine.ledger import Job, as_bad_rows
-from cardrank.engine.store import Keys
 from cardrank.operations.protocol import Field
 from cardrank.rules.games import Game
 from cardrank.writing.lines import spell_seats
 
 
-def result_table(
-    finished: Batch, bad: Batch | None, job: Job, keys: Keys | None = None
-) -> pa.Table:
-    """Rows that were coerced come last, unless `keys` put them among the others."""
+def result_table(finished: Batch, bad: Batch | None, job: Job, in_place: bool = False) -> pa.Table:
+    """Rows that were coerced come last, unless they are to be `in_place` among the others."""
     operation, coerces = job.operation, job.errors == "coerce"
     table = our_table(finished, operation.fields, operation.shape.game, coerces)
     others = finished.get("others")
@@ -41,8 +38,9 @@ def result_table(
         table = pa.Table.from_arrays(
             [*table.columns, *others.flatten()], schema=pa.schema([*table.schema, *fields])
         )
-    if bad is not None and keys:
-        table = table.take(arrow.from_numpy(np.argsort(np.append(keys(finished), keys(bad)))))
+    if bad is not None and in_place:
+        order = np.argsort(np.append(*map(operation.position, (finished, bad))), kind="stable")
+        table = table.take(arrow.from_numpy(order))
     return table
 
 

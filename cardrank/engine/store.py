@@ -5,22 +5,31 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import groupby
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from cardrank.columnar.batches import Batch
-from cardrank.columnar.ordering import stable_order
+from cardrank.columnar.ordering import is_ascending, run_edges, stable_order
 from cardrank.engine.threads import Workers
 from cardrank.errors import naming
 from cardrank.layout.requests import BLOCK_BYTES
 from cardrank.rules.cards import Ints
 
-Keys = Callable[[Batch], Ints]
-"""Gives the keys by which rows are ordered. Rows with equal keys stay together, as they came."""
+_ROW_BITS = 40
 _COPIES = 6  # A row in the making: read, joined, sorted, spelled out and encoded.
 _FEWEST_CHUNKS = 16  # So that one is written while the next is built.
 _MARKS_A_CHUNK = 256
+_GOLDEN_RATIO = (1 + 5**0.5) / 2
+
+
+class Ordering(Protocol):
+    """The part of an `Operation` that a store needs."""
+
+    @property
+    def parts_ties(self) -> bool: ...
+
+    def position(self, batch: Batch) -> Ints: ...
 
 
 class Budget(NamedTuple):
@@ -43,26 +52,23 @@ class Run(NamedTuple):
     shift: tuple[int, int] = (0, 0)
     """What its row and line numbers lack."""
 
-    @classmethod
-    def of(cls, batch: Batch, keys: Keys) -> "Run":
-        return cls(in_order(batch, keys), batch.length, batch.size)
-
     def shifted(self, rows: int, lines: int) -> "Run":
         return self._replace(shift=(self.shift[0] + rows, self.shift[1] + lines))
 
-    def read(self, rows: slice = slice(None)) -> Batch:
-        batch = (self.batch.unspilled(self.path) if self.path else self.batch).take(rows)
-        shifts = zip(("row", "line"), self.shift, strict=True)
-        return batch.adding(
-            **{name: batch[name] + by for name, by in shifts if by and name in batch}
-        )
+    def read(self, rows: slice | Ints = slice(None), with_others: bool = True) -> Batch:
+        batch = self.batch.unspilled(self.path) if self.path else self.batch
+        batch = (batch if with_others else batch.adding(others=None)).take(rows)
+        shifts = {
+            name: by for name, by in zip(("row", "line"), self.shift, strict=True) if name in batch
+        }
+        return batch.adding(**{name: batch[name] + np.int64(by) for name, by in shifts.items()})
 
 
 class Chunk(NamedTuple):
     """Consecutive rows of the final order, as slices of runs."""
 
     slices: list[tuple[Run, slice]]
-    keys: Keys
+    ordering: Ordering
     types: dict[str, Any]
 
     @property
@@ -71,20 +77,20 @@ class Chunk(NamedTuple):
 
     def gather(self) -> Batch:
         parts = [run.read(rows) for run, rows in self.slices]
-        return in_order(Batch.concatenate(parts, self.types), self.keys)
+        return in_order(Batch.concatenate(parts, self.types), self.ordering)
 
 
-def in_order(batch: Batch, keys: Keys) -> Batch:
-    found = keys(batch)
-    return batch if (found[1:] >= found[:-1]).all() else batch.take(stable_order(found))
+def in_order(batch: Batch, ordering: Ordering) -> Batch:
+    keys = ordering.position(batch)
+    return batch if is_ascending(keys) else batch.take(stable_order(keys))
 
 
 class Store:
     def __init__(
-        self, keys: Keys, budget: Budget, workers: Workers, folder: Callable[[], Path]
+        self, ordering: Ordering, budget: Budget, workers: Workers, folder: Callable[[], Path]
     ) -> None:
         """`folder` is asked for only if there is something to spill."""
-        self._keys, self._budget, self.workers, self._folder = keys, budget, workers, folder
+        self._ordering, self._budget, self.workers, self._folder = ordering, budget, workers, folder
         self.runs: list[Run] = []
         self._held = 0
 
@@ -112,8 +118,8 @@ class Store:
         if not runs:
             return []
         cuts = self._cuts(runs)
-        chunks = [Chunk([], self._keys, types) for _ in range(len(cuts) + 1)]
-        located = self.workers.map(partial(_locate, keys=self._keys, cuts=cuts), runs)
+        chunks = [Chunk([], self._ordering, types) for _ in range(len(cuts) + 1)]
+        located = self.workers.map(partial(_locate, ordering=self._ordering, cuts=cuts), runs)
         for run, edges in zip(runs, located, strict=True):
             for at in np.flatnonzero(np.diff(edges)).tolist():
                 chunks[at].slices.append((run, slice(*edges[at : at + 2].tolist())))
@@ -127,25 +133,36 @@ class Store:
         most_rows = np.clip(total / _FEWEST_CHUNKS, budget.chunk_rows / 4, budget.chunk_rows)
         rooms = [min(most_rows, most_bytes * run.length / run.size) for run in runs]
         steps = [max(int(room / _MARKS_A_CHUNK), 1) for room in rooms]
-        starts = np.random.default_rng(0).integers(steps).tolist()
+        # Each run is sampled from another start, or short runs would give only their least keys.
+        starts = [int(at * _GOLDEN_RATIO % 1 * step) for at, step in enumerate(steps)]
         samples = [
             (run, slice(start, None, step))
             for run, start, step in zip(runs, starts, steps, strict=True)
         ]
-        marks = list(self.workers.map(partial(_marks, keys=self._keys), samples))
+        marks = list(self.workers.map(partial(_marks, ordering=self._ordering), samples))
         shares = np.repeat(np.divide(steps, rooms), list(map(len, marks)))
         order = np.argsort(keys := np.concatenate(marks))
         filled = np.cumsum(shares[order]).astype(np.int64)
         return keys[order][1:][filled[1:] > filled[:-1]]
 
 
-def _marks(sample: tuple[Run, slice], keys: Keys) -> Ints:
+def _marks(sample: tuple[Run, slice | Ints], ordering: Ordering) -> Ints:
+    """Keys to cut by. With its row in each, one hand a billion times over is cut evenly too."""
     run, rows = sample
-    return keys(run.read(rows))
+    batch = run.read(rows, with_others=False)
+    keys = ordering.position(batch).astype(np.int64)
+    return keys << _ROW_BITS | batch["row"] if ordering.parts_ties else keys
 
 
-def _locate(run: Run, keys: Keys, cuts: Ints) -> Ints:
-    return np.concatenate([[0], np.searchsorted(keys(run.read()), cuts), [run.length]])
+def _locate(run: Run, ordering: Ordering, cuts: Ints) -> Ints:
+    """How many of a run's rows come before each cut. A sample narrows down where to look."""
+    step = max(run.length // (_MARKS_A_CHUNK * 4), 1)
+    starts = np.searchsorted(_marks((run, slice(step - 1, None, step)), ordering), cuts) * step
+    near = np.minimum(
+        starts[run_edges(starts)[:-1], None] + np.arange(step), run.length - 1
+    ).ravel()
+    found = np.searchsorted(_marks((run, near), ordering), cuts)
+    return np.concatenate([[0], np.append(near, run.length)[found], [run.length]])
 
 
 def _spilled(chunk: Chunk, folder: Path) -> Run:

@@ -12,7 +12,7 @@ QUOTE = ord('"')
 
 class Records(NamedTuple):
     spans: Spans
-    lines: Ints
+    lines: Ints | range
     """The first physical line of each record."""
     fields: Spans
     """Those of every record, one after another, as written."""
@@ -41,8 +41,13 @@ def unquoted(cells: Spans) -> tuple[Spans, Mask]:
     quoted = look_up(cells.data, cells.starts) == QUOTE
     if not quoted.any():
         return cells, quoted
-    ends = cells.without_trailing(b" ").ends
-    quoted &= (look_up(cells.data, ends - 1) == QUOTE) & (ends - cells.starts > 1)
+    ends, closed = cells.ends, look_up(cells.data, cells.ends - 1) == QUOTE
+    if (quoted & ~closed).any():
+        ends = cells.without_trailing(b" ").ends
+        closed = look_up(cells.data, ends - 1) == QUOTE
+    quoted &= closed & (ends - cells.starts > 1)
+    if quoted.all():
+        return Spans(cells.data, cells.starts + 1, ends - 1), quoted
     return Spans(cells.data, cells.starts + quoted, np.where(quoted, ends - 1, cells.ends)), quoted
 
 
@@ -54,18 +59,22 @@ def split_records(lines: Lines, separator: str, padded: bool, quotes: Ints) -> R
         firsts = np.append(np.searchsorted(edges[::2], spans.starts), len(edges) // 2)
         filled = np.diff(firsts) > 0
         words = Spans(data, edges[::2], edges[1::2])
-        return Records(spans.take(filled), numbers[filled], words, firsts[np.append(filled, True)])
+        return Records(
+            spans.take(filled), lines.numbers_where(filled), words, firsts[np.append(filled, True)]
+        )
 
     ends_field = data == ord(separator)
-    if len(quotes):
-        outside = outside_quotes(quotes, len(data))
-        ends_field &= outside
-        lasts = look_up(outside, spans.ends)
-        lasts[-1] = True
-        opens = np.roll(lasts, 1)
-        spans, numbers = Spans(data, spans.starts[opens], spans.ends[lasts]), numbers[opens]
     ends_field[spans.ends] = True
     ends = np.flatnonzero(ends_field)
+    if len(quotes):
+        outside = outside_quotes(quotes, len(data))
+        outside[spans.ends[-1]] = True
+        ends, lasts = ends[look_up(outside, ends)], look_up(outside, spans.ends)
+        opens = np.roll(lasts, 1)
+        spans, numbers = (
+            Spans(data, spans.starts[opens], spans.ends[lasts]),
+            lines.numbers_where(opens),
+        )
     firsts = np.append(0, np.flatnonzero(look_up(data, ends) != ord(separator)) + 1)
     starts = np.roll(ends, 1) + 1
     starts[firsts[:-1]] = spans.starts
@@ -74,17 +83,22 @@ def split_records(lines: Lines, separator: str, padded: bool, quotes: Ints) -> R
 
 
 def outside_quotes(quotes: Ints, size: int) -> Mask:
-    return np.repeat(np.arange(len(quotes) + 1) % 2 == 0, np.diff(quotes, prepend=0, append=size))
+    """By byte. An even number of quotes stands before those that are outside."""
+    flips = np.zeros(size, np.bool_)
+    flips[quotes], flips[0] = True, True
+    return np.logical_xor.accumulate(flips)
 
 
 def field_quotes(data: Bytes, separator: str, padded: bool) -> Ints:
     """The positions of the quotes that open and close fields: not the one in `5" disk`."""
     quotes = np.flatnonzero(data == QUOTE) if separator != " " else np.arange(0)
     starts_field = byte_set(f"{separator}\r\n{' ' if padded else ''}".encode())
-    may_open = look_up(starts_field, look_up(data, quotes - 1)) | (quotes == MARGIN)
-    doubled = np.diff(quotes, prepend=-2) == 1
-    if (may_open | doubled)[::2].all():
+    opening = quotes[::2]
+    if (
+        look_up(starts_field | byte_set(b'"'), look_up(data, opening - 1)) | (opening == MARGIN)
+    ).all():
         return quotes
+    may_open = look_up(starts_field, look_up(data, quotes - 1)) | (quotes == MARGIN)
     kept: list[int] = []
     for position, opens in zip(quotes.tolist(), may_open.tolist(), strict=True):
         if len(kept) % 2 or opens or kept[-1:] == [position - 1]:

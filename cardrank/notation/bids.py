@@ -47,26 +47,30 @@ def mend_bids(
     return values, faults
 
 
-def trailing_number(spans: Spans) -> tuple[Ints, Ints]:
+def trailing_number(spans: Spans, are_lines: bool = False) -> tuple[Ints, Ints]:
     """The value of the last digits of each text, up to 16, and how many of them there are."""
     rows = len(spans.ends)
-    values, counts = np.zeros(rows, np.int64), np.zeros(rows, np.uint8)
-    room = np.minimum(spans.lengths, _MOST_DIGITS).astype(np.uint8)
-    in_number = room > 0
+    counts = np.zeros(rows, np.uint8)
+    # A line's digits stop at the line end before them. A cell's may run into its neighbour's.
+    room = None if are_lines else np.minimum(spans.lengths, _MOST_DIGITS).astype(np.uint8)
+    in_number = np.ones(rows, np.bool_)
     starts = spans.ends - _MOST_DIGITS
     for first_place in range(0, _MOST_DIGITS, _GROUP):
         group = np.zeros(rows, np.uint16)
         for place in range(first_place, first_place + _GROUP):
             # A byte below "0" wraps round, so one comparison rules out all but digits.
             digit = look_up(spans.data[_MOST_DIGITS - 1 - place :], starts) - np.uint8(ord("0"))
-            in_number &= (digit < 10) & (room > place)
+            in_number &= digit < 10 if room is None else (digit < 10) & (room > place)
             if not in_number.any():
                 break
             counts += in_number.view(np.uint8)
             group += digit * in_number.view(np.uint8) * np.uint16(10 ** (place - first_place))
-        if counts.max(initial=0) <= first_place:
+        if not first_place:
+            values = group.astype(np.int64)
+        elif counts.max(initial=0) > first_place:
+            values += group * np.int64(10**first_place)
+        if not in_number.any():
             break
-        values += group * np.int64(10**first_place) if first_place else group
     return values, counts
 
 

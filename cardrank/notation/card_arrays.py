@@ -18,7 +18,7 @@ from cardrank.distinct import kinds_of_row
 from cardrank.notation.spans import FEW, MARGIN, Spans
 from cardrank.notation.spellings import MOST_CARDS, SEPARATORS, Style, read_cards
 from cardrank.notation.walking import walk
-from cardrank.rules.cards import FACES, NO_CARD, SUITS, Bytes, Cards, Ints, Mask
+from cardrank.rules.cards import FACES, NO_CARD, SUITS, Bytes, Cards, Ints, Mask, look_up
 from cardrank.rules.deals import no_cards
 from cardrank.rules.seating import Unreadable, Written
 
@@ -93,7 +93,7 @@ def _by_template(spans: Spans, lengths: Ints, style: Style) -> tuple[Cards, str,
     columns = np.empty((len(offsets), len(lengths)), np.uint8)
     for column, offset in zip(columns, offsets, strict=True):
         spelled = text[:, offset : offset + width].view(f"<u{width}")[:, 0]
-        _card_table(style.suited).take(spelled, out=column, mode="wrap")
+        column[:] = look_up(_card_table(style.suited), spelled)
     fits = (
         (lengths == len(sample)) & (columns.max(axis=0) < NO_CARD) & _has_gaps(text, sample, gaps)
     )

@@ -22,6 +22,8 @@ class Spans(NamedTuple):
     data: Bytes
     starts: Ints
     ends: Ints
+    step: int = 0
+    """From each start to the next, if that is known to be constant."""
 
     @classmethod
     def of(cls, texts: Iterable[str]) -> "Spans":
@@ -67,10 +69,12 @@ class Spans(NamedTuple):
         """
         data, starts = self.data, self.starts
         step = int(starts[1] - starts[0]) if len(starts) > 1 else 0
-        if starts[-1] - starts[0] == step * (len(starts) - 1) and (np.diff(starts) == step).all():
+        if self.step or (
+            starts[-1] - starts[0] == step * (len(starts) - 1) and (np.diff(starts) == step).all()
+        ):
             return np.ndarray((len(starts), width), np.uint8, data, int(starts[0]), (step, 1))
         if by_column:
-            return np.stack([look_up(data[offset:], starts) for offset in range(width)]).T
+            return np.array([look_up(data[offset:], starts) for offset in range(width)]).T
         item = np.dtype((np.void, max(width, 8)))  # Far quicker to gather than rows are.
         at_every_byte = np.ndarray(len(data) - item.itemsize, item, data, strides=(1,))
         return at_every_byte[starts][:, None].view(np.uint8)[:, :width]
@@ -79,7 +83,7 @@ class Spans(NamedTuple):
         return self._replace(ends=self.ends - self._run(self.ends - 1, -1, characters))
 
     def without_leading(self, characters: bytes) -> "Spans":
-        return self._replace(starts=self.starts + self._run(self.starts, 1, characters))
+        return self._replace(step=0, starts=self.starts + self._run(self.starts, 1, characters))
 
     def _run(self, firsts: Ints, step: int, characters: bytes) -> Ints:
         """How many of these characters stand in a row, up to a few dozen."""
@@ -120,8 +124,13 @@ def with_margins(data: Buffer | Bytes) -> Bytes:
 class Lines(NamedTuple):
     spans: Spans
     """The lines that are not empty, without their line ends."""
-    numbers: Ints
+    numbers: Ints | range
     physical_count: int
+
+    def numbers_where(self, wanted: Mask) -> Ints:
+        return (
+            np.flatnonzero(wanted) + 1 if isinstance(self.numbers, range) else self.numbers[wanted]
+        )
 
 
 def _even_lines(data: Bytes, length: int) -> Spans | None:
@@ -129,21 +138,21 @@ def _even_lines(data: Bytes, length: int) -> Spans | None:
     text = data[MARGIN:-MARGIN]
     if length < 2 or len(text) % length or (text[length - 1 :: length] != ord("\n")).any():
         return None
-    if np.count_nonzero(text <= ord("\r")) != len(text) // length:
+    if np.count_nonzero(text == ord("\n")) != len(text) // length:
         return None
     starts = np.arange(MARGIN, MARGIN + len(text), length)
-    return Spans(data, starts, starts + (length - 1))
+    return Spans(data, starts, starts + (length - 1), length)
 
 
 def split_lines(chunk: Buffer) -> Lines:
-    """Find the lines of a chunk, whether they end in LF, CRLF or CR."""
-    data = with_margins(chunk)
-    if even := _even_lines(data, chunk.find(b"\n") + 1):
-        return Lines(even, np.arange(1, len(even.starts) + 1), len(even.starts))
-    if chunk and not chunk.endswith(b"\n"):
-        data[-MARGIN] = ord("\n")
+    """Find the lines of a chunk with margins, whether they end in LF, CRLF or CR."""
+    if len(chunk) > 2 * MARGIN and chunk[-MARGIN - 1] != ord("\n"):
+        chunk = chunk[:-MARGIN] + b"\n" + chunk[-MARGIN:]
+    data, has_returns = np.frombuffer(chunk, np.uint8), b"\r" in chunk
+    if not has_returns and (even := _even_lines(data, chunk.find(b"\n") + 1 - MARGIN)):
+        return Lines(even, range(1, len(even.starts) + 1), len(even.starts))
     is_end = data == ord("\n")
-    if has_returns := b"\r" in chunk:
+    if has_returns:
         is_end[:-1] |= (data[:-1] == ord("\r")) & ~is_end[1:]
     ends = np.flatnonzero(is_end)
     starts = np.empty_like(ends)
@@ -153,5 +162,5 @@ def split_lines(chunk: Buffer) -> Lines:
         ends -= (look_up(data, ends - 1) == ord("\r")) & (starts < ends)
     spans, filled = Spans(data, starts, ends), starts < ends
     if filled.all():
-        return Lines(spans, np.arange(1, len(ends) + 1), len(ends))
+        return Lines(spans, range(1, len(ends) + 1), len(ends))
     return Lines(spans.take(filled), np.flatnonzero(filled) + 1, len(ends))

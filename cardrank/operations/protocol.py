@@ -54,9 +54,14 @@ class Operation(Protocol[T]):
     def merge(self, earlier: T, later: T) -> T: ...
 
     def position(self, batch: Batch) -> Ints:
-        """Keys that put evaluated rows in the order of the result."""
+        """Keys that put evaluated rows in the order of the result. Ties keep their order."""
         rows: Ints = batch["row"]
         return rows
+
+    @property
+    def parts_ties(self) -> bool:
+        """Whether rows of one position may go to different parts. If so, positions are small."""
+        return False
 
     def standings(self, total: T, parts: Iterator[T]) -> Iterator[Any]:
         """What `finish` must know for each part of the result. Parts are tallied only if asked."""

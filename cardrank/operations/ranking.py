@@ -6,11 +6,11 @@ The first term needs only a count per strength. The second, summed against the b
 from block to block: each row of a later block moves down by the equal rows before it.
 """
 
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from cardrank.columnar.ordering import run_edges, stable_order
+from cardrank.columnar.ordering import is_ascending, run_edges, stable_order
 from cardrank.errors import BadRow, HandError
 from cardrank.rules.cards import Ints, look_up
 
@@ -21,58 +21,57 @@ INT64_MAX = 2**63 - 1
 class Tally(NamedTuple):
     """Counts and bids by strength, of some consecutive rows: all that a total needs."""
 
-    strengths: Ints | slice
-    """Which strengths the two arrays are for: those that occur, or a slice for all."""
-    counts: Ints
-    bid_sums: Ints
+    strengths: Ints | None
+    """That of each row, in ascending order. None once the tally is spread over all strengths."""
+    counts: Any
+    bid_sums: Ints | None
+    """None without bids."""
     bids_by_place: int = 0
     """The sum of bid * place among equal rows."""
-    all_bids: int | None = None
-    """None without bids."""
+    all_bids: int = 0
 
     @classmethod
     def of(cls, strengths: Ints, bids: Ints | None) -> "Tally":
         """Tally at most 9 million rows, so that their bids add up within int64."""
-        order = stable_order(strengths)
-        ascending = look_up(strengths, order)
-        edges = run_edges(ascending)
-        starts = edges[:-1]
-        seen, counts = look_up(ascending, starts).astype(np.intp), np.diff(edges)
         if bids is None:
-            return cls(seen, counts, np.zeros_like(counts))
-        bids = look_up(bids, order)
-        running = np.zeros(len(bids) + 1, np.int64)
-        np.cumsum(bids, out=running[1:])
-        bid_sums = np.diff(look_up(running, edges))
-        by_place = exact_dot(bids, np.arange(1, len(bids) + 1)) - exact_dot(bid_sums, starts)
-        return cls(seen, counts, bid_sums, by_place, int(running[-1]))
+            return cls(strengths, 1, None)
+        if not is_ascending(strengths):
+            order = stable_order(strengths)
+            strengths, bids = look_up(strengths, order), look_up(bids, order)
+        # Only a row that repeats the strength before it has a place beyond the first.
+        repeats = np.flatnonzero(strengths[1:] == strengths[:-1])
+        edges = run_edges(repeats - np.arange(len(repeats)))
+        further = np.arange(1, len(repeats) + 1) - np.repeat(edges[:-1], np.diff(edges))
+        all_bids = int(bids.sum())
+        by_place = all_bids + exact_dot(look_up(bids[1:], repeats), further)
+        return cls(strengths.astype(np.intp), 1, bids, by_place, all_bids)
 
     def spread(self, size: int) -> "Tally":
-        """The same tally, with room for every strength."""
-        if isinstance(self.strengths, slice):
+        """The same tally, with a count and a sum for every strength."""
+        if self.strengths is None:
             return self
         counts, bid_sums = np.zeros((2, size), np.int64)
-        counts[self.strengths], bid_sums[self.strengths] = self.counts, self.bid_sums
-        return self._replace(strengths=slice(None), counts=counts, bid_sums=bid_sums)
+        return Tally(None, counts, None if self.bid_sums is None else bid_sums).followed_by(self)
 
     def followed_by(self, later: "Tally") -> "Tally":
         """Take in the rows that come next. This tally is spread, and its arrays are reused."""
-        seen = later.strengths
-        if later.all_bids is None:
-            self.counts[seen] += later.counts
-            return self
-        all_bids = (self.all_bids or 0) + later.all_bids
-        bid_sums = (
-            self.bid_sums.astype(object, copy=False) if all_bids > INT64_MAX else self.bid_sums
+        counts, bid_sums = self.counts, self.bid_sums
+        seen = np.arange(len(counts)) if later.strengths is None else later.strengths
+        by_place, all_bids = (
+            self.bids_by_place + later.bids_by_place,
+            self.all_bids + later.all_bids,
         )
-        earlier = self.counts[seen]
-        by_place = self.bids_by_place + later.bids_by_place + exact_dot(earlier, later.bid_sums)
-        self.counts[seen] = earlier + later.counts
-        bid_sums[seen] += later.bid_sums.astype(bid_sums.dtype, copy=False)
-        return Tally(self.strengths, self.counts, bid_sums, by_place, all_bids)
+        if bid_sums is not None and later.bid_sums is not None:
+            by_place += exact_dot(look_up(counts, seen), later.bid_sums)
+            bid_sums = bid_sums.astype(object, copy=False) if all_bids > INT64_MAX else bid_sums
+            np.add.at(bid_sums, seen, later.bid_sums.astype(bid_sums.dtype, copy=False))
+        np.add.at(counts, seen, later.counts)
+        return Tally(None, counts, bid_sums, by_place, all_bids)
 
-    def total_winnings(self, ties: Ties) -> int:
+    def total_winnings(self, ties: Ties) -> int | None:
         """The dot product of bids and ranks, with the rows of each strength taken together."""
+        if self.bid_sums is None:
+            return None
         total = exact_dot(self.bid_sums, rank_table(self.counts, ties))
         return total + self.bids_by_place if ties == "first" else total
 
@@ -123,7 +122,7 @@ def exact_dot(left: Ints, right: Ints) -> int:
     """
     left_max, right_max = int(left.max(initial=0)), int(right.max(initial=0))
     if left_max * right_max * len(left) <= INT64_MAX:
-        return int(left @ right)
+        return int(np.einsum("i,i", left, right))
     if left_max < right_max:
         return exact_dot(right, left)
     half = left_max.bit_length() // 2

@@ -8,7 +8,7 @@ from typing import Any, Literal, get_args
 import numpy as np
 
 from cardrank.columnar.batches import Batch
-from cardrank.columnar.ordering import ROW_BITS, places_among_equals
+from cardrank.columnar.ordering import places_among_equals
 from cardrank.errors import require_choice
 from cardrank.evaluator.tables import examples, ladder
 from cardrank.operations.protocol import BID, BOARD, ROW, Field, Operation
@@ -19,6 +19,7 @@ from cardrank.rules.cards import Ints, look_up
 from cardrank.rules.legality import Shape
 
 Order = Literal["rank", "input"]
+_LAST = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -59,11 +60,13 @@ class Score(Operation[Tally]):
     def position(self, batch: Batch) -> Ints:
         if self.order == "input":
             return super().position(batch)
-        # Rows that were coerced have strength 0, which wraps round to come last.
-        keys: Ints = (batch["strength"][:, 0] - 1 & 0xFFFFF).astype(np.int64)
-        keys <<= ROW_BITS
-        keys |= batch["row"]
-        return keys
+        strengths: Ints = batch["strength"][:, 0]
+        # Rows that were coerced have no strength, and come last.
+        return np.where(strengths, strengths, _LAST) if "reason" in batch else strengths
+
+    @property
+    def parts_ties(self) -> bool:
+        return self.order == "rank"
 
     def standings(self, total: Tally, parts: Iterator[Tally]) -> Iterator[Ints | None]:
         """Each strength's rank or, where ties go to the first, the rank before its next row."""
@@ -90,7 +93,7 @@ class Score(Operation[Tally]):
 
     def summary(self, total: Tally, rejected: int, notes: tuple[str, ...]) -> ScoreSummary:
         total, game = self._spread(total), self.verdicts.game
-        winnings = None if total.all_bids is None else total.total_winnings(self.ties)
+        winnings = total.total_winnings(self.ties)
         categories = self.verdicts.count_categories(total.counts)
         return ScoreSummary(
             game.name, int(total.counts.sum()), rejected, winnings, categories, notes

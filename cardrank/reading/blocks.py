@@ -23,12 +23,15 @@ class Block(NamedTuple):
     faults: Faults
     texts: Callable[[Ints], "pa.Array"]
     """Some rows, as the input has them."""
-    lines: Ints
+    lines: Ints | range
     """The physical line of each row, from 1 at the block's start."""
     line_count: int
     notes: Notes = {}  # noqa: RUF012
     fatal: bool = False
     """Nothing can be trusted after the block's bad row."""
+
+    def lines_of(self, rows: Ints) -> Ints:
+        return rows + self.lines.start if isinstance(self.lines, range) else self.lines[rows]
 
     @classmethod
     def stopping_at(cls, line: int, text: str, reason: str) -> "Block":
@@ -39,7 +42,7 @@ class Block(NamedTuple):
 
     @classmethod
     def of_lines(
-        cls, batch: Batch, faults: Faults, rows: Spans, lines: Ints, line_count: int
+        cls, batch: Batch, faults: Faults, rows: Spans, lines: Ints | range, line_count: int
     ) -> "Block":
         """Rows of text, less any that are only spaces and separators."""
         if (batch["hands"][:, 0, 0] == NO_CARD).any():
@@ -49,7 +52,7 @@ class Block(NamedTuple):
             if blank := [row for row in suspects.tolist() if BLANK.fullmatch(rows.text(row))]:
                 kept = np.delete(np.arange(batch.length), blank)
                 faults = {at: faults[row] for at, row in enumerate(kept.tolist()) if row in faults}
-                batch, rows, lines = batch.take(kept), rows.take(kept), lines[kept]
+                batch, rows, lines = batch.take(kept), rows.take(kept), np.asarray(lines)[kept]
         return cls(batch, faults, lambda these: rows.take(these).as_arrow(), lines, line_count)
 
 

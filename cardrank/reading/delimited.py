@@ -9,11 +9,11 @@ import numpy as np
 from cardrank.errors import Faults
 from cardrank.layout.dialects import Delimited
 from cardrank.layout.records import Records, field_quotes, outside_quotes, split_records, unquoted
-from cardrank.notation.spans import MARGIN, Buffer, Lines, with_margins
+from cardrank.notation.spans import MARGIN, Buffer, Lines, byte_set
 from cardrank.reading.blocks import Block
 from cardrank.reading.grids import Grid
 from cardrank.reading.streams import LONGEST_LINE, last_line_end
-from cardrank.rules.cards import Bytes, Ints
+from cardrank.rules.cards import Bytes, Ints, look_up
 
 
 class DelimitedText:
@@ -37,16 +37,20 @@ class DelimitedText:
     def last_record_end(self, data: Buffer) -> int:
         """A quote that is left open past the line limit is ignored."""
         end = last_line_end(data)
-        if not self.ends_in_quotes(data[:end] if b'"' in data else b""):
+        if not self.ends_in_quotes(data, end):
             return end
-        text = with_margins(data[:end])
+        text = np.frombuffer(data, np.uint8, end)
         outside = outside_quotes(self._quotes(text), len(text))
         line_ends = np.flatnonzero(outside & ((text == ord("\n")) | (text == ord("\r"))))
-        cut = int(line_ends[-1]) + 1 - MARGIN if len(line_ends) else 0
+        cut = int(line_ends[-1]) + 1 if len(line_ends) else MARGIN
         return cut if len(data) - cut <= LONGEST_LINE else end
 
-    def ends_in_quotes(self, data: Buffer) -> bool:
-        return b'"' in data and len(self._quotes(with_margins(data))) % 2 == 1
+    def ends_in_quotes(self, data: Buffer, end: int = -1) -> bool:
+        """A last quote that follows text closes a field, or is text itself: that saves a count."""
+        last = data.rfind(b'"', 0, len(data) if end < 0 else end)
+        if last < 0 or data[last - 1 : last].isalnum():
+            return False
+        return len(self._quotes(np.frombuffer(data, np.uint8, end))) % 2 == 1
 
     def _quotes(self, data: Bytes) -> Ints:
         return field_quotes(data, self._dialect.separator, self._dialect.padded)
@@ -54,8 +58,8 @@ class DelimitedText:
     def _unclosed(self, lines: Lines, quotes: Ints) -> int | None:
         """The first quote that runs past its line, and does not close at the end of a field."""
         opening, closing = quotes[::2], quotes[1::2]
-        after = lines.spans.data[closing + 1]
-        stray = np.flatnonzero(~np.isin(after, list(f'"\r\n{self._dialect.separator}'.encode())))
+        may_follow = byte_set(f'"\r\n{self._dialect.separator}'.encode())
+        stray = np.flatnonzero(~look_up(may_follow, look_up(lines.spans.data[1:], closing)))
         first, last = (
             np.searchsorted(lines.spans.ends, each[stray]) for each in (opening, closing)
         )

@@ -74,7 +74,7 @@ class Grid:
             return arrow.joined_by_commas([columns[at] for at in sorted(columns)], rows)
 
         batch, faults = self.read(columns.__getitem__, columns.__getitem__)
-        return Block(batch, faults, texts, np.arange(1, batch.length + 1), batch.length)
+        return Block(batch, faults, texts, range(1, batch.length + 1), batch.length)
 
     def _numbers(self, column: Cells) -> tuple[Ints, Faults]:
         if isinstance(column, Spans):

@@ -54,12 +54,12 @@ def _split(lines: Spans, request: Request) -> tuple[Spans, Ints, Faults]:
 
 def _split_digits(lines: Spans) -> tuple[Spans, Ints, Mask]:
     """As `_split`, for the lines that end in white space and digits, and which those are."""
-    bids, digits = trailing_number(lines)
-    gaps = lines.ends - digits
-    gaps -= 1
+    bids, digits = trailing_number(lines, are_lines=True)
+    gaps = lines.ends - (digits + np.uint8(1))
     gap = look_up(lines.data, gaps)
-    split = ((gap == ord(" ")) | (gap == ord("\t"))) & (digits > 0) & (bids <= HIGHEST_BID)
+    split = ((gap == ord(" ")) | (gap == ord("\t"))) & (digits > 0)
+    if digits.max(initial=0) > 12:
+        split &= bids <= HIGHEST_BID
     hands = lines._replace(ends=gaps)
-    if len(gaps) and hands.lengths.min() < 5:
-        split &= hands.lengths >= 5  # With less than a hand before them, the digits may be cards.
+    split &= hands.lengths >= 5  # With less than a hand before them, the digits may be cards.
     return hands, bids, split

@@ -10,6 +10,8 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
+import numpy as np
+
 from cardrank.errors import InputError, UsageError
 from cardrank.layout.requests import Request
 from cardrank.reading.blocks import Block, Reader
@@ -111,7 +113,10 @@ def open_source(source: Source, request: Request) -> Iterator[tuple[Reader, Bina
 
 def open_stream(source: Source, file: BinaryIO, request: Request, stack: ExitStack) -> Reader:
     # `read` would loop in C on a pipe, deaf to a Ctrl-C that came between two system calls.
-    name, raw = source.name, Stream(getattr(file, "read1", file.read))
+    name, raw = (
+        source.name,
+        Stream(getattr(file, "read1", file.read), file if source.stamp else None),
+    )
     stream = decompressed(raw, name)
     magic = stream.peek(8)
 
@@ -174,5 +179,7 @@ def _opening(read: Callable[[], Block], reader: Reader) -> Block:
     block, above = read(), reader.header_lines
     notes = reader.notes | block.notes
     return block._replace(
-        lines=block.lines + above, line_count=block.line_count + above, notes=notes
+        lines=block.lines_of(np.arange(block.batch.length)) + above,
+        line_count=block.line_count + above,
+        notes=notes,
     )

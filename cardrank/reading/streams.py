@@ -5,9 +5,10 @@ import io
 import json
 from collections.abc import Callable, Iterator
 from itertools import chain, repeat
+from typing import Any
 
 from cardrank.errors import InputError
-from cardrank.notation.spans import Buffer
+from cardrank.notation.spans import MARGIN, Buffer
 
 LONGEST_LINE = 1 << 20
 
@@ -15,8 +16,9 @@ LONGEST_LINE = 1 << 20
 class Stream(io.BufferedIOBase):
     """Bytes that can be put back, so that even a pipe can be known by its content."""
 
-    def __init__(self, read: Callable[[int], bytes]) -> None:
-        self._read, self._ahead = read, b""
+    def __init__(self, read: Callable[[int], bytes], file: Any = None) -> None:
+        """`file` is a regular file that `read` reads, which can fill a buffer without a copy."""
+        self._read, self._file, self._ahead = read, file, b""
 
     def readable(self) -> bool:
         return True
@@ -30,6 +32,13 @@ class Stream(io.BufferedIOBase):
         data = b"".join(parts)
         self._ahead = data[size:]
         return data[:size]
+
+    def fill(self, buffer: memoryview) -> int:
+        """Read into a buffer until it is full or the stream ends."""
+        held = min(len(self._ahead), len(buffer)) if self._file else len(buffer)
+        data = self.read(held)
+        buffer[: len(data)] = data
+        return len(data) + (self._file.readinto(buffer[held:]) if self._file else 0)
 
     def unread(self, data: bytes) -> None:
         self._ahead = data + self._ahead
@@ -94,20 +103,25 @@ def last_line_end(data: Buffer) -> int:
 def chunks(
     stream: Stream, size: int, late_size: int, find_end: Callable[[Buffer], int]
 ) -> Iterator[Buffer]:
-    """Cut a stream where `find_end` says. A line past the limit is the last thing yielded."""
-    rest = b""
+    """Cut a stream where `find_end` says, into buffers with margins.
+
+    A line past the limit is the last thing yielded.
+    """
+    rest = margin = bytes(MARGIN)
     # A small first chunk lets the wrong kind of file fail at once. Late ones may be larger, which
     # costs less by the row, but would share a short file out unevenly among threads.
     for wanted in chain([min(size, 1 << 15)], repeat(size, 8), repeat(late_size)):
-        if not (more := stream.read(wanted)):
+        data = bytearray(len(rest) + wanted + MARGIN)
+        data[: len(rest)] = rest
+        if not (more := stream.fill(memoryview(data)[len(rest) : -MARGIN])):
             break
-        data = bytearray().join([rest, more])
-        end = find_end(data)
-        rest = bytes(data[end:])
-        del data[end:]  # Unlike a slice, this copies nothing.
-        if data:
+        del data[len(rest) + more :]
+        end = max(find_end(data), MARGIN)
+        rest = margin + data[end:]
+        if end > MARGIN:
+            data[end:] = margin
             yield data
-        if len(rest) > LONGEST_LINE + len(b"\r"):
+        if len(rest) > MARGIN + LONGEST_LINE + len(b"\r"):
             break
-    if rest:
-        yield rest
+    if rest != margin:
+        yield rest + margin

@@ -13,7 +13,7 @@ from cardrank.errors import InputError
 from cardrank.layout.dialects import BLANK, Delimited, JsonLines, sniff
 from cardrank.layout.requests import Request
 from cardrank.layout.samples import SAMPLE_ROWS
-from cardrank.notation.spans import Buffer, Lines, decode, split_lines
+from cardrank.notation.spans import MARGIN, Buffer, Lines, decode, split_lines
 from cardrank.reading.blocks import Block, Reader
 from cardrank.reading.delimited import DelimitedText
 from cardrank.reading.plain import plain_block
@@ -58,7 +58,7 @@ class TextReader(Reader):
 
     def blocks(self, extent: range | None) -> Iterator[Callable[[], Block]]:
         found = self._chunks(extent)
-        yield partial(self._block, next(found, b""))
+        yield partial(self._block, next(found, bytes(2 * MARGIN)))
         for chunk in found:
             yield partial(self._block, chunk)
 

@@ -55,6 +55,8 @@ def look_up_cards(
     table: NDArray[Any], cards: Cards, order: Literal["C", "F"] = "F"
 ) -> NDArray[Any]:
     """`table[cards]`, a column at a time: numpy first widens its indexes to eight bytes each."""
+    if order == "C" and cards.flags.c_contiguous:
+        return look_up(table, cards)
     values = np.empty(cards.shape, table.dtype, order)
     for column in range(cards.shape[1]):
         values[:, column] = look_up(table, cards[:, column])
@@ -62,5 +64,5 @@ def look_up_cards(
 
 
 def look_up(table: NDArray[Any], indexes: Ints) -> NDArray[Any]:
-    """`table[indexes]` for indexes known to be in range, without the cost of checking them."""
-    return table.take(indexes, axis=0, mode="wrap")
+    """`table[indexes]`, by the quickest of numpy's ways to say it."""
+    return table.take(indexes, axis=0)

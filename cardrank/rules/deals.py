@@ -25,8 +25,8 @@ class Deals(NamedTuple):
         return [self.hands[:, seat] for seat in range(self.hands.shape[1])]
 
     def seats_in_use(self) -> int:
-        taken = (self.hands[:, :, :1] != NO_CARD).any(axis=(0, 2))
-        return int(np.flatnonzero(taken).max(initial=-1)) + 1
+        taken = [seat for seat, hand in enumerate(self.seats, 1) if (hand[:, 0] != NO_CARD).any()]
+        return max(taken, default=0)
 
 
 def no_cards(rows: int, *shape: int) -> Cards:

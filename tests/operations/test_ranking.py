@@ -53,7 +53,7 @@ def test_totals_are_exact_past_int64(ties, write):
 
 def test_the_bids_of_one_hand_may_add_up_past_int64():
     rows, bid = 5_000_000, 10**12
-    block = Tally(*np.array([[1], [rows], [rows * bid]]), bid * rows * (rows + 1) // 2, rows * bid)
+    block = Tally.of(np.ones(rows, np.int32), np.full(rows, bid))
     tally = block.spread(2)
     for _ in range(3):
         tally = tally.followed_by(block)
