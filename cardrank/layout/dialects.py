@@ -13,7 +13,7 @@ from cardrank.layout.records import field_quotes, split_records
 from cardrank.layout.requests import Request
 from cardrank.layout.samples import SAMPLE_ROWS, UCI_COLUMNS, Sample, count_cards_in, most
 from cardrank.notation.numbers import looks_numeric, split_bid
-from cardrank.notation.spans import split_lines, with_margins
+from cardrank.notation.spans import Stretch, split_lines
 
 MOST_COLUMNS = 16_384
 BLANK = re.compile(r'[\s,;"\ufeff\x1a]*')  # \x1a ends a DOS file.
@@ -104,7 +104,7 @@ class Head:
         return Delimited(table, sample, separator, max(counts, key=counts.count), padded)
 
     def _rows(self, separator: str) -> list[HeadRow]:
-        lines = split_lines(with_margins("\n".join(self.lines).encode()).tobytes())
+        lines = split_lines(Stretch.of("\n".join(self.lines).encode()))
         records = split_records(
             lines, separator, False, field_quotes(lines.spans.data, separator, False)
         )

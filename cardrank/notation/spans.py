@@ -144,11 +144,22 @@ def _even_lines(data: Bytes, length: int) -> Spans | None:
     return Spans(data, starts, starts + (length - 1), length)
 
 
-def split_lines(chunk: Buffer) -> Lines:
-    """Find the lines of a chunk with margins, whether they end in LF, CRLF or CR."""
-    if len(chunk) > 2 * MARGIN and chunk[-MARGIN - 1] != ord("\n"):
-        chunk = chunk[:-MARGIN] + b"\n" + chunk[-MARGIN:]
-    data, has_returns = np.frombuffer(chunk, np.uint8), b"\r" in chunk
+class Stretch(NamedTuple):
+    """Whole lines, from the first margin of a buffer up to `end`. Zeros follow."""
+
+    buffer: Buffer
+    end: int
+
+    @classmethod
+    def of(cls, text: Buffer) -> "Stretch":
+        text = text if text.endswith(b"\n") or not text else text + b"\n"
+        return cls(bytes(MARGIN) + text + bytes(MARGIN), MARGIN + len(text))
+
+
+def split_lines(stretch: Stretch) -> Lines:
+    """Find the lines, whether they end in LF, CRLF or CR."""
+    chunk = stretch.buffer
+    data, has_returns = np.frombuffer(chunk, np.uint8, stretch.end + MARGIN), b"\r" in chunk
     if not has_returns and (even := _even_lines(data, chunk.find(b"\n") + 1 - MARGIN)):
         return Lines(even, range(1, len(even.starts) + 1), len(even.starts))
     is_end = data == ord("\n")

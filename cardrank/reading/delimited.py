@@ -34,20 +34,20 @@ class DelimitedText:
         faults |= self._long_rows(records)
         return Block.of_lines(batch, faults, records.spans, records.lines, lines.physical_count)
 
-    def last_record_end(self, data: Buffer) -> int:
+    def last_record_end(self, data: Buffer, stop: int) -> int:
         """A quote that is left open past the line limit is ignored."""
-        end = last_line_end(data)
+        end = last_line_end(data, stop)
         if not self.ends_in_quotes(data, end):
             return end
         text = np.frombuffer(data, np.uint8, end)
         outside = outside_quotes(self._quotes(text), len(text))
         line_ends = np.flatnonzero(outside & ((text == ord("\n")) | (text == ord("\r"))))
         cut = int(line_ends[-1]) + 1 if len(line_ends) else MARGIN
-        return cut if len(data) - cut <= LONGEST_LINE else end
+        return cut if stop - cut <= LONGEST_LINE else end
 
-    def ends_in_quotes(self, data: Buffer, end: int = -1) -> bool:
+    def ends_in_quotes(self, data: Buffer, end: int) -> bool:
         """A last quote that follows text closes a field, or is text itself: that saves a count."""
-        last = data.rfind(b'"', 0, len(data) if end < 0 else end)
+        last = data.rfind(b'"', 0, end)
         if last < 0 or data[last - 1 : last].isalnum():
             return False
         return len(self._quotes(np.frombuffer(data, np.uint8, end))) % 2 == 1

@@ -8,7 +8,7 @@ from itertools import chain, repeat
 from typing import Any
 
 from cardrank.errors import InputError
-from cardrank.notation.spans import MARGIN, Buffer
+from cardrank.notation.spans import MARGIN, Buffer, Stretch
 
 LONGEST_LINE = 1 << 20
 
@@ -94,34 +94,31 @@ def as_utf8(stream: Stream, name: str) -> Stream:
     return Stream(read)
 
 
-def last_line_end(data: Buffer) -> int:
+def last_line_end(data: Buffer, stop: int) -> int:
     """Where the last whole line ends. A final CR does not count: its LF may be on the way."""
-    line_feed = data.rfind(b"\n")
-    return max(line_feed, data.rfind(b"\r", line_feed + 1, -1)) + 1
+    line_feed = data.rfind(b"\n", 0, stop)
+    return max(line_feed, data.rfind(b"\r", line_feed + 1, stop - 1)) + 1
 
 
-def chunks(
-    stream: Stream, size: int, late_size: int, find_end: Callable[[Buffer], int]
-) -> Iterator[Buffer]:
-    """Cut a stream where `find_end` says, into buffers with margins.
-
-    A line past the limit is the last thing yielded.
-    """
-    rest = margin = bytes(MARGIN)
-    # A small first chunk lets the wrong kind of file fail at once. Late ones may be larger, which
+def stretches(
+    stream: Stream, size: int, late_size: int, find_end: Callable[[Buffer, int], int]
+) -> Iterator[Stretch]:
+    """Cut a stream where `find_end` says. A line past the limit is the last thing yielded."""
+    rest: Buffer = b""
+    # A small first stretch lets the wrong kind of file fail at once. Late ones may be larger, which
     # costs less by the row, but would share a short file out unevenly among threads.
     for wanted in chain([min(size, 1 << 15)], repeat(size, 8), repeat(late_size)):
-        data = bytearray(len(rest) + wanted + MARGIN)
-        data[: len(rest)] = rest
-        if not (more := stream.fill(memoryview(data)[len(rest) : -MARGIN])):
+        start = MARGIN + len(rest)
+        data = bytearray(start + wanted + MARGIN)
+        data[MARGIN:start] = rest
+        if not (more := stream.fill(memoryview(data)[start:-MARGIN])):
             break
-        del data[len(rest) + more :]
-        end = max(find_end(data), MARGIN)
-        rest = margin + data[end:]
+        end = max(find_end(data, start + more), MARGIN)
+        rest = data[end : start + more]
         if end > MARGIN:
-            data[end:] = margin
-            yield data
-        if len(rest) > MARGIN + LONGEST_LINE + len(b"\r"):
+            data[end : start + more] = bytes(len(rest))
+            yield Stretch(data, end)
+        if len(rest) > LONGEST_LINE + len(b"\r"):
             break
-    if rest != margin:
-        yield rest + margin
+    if rest:
+        yield Stretch.of(rest)

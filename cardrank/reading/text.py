@@ -1,10 +1,10 @@
-"""A text input: its heading read once, and then its lines in chunks."""
+"""A text input: its heading read once, and then its lines in stretchs."""
 
 import codecs
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import pairwise, takewhile
+from itertools import pairwise, starmap, takewhile
 from typing import BinaryIO
 
 import numpy as np
@@ -13,11 +13,11 @@ from cardrank.errors import InputError
 from cardrank.layout.dialects import BLANK, Delimited, JsonLines, sniff
 from cardrank.layout.requests import Request
 from cardrank.layout.samples import SAMPLE_ROWS
-from cardrank.notation.spans import MARGIN, Buffer, Lines, decode, split_lines
+from cardrank.notation.spans import Lines, Stretch, decode, split_lines
 from cardrank.reading.blocks import Block, Reader
 from cardrank.reading.delimited import DelimitedText
 from cardrank.reading.plain import plain_block
-from cardrank.reading.streams import LONGEST_LINE, Stream, chunks, last_line_end
+from cardrank.reading.streams import LONGEST_LINE, Stream, last_line_end, stretches
 
 _TOO_LONG = f"the line is longer than the limit of {LONGEST_LINE >> 20} MiB"
 _CONTROL_BYTES = bytes(set(range(32)) - set(b"\t\n\r\f\x1a\x1b"))
@@ -57,10 +57,10 @@ class TextReader(Reader):
             self._parse = partial(plain_block, request=request, has_bids=dialect.has_bids)
 
     def blocks(self, extent: range | None) -> Iterator[Callable[[], Block]]:
-        found = self._chunks(extent)
-        yield partial(self._block, next(found, bytes(2 * MARGIN)))
-        for chunk in found:
-            yield partial(self._block, chunk)
+        found = self._stretches(extent)
+        yield partial(self._block, next(found, Stretch.of(b"")))
+        for stretch in found:
+            yield partial(self._block, stretch)
 
     def extents(self, size: int) -> list[range]:
         if not self._file:
@@ -74,20 +74,22 @@ class TextReader(Reader):
         return [range(start, stop) for start, stop in pairwise([*cuts, end])]
 
     def ends_a_row(self, extent: range) -> bool:
-        return not (self._table and any(map(self._table.ends_in_quotes, self._chunks(extent))))
+        return not (
+            self._table and any(starmap(self._table.ends_in_quotes, self._stretches(extent)))
+        )
 
-    def _chunks(self, extent: range | None) -> Iterator[Buffer]:
+    def _stretches(self, extent: range | None) -> Iterator[Stretch]:
         stream, file = self._stream, self._file
         if extent is not None and file:
             file.seek(extent.start)
             stream = Stream(lambda size: file.read(min(size, extent.stop - file.tell())))
         size = self._block_bytes  # A pipe's reads come in pieces, and so take more memory already.
         find_end = self._table.last_record_end if self._table else last_line_end
-        return chunks(stream, size, size * 3 // 2 if file else size, find_end)
+        return stretches(stream, size, size * 3 // 2 if file else size, find_end)
 
-    def _block(self, chunk: Buffer) -> Block:
-        lines = split_lines(chunk)
-        if len(chunk) > LONGEST_LINE and (too_long := lines.spans.lengths > LONGEST_LINE).any():
+    def _block(self, stretch: Stretch) -> Block:
+        lines = split_lines(stretch)
+        if stretch.end > LONGEST_LINE and (too_long := lines.spans.lengths > LONGEST_LINE).any():
             row = int(np.argmax(too_long))
             return Block.stopping_at(lines.numbers[row], lines.spans.text(row)[:40], _TOO_LONG)
         return self._parse(lines)
@@ -98,7 +100,9 @@ class TextReader(Reader):
         while True:
             head = self._stream.peek(size)
             is_all = len(head) < size
-            lines = (head if is_all else head[: last_line_end(head)]).splitlines(keepends=True)
+            lines = (head if is_all else head[: last_line_end(head, size)]).splitlines(
+                keepends=True
+            )
             if lines and not is_all and BLANK.fullmatch(decode(b"".join(lines))):
                 self._skip(lines)
                 size = max(size, 1 << 16)
