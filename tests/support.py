@@ -1,9 +1,11 @@
 """Inputs that several test files need."""
 
 import csv
+import io
 import random
 from pathlib import Path
 
+import openpyxl
 import oracle
 
 from cardrank.engine.store import Budget
@@ -42,3 +44,14 @@ def deck_for(game):
     if game == "short-deck":
         return oracle.DECK[16:]
     return oracle.DECK + ["joker"] * 2 * (game == "poker-jokers")
+
+
+def workbook(**sheets):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    book.remove(book.active)
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    book.save(file)
+    return file.getvalue()

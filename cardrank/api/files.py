@@ -7,7 +7,7 @@ from cardrank.engine.file_jobs import Progress, Setting, run_job
 from cardrank.engine.ledger import Job
 from cardrank.engine.store import Budget
 from cardrank.errors import HandError, UsageError, Wording, as_keyword
-from cardrank.layout.requests import ColumnNames, Named, Notation
+from cardrank.layout.requests import ColumnNames, Mark, Named, Notation
 from cardrank.operations.pots import Showdown
 from cardrank.operations.protocol import Operation
 from cardrank.operations.ranking import Ties
@@ -40,6 +40,8 @@ def score_file(
     memory: int | str = DEFAULT_MEMORY,
     scheduler: "str | Client | None" = None,
     progress: Progress | None = None,
+    decimal: Mark | None = None,
+    sheet: str | None = None,
 ) -> ScoreSummary:
     """Rank files with a hand in each row, as `cardrank score` does.
 
@@ -47,7 +49,7 @@ def score_file(
     `rejects` names a file to list such rows in. Outputs appear only if the job succeeds.
     """
     operation = Score(Verdicts(find_game(game), best_five), bid != "", ties, order)
-    named = Named.of(notation, hand=hand, board=board, bid=bid)
+    named = Named.of(notation, hand=hand, board=board, bid=bid, decimal=decimal, sheet=sheet)
     setting = Setting.of(output, rejects, threads, scheduler, progress)
     return cast(ScoreSummary, run_on_files(operation, paths, named, setting, memory))
 
@@ -67,13 +69,14 @@ def showdown_file(
     memory: int | str = DEFAULT_MEMORY,
     scheduler: "str | Client | None" = None,
     progress: Progress | None = None,
+    sheet: str | None = None,
 ) -> ShowdownSummary:
     """Settle files with 2 to 10 hands in each row, as `cardrank showdown` does.
 
     The arguments that it shares with `score_file` mean the same.
     """
     operation = Showdown(Verdicts(find_game(game), best_five), seat_size)
-    named = Named.of(notation, hand=hand, board=board)
+    named = Named.of(notation, hand=hand, board=board, sheet=sheet)
     setting = Setting.of(output, rejects, threads, scheduler, progress)
     return cast(ShowdownSummary, run_on_files(operation, paths, named, setting, memory))
 
@@ -93,7 +96,7 @@ def run_on_files(
         named,
         "reject" if rejects else "raise",
         writes,
-        writes or rejects,
+        writes,
         budget,
         wording,
     )

@@ -12,7 +12,7 @@ from cardrank.engine.results import result_table
 from cardrank.errors import option, require_choice
 from cardrank.evaluator.best_five import cards_that_play, with_stand_ins
 from cardrank.evaluator.classify import classify, weakest_first
-from cardrank.layout.requests import ColumnNames, Named, Notation
+from cardrank.layout.requests import ColumnNames, Mark, Named, Notation
 from cardrank.notation.spellings import MOST_CARDS
 from cardrank.operations.listing import Listing
 from cardrank.operations.pots import Showdown
@@ -38,6 +38,7 @@ def rank(
     notation: Notation = "auto",
     best_five: bool = False,
     errors: Errors = "raise",
+    decimal: Mark | None = None,
 ) -> pd.DataFrame:
     """A new DataFrame in rank order, weakest first, with the index labels kept.
 
@@ -48,7 +49,10 @@ def rank(
 
     # 1. The DataFrame becomes an integer card matrix, of the five cards that play.
     held = HeldFrame(
-        hands, Listing(score.shape), Named.of(notation, hand=hand, board=board, bid=bid), errors
+        hands,
+        Listing(score.shape),
+        Named.of(notation, hand=hand, board=board, bid=bid, decimal=decimal),
+        errors,
     )
     rows, coerced = held.rows()
     cards = with_stand_ins(cards_that_play(rows["hands"][:, 0], rows["board"], game), game)
@@ -80,6 +84,7 @@ def total_winnings(
     bid: str | int | None = None,
     notation: Notation = "auto",
     errors: Errors = "raise",
+    decimal: Mark | None = None,
 ) -> int:
     """The dot product of bids and ranks: `ranked["bid"] @ ranked["rank"]` for `rank`'s result.
 
@@ -90,7 +95,11 @@ def total_winnings(
     """
     score = Score(Verdicts(find_game(game)), bid != "", ties)
     held = HeldFrame(
-        hands, score, Named.of(notation, hand=hand, board=board, bid=bid), errors, keeps_rows=False
+        hands,
+        score,
+        Named.of(notation, hand=hand, board=board, bid=bid, decimal=decimal),
+        errors,
+        keeps_rows=False,
     )
     if (total := score.summary(held.total.tally, 0, ()).total_winnings) is None:
         advice = f"name the column with {option('bid')}"
@@ -173,6 +182,8 @@ def read_hands(
     bid: str | int | None = None,
     notation: Notation = "auto",
     errors: Errors = "raise",
+    decimal: Mark | None = None,
+    sheet: str | None = None,
 ) -> pd.DataFrame:
     """Read and check any input: `hand`, then `board` and `bid` if it has them, then the rest.
 
@@ -181,7 +192,7 @@ def read_hands(
     """
     require_choice("errors", errors, get_args(Errors))
     sources, game = find_sources(paths), find_game(game)
-    named = Named.of(notation, hand=hand, board=board, bid=bid)
+    named = Named.of(notation, hand=hand, board=board, bid=bid, decimal=decimal, sheet=sheet)
     shape, as_deals = Shape.of_hand(game, bid != ""), Shape.of_deal(game, seat_size)
     if seat_size or (
         sources[0].stamp

@@ -17,8 +17,13 @@ _TRIAL_BYTES = 1 << 12
 _LARGEST_WORKBOOK = 1 << 17  # A workbook is read whole for every trial.
 
 
-def share_of_good_rows(source: Source, shape: Shape, named: Named, text: bytes = b"") -> float:
-    """A pipe cannot be read again, so `text` stands in for it."""
+def share_of_good_rows(
+    source: Source, shape: Shape, named: Named, text: bytes = b"", strictly: bool = False
+) -> float:
+    """A pipe cannot be read again, so `text` stands in for it.
+
+    `strictly`, no row is good if a column of cards is left out.
+    """
     with ExitStack() as stack:
         try:
             file: BinaryIO = io.BytesIO(text)
@@ -31,6 +36,8 @@ def share_of_good_rows(source: Source, shape: Shape, named: Named, text: bytes =
         except (HandError, OSError):
             return 0
     rows = block.batch.length
+    if strictly and any("looks like cards" in note for note in reader.notes):
+        return 0
     return 1 - len(all_faults(block, Listing(shape))) / rows if rows else 0
 
 
@@ -46,8 +53,14 @@ def with_hint(error: HandError, sources: list[Source], job: Job) -> HandError:
         return error
     if error.reasons and error.reasons[0].startswith("no board") and shape.seat_size:
         return error  # Another game might read it, but only by cutting its cards anew.
+    has_seats = error.reasons and error.reasons[0].startswith("seat ")
     for other in _candidates(shape):
-        if share_of_good_rows(source, other, Named(), text) == 1:
+        if has_seats and not other.seat_size:
+            continue  # As one hand, its seats would be joined.
+        if (
+            share_of_good_rows(source, other, Named(sheet=job.named.sheet), text, strictly=True)
+            == 1
+        ):
             command, file = (
                 "showdown" if other.seat_size else "score",
                 source.name if source.path else "-",
@@ -55,6 +68,8 @@ def with_hint(error: HandError, sources: list[Source], job: Job) -> HandError:
             options = [option("game", other.game.name)]
             if other.seat_size not in (None, other.game.seat_size):
                 options.append(option("seat_size", other.seat_size))
+            if job.named.sheet:
+                options.append(option("sheet", job.named.sheet))
             if job.wording is as_keyword:
                 hint = f"cardrank.{command}_file({', '.join([repr(file), *options])})"
             else:

@@ -28,7 +28,7 @@ _NULLABLE = {pa.int32(): pd.Int32Dtype(), pa.int64(): pd.Int64Dtype()}
 class Held:
     """A job whose rows all stay in memory."""
 
-    def __init__(self, job: Job, pieces: Iterator[Piece]) -> None:
+    def __init__(self, job: Job, pieces: Iterator[Piece], depth: int = 3) -> None:
         self.job, bad_rows = job, list[BadRow]()
         with Threads() as threads:
             self._store = Store(job.operation, job.budget, Threads(1), Path)
@@ -38,8 +38,8 @@ class Held:
             self.total: Ledger = scan(accounts(pieces, job, threads), job, self._store, reject)
         if bad_rows:
             raise HandError.listing(bad_rows)
-        for note in self.total.worded_notes(job.wording):
-            warnings.warn(note, stacklevel=4)
+        for note in self.total.worded_notes(job):
+            warnings.warn(note, stacklevel=depth)
 
     def rows(self) -> tuple[Batch, Batch | None]:
         """The good rows, and any that were coerced."""
@@ -64,7 +64,7 @@ class HeldFrame(Held):
         # A HandError has every bad row, so they are set aside until the end.
         job = Job(operation, named, "coerce" if errors == "coerce" else "reject", keeps_rows)
         self.reader = FrameReader(hands, job.request)
-        super().__init__(job, pieces_of(self.reader))
+        super().__init__(job, pieces_of(self.reader), depth=4)
 
     def frame(self, table: pa.Table, others: bool = True) -> pd.DataFrame:
         """A result, with the index labels of its rows and the caller's other columns."""

@@ -6,7 +6,7 @@ from typing import Any, get_args
 
 from cardrank.api.files import DEFAULT_MEMORY
 from cardrank.cli import commands
-from cardrank.layout.requests import Notation
+from cardrank.layout.requests import Mark, Notation
 from cardrank.operations.ranking import Ties
 from cardrank.operations.scoring import Order
 from cardrank.version import VERSION
@@ -105,12 +105,14 @@ def _add_job(command: ArgumentParser, with_bid: bool) -> None:
         "paths",
         nargs="+",
         metavar="FILE",
-        help="text, CSV, Parquet, JSON Lines or xlsx, perhaps compressed; - is standard input",
+        help="text, CSV, Parquet, JSON or xlsx, perhaps compressed; - is standard input",
     )
     add("--hand", metavar="COLS", help="the columns of the hand, comma-separated")
     add("--board", metavar="COLS", help="the columns of the board")
     if with_bid:
         add("--bid", metavar="COL", help="the column of the bid; '' reads no bids")
+        add("--decimal", choices=get_args(Mark), metavar=".|,", help="settles bids such as 1.000")
+    add("--sheet", metavar="NAME", help="of a workbook (default: the first that holds hands)")
     add(
         "--notation",
         choices=get_args(Notation),

@@ -16,7 +16,7 @@ from cardrank.cli.progress import ProgressBar
 from cardrank.columnar.batches import Batch
 from cardrank.engine.file_jobs import Drawing, Setting
 from cardrank.engine.threads import Threads
-from cardrank.errors import UsageError
+from cardrank.errors import UsageError, naming
 from cardrank.layout.requests import Named
 from cardrank.operations.pots import Showdown
 from cardrank.operations.protocol import Operation
@@ -25,7 +25,7 @@ from cardrank.operations.verdicts import Verdicts
 from cardrank.rules.games import Game, find_game, find_seat_size
 from cardrank.rules.legality import Shape
 from cardrank.writing.signals import exiting_on_termination
-from cardrank.writing.staging import Staging
+from cardrank.writing.staging import Staging, misnamed, open_output
 
 _NOT_DEALT = (".gz", ".bz2", ".zst", ".xlsx", ".json", ".jsonl")
 
@@ -36,15 +36,21 @@ def games(arguments: Namespace) -> None:
 
 def score(arguments: Namespace) -> None:
     operation = Score(_verdicts(arguments), arguments.bid != "", arguments.ties, arguments.order)
-    _job(operation, arguments, bid=arguments.bid)
+    _job(operation, arguments, bid=arguments.bid, decimal=arguments.decimal)
 
 
 def showdown(arguments: Namespace) -> None:
     _job(Showdown(_verdicts(arguments), arguments.seat_size), arguments)
 
 
-def _job(operation: Operation[Any], arguments: Namespace, **columns: str | None) -> None:
-    named = Named.of(arguments.notation, hand=arguments.hand, board=arguments.board, **columns)
+def _job(operation: Operation[Any], arguments: Namespace, **named_too: Any) -> None:
+    named = Named.of(
+        arguments.notation,
+        sheet=arguments.sheet,
+        hand=arguments.hand,
+        board=arguments.board,
+        **named_too,
+    )
     drawing = _drawing(Path(arguments.plot)) if arguments.plot else None
     with ProgressBar() as bar:
         setting = Setting.of(
@@ -71,6 +77,11 @@ def _job(operation: Operation[Any], arguments: Namespace, **columns: str | None)
 
 
 def _verdicts(arguments: Namespace) -> Verdicts:
+    if arguments.best_five and not arguments.output:
+        print(
+            "cardrank: --best-five adds a column, which has nowhere to go without -o",
+            file=sys.stderr,
+        )
     return Verdicts(_game(arguments), arguments.best_five)
 
 
@@ -121,7 +132,12 @@ def deal(arguments: Namespace) -> None:
                 )
                 writer.write(our_table(batch, listing.fields, game, coerces=True))
         else:
+            for note in misnamed(name, "text"):
+                print(f"cardrank: {note}", file=sys.stderr)
+            stack.enter_context(naming(name or "standard output"))
             file = (
-                stack.enter_context(staging.output(name).open("wb")) if name else sys.stdout.buffer
+                stack.enter_context(open_output(staging.output(name)))
+                if name
+                else sys.stdout.buffer
             )
             file.writelines(threads.map(lambda at: plain_lines(*dealer.deal(at), game), blocks))

@@ -23,7 +23,7 @@ def summary(found: Summary, output: str | None, rejects: str | None) -> str:
         counts += f" + {found.rejected:,} rejected = {scored + found.rejected:,} read"
     elif not scored:
         counts += ": the input has no rows"
-    answer = found.answer()
+    answer = "Every row was rejected" if found.rejected and not scored else found.answer()
     paragraphs = [[_styled(answer, _BOLD), counts] if answer else [_styled(counts, _BOLD)]]
     paragraphs += [_bars(found.by_seat()), _bars(dict(reversed(found.by_category().items())))]
     files = {"Results": output, "Rejected rows": rejects}

@@ -6,6 +6,7 @@ pyarrow's own conversions import pandas, which takes longer than scoring a milli
 import json
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from typing import Any
 
@@ -16,6 +17,15 @@ from numpy.typing import NDArray
 from cardrank.rules.cards import Bytes, Ints, Mask
 
 _MOST_CATEGORIES = 4096
+_PLAIN_TYPES = {
+    str: pa.string(),
+    bool: pa.bool_(),
+    float: pa.float64(),
+    date: pa.date32(),
+    datetime: pa.timestamp("us"),
+    time: pa.time64("us"),
+    timedelta: pa.duration("us"),
+}
 
 
 def from_numpy(values: NDArray[Any], valid: Mask | None = None) -> pa.Array:
@@ -57,36 +67,67 @@ def from_strings(texts: Iterable[str]) -> pa.Array:
 
 def from_values(values: Sequence[Any]) -> pa.Array:
     """An array of the values' own type or, if they have no one type, of their text."""
-    if all(type(value) is str for value in values):
-        return from_strings(values)
-    kinds = set(map(type, values)) - {type(None)}
-    if len(kinds) <= 1 or kinds == {int, float}:
-        with suppress(pa.ArrowException, OverflowError, UnicodeError):
-            array = pa.array(values)
-            if "struct<>" not in str(array.type):  # Parquet has no empty objects.
-                return array
+    if (kind := type_of(values)) is not None and not is_string(kind):
+        with suppress(pa.ArrowException, UnicodeError):
+            return pa.array(values, kind)
+    return texts_or_nulls(values)
+
+
+def texts_or_nulls(values: Sequence[Any]) -> pa.Array:
     texts = from_strings(map(as_text, values))
-    valid = np.array([value is not None for value in values])
+    valid = np.array([value is not None for value in values], np.bool_)
     return pa.Array.from_buffers(texts.type, len(texts), [_bitmap(valid), *texts.buffers()[1:]])
 
 
-def as_text(value: object) -> str:
-    """A value as a person would type it.
+def type_of(values: Sequence[Any]) -> pa.DataType | None:
+    """The type that holds these Python values and changes none, if there is one."""
+    present = [value for value in values if value is not None]
+    kinds = set(map(type, present))
+    if kinds == {list}:
+        items = type_of([item for value in present for item in value])
+        return None if items is None else pa.list_(items)
+    if kinds == {dict}:
+        keys = list(present[0])
+        if not keys or any(
+            list(value) != keys for value in present
+        ):  # Parquet has no empty objects.
+            return None
+        fields = {key: type_of([value[key] for value in present]) for key in keys}
+        return None if any(kind is None for kind in fields.values()) else pa.struct(fields)
+    if int in kinds and kinds <= {int, float}:
+        largest = max(abs(value) for value in present if type(value) is int)
+        if kinds == {int}:
+            return pa.int64() if largest < 2**63 else None
+        return pa.float64() if largest < 2**53 else None
+    return _PLAIN_TYPES.get(kinds.pop()) if len(kinds) == 1 else None if kinds else pa.null()
 
-    >>> [as_text(value) for value in (None, 22222.0, 2.5, ["Ah", "Kd"])]
-    ['', '22222', '2.5', '["Ah", "Kd"]']
+
+def as_text(value: object) -> str:
+    """A value as a person would type it, the same whatever type it has passed through.
+
+    >>> [as_text(value) for value in (None, 22222.0, 2.5, True, ["Ah", 1.0])]
+    ['', '22222', '2.5', 'true', '["Ah", 1]']
     """
-    if value is None:
-        return ""
-    if isinstance(value, np.ndarray | np.generic):
-        return as_text(value.tolist())
-    if isinstance(value, float | Decimal) and abs(float(value)) < 2**53 and value == int(value):
-        return str(int(value))
+    if isinstance(value, str):
+        return value
     if isinstance(value, bytes):
         return value.decode(errors="backslashreplace")
-    if isinstance(value, list | tuple | dict):
+    value = _plainest(value)
+    if isinstance(value, list | dict | bool):
         return json.dumps(value, ensure_ascii=False, default=as_text)
-    return str(value)
+    return "" if value is None else str(value)
+
+
+def _plainest(value: Any) -> Any:
+    if isinstance(value, np.ndarray | np.generic) and value.dtype.kind not in "mM":
+        return _plainest(value.tolist())
+    if isinstance(value, float | Decimal) and abs(float(value)) < 2**53 and value == int(value):
+        return int(value)
+    if isinstance(value, list | tuple):
+        return list(map(_plainest, value))
+    return (
+        {key: _plainest(each) for key, each in value.items()} if isinstance(value, dict) else value
+    )
 
 
 def cell_texts(column: pa.Array) -> list[str]:
@@ -102,12 +143,45 @@ def as_strings(array: pa.Array) -> pa.Array:
     """Any array as strings, nulls kept."""
     if is_string(array.type):
         return array
-    try:
+    if pa.types.is_dictionary(array.type):
+        return as_strings(reorderable(array).cast(_without_views(array.type.value_type)))
+    if getattr(array.type, "extension_name", "").startswith("pandas."):
+        values = array.to_pandas().astype(object)
+        return texts_or_nulls(values.where(values.notna(), None).tolist())
+    if pa.types.is_duration(array.type):  # Without its unit, it would pass for a number.
+        counts = array.cast("int64").to_pylist()
+        return texts_or_nulls(
+            [None if each is None else f"{each} {array.type.unit}" for each in counts]
+        )
+    with suppress(pa.ArrowException):
         return array.cast(pa.large_string())
-    except pa.ArrowException:
-        values = array.to_pylist()
-        texts = [None if value is None else as_text(value) for value in values]
-        return pa.array(texts, pa.large_string())
+    return texts_or_nulls(array.to_pylist())
+
+
+def leaves(array: pa.Array) -> list[pa.Array]:
+    """The plain arrays that a nested or encoded one is made of."""
+    if pa.types.is_struct(array.type):
+        return [leaf for field in array.flatten() for leaf in leaves(field)]
+    inner = (
+        array.dictionary if pa.types.is_dictionary(array.type) else getattr(array, "values", None)
+    )
+    return [array] if inner is None else leaves(inner)
+
+
+def widest_cell(array: pa.Array) -> int:
+    """The bytes of the longest text that it holds."""
+    sizes = {
+        "string": np.int32,
+        "binary": np.int32,
+        "large_string": np.int64,
+        "large_binary": np.int64,
+    }
+    offsets = [
+        np.frombuffer(leaf.buffers()[1], sizes[str(leaf.type)], leaf.offset + len(leaf) + 1)
+        for leaf in leaves(array)
+        if str(leaf.type) in sizes and len(leaf)
+    ]
+    return max((int(np.diff(each).max()) for each in offsets), default=0)
 
 
 def joined_by_commas(columns: Sequence[pa.Array], rows: Ints) -> pa.Array:
@@ -128,8 +202,8 @@ def reorderable(array: pa.Array) -> pa.Array:
     kind = array.type
     if pa.types.is_dictionary(kind):
         if len(array.dictionary) > _MOST_CATEGORIES:  # Every slice would carry all of them.
-            return reorderable(array.dictionary_decode())
-        kind = pa.dictionary(pa.int32(), kind.value_type, kind.ordered)
+            return reorderable(array.dictionary).take(array.indices)
+        kind = pa.dictionary(pa.int32(), _without_views(kind.value_type), kind.ordered)
     elif "_view" in str(kind):
         kind = _without_views(kind)
     return array if kind == array.type else array.cast(kind)

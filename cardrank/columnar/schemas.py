@@ -22,11 +22,26 @@ def common_columns(first: pa.DataType, second: pa.DataType) -> pa.DataType:
 def common_type(first: pa.DataType, second: pa.DataType) -> pa.DataType:
     if first == second:
         return first
+    if _have_other_keys(first, second):
+        return pa.large_string()
     both = [pa.schema([("column", kind)]) for kind in (first, second)]
     try:
         return pa.unify_schemas(both, promote_options="permissive")[0].type
     except pa.ArrowException:
         return pa.large_string()
+
+
+def _have_other_keys(first: pa.DataType, second: pa.DataType) -> bool:
+    """One struct for both would give each object the keys of the other."""
+    if pa.types.is_struct(first) and pa.types.is_struct(second):
+        pairs = zip(first, second, strict=False)
+        return first.names != second.names or any(
+            _have_other_keys(a.type, b.type) for a, b in pairs
+        )
+    are_lists = all(
+        pa.types.is_list(kind) or pa.types.is_large_list(kind) for kind in (first, second)
+    )
+    return are_lists and _have_other_keys(first.value_type, second.value_type)
 
 
 def joined(
@@ -53,7 +68,9 @@ def converted(column: pa.Array | None, rows: int, field: pa.Field) -> pa.Array:
     if column is None:
         return pa.nulls(rows, field.type)
     if arrow.is_string(field.type):
-        column = arrow.as_strings(column)
+        # A float is written as it would be among mixed values, whichever block it came in.
+        is_float = pa.types.is_floating(column.type)
+        column = arrow.texts_or_nulls(column.to_pylist()) if is_float else arrow.as_strings(column)
     try:
         return column if column.type == field.type else column.cast(field.type)
     except pa.ArrowException as error:

@@ -21,6 +21,7 @@ from cardrank.writing.signals import starting_processes
 
 T = TypeVar("T")
 R = TypeVar("R")
+ADAPTIVE_PATIENCE = 600
 PATIENCE = 5
 """Seconds to wait for a scheduler, or for a worker when there is none."""
 
@@ -29,6 +30,9 @@ class DaskWorkers:
     def __init__(self, client: Client) -> None:
         self._client: Any = client
         self._unfinished: set[Future] = set()
+        # An adaptive cluster starts workers only once there is a task, and may be slow about it.
+        self._adapts = getattr(getattr(client, "cluster", None), "_adaptive", None) is not None
+        self._summons = self._client.submit(int, key=f"cardrank-{os.urandom(12).hex()}")
         self.count = self._require_workers()
 
         def installed() -> str:  # Nested, so that it travels whole to where cardrank is missing.
@@ -72,6 +76,8 @@ class DaskWorkers:
             try:
                 result = future.result(timeout=1)
             except TimeoutError:
+                if future.status == "error":  # It is the task's own, and not that of the wait.
+                    raise future.exception() from None
                 self._require_workers()
             except (KilledWorker, CancelledError, CommClosedError) as error:
                 self._require_workers()
@@ -84,7 +90,7 @@ class DaskWorkers:
 
     def _require_workers(self) -> int:
         """The number of worker threads, once there is any."""
-        deadline = time.monotonic() + PATIENCE
+        deadline = time.monotonic() + (ADAPTIVE_PATIENCE if self._adapts else PATIENCE)
         while True:
             threads, problem = 0, "the scheduler is gone"
             with suppress(OSError):  # Among them, TimeoutError.

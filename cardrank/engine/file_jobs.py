@@ -13,12 +13,12 @@ from cardrank.engine.driver import Part, accounts, parts, scan
 from cardrank.engine.ledger import Job, Ledger
 from cardrank.engine.store import Store
 from cardrank.engine.threads import Threads
-from cardrank.errors import UsageError, option
+from cardrank.errors import UsageError, naming, option
 from cardrank.operations.summaries import Summary
 from cardrank.reading.sources import PathLike, Source, read_pieces
 from cardrank.version import RESULT_FORMAT, VERSION
 from cardrank.writing.signals import exiting_on_termination
-from cardrank.writing.staging import Staging
+from cardrank.writing.staging import Staging, misnamed
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -56,11 +56,15 @@ def run_job(job: Job, sources: list[Source], setting: Setting) -> Summary:
     size = sum(source.size for source in sources) if all(each.stamp for each in sources) else 0
 
     def watch(total: Ledger) -> None:
+        if output:
+            job.budget.require_room(len(total.types.get("others", ())))
         report("reading", total.rows, total.size / size if size else None)
 
     with (
         exiting_on_termination(),
-        Staging([each.path for each in sources]) as staging,
+        Staging(
+            [each.path for each in sources], {each.folder for each in sources if each.folder}
+        ) as staging,
         ExitStack() as stack,
     ):
         drawn = setting.drawing and staging.output(setting.drawing[0])
@@ -75,11 +79,11 @@ def run_job(job: Job, sources: list[Source], setting: Setting) -> Summary:
                 report("writing", written, written / max(rows, 1))
         for source in sources:
             source.require_unchanged()
-        summary = job.operation.summary(
-            total.tally, total.rejected, total.worded_notes(job.wording)
-        )
+        notes = total.worded_notes(job) + misnamed(setting.rejects, "CSV")
+        summary = job.operation.summary(total.tally, total.rejected, notes)
         if setting.drawing and drawn:
-            setting.drawing[1](summary, drawn)
+            with naming(setting.drawing[0]):
+                setting.drawing[1](summary, drawn)
         return summary
 
 

@@ -27,7 +27,13 @@ class Job(NamedTuple):
 
     @property
     def request(self) -> Request:
-        return Request(self.operation.shape, self.named, self.keeps_others, self.budget.block_bytes)
+        return Request(
+            self.operation.shape,
+            self.named,
+            self.keeps_others,
+            self.budget.block_bytes,
+            self.errors != "raise",
+        )
 
 
 @dataclass
@@ -78,9 +84,14 @@ class Ledger:
         self.size += later.size
         self.rejected += later.rejected
 
-    def worded_notes(self, wording: Wording) -> tuple[str, ...]:
-        notes = (f"{note}: {count:,}" if count else note for note, count in self.notes.items())
-        return tuple(worded(note, wording) for note in notes)
+    def worded_notes(self, job: Job) -> tuple[str, ...]:
+        notes = self.notes | job.operation.notes(self.tally)
+        if self.rejected == self.rows > 0 and job.errors == "reject":
+            notes["every row is bad, so nothing was scored"] = 0
+        return tuple(
+            worded(f"{note}: {count:,}" if count else note, job.wording)
+            for note, count in notes.items()
+        )
 
     def _require_same_columns(self, later: "Ledger") -> None:
         if ("bid" in self.columns) != ("bid" in later.columns):

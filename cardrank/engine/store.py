@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import groupby
+from math import ceil
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
@@ -12,7 +13,7 @@ import numpy as np
 from cardrank.columnar.batches import Batch
 from cardrank.columnar.ordering import is_ascending, run_edges, stable_order
 from cardrank.engine.threads import Workers
-from cardrank.errors import naming
+from cardrank.errors import InputError, naming, option
 from cardrank.layout.requests import BLOCK_BYTES
 from cardrank.rules.cards import Ints
 
@@ -20,6 +21,7 @@ _ROW_BITS = 40
 _COPIES = 6  # A row in the making: read, joined, sorted, spelled out and encoded.
 _FEWEST_CHUNKS = 16  # So that one is written while the next is built.
 _MARKS_A_CHUNK = 256
+_FREE_COLUMNS, _BYTES_A_COLUMN = 256, 250_000
 _GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
@@ -39,6 +41,14 @@ class Budget(NamedTuple):
     block_bytes: int = BLOCK_BYTES
     least_chunk_bytes: int = 1 << 17
     chunk_rows: int = 1 << 18
+
+    def require_room(self, columns: int) -> None:
+        """Each column has a cost in every chunk, which would swamp the rows of small ones."""
+        if columns > max(_FREE_COLUMNS, self.memory / _BYTES_A_COLUMN):
+            enough = option("memory", f"{ceil(columns * _BYTES_A_COLUMN / 1e6)}MB")
+            raise InputError(
+                f"{columns:,} other columns are past the limit for this much memory: use {enough}"
+            )
 
 
 class Run(NamedTuple):

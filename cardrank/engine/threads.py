@@ -4,7 +4,10 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
+from math import ceil
+from pathlib import Path
 from typing import Protocol, TypeVar
 
 import numpy as np
@@ -65,7 +68,16 @@ def thread_count(asked: int | None) -> int:
     if asked is not None and asked < 1:
         raise UsageError("threads must be 1 or more")
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return asked or min(cores or 1, _MOST_DEFAULT_THREADS)
+    return asked or min(cores or 1, cpu_quota() or _MOST_DEFAULT_THREADS, _MOST_DEFAULT_THREADS)
+
+
+def cpu_quota(root: Path = Path("/sys/fs/cgroup")) -> int | None:
+    """The cores that a container may keep busy, under either version of control groups."""
+    for names in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):
+        with suppress(OSError, ValueError):
+            quota, period = map(int, " ".join((root / name).read_text() for name in names).split())
+            return ceil(quota / period) if quota > 0 else None
+    return None
 
 
 def _with_warm_heap(work: Callable[[T], R], item: T) -> R:

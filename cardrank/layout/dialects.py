@@ -139,10 +139,8 @@ def _nothing(head: Head) -> Dialect | None:
 
 def _json_objects(head: Head) -> Dialect | None:
     first = head.filled[: _LINES_BEFORE_JSON + 1]
-    if re.match(r'\s*\[\s*\{\s*"|\s*\{\s*\n\s*"', "\n".join(first)):
-        raise InputError(
-            f"{head.file}: this is one JSON document; write JSON Lines, an object a line"
-        )
+    if re.match(r'\s*\{\s*\n\s*"', "\n".join(first)):
+        raise InputError(f"{head.file}: this is one JSON document, and not an array of records")
     if any(re.match(r'\s*\{\s*"[^"]*"\s*:', line) for line in first):
         return JsonLines(_NO_HEADING, head.filled[:SAMPLE_ROWS])
     return None
@@ -178,7 +176,14 @@ def _table_of_hands(head: Head) -> Dialect | None:
         sample = table.sample(head.file, head.request)
         if separator in " |" and not table.header and len(sample.names) < UCI_COLUMNS:
             counts = [max(sample.card_counts(at), default=0) for at in range(len(sample.names))]
-            parted = head.request.game.suited and sum(map(bool, counts)) > 1
+            meant = [count or sample.looks_like_cards(at) for at, count in enumerate(counts)]
+            is_board = (
+                separator == "|"
+                and head.request.game.has_board
+                and max(counts) == 5
+                and counts[0] < 5
+            )
+            parted = is_board or (head.request.game.suited and sum(map(bool, meant)) > 1)
             if parted or max(counts, default=0) < 5:
                 return False
         return sample.holds_hands()

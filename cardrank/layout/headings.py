@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from cardrank.errors import Notes, printable, shortened
-from cardrank.layout.names import names_a_hand
+from cardrank.layout.names import names_a_hand, role_by_name
 from cardrank.layout.requests import Request
-from cardrank.layout.samples import UCI_COLUMNS, Sample, count_cards_in
-from cardrank.notation.numbers import looks_numeric
+from cardrank.layout.samples import UCI_COLUMNS, Sample, count_cards_in, looks_like_cards
+from cardrank.notation.numbers import MISSING, looks_numeric
 from cardrank.notation.spellings import card_pattern
 from cardrank.rules.cards import FACES
 
@@ -40,20 +40,29 @@ class Heading(NamedTuple):
         above = [*self.titles, self.header] if self.header else self.titles
         return above[-1].last_line if above else 0
 
-    def notes(self, file: str) -> Notes:
-        titles = (
-            printable(f'{file}, line {row.line}: skipped as a title: "{shortened(row.text)}"')
-            for row in self.titles
-        )
-        return dict.fromkeys(titles, 0)
+    def notes(self, file: str, request: Request) -> Notes:
+        skipped = [(row, "skipped as a title") for row in self.titles]
+        names = self.header.cells if self.header else []
+        if (
+            self.header
+            and names
+            and not (
+                names_a_hand(names, request) or any(role_by_name(name, request) for name in names)
+            )
+        ):
+            skipped.append((self.header, "taken for the header"))
+        return {
+            printable(f'{file}, line {row.line}: {what}: "{shortened(row.text)}"'): 0
+            for row, what in skipped
+        }
 
     def sample(self, file: str, request: Request, least_width: int = 0) -> Sample:
         """The table under the heading. A nameless last column counts if most rows fill it."""
         widths = sorted(row.width for row in self.data) or [0]
         usual = widths[(len(widths) - 1) // 2]
         if self.header:
-            width = max(self.header.width, min(len(self.header.cells), usual))
-            names = [name.strip() for name in self.header.cells[:width]]
+            width = max(self.header.width, min(len(self.header.cells), usual), least_width)
+            names = [name.strip() for name in [*self.header.cells, *[""] * width][:width]]
         else:
             width = max(usual, least_width)
             names = [""] * width
@@ -81,9 +90,32 @@ def find_heading(rows: Sequence[HeadRow], request: Request) -> Heading:
     if first is None:
         return Heading([], None, rows)
     start = next((at for at in range(first) if _resembles(rows[at], rows[first], request)), first)
-    if start and 1 < rows[start - 1].width >= rows[first].width:
-        return Heading(rows[: start - 1], rows[start - 1], rows[start:])
+    header = _unusual_header(rows[:start], rows[first], request)
+    if header is not None:
+        return Heading(rows[:header], rows[header], rows[header + 1 :])
+    start = next((at for at in range(start) if _has_gaps(rows[at], rows[first])), start)
     return Heading(rows[:start], None, rows[start:])
+
+
+def _unusual_header(above: Sequence[HeadRow], data: HeadRow, request: Request) -> int | None:
+    """The first row that names every column, with only rows of the table under it."""
+    found = None
+    for at, row in reversed(list(enumerate(above))):
+        if row.width >= max(data.width, 2) and not _has_gaps(row, data):
+            found = at
+            if any(role_by_name(name, request) for name in row.cells):
+                break
+        follows_on = at and above[at - 1].last_line + 1 == row.line
+        if len(row.cells) != len(data.cells) or not follows_on:
+            break
+    return found
+
+
+def _has_gaps(row: HeadRow, data: HeadRow) -> bool:
+    """A row of the table's width that says a value is missing is data."""
+    return len(row.cells) == len(data.cells) > 1 and any(
+        cell.strip().lower() in MISSING for cell in row.cells
+    )
 
 
 def _is_under(row: HeadRow, header: HeadRow) -> bool:
@@ -112,6 +144,10 @@ def _holds_cards(row: HeadRow, request: Request) -> bool:
 def _resembles(row: HeadRow, data: HeadRow, request: Request) -> bool:
     """Whether a row above the first good one is more like a bad row than like a title."""
     if all(map(looks_numeric, filter(str.strip, row.cells))):
+        return True
+    if any(
+        looks_like_cards(cell, request) and count_cards_in(cell, request) != 1 for cell in row.cells
+    ):
         return True
     if any(_is_mostly_cards(text, request) for text in (" ".join(row.cells), *row.cells)):
         return True

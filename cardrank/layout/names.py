@@ -4,12 +4,13 @@ import re
 from collections.abc import Sequence
 
 from cardrank.layout.requests import Request
+from cardrank.rules.games import MOST_SEATS
 
 # These match a name in lower case, without spaces or punctuation.
 HAND = r"((p|player|seat)\d+)?(hands?|(hand|hole|pocket|player)?cards?|hole|pocket|seats)\d*"
 NUMBERED_HAND = r"((p|player|seat)\d+)?[ch]\d+|(p|player|seat)\d+"
 BOARD = r"(board|community)(cards?)?\d*"
-STREET = r"(flop|turn|river)(cards?)?\d*"
+STREET = r"(board|community)?(flop|turn|river)(cards?)?\d*"
 BID = r"(bids?|bets?|wager|stake)(amount)?"
 
 
@@ -20,8 +21,11 @@ def name_key(name: str) -> str:
 def names_a_hand(names: Sequence[str], request: Request) -> bool:
     """Whether a row reads as a header. `c2` alone does not: it is also the two of clubs."""
     keys = set(map(name_key, names))
-    asked = {name_key(name) for name in request.named.hand[:1] if not name.isdigit()}
-    if asked & keys or (len(names) > 1 and any(re.fullmatch(BOARD, key) for key in keys)):
+    given = (name for names in request.named.hand[:1] for name in (names, *names.split(",")))
+    asked = {name_key(name) for name in given if not name.isdigit()}
+    boards = [key for key in keys if re.fullmatch(BOARD, key)]
+    streets = [key for key in keys if re.fullmatch(STREET, key)]  # One alone may be a value.
+    if asked & keys or (len(names) > 1 and boards) or len(streets) > 1:
         return True
     return any(
         re.fullmatch(HAND, key) or (re.fullmatch(NUMBERED_HAND, key) and key[:-1] + "2" in keys)
@@ -48,17 +52,21 @@ def name_groups(keys: dict[int, str], pattern: str) -> list[tuple[int, ...]]:
     return [tuple(group) for group in groups.values()]
 
 
-def seat_groups(columns: tuple[int, ...], names: Sequence[str]) -> tuple[tuple[int, ...], ...]:
-    """Group a hand's columns by the seat in their names, if all have one and they differ.
+def seat_groups(
+    columns: tuple[int, ...], names: Sequence[str], keeps_numbers: bool
+) -> tuple[tuple[int, ...], ...]:
+    """Group a hand's columns by the seat in their names, if all have one.
 
-    >>> seat_groups((0, 1, 2, 3), ["p1_card1", "p1_card2", "p2_card1", "p2_card2"])
-    ((0, 1), (2, 3))
+    >>> seat_groups((0, 1, 2, 3), ["p1_card1", "p1_card2", "p3_card1", "p3_card2"], True)
+    ((0, 1), (), (2, 3))
     """
-    seats: dict[str, list[int]] = {}
+    seats: dict[int, list[int]] = {}
     for column in columns:
-        if not (seat := re.search(r"(?:p|player|seat|hands?)(\d+)", name_key(names[column]))):
+        if not (seat := re.search(r"(?:p|player|seat|hands?)(\d{1,9})", name_key(names[column]))):
             return (columns,)
-        seats.setdefault(seat[1], []).append(column)
+        seats.setdefault(int(seat[1]), []).append(column)
+    if keeps_numbers and len(seats) > 1 and max(seats) <= MOST_SEATS:
+        return tuple(tuple(seats.get(seat, ())) for seat in range(min(*seats, 1), max(seats) + 1))
     return tuple(map(tuple, seats.values()))
 
 

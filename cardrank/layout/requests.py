@@ -9,6 +9,7 @@ from cardrank.rules.games import Game
 from cardrank.rules.legality import Shape
 
 Notation = Literal["auto", "text", "uci", "ids"]
+Mark = Literal[".", ","]
 ColumnNames = str | int | Sequence[str | int] | None
 BLOCK_BYTES = 3 << 19  # Smaller blocks fight over the GIL, and larger ones leave the cache.
 
@@ -18,11 +19,22 @@ class Named(NamedTuple):
     board: tuple[str, ...] = ()
     bid: tuple[str, ...] = ()
     notation: Notation = "auto"
+    decimal: Mark | None = None
+    sheet: str | None = None
 
     @classmethod
-    def of(cls, notation: Notation, **columns: ColumnNames) -> "Named":
+    def of(
+        cls,
+        notation: Notation,
+        *,
+        decimal: Mark | None = None,
+        sheet: str | None = None,
+        **columns: ColumnNames,
+    ) -> "Named":
         require_choice("notation", notation, get_args(Notation))
-        return cls(notation=notation, **{role: _names(each) for role, each in columns.items()})
+        require_choice("decimal", decimal or ".", get_args(Mark))
+        names = {role: _names(each) for role, each in columns.items()}
+        return cls(notation=notation, decimal=decimal, sheet=sheet, **names)
 
 
 def _names(names: ColumnNames) -> tuple[str, ...]:
@@ -37,6 +49,8 @@ class Request(NamedTuple):
     keeps_others: bool = False
     """Whether the input's other columns are wanted."""
     block_bytes: int = BLOCK_BYTES
+    whole_rows: bool = False
+    """Whether they are wanted in the text of bad rows."""
     by_array: bool = True
     """False leaves every cell to the general parsers, which the others must agree with."""
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from cardrank.errors import option
+from cardrank.errors import Notes, option, printable
 from cardrank.layout.names import (
     BID,
     BOARD,
@@ -13,6 +13,7 @@ from cardrank.layout.names import (
     STREET,
     name_groups,
     name_key,
+    role_by_name,
     seat_groups,
     unique_names,
 )
@@ -33,6 +34,8 @@ class Roles(NamedTuple):
     board: Columns = ()
     bid: Columns = ()
     uci: bool = False
+    is_result: bool = False
+    """It is one of ours, where a seat that was not shown is null."""
 
     @property
     def hand(self) -> Columns:
@@ -51,7 +54,7 @@ def find_roles(sample: Sample) -> Roles:
     named, shape = sample.request.named, sample.request.shape
     hand, board, bid = (_positions(sample, names) for names in (named.hand, named.board, named.bid))
     keys = dict(enumerate(map(name_key, sample.names)))
-    if {key.removesuffix("1") for key in keys.values()} >= _RESULT_COLUMNS:
+    if is_result := {key.removesuffix("1") for key in keys.values()} >= _RESULT_COLUMNS:
         # In a result of ours, columns with other usual names are the user's own.
         keys = {at: key for at, key in keys.items() if re.fullmatch(r"hand\d*|board|bid", key)}
     if not sample.has_names and any(sample.names):
@@ -69,8 +72,36 @@ def find_roles(sample: Sample) -> Roles:
         _require_every_street(sample, board, keys)
     if shape.bids and not bid:
         bid = _find_bid(sample, keys, () if uci else hand)
-    seats = seat_groups(hand, sample.names) if shape.seat_size and not uci else (hand,)
-    return Roles(seats, board, bid[:1], uci)
+    seats = (
+        seat_groups(hand, sample.names, not named.hand) if shape.seat_size and not uci else (hand,)
+    )
+    if not sample.file and not shape.game.suited and named.notation == "auto":
+        _require_no_codes(sample, hand)
+    return Roles(seats, board, bid[:1], uci, is_result)
+
+
+def notes_on(roles: Roles, sample: Sample) -> Notes:
+    """What the roles assume, and the cards that they leave out."""
+    named, notes = sample.request.named, []
+    if roles.uci and named.notation == "auto":
+        notes.append(
+            "numbers are read as UCI codes: suits 1 to 4 are hearts, spades, diamonds and clubs, "
+            f"and rank 1 is the ace and 13 the king ({option('notation', 'uci')} confirms it)"
+        )
+    all_named = named.hand and (named.board or not sample.request.game.has_board)
+    for column in [] if all_named or roles.is_result else roles.others(len(sample.names)):
+        if sample.looks_like_cards(column):
+            notes.append(f"the column {sample.listed([column])} looks like cards, and is not used")
+    return {printable(f"{sample.file}: {note}" if sample.file else note): 0 for note in notes}
+
+
+def _require_no_codes(sample: Sample, hand: Columns) -> None:
+    """Without suits, `encode` gives the deuce 0, so that its 2 is not the face 2."""
+    cells = [cell for column in hand for cell in sample.filled(column)]
+    pattern = r"\d{1,2}" if len(hand) > 1 else r"\[\d{1,2}(, ?\d{1,2})+\]"
+    if cells and all(re.fullmatch(pattern, cell) for cell in cells):
+        choice = f"{option('notation', 'text')} or {option('notation', 'ids')}"
+        raise sample.question(f"these numbers may be faces or card codes: choose with {choice}")
 
 
 def _without(keys: Keys, columns: Columns) -> Keys:
@@ -95,8 +126,7 @@ def _positions(sample: Sample, wanted: tuple[str, ...]) -> Columns:
 
 def _only(sample: Sample, groups: list[Columns], role: str) -> Columns:
     if len(groups) > 1:
-        names = unique_names(sample.names)
-        choices = " or ".join(",".join(names[column] for column in group) for group in groups)
+        choices = " or ".join(map(sample.listed, groups))
         raise sample.question(f"the {role} could be {choices}: choose with {option(role)}")
     return groups[0] if groups else ()
 
@@ -106,9 +136,9 @@ def _find_board(sample: Sample, keys: Keys) -> Columns:
     if not game.suited:
         return ()
     streets = [column for group in name_groups(keys, STREET) for column in group]
-    streets.sort(key=lambda column: "ftr".index(keys[column][0]))
+    streets.sort(key=lambda column: ["flop" not in keys[column], "river" in keys[column]])
     groups = name_groups(keys, BOARD)
-    if len(groups) == 1 and not any(keys[column].startswith("flop") for column in streets):
+    if len(groups) == 1 and not any("flop" in keys[column] for column in streets):
         # The board may be just the flop. A `turn` that counts turns holds no cards.
         later = [at for at in streets if not sample.filled(at) or sample.holds_cards([at])]
         groups = [(*groups[0], *later)]
@@ -121,13 +151,17 @@ def _find_board(sample: Sample, keys: Keys) -> Columns:
 def _require_every_street(sample: Sample, board: Columns, unused: Keys) -> None:
     """Beside a short board, single cards under an unusual name may be the turn or river."""
     longest = sum(max(sample.card_counts(column), default=0) for column in board)
+    singles = [column for column in unused if sample.mostly_holds(column, ONE_CARD)]
     if (
-        not sample.request.style.ids
+        singles
+        and not sample.request.style.ids
         and longest < max(sample.request.game.board_sizes)
-        and not any(name_key(sample.names[column]).startswith("river") for column in board)
-        and any(sample.mostly_holds(column, ONE_CARD) for column in unused)
+        and not any("river" in name_key(sample.names[column]) for column in board)
     ):
-        raise sample.question(f"other columns hold cards too: use {option('board')}")
+        advice = option("board", sample.listed([*board, *singles]))
+        raise sample.question(
+            f"there are cards in {sample.listed(singles)} too: for the board's, use {advice}"
+        )
 
 
 def _usual_groups(keys: Keys) -> list[Columns]:
@@ -136,8 +170,18 @@ def _usual_groups(keys: Keys) -> list[Columns]:
 
 def _usual_name_over_cards(sample: Sample, keys: Keys) -> Columns:
     least = sample.request.fewest_cards
-    holding = [group for group in _usual_groups(keys) if sample.holds_cards(group, least)]
+    holding = [each for each in _usual_groups(keys) if sample.holds_cards(each, least)]
+    if len(holding) == 1 and _may_be_the_board(sample, holding[0]):
+        holding += [(at,) for at in keys if at not in holding[0] and sample.looks_like_cards(at)]
     return () if sample.request.named.notation == "uci" else _only(sample, holding, "hand")
+
+
+def _may_be_the_board(sample: Sample, columns: Columns) -> bool:
+    """Five cards may be a hand and a flop, or a board whose hole cards do not parse."""
+    request = sample.request
+    has_column = any(role_by_name(name, request) == "board" for name in sample.names)
+    longest = sum(max(sample.card_counts(column), default=0) for column in columns)
+    return request.game.has_board and not has_column and longest == 5
 
 
 def _pairs_of_uci_numbers(sample: Sample, keys: Keys) -> Columns:

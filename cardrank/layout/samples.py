@@ -1,5 +1,6 @@
 """What a table's first rows say about its columns."""
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import count
@@ -8,13 +9,15 @@ from typing import NamedTuple
 from cardrank.errors import HandError, printable, shortened
 from cardrank.layout.names import name_key, unique_names
 from cardrank.layout.requests import Request
-from cardrank.notation.numbers import looks_numeric
-from cardrank.notation.spellings import MOST_CARDS, Style, read_cards
+from cardrank.notation.numbers import MISSING, looks_numeric
+from cardrank.notation.spellings import MOST_CARDS, Style, is_range, read_cards
 from cardrank.rules.seating import Unreadable
 
 SAMPLE_ROWS = 64
 UCI_COLUMNS = 10
 ONE_CARD, ANY_CARDS = range(1, 2), range(1, MOST_CARDS + 1)
+_EMPTY = {"", "[]", *MISSING}
+_SHORT_CARD = re.compile(r"(?i)(10|[2-9TJQKA])[cdhs♣♦♥♠]")
 _WHOLE_FIVES = ANY_CARDS[4::5]
 
 
@@ -36,6 +39,25 @@ def _count_cards(text: str, style: Style) -> int:
         return 0
 
 
+def looks_like_cards(text: str, request: Request) -> bool:
+    """Whether a text is meant as cards, even if one is mistyped or it names a range."""
+    count = count_cards_in(text, request)
+    if request.style.ids or not request.game.suited:
+        return not request.style.ids and count in _WHOLE_FIVES and not looks_numeric(text)
+    words = re.findall(r"[^\s,;|'\"[\]]+", shortened(text, 200))
+    if count or any(map(is_range, words)):
+        return count > 0 or all(
+            is_range(word) or word.isdigit() or count_cards_in(word, request) for word in words
+        )
+    pairs = re.findall(r"(?:10|.).?", "".join(words))
+    is_short = all(len(word.replace("10", "T")) % 2 == 0 for word in words) and re.search(
+        "[A-Z0-9].*[A-Z0-9]|[0-9]", text
+    )
+    return bool(is_short) and most(
+        sum(bool(_SHORT_CARD.fullmatch(pair)) for pair in pairs), len(pairs)
+    )
+
+
 class Sample(NamedTuple):
     """A table's column names and the text of its first cells, by column."""
 
@@ -54,7 +76,7 @@ class Sample(NamedTuple):
         return HandError(printable(f"{where}{problem}. The columns are: {listed}"))
 
     def filled(self, column: int) -> list[str]:
-        return [cell for cell in self.cells[column] if cell.strip()]
+        return [cell for cell in self.cells[column] if cell.strip(" \t-").lower() not in _EMPTY]
 
     def card_counts(self, column: int) -> list[int]:
         return [count_cards_in(cell, self.request) for cell in self.filled(column)]
@@ -62,6 +84,15 @@ class Sample(NamedTuple):
     def mostly_holds(self, column: int, counts: range) -> bool:
         found = self.card_counts(column)
         return most(sum(each in counts for each in found), len(found))
+
+    def looks_like_cards(self, column: int) -> bool:
+        cells = self.filled(column)
+        return most(sum(looks_like_cards(cell, self.request) for cell in cells), len(cells))
+
+    def listed(self, columns: Iterable[int]) -> str:
+        """As the user would name them."""
+        names = unique_names(self.names)
+        return ",".join(names[at] if self.names[at] else str(at + 1) for at in columns)
 
     def holds_cards(self, group: Sequence[int], least: int = 1) -> bool:
         """Whether any cell has `least` cards or, in a series of columns, one."""
@@ -73,7 +104,9 @@ class Sample(NamedTuple):
 
     def card_columns(self, among: Iterable[int]) -> list[int]:
         if self.request.game.suited or self.request.style.ids:
-            return [column for column in among if self.mostly_holds(column, ANY_CARDS)]
+            return [
+                at for at in among if self.mostly_holds(at, ANY_CARDS) or self.looks_like_cards(at)
+            ]
         # Many a number reads as a few faces, so it takes whole hands, or five single cards.
         hands = [column for column in among if self.mostly_holds(column, _WHOLE_FIVES)]
         if len(hands) > 1 and self.request.shape.seat_size is None:

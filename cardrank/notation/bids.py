@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from cardrank.errors import Faults
-from cardrank.notation.numbers import read_bid
+from cardrank.notation.numbers import DecimalMark, read_bid
 from cardrank.notation.spans import FEW, Spans
 from cardrank.rules.cards import Ints, Mask, look_up
 from cardrank.rules.games import HIGHEST_BID
@@ -16,25 +16,25 @@ _MOST_DIGITS = 16
 _GROUP = 4  # So many digits add up in a uint16, where arithmetic is cheapest.
 
 
-def read_bids(spans: Spans, decimal_comma: bool, by_array: bool) -> tuple[Ints, Faults]:
+def read_bids(spans: Spans, decimal: DecimalMark, by_array: bool) -> tuple[Ints, Faults]:
     values, digits = trailing_number(spans)
     read = (digits == spans.lengths) & (digits > 0)
     if np.count_nonzero(~read) > FEW:
         short = trimmed(spans.without_leading(b" "))
         values, digits = trailing_number(short)
         read = (digits == short.lengths) & (digits > 0)
-    return mend_bids(values, read & by_array, spans.text, decimal_comma)
+    return mend_bids(values, read & by_array, spans.text, decimal)
 
 
 def mend_bids(
-    values: Ints, read: Mask, text: Callable[[int], str], decimal_comma: bool = False
+    values: Ints, read: Mask, text: Callable[[int], str], decimal: DecimalMark = None
 ) -> tuple[Ints, Faults]:
     """Give the general parser the values that were not read, or that are too high."""
 
     @cache
     def general(bid: str) -> int | str:
         try:
-            return read_bid(bid, decimal_comma)
+            return read_bid(bid, decimal)
         except Unreadable as error:
             return str(error)
 

@@ -6,15 +6,16 @@ import pyarrow as pa
 from cardrank.columnar import arrow
 from cardrank.errors import Faults
 from cardrank.notation.bids import mend_bids, read_bids
+from cardrank.notation.numbers import DecimalMark
 from cardrank.notation.spans import MARGIN, Spans, with_margins
 from cardrank.rules.cards import Ints
 
 
-def bids_in(column: pa.Array, decimal_comma: bool, by_array: bool) -> tuple[Ints, Faults]:
+def bids_in(column: pa.Array, decimal: DecimalMark, by_array: bool) -> tuple[Ints, Faults]:
     if pa.types.is_decimal(column.type):  # In text, a Decimal's 765.000 would be ambiguous.
         column = arrow.from_strings(arrow.cell_texts(column))
     if not (pa.types.is_integer(column.type) or pa.types.is_floating(column.type)):
-        return read_bids(texts_in(arrow.as_strings(column)), decimal_comma, by_array)
+        return read_bids(texts_in(arrow.as_strings(column)), decimal, by_array)
     given = arrow.to_numpy(column)
     with np.errstate(invalid="ignore", over="ignore"):
         values = given.astype(np.int64)
@@ -41,6 +42,7 @@ def texts_in(column: pa.Array) -> Spans:
 
 def _printed(column: pa.Array) -> pa.Array:
     """A column as strings, with a list as `[Ah,Kd]`."""
+    column = arrow.reorderable(column)
     if pa.types.is_dictionary(column.type):
         return _printed(column.dictionary_decode())
     if not isinstance(column, pa.ListArray | pa.LargeListArray | pa.FixedSizeListArray):

@@ -2,11 +2,14 @@
 
 import re
 import unicodedata
+from typing import Literal
 
-from cardrank.errors import shortened
+from cardrank.errors import option, shortened
 from cardrank.rules.games import HIGHEST_BID
 from cardrank.rules.seating import Unreadable
 
+DecimalMark = Literal[".", ",", "either"] | None
+"""What starts a fraction. With None a comma does not, but a point may yet group thousands."""
 MISSING = {"na", "n/a", "#n/a", "nan", "<na>", "null", "none"}
 # Emoji selectors, a byte-order mark and a zero-width space.
 _INVISIBLES = dict.fromkeys(map(ord, "\ufe0e\ufe0f\ufeff\u200b"), " ")
@@ -42,22 +45,26 @@ def looks_numeric(text: str) -> bool:
     return bool(re.fullmatch(r"[-+$€£]?\.?\d[\d.,'\s]*([eE][-+]?\d+)?", text.strip()))
 
 
-def read_bid(text: str, decimal_comma: bool = False) -> int:
-    """Read a bid. `decimal_comma` says that the file may be from where 1,5 is one and a half.
+def read_bid(text: str, decimal: DecimalMark = None) -> int:
+    """Read a bid.
 
     >>> [read_bid(text) for text in ("765.0", "1,000", "1.000.000", "1 000", "7.65e2")]
     [765, 1000, 1000000, 1000, 765]
+    >>> read_bid("1.000", "."), read_bid("1.000", ",")
+    (1, 1000)
     """
-    text = tidied(text)
+    number = text = tidied(text)
     if not text or text.lower() in MISSING:
         raise Unreadable("no bid")
-    if re.fullmatch(r"\+?[1-9][0-9]{0,2}[.,][0-9]{3}", text) and (decimal_comma or "." in text):
-        raise Unreadable(
-            f"the bid {text} is ambiguous: the mark may group thousands or start a fraction. "
-            "A bid is a whole number, written in plain digits"
-        )
+    if lone := re.fullmatch(r"(\+?[1-9][0-9]{0,2})([.,])([0-9]{3})", text):
+        if decimal == "either" or (not decimal and lone[2] == "."):
+            raise Unreadable(
+                f"the bid {text} is ambiguous: the mark may group thousands or start a fraction. "
+                f"Name the decimal mark: {option('decimal', '.')} or {option('decimal', ',')}"
+            )
+        number = f"{lone[1]}.{lone[3]}0" if lone[2] == decimal else lone[1] + lone[3]
     try:
-        bid = read_whole_number(text)
+        bid = read_whole_number(number)
     except Unreadable:
         bid = -1
     if not 0 <= bid <= HIGHEST_BID:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from cardrank.errors import option, shortened
 from cardrank.notation.numbers import MISSING, read_whole_number, tidied
-from cardrank.rules.cards import FACES, JOKER, SUITS, UNKNOWN, card_names
+from cardrank.rules.cards import FACES, JOKER, NO_CARD, SUITS, UNKNOWN, card_names
 from cardrank.rules.seating import Unreadable
 
 SEPARATORS = " \t,;|/_-'\"[](){}"
@@ -31,6 +31,7 @@ _SUIT_OF = {
 }
 _FACE, _SUIT = "|".join(_FACE_OF), "|".join(_SUIT_OF)
 _SUITED_CARD = rf"joker|({_FACE})(?:[ _]of[ _]| ?)({_SUIT})|({_SUIT}) ?({_FACE})"
+_RANGE = re.compile(rf"[{FACES}]{{2}}[so]?(\+|-[{FACES}]{{2}}[so]?)?(:[0-9.]+)?")
 _GAP = re.compile(f"[{re.escape(SEPARATORS)}]*")
 _LOWER_CASE = {code: code + 32 for code in range(ord("A"), ord("Z") + 1)}
 
@@ -74,6 +75,8 @@ def read_cards(text: str, style: Style) -> tuple[list[int], str]:
     ([50, 33, 3], 'c c|c')
     """
     text = tidied(text).replace("np.str_", "")  # As in a printed list of numpy's strings.
+    if text.startswith("["):
+        text = re.sub(r"\b(None|null|nan)\b", "", text)
     if text.lower() in MISSING:
         return [], ""
     if not style.suited and re.fullmatch(r"[0-9]+\.[0-9]+([eE]\+?[0-9]{1,2})?", text):
@@ -92,8 +95,9 @@ def read_cards(text: str, style: Style) -> tuple[list[int], str]:
             raise Unreadable(_not_a_card(text, gap.end(), style))
         if len(codes) == MOST_CARDS:
             raise Unreadable(f"more than {MOST_CARDS} cards")
-        codes.append(_code(card, style))
-        outline += "?" if codes[-1] == UNKNOWN else "c"
+        if (code := _code(card, style)) != NO_CARD:  # As `encode` pads a short row.
+            codes.append(code)
+            outline += "?" if code == UNKNOWN else "c"
         position = card.end()
 
 
@@ -113,7 +117,7 @@ def _code(card: re.Match[str], style: Style) -> int:
     if card[0][0] in "?x":
         return UNKNOWN
     if style.ids:
-        if len(card[1]) > 2 or int(card[1]) >= len(card_names(style.suited)):
+        if len(card[1]) > 2 or len(card_names(style.suited)) <= int(card[1]) != NO_CARD:
             raise Unreadable(f"{shortened(card[1], 20)} is not a card code")
         return int(card[1])
     if not style.suited:
@@ -123,12 +127,20 @@ def _code(card: re.Match[str], style: Style) -> int:
     return 4 * _FACE_OF[card[1] or card[4]] + _SUIT_OF[card[2] or card[3]]
 
 
+def is_range(word: str) -> bool:
+    """As in `AKs` or `TT+`. Two bare digits are more likely a number."""
+    return bool(_RANGE.fullmatch(word)) and not word.isdigit()
+
+
 def _not_a_card(text: str, start: int, style: Style) -> str:
+    word = re.split(r"[ |,;\"]", text[:start])[-1] + re.split(r"[ |,;\"]", text[start:])[0]
+    if style.suited and not style.ids and is_range(word):
+        return f"{word} is a range of hands, which only equity takes"
     token = re.split(f"[{re.escape(SEPARATORS)}]", text[start : start + 21])[0]
     if style.ids:
         return f"{'-' * text[:start].endswith('-')}{shortened(token, 20)} is not a card code"
     if not style.suited:
         return f"{token[0]} is not a card"
     are_codes = token.isdigit() and not re.search("[A-z]", text)
-    advice = f" (for card codes, see {option('notation')})" if are_codes else ""
+    advice = f" (for card codes, use {option('notation', 'ids')})" if are_codes else ""
     return f"{shortened(token, 20)} is not a card{advice}"

@@ -9,11 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from cardrank.columnar.batches import Batch, padded
+from cardrank.errors import Notes
 from cardrank.evaluator.tables import ladder
 from cardrank.operations.protocol import BOARD, ROW, Field, Operation
 from cardrank.operations.summaries import ShowdownSummary
 from cardrank.operations.verdicts import Verdicts
 from cardrank.rules.cards import Ints, look_up
+from cardrank.rules.deals import count_cards
 from cardrank.rules.games import MOST_SEATS
 from cardrank.rules.legality import Shape
 
@@ -46,6 +48,7 @@ def with_seats(batch: Batch, seats: int, *names: str) -> Batch:
 
 class PotTally(NamedTuple):
     deals: int
+    unfinished: int
     seats: int
     wins: Ints
     chips: Ints
@@ -80,7 +83,11 @@ class Showdown(Operation[PotTally]):
         size = len(ladder(self.verdicts.game).category)
         counts = np.bincount(batch["strength"].ravel("K"), minlength=size)
         counts[0] = 0
-        return PotTally(batch.length, batch.deals.seats_in_use(), wins, chips, counts)
+        boards = count_cards(batch["board"])
+        unfinished = np.count_nonzero(boards < max(self.verdicts.game.board_sizes))
+        return PotTally(
+            batch.length, int(unfinished), batch.deals.seats_in_use(), wins, chips, counts
+        )
 
     def merge(self, earlier: PotTally, later: PotTally) -> PotTally:
         sums = PotTally(*map(add, earlier, later))
@@ -94,6 +101,10 @@ class Showdown(Operation[PotTally]):
         winner = np.where(whole.any(axis=1), whole.argmax(axis=1) + 1, 0).astype(np.int32)
         share = np.where(batch["strength"] > 0, batch["chips"] / POT, np.nan)
         return self.verdicts.finish(batch).adding(share=share, winner=winner)
+
+    def notes(self, total: PotTally) -> Notes:
+        note = "deals settled as they stand, with board cards still to come"
+        return {note: total.unfinished} if total.unfinished else {}
 
     def summary(self, total: PotTally, rejected: int, notes: tuple[str, ...]) -> ShowdownSummary:
         wins = total.wins[: total.seats].tolist()

@@ -5,7 +5,7 @@ from itertools import repeat
 from typing import Any, Literal, NamedTuple, Protocol, TypeVar
 
 from cardrank.columnar.batches import Batch
-from cardrank.errors import Faults
+from cardrank.errors import Faults, Notes
 from cardrank.operations.summaries import Summary
 from cardrank.rules.cards import Ints
 from cardrank.rules.legality import Shape, find_faults
@@ -69,5 +69,8 @@ class Operation(Protocol[T]):
 
     def finish(self, batch: Batch, standing: Any, rows_before: int) -> Batch:
         """The arrays of `fields`, now that all rows have been seen."""
+
+    def notes(self, total: T) -> Notes:
+        return {}
 
     def summary(self, total: T, rejected: int, notes: tuple[str, ...]) -> Summary: ...

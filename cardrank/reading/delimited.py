@@ -6,33 +6,50 @@ from typing import Any
 
 import numpy as np
 
-from cardrank.errors import Faults
+from cardrank.errors import Faults, printable
 from cardrank.layout.dialects import Delimited
 from cardrank.layout.records import Records, field_quotes, outside_quotes, split_records, unquoted
+from cardrank.notation.card_arrays import read_column
 from cardrank.notation.spans import MARGIN, Buffer, Lines, byte_set
 from cardrank.reading.blocks import Block
 from cardrank.reading.grids import Grid
 from cardrank.reading.streams import LONGEST_LINE, last_line_end
 from cardrank.rules.cards import Bytes, Ints, look_up
+from cardrank.rules.deals import count_cards
 
 
 class DelimitedText:
     def __init__(self, dialect: Delimited) -> None:
         self._dialect = dialect
-        self.grid = Grid(dialect.sample, decimal_comma=dialect.separator == ";")
+        self.grid = Grid(dialect.sample, "either" if dialect.separator == ";" else None)
 
     def block(self, lines: Lines) -> Block:
         quotes = self._quotes(lines.spans.data)
         records = split_records(lines, self._dialect.separator, self._dialect.padded, quotes)
         if (opening := self._unclosed(lines, quotes)) is not None:
-            at = int(np.searchsorted(lines.spans.ends, opening))
+            at = int(np.searchsorted(records.spans.ends, opening))
             reason = "a quote is opened and never closed"
-            return Block.stopping_at(lines.numbers[at], lines.spans.text(at), reason)
-        batch, faults = self.grid.read(
-            lambda at: unquoted(records.column(at))[0], lambda at: _as_arrow(records, at)
+            return Block.stopping_at(records.lines[at], records.spans.text(at), reason)
+        swallowed = self._swallowed_rows(lines, records)
+        # A field may well quote a row. But if its closing quote is on one, both quotes are strays.
+        closing = np.searchsorted(lines.spans.ends, quotes[1::2]) if len(swallowed) else swallowed
+        if len(doubts := swallowed[np.isin(swallowed, closing)]):
+            at = int(np.searchsorted(records.spans.ends, lines.spans.ends[doubts[0]]))
+            last = lines.numbers[doubts[0]] - records.lines[at]
+            reason = f"a quote swallows lines that are rows: the next {last}"
+            return Block.stopping_at(records.lines[at], records.spans.text(at), reason)
+        block = self.grid.read(
+            lambda at: unquoted(records.column(at))[0],
+            lambda at: _as_arrow(records, at),
+            records.spans,
+            records.lines,
+            lines.physical_count,
+            self._long_rows(records),
         )
-        faults |= self._long_rows(records)
-        return Block.of_lines(batch, faults, records.spans, records.lines, lines.physical_count)
+        note = f"{self._dialect.sample.file}: lines like rows, read as part of a quoted field"
+        return block._replace(
+            notes=block.notes | ({printable(note): len(swallowed)} if len(swallowed) else {})
+        )
 
     def last_record_end(self, data: Buffer, stop: int) -> int:
         """A quote that is left open past the line limit is ignored."""
@@ -65,6 +82,18 @@ class DelimitedText:
         )
         unclosed = [*opening[stray[first < last][:1]], *opening[len(closing) :]]
         return int(unclosed[0]) if unclosed else None
+
+    def _swallowed_rows(self, lines: Lines, records: Records) -> Ints:
+        """The lines inside quoted fields that have cards where the rows do."""
+        if len(records.lines) == len(lines.numbers) or self.grid.roles.uci:
+            return np.arange(0)
+        inner = np.flatnonzero(~np.isin(lines.spans.starts, records.spans.starts))
+        dialect, request = self._dialect, self.grid.request
+        bare = split_records(lines, dialect.separator, dialect.padded, np.arange(0))
+        inner = inner[np.diff(bare.firsts)[inner] > max(self.grid.roles.used)]
+        cells = [bare.column(at).take(inner) for at in self.grid.roles.hand]
+        counts = sum(count_cards(read_column(each, request.style).cards) for each in cells)
+        return inner[counts >= request.fewest_cards]
 
     def _long_rows(self, records: Records) -> Faults:
         """A long row may end in empty fields, but no more."""

@@ -1,6 +1,6 @@
 """A caller's table as one more input."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from os import PathLike
@@ -11,9 +11,10 @@ import pandas as pd
 import pyarrow as pa
 
 from cardrank.columnar import arrow
-from cardrank.errors import Notes, UsageError
+from cardrank.errors import UsageError
 from cardrank.layout.requests import Request
-from cardrank.layout.samples import SAMPLE_ROWS, Sample
+from cardrank.layout.samples import SAMPLE_ROWS, Sample, count_cards_in
+from cardrank.notation.numbers import looks_numeric
 from cardrank.reading.blocks import Block, Reader
 from cardrank.reading.grids import Grid
 
@@ -25,19 +26,19 @@ class FrameReader(Reader):
     """The other columns stay in `frame`, in their own types."""
 
     def __init__(self, hands: Hands, request: Request) -> None:
-        self.frame = frame = _as_frame(hands)
-        self.notes: Notes = {}
+        self.frame = frame = _as_frame(hands, request)
         names = [str(name) for name in frame.columns]
         head = [_as_arrow(frame.iloc[:SAMPLE_ROWS, at]) for at in range(len(names))]
         self.sample = Sample(names, [arrow.cell_texts(column) for column in head], request)
         self.grid = Grid(self.sample)
+        self.notes = self.grid.notes
 
     def blocks(self, extent: range | None) -> Iterator[Callable[[], Block]]:
         columns = {at: _as_arrow(self.frame.iloc[:, at]) for at in self.grid.wanted}
         size = self.grid.request.block_bytes // 8
 
         def block(rows: slice) -> Block:
-            return self.grid.block(
+            return self.grid.read_arrow(
                 {at: arrow.in_one_piece(each[rows]) for at, each in columns.items()}
             )
 
@@ -45,19 +46,16 @@ class FrameReader(Reader):
             yield partial(block, slice(start, start + size))
 
 
-def _as_frame(hands: Hands) -> pd.DataFrame:
+def _as_frame(hands: Hands, request: Request) -> pd.DataFrame:
     if isinstance(hands, pd.DataFrame):
         return hands
     if isinstance(hands, pd.Series):
         return hands.to_frame("hand")
-    if hasattr(hands, "__arrow_c_stream__") and not isinstance(hands, pa.ChunkedArray):
-        hands = pa.table(hands) if hasattr(hands, "columns") else pa.chunked_array(hands)
-    if isinstance(hands, pa.Table):
-        frame: pd.DataFrame = hands.to_pandas(types_mapper=pd.ArrowDtype)
-        return frame
-    if isinstance(hands, pa.Array | pa.ChunkedArray):
-        return pd.DataFrame({"hand": pd.arrays.ArrowExtensionArray(hands)})
-    if isinstance(hands, dict) or (isinstance(hands, np.ndarray) and hands.ndim == 2):
+    if hasattr(hands, "__arrow_c_stream__") or hasattr(hands, "__arrow_c_array__"):
+        return _from_arrow(hands)
+    if isinstance(hands, dict) or (
+        isinstance(hands, np.ndarray) and (hands.ndim == 2 or hands.dtype.names)
+    ):
         return pd.DataFrame(hands)
     if isinstance(hands, str | bytes | PathLike) or not isinstance(hands, Iterable):
         raise UsageError(
@@ -65,11 +63,40 @@ def _as_frame(hands: Hands) -> pd.DataFrame:
             "put a single hand in a list, and read a file with read_hands"
         )
     rows = list(hands)
-    if rows and isinstance(rows[0], dict):
+    if rows and (isinstance(rows[0], dict) or hasattr(rows[0], "_fields")):
         return pd.DataFrame(rows)
     if rows and isinstance(rows[0], tuple) and list(map(type, rows[0])) == [str, int]:
         return pd.DataFrame(rows, columns=["hand", "bid"])
+    if rows and isinstance(rows[0], list | tuple) and _is_a_row(rows[0], request):
+        return pd.DataFrame(rows)
     return pd.Series(rows, dtype=object).to_frame("hand")
+
+
+def _is_a_row(items: Sequence[Any], request: Request) -> bool:
+    """A whole hand beside something else, as in `["32T3K", 765]`, is no list of cards."""
+    texts = [text for text in map(_cell_text, items) if text]
+    counts = [count_cards_in(text, request) for text in texts]
+    has_other = not all(counts) or (any(map(looks_numeric, texts)) and not request.style.ids)
+    return max(counts, default=0) >= request.fewest_cards and has_other
+
+
+def _from_arrow(given: Any) -> pd.DataFrame:
+    """A stream of structs is a table, and any other is a column."""
+    if not isinstance(given, pa.Table):
+        whole = pa.chunked_array(
+            given if hasattr(given, "__arrow_c_stream__") else [pa.array(given)]
+        )
+        is_table = pa.types.is_struct(whole.type)
+        given = (
+            pa.table(whole.flatten(), whole.type.names) if is_table else pa.table([whole], ["hand"])
+        )
+    for at, field in enumerate(given.schema):
+        if "_view" in str(field.type) or "indices=uint" in str(field.type):  # pandas takes neither.
+            given = given.set_column(
+                at, field.name, arrow.reorderable(arrow.in_one_piece(given[at]))
+            )
+    frame: pd.DataFrame = given.to_pandas(types_mapper=pd.ArrowDtype)
+    return frame
 
 
 def _as_arrow(column: "pd.Series[Any]") -> pa.Array | pa.ChunkedArray:

@@ -6,16 +6,17 @@ from typing import Any
 import numpy as np
 
 from cardrank.columnar.batches import Batch
-from cardrank.errors import Faults, option
-from cardrank.layout.names import unique_names
+from cardrank.errors import Faults, Notes, option
+from cardrank.layout.names import role_by_name, unique_names
 from cardrank.layout.requests import Request
-from cardrank.layout.roles import find_roles
-from cardrank.layout.samples import UCI_COLUMNS, Sample
+from cardrank.layout.roles import find_roles, notes_on
+from cardrank.layout.samples import SAMPLE_ROWS, UCI_COLUMNS, Sample, looks_like_cards
 from cardrank.notation.bids import read_bids
 from cardrank.notation.card_arrays import read_column
-from cardrank.notation.spans import Spans
+from cardrank.notation.numbers import DecimalMark
+from cardrank.notation.spans import Spans, byte_set
 from cardrank.reading.blocks import Block
-from cardrank.rules.cards import FACES, SUITS, Ints
+from cardrank.rules.cards import FACES, SUITS, Ints, look_up
 from cardrank.rules.games import ACE_LOW
 from cardrank.rules.seating import Written, seat
 
@@ -28,27 +29,57 @@ _UCI_FACES = np.array([0, *map(FACES.index, ACE_LOW)], np.uint8)
 class Grid:
     """A table whose columns have been given their roles."""
 
-    def __init__(self, sample: Sample, decimal_comma: bool = False) -> None:
-        self.request, self._decimal_comma = sample.request, decimal_comma
+    def __init__(self, sample: Sample, decimal: DecimalMark = None) -> None:
+        self.request, self._sample = sample.request, sample
+        self._decimal = sample.request.named.decimal or decimal
         self.roles = roles = find_roles(sample)
-        names = list(sample.names)
+        self.notes = notes_on(roles, sample)
+        names, unused = list(sample.names), roles.others(len(sample.names))
         if roles.uci and not any(names) and len(names) == UCI_COLUMNS + 1 == max(roles.hand) + 2:
             names[-1] = "class"
         self.names = unique_names(names)
-        self.others = roles.others(len(names)) if self.request.keeps_others else []
+        self.others = unused if self.request.keeps_others else []
+        self._watched = [] if roles.is_result else [at for at in unused if not sample.filled(at)]
 
     @property
     def wanted(self) -> list[int]:
-        return sorted({*self.roles.used, *self.others})
+        return sorted({*self.roles.used, *self.others, *self._watched})
 
     def read(
+        self,
+        cells: Callable[[int], Cells],
+        as_arrow: Callable[[int], Any],
+        rows: Spans,
+        lines: Ints | range,
+        line_count: int,
+        faults: Faults | None = None,
+    ) -> Block:
+        """Read rows of text. The functions give a column: to be parsed, or to be carried along."""
+        batch, in_cells = self._parse(cells, as_arrow)
+        block = Block.of_lines(batch, in_cells | (faults or {}), rows, lines, line_count)
+        return block._replace(notes=self._check_late_columns(cells))
+
+    def read_arrow(self, columns: Mapping[int, Any]) -> Block:
+        """Read Arrow columns whose rows are their lines."""
+        from cardrank.columnar import arrow
+
+        def texts(rows: Ints) -> Any:
+            return arrow.joined_by_commas([columns[at] for at in sorted(columns)], rows)
+
+        batch, faults = self._parse(columns.__getitem__, columns.__getitem__)
+        notes = self._check_late_columns(columns.__getitem__)
+        return Block(batch, faults, texts, range(1, batch.length + 1), batch.length, notes)
+
+    def _parse(
         self, cells: Callable[[int], Cells], as_arrow: Callable[[int], Any]
     ) -> tuple[Batch, Faults]:
-        """Both functions give a column by its position: to be parsed, or to be carried along."""
         roles, request, faults = self.roles, self.request, Faults()
 
         def cards(at: int) -> Written:
-            return read_column(_texts(cells(at)), request.style, request.by_array)
+            written = read_column(_texts(cells(at)), request.style, request.by_array)
+            if roles.is_result and request.shape.seat_size and at in roles.hand[:2]:
+                return written.with_blanks_unknown()
+            return written
 
         if roles.uci:
             pairs = zip(roles.hand[::2], roles.hand[1::2], strict=True)
@@ -66,22 +97,35 @@ class Grid:
             batch["others"] = arrow.as_struct({self.names[at]: as_arrow(at) for at in self.others})
         return batch, faults
 
-    def block(self, columns: Mapping[int, Any]) -> Block:
-        """Read Arrow columns whose rows are their lines."""
-        from cardrank.columnar import arrow
-
-        def texts(rows: Ints) -> Any:
-            return arrow.joined_by_commas([columns[at] for at in sorted(columns)], rows)
-
-        batch, faults = self.read(columns.__getitem__, columns.__getitem__)
-        return Block(batch, faults, texts, range(1, batch.length + 1), batch.length)
+    def _check_late_columns(self, cells: Callable[[int], Cells]) -> Notes:
+        """Guess again, with what has come in the columns that were empty. The roles must hold."""
+        sample, late = self._sample, {at: _first_values(_texts(cells(at))) for at in self._watched}
+        late = {
+            at: values
+            for at, values in late.items()
+            if (values and role_by_name(sample.names[at], self.request))
+            or any(looks_like_cards(value, self.request) for value in values)
+        }
+        if not late:
+            return {}
+        sample = sample._replace(
+            cells=[late.get(at, first) for at, first in enumerate(sample.cells)]
+        )
+        roles = find_roles(sample)
+        for role in ("hand", "board", "bid"):
+            if (columns := getattr(roles, role)) != getattr(self.roles, role):
+                advice = f"if it belongs to the {role}, use {option(role, sample.listed(columns))}"
+                raise sample.question(
+                    f"{sample.listed(late)} is empty at first, and then is not: {advice}"
+                )
+        return notes_on(roles, sample)
 
     def _numbers(self, column: Cells) -> tuple[Ints, Faults]:
         if isinstance(column, Spans):
-            return read_bids(column, self._decimal_comma, self.request.by_array)
+            return read_bids(column, self._decimal, self.request.by_array)
         from cardrank.notation.cells import bids_in
 
-        return bids_in(column, self._decimal_comma, self.request.by_array)
+        return bids_in(column, self._decimal, self.request.by_array)
 
     def _uci_cards(self, suits: Cells, ranks: Cells, faults: Faults) -> Written:
         parts = []
@@ -106,6 +150,12 @@ def with_bid_faults(faults: Faults, in_bids: Faults, request: Request) -> Faults
     advice = "" if request.game.needs_bid else f" ({option('bid', '')} reads no bids)"
     reasons = {reason: Lesser(reason + advice) for reason in set(in_bids.values())}
     return {row: reasons[reason] for row, reason in in_bids.items()} | faults
+
+
+def _first_values(cells: Spans) -> list[str]:
+    """Of those that do not start as `NA`, `null` or a dash does."""
+    filled = (cells.lengths > 0) & ~look_up(byte_set(b"nN#<-"), look_up(cells.data, cells.starts))
+    return [cells.text(row) for row in np.flatnonzero(filled)[:SAMPLE_ROWS]]
 
 
 def _texts(column: Cells) -> Spans:

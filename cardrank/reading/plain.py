@@ -44,7 +44,7 @@ def _split(lines: Spans, request: Request) -> tuple[Spans, Ints, Faults]:
     for row in odd.tolist():
         hand, bid = split_bid(line := lines.text(row))
         try:
-            bids[row] = read_bid(bid, decimal_comma=";" in line)
+            bids[row] = read_bid(bid, request.named.decimal or ("either" if ";" in line else None))
         except Unreadable as error:
             is_card = request.game.suited and count_cards_in(bid, request)
             hand, faults[row] = (line, "no bid") if is_card else (hand, str(error))

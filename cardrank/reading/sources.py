@@ -1,8 +1,6 @@
 """Paths, folders and pipes, each opened by the reader that its content calls for."""
 
-import io
 import os
-import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -12,10 +10,12 @@ from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
-from cardrank.errors import InputError, UsageError
+from cardrank.errors import InputError, UsageError, counted, naming, printable, shortened
 from cardrank.layout.requests import Request
 from cardrank.reading.blocks import Block, Reader
-from cardrank.reading.streams import Stream, as_utf8, decompressed
+from cardrank.reading.folders import Partition, files_in, partition_of
+from cardrank.reading.json_arrays import OPENING, as_json_lines
+from cardrank.reading.streams import Stream, as_utf8, decompressed, read_some
 from cardrank.reading.text import TextReader
 
 PathLike = str | os.PathLike[str]
@@ -37,7 +37,10 @@ class Source(NamedTuple):
     """None for standard input."""
     stamp: tuple[int, int] | None
     """Size and time of last change; None for a pipe."""
-    partition: tuple[tuple[str, str], ...] = ()
+    partition: Partition = ()
+    folder: Path | None = None
+    """The input that it is a part of."""
+    note: str = ""
 
     @property
     def size(self) -> int:
@@ -80,25 +83,29 @@ def _stamp(path: Path) -> tuple[int, int] | None:
 
 
 def _parts(folder: Path) -> list[Source]:
-    """The files of a folder in name order, 2 before 10, but for markers such as `_SUCCESS`."""
-    from urllib.parse import unquote
-
-    def natural(path: Path) -> list[tuple[str, int]]:
-        return [(text, int(digits or 0)) for text, digits in re.findall(r"(\D*)(\d*)", str(path))]
-
-    parts = []
-    for path in sorted(folder.rglob("*"), key=natural):
-        steps = path.relative_to(folder).parts
-        if path.is_file() and not any(step.startswith((".", "_")) for step in steps):
-            with path.open("rb") as file:
-                is_part = file.read(4) == b"PAR1" or path.suffix.lower() == ".parquet"
-            pairs = (step.split("=", 1) for step in steps[:-1] if "=" in step)
-            partition = tuple((unquote(key), unquote(value)) for key, value in pairs)
-            if is_part:
-                parts.append(Source(str(path), path.absolute(), _stamp(path), partition))
+    parts, skipped = [], []
+    for path in files_in(folder):
+        if (stamp := _stamp(path)) and _is_part(path):
+            parts.append(
+                Source(
+                    str(path), path.absolute(), stamp, partition_of(path, folder), folder.absolute()
+                )
+            )
+        else:
+            skipped.append(str(path.relative_to(folder)))
     if not parts:
         raise InputError(f"{folder}: the folder has no Parquet parts; name other files one by one")
+    if skipped:
+        listed = shortened(", ".join(skipped))
+        note = f"{folder}: {counted(len(skipped), 'file')} of another kind, not read: {listed}"
+        parts[0] = parts[0]._replace(note=printable(note))
     return parts
+
+
+def _is_part(path: Path) -> bool:
+    with path.open("rb") as file:
+        magic = decompressed(Stream(file.read), str(path)).peek(4)
+    return magic == b"PAR1" or ".parquet" in map(str.lower, path.suffixes[-2:])
 
 
 @contextmanager
@@ -112,11 +119,7 @@ def open_source(source: Source, request: Request) -> Iterator[tuple[Reader, Bina
 
 
 def open_stream(source: Source, file: BinaryIO, request: Request, stack: ExitStack) -> Reader:
-    # `read` would loop in C on a pipe, deaf to a Ctrl-C that came between two system calls.
-    name, raw = (
-        source.name,
-        Stream(getattr(file, "read1", file.read), file if source.stamp else None),
-    )
+    name, raw = source.name, Stream(partial(read_some, file), file if source.stamp else None)
     stream = decompressed(raw, name)
     magic = stream.peek(8)
 
@@ -127,31 +130,27 @@ def open_stream(source: Source, file: BinaryIO, request: Request, stack: ExitSta
         import tempfile
 
         copy = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
-        shutil.copyfileobj(stream, copy)
+        with naming(tempfile.gettempdir()):
+            shutil.copyfileobj(stream, copy)
+            copy.flush()
         return copy
 
     if magic.startswith(b"PAR1"):
         from cardrank.reading.parquet import ParquetReader
 
-        return ParquetReader(name, seekable(), request, dict(source.partition))
+        return ParquetReader(name, seekable(), request, source.partition)
     if magic.startswith(b"PK\x03\x04"):
-        from cardrank.reading.xlsx import SheetReader, choose_sheet
+        from cardrank.reading.xlsx import open_workbook
 
-        sheet, notes = choose_sheet(name, seekable(), request)
-        lines = sheet.as_lines()
-        reader = (
-            SheetReader(name, sheet, request)
-            if lines is None
-            else TextReader(name, Stream(io.BytesIO(lines).read), None, request)
-        )
-        reader.notes |= notes
-        return reader
+        return open_workbook(name, seekable(), request)
     for start, kind in _OTHER_FORMATS.items():
         if magic.startswith(start):
             raise InputError(f"{name}: this is {kind}")
     if name.lower().endswith((".parquet", ".xlsx")) and not magic:
         raise InputError(f"{name}: the file is empty, so it is truncated or corrupt")
     text = as_utf8(stream, name)
+    if OPENING.match(text.peek(4096)):
+        text = as_json_lines(text, name)
     return TextReader(name, text, file if text is raw and source.stamp else None, request)
 
 
@@ -161,6 +160,7 @@ def read_pieces(
     """A source's blocks in order: all of them, or those in one of its reader's extents."""
     with open_source(source, request) as (reader, file):
         position = 0
+        reader.notes |= {source.note: 0} if source.note else {}
         for piece in pieces_of(reader, source.name, extent, opens_file):
             previous, position = position, file.tell() if source.stamp else 0
             yield piece._replace(size=position - previous)

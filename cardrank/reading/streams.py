@@ -3,7 +3,9 @@
 import codecs
 import io
 import json
+import os
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from itertools import chain, repeat
 from typing import Any
 
@@ -19,6 +21,7 @@ class Stream(io.BufferedIOBase):
     def __init__(self, read: Callable[[int], bytes], file: Any = None) -> None:
         """`file` is a regular file that `read` reads, which can fill a buffer without a copy."""
         self._read, self._file, self._ahead = read, file, b""
+        self._has_ended = False
 
     def readable(self) -> bool:
         return True
@@ -26,8 +29,9 @@ class Stream(io.BufferedIOBase):
     def read(self, size: int | None = -1, /) -> bytes:
         assert size is not None and size >= 0, "memory stays bounded only if every read is"
         parts, held = [self._ahead] if self._ahead else [], len(self._ahead)
-        while held < size and (more := self._read(size - held)):
-            parts.append(more)
+        while held < size and not self._has_ended:  # A terminal would wait for another Ctrl-D.
+            parts.append(more := self._read(size - held))
+            self._has_ended = not more
             held += len(more)
         data = b"".join(parts)
         self._ahead = data[size:]
@@ -49,6 +53,18 @@ class Stream(io.BufferedIOBase):
         return data
 
 
+def read_some(file: Any, size: int) -> bytes:
+    """`read` would loop in C on a pipe, deaf to a Ctrl-C that came between two system calls."""
+    data: bytes = getattr(file, "read1", file.read)(size)
+    with suppress(OSError, AttributeError):
+        if not data and not os.get_blocking(file.fileno()):  # It only means "nothing yet".
+            from select import select
+
+            select([file], [], [])
+            data = file.read1(size)
+    return data
+
+
 def decompressed(stream: Stream, name: str) -> Stream:
     """Unpack gzip, bzip2 or zstd. Any other stream is returned as it is."""
     magic = stream.peek(10)
@@ -58,13 +74,9 @@ def decompressed(stream: Stream, name: str) -> Stream:
 
         kind, read = "gzip", gzip.GzipFile(fileobj=stream, mode="rb").read
     elif magic.startswith(b"BZh") and magic[4:] in (b"1AY&SY", b"\x17rE8P\x90"):
-        import bz2
-
-        kind, read = "bzip2", bz2.BZ2File(stream).read
+        kind, read = "bzip2", _unpacked_by_arrow(stream, "bz2")  # BZ2File stops quietly at damage.
     elif magic.startswith(b"\x28\xb5\x2f\xfd") or magic[1:4] == b"\x2a\x4d\x18":
-        import pyarrow as pa
-
-        kind, read = "zstd", pa.CompressedInputStream(pa.PythonFile(stream, "r"), "zstd").read
+        kind, read = "zstd", _unpacked_by_arrow(stream, "zstd")
     else:
         return stream
 
@@ -75,6 +87,12 @@ def decompressed(stream: Stream, name: str) -> Stream:
             raise InputError(f"{name}: the {kind} data is truncated or corrupt ({error})") from None
 
     return Stream(checked_read)
+
+
+def _unpacked_by_arrow(stream: Stream, codec: str) -> Any:
+    import pyarrow as pa
+
+    return pa.CompressedInputStream(pa.PythonFile(stream, "r"), codec).read
 
 
 def as_utf8(stream: Stream, name: str) -> Stream:

@@ -17,6 +17,7 @@ from cardrank.notation.spans import Lines, Stretch, decode, split_lines
 from cardrank.reading.blocks import Block, Reader
 from cardrank.reading.delimited import DelimitedText
 from cardrank.reading.plain import plain_block
+from cardrank.reading.second_headers import stop_at_second_header
 from cardrank.reading.streams import LONGEST_LINE, Stream, last_line_end, stretches
 
 _TOO_LONG = f"the line is longer than the limit of {LONGEST_LINE >> 20} MiB"
@@ -34,12 +35,14 @@ class TextReader(Reader):
         self._data_start = len(stream.read(3)) if head.startswith(codecs.BOM_UTF8) else 0
         lines = self._first_lines(name)
         dialect = sniff([decode(line).rstrip("\r\n") for line in lines], name, request)
-        heading = dialect.heading
+        heading, self._request = dialect.heading, request
+        self._header = heading.header.cells if heading.header else []
+        self._is_positional = not isinstance(dialect, JsonLines)
         self._skip(lines[: heading.lines])
         # Longer lines get larger blocks: each array operation should have many rows to work on.
         line_length = sum(map(len, lines)) // max(len(lines), 1)
         self._block_bytes = request.block_bytes * min(max(line_length // 10, 1), 2)
-        self.notes = heading.notes(name)
+        self.notes = heading.notes(name, request)
         first = heading.data[0].text if heading.data and not heading.header else ""
         if re.match(r"0[,;\t]1[,;\t]2[,;\t]3[,;\t]4", first):
             self.notes[f"{name}: its first row, 0 1 2 3 4, is read as cards, not as a header"] = 0
@@ -49,6 +52,7 @@ class TextReader(Reader):
         if isinstance(dialect, Delimited):
             self._table = DelimitedText(dialect)
             self._parse = self._table.block
+            self.notes |= self._table.grid.notes
         elif isinstance(dialect, JsonLines):
             from cardrank.reading.json_lines import JsonText
 
@@ -92,7 +96,12 @@ class TextReader(Reader):
         if stretch.end > LONGEST_LINE and (too_long := lines.spans.lengths > LONGEST_LINE).any():
             row = int(np.argmax(too_long))
             return Block.stopping_at(lines.numbers[row], lines.spans.text(row)[:40], _TOO_LONG)
-        return self._parse(lines)
+        block = self._parse(lines)
+        return (
+            stop_at_second_header(block, self._header, self._request)
+            if self._is_positional
+            else block
+        )
 
     def _first_lines(self, name: str) -> list[bytes]:
         """Enough whole lines, with their ends, to judge the layout by."""

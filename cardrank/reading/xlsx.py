@@ -1,164 +1,144 @@
-"""An xlsx input: the first visible sheet that holds hands. Its lines are the sheet's rows."""
+"""An xlsx input: one sheet. Its lines are the sheet's rows."""
 
+import datetime
 import io
 import re
-import zipfile
 from collections.abc import Callable, Iterator
-from itertools import islice
 from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from cardrank.columnar import arrow
-from cardrank.errors import InputError, Notes, printable
+from cardrank.errors import InputError, Notes, option, printable
 from cardrank.layout.headings import Heading, HeadRow, find_heading
-from cardrank.layout.names import unique_names
 from cardrank.layout.requests import Request
 from cardrank.layout.samples import SAMPLE_ROWS
 from cardrank.notation.numbers import split_bid
 from cardrank.notation.spans import Spans
 from cardrank.reading.blocks import Block, Reader
 from cardrank.reading.grids import Grid
-
-MOST_UNPACKED_BYTES = 512 << 20
-MOST_CELLS = 20_000_000
-_UNCOMPUTED = re.compile(rb'<c (r="\w+")(?: s="\d+")?><f>([^<]*)</f>(?:<v ?/>|<v></v>)?</c>')
+from cardrank.reading.second_headers import stop_at_second_header
+from cardrank.reading.streams import Stream
+from cardrank.reading.text import TextReader
+from cardrank.reading.workbooks import mended
 
 
 class Sheet(NamedTuple):
     name: str
-    rows: list[list[Any]]
+    rows: dict[int, list[Any]]
+    """By line, those that are not empty."""
     heading: Heading
 
     def as_lines(self) -> bytes | None:
         """The text of a sheet with one filled column, where whole lines may have been pasted."""
         width = max((row.width for row in self.heading.data), default=1)
-        if any(cell != "" for row in self.rows for cell in (*row[: width - 1], *row[width:])):
+        if any(
+            cell != "" for row in self.rows.values() for cell in (*row[: width - 1], *row[width:])
+        ):
             return None
-        cells = (arrow.as_text(row[width - 1]) for row in self.rows)
-        return "\n".join(re.sub(r"[\r\n]", " ", cell) for cell in cells).encode()
+        cells = {
+            line: re.sub(r"[\r\n]", " ", arrow.as_text(row[width - 1]))
+            for line, row in self.rows.items()
+        }
+        return "\n".join(cells.get(line + 1, "") for line in range(max(cells, default=0))).encode()
+
+    def holds_hands(self, request: Request) -> bool:
+        sample = self.heading.sample("", request)
+        without_bids = [[split_bid(cell)[0] for cell in column] for column in sample.cells]
+        return sample.holds_hands() or sample._replace(cells=without_bids).holds_hands()
 
 
-def choose_sheet(name: str, file: BinaryIO, request: Request) -> tuple[Sheet, Notes]:
-    """The sheet to read, and a note for each other sheet that is not empty."""
-    chosen, with_hands, filled = Sheet("", [], Heading([], None, [])), False, []
-    for title, rows in _sheets(name, file):
-        if head := list(islice(_filled_rows(rows), SAMPLE_ROWS)):
-            filled.append(title)
-            sheet = Sheet(title, rows, find_heading(head, request))
-            if not with_hands:
-                with_hands = _holds_hands(sheet, request)
-                chosen = sheet if with_hands or not chosen.rows else chosen
-    others = [title for title in filled if title != chosen.name]
-    note = f'{name}: read the sheet "{chosen.name}", and not'
-    return chosen, {printable(f'{note} "{title}"'): 0 for title in others}
+def open_workbook(name: str, file: BinaryIO, request: Request) -> Reader:
+    """Read the sheet that was named, or else the first visible one that holds hands."""
+    try:
+        file, has_uncomputed = mended(name, file)
+        sheets = list(_sheets(name, CalamineWorkbook.from_filelike(file), request))
+    except (InputError, KeyboardInterrupt, SystemExit, MemoryError):
+        raise
+    except BaseException as error:  # A panic in calamine is not an Exception.
+        raise InputError(f"{name}: the xlsx file is truncated or corrupt ({error})") from None
+    with_hands = (sheet for sheet in sheets if sheet.holds_hands(request))
+    chosen = next(with_hands, sheets[0] if sheets else Sheet("", {}, Heading([], None, [])))
+    lines = chosen.as_lines()
+    reader = (
+        SheetReader(name, chosen, request)
+        if lines is None
+        else TextReader(name, Stream(io.BytesIO(lines).read), None, request)
+    )
+    for other in (sheet.name for sheet in sheets if sheet is not chosen):
+        note = f'{name}: read the sheet "{chosen.name}", and not "{other}"'
+        reader.notes[printable(f"{note} ({option('sheet', other)} would)")] = 0
+    if has_uncomputed:
+        note = "it has formulas that were never computed, read as text: save it from a spreadsheet"
+        reader.notes[printable(f"{name}: {note}")] = 0
+    return reader
+
+
+def _sheets(name: str, book: CalamineWorkbook, request: Request) -> Iterator[Sheet]:
+    known = [about for about in book.sheets_metadata if about.typ == SheetTypeEnum.WorkSheet]
+    titles = [about.name for about in known if about.visible == SheetVisibleEnum.Visible]
+    if (wanted := request.named.sheet) is not None:
+        titles = [about.name for about in known if about.name.lower() == wanted.lower()]
+        if not titles:
+            listed = ", ".join(about.name for about in known)
+            raise InputError(f"{name}: there is no sheet {wanted!r}. The sheets are: {listed}")
+    for title in titles:
+        grid = book.get_sheet_by_name(title).to_python(skip_empty_area=False)
+        rows = {line: row for line, row in enumerate(grid, 1) if row.count("") < len(row)}
+        head: list[HeadRow] = []
+        for line, values in rows.items():
+            cells = [arrow.as_text(value) for value in values]
+            if text := " ".join(cells).strip():
+                head.append(HeadRow(line, line, text, cells))
+            if len(head) == SAMPLE_ROWS:
+                break
+        if head:
+            yield Sheet(title, rows, find_heading(head, request))
 
 
 class SheetReader(Reader):
     def __init__(self, name: str, sheet: Sheet, request: Request) -> None:
-        self.header_lines, self.notes = sheet.heading.lines, sheet.heading.notes(name)
-        self._rows, width = sheet.rows[self.header_lines :], len(sheet.rows[0])
+        self._lines = np.array([line for line in sheet.rows if line > sheet.heading.lines], np.intp)
+        self._rows = [sheet.rows[line] for line in self._lines]
+        width = len(next(iter(sheet.rows.values())))
         sample = sheet.heading.sample(name, request, least_width=width)
         self._grid = grid = Grid(sample)
-        names = [*sample.names, *[""] * (width - len(sample.names))]
-        grid.names = unique_names(names)
+        self._header = sample.names
         # A margin beside the table has neither a name nor a value.
-        others = grid.roles.others(width) if request.keeps_others else []
-        grid.others = [at for at in others if names[at] or any(row[at] != "" for row in self._rows)]
+        grid.others = [
+            at for at in grid.others if sample.names[at] or any(row[at] != "" for row in self._rows)
+        ]
+        self.notes: Notes = sheet.heading.notes(name, request) | grid.notes
 
     def blocks(self, extent: range | None) -> Iterator[Callable[[], Block]]:
-        yield self._block
+        yield lambda: stop_at_second_header(self._block(), self._header, self._grid.request)
 
     def _block(self) -> Block:
-        rows = self._rows
-        batch, faults = self._grid.read(
-            lambda at: Spans.of(arrow.as_text(row[at]) for row in rows),
-            lambda at: arrow.from_values([_stored(row[at]) for row in rows]),
+        return self._grid.read(
+            lambda at: Spans.of(_as_typed(row[at]) for row in self._rows),
+            lambda at: arrow.from_values(_stored([row[at] for row in self._rows])),
+            Spans.of(",".join(map(arrow.as_text, row)) for row in self._rows),
+            self._lines,
+            int(self._lines.max(initial=0)),
         )
-        texts = Spans.of(",".join(map(arrow.as_text, row)) or "," for row in rows)
-        return Block.of_lines(batch, faults, texts, np.arange(1, len(rows) + 1), len(rows))
 
 
-def _stored(value: Any) -> Any:
-    """A workbook has only floats, and calamine gives an empty cell as an empty string."""
-    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
-        return int(value)
-    return None if value == "" else value
+def _as_typed(value: Any) -> str:
+    """A number's 1.234 is a fraction, whatever the decimal mark of the text around it."""
+    text = arrow.as_text(value)
+    return text + "0" if isinstance(value, float) and text[-4:-3] == "." else text
 
 
-def _filled_rows(rows: list[list[Any]]) -> Iterator[HeadRow]:
-    for line, values in enumerate(rows, 1):
-        cells = [arrow.as_text(value) for value in values]
-        if text := " ".join(cells).strip():
-            yield HeadRow(line, line, text, cells)
+def _stored(values: list[Any]) -> list[Any]:
+    """calamine gives whole numbers as floats, an empty cell as text, and a midnight as a date."""
+    has_times = any(isinstance(value, datetime.datetime) for value in values)
 
+    def stored(value: Any) -> Any:
+        if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+            return int(value)
+        if has_times and type(value) is datetime.date:
+            return datetime.datetime.combine(value, datetime.time())
+        return None if value == "" else value
 
-def _holds_hands(sheet: Sheet, request: Request) -> bool:
-    sample = sheet.heading.sample("", request)
-    without_bids = [[split_bid(cell)[0] for cell in column] for column in sample.cells]
-    return sample.holds_hands() or sample._replace(cells=without_bids).holds_hands()
-
-
-def _sheets(name: str, file: BinaryIO) -> Iterator[tuple[str, list[list[Any]]]]:
-    try:
-        if _survey(name, file):
-            file = _with_errors_as_text(file)
-        file.seek(0)
-        book = CalamineWorkbook.from_filelike(file)
-        for about in book.sheets_metadata:
-            if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible:
-                yield (
-                    about.name,
-                    book.get_sheet_by_name(about.name).to_python(skip_empty_area=False),
-                )
-    except (InputError, GeneratorExit, KeyboardInterrupt, SystemExit):
-        raise
-    except BaseException as error:  # A panic in calamine is not an Exception.
-        raise InputError(f"{name}: the xlsx file is truncated or corrupt ({error})") from None
-
-
-def _survey(name: str, file: BinaryIO) -> bool:
-    """Refuse a workbook past the limits, and tell whether it has errors or formulas.
-
-    calamine holds a sheet as a full rectangle, however few of its cells are filled.
-    """
-    has_errors = False
-    with zipfile.ZipFile(file) as archive:
-        if not any(part.startswith("xl/") for part in archive.namelist()):
-            raise InputError(f"{name}: this is a zip archive, not an xlsx workbook: unpack it")
-        if sum(part.file_size for part in archive.infolist()) > MOST_UNPACKED_BYTES:
-            limit = f"{MOST_UNPACKED_BYTES >> 20} MiB"
-            raise InputError(f"{name}: the workbook unpacks to more than the limit of {limit}")
-        for part in archive.infolist():
-            rows, letters, overlap = 1, b"A", b""
-            with archive.open(part) as xml:  # Reading it through also proves its stated size.
-                while data := xml.read(1 << 20):
-                    cells = re.findall(rb"""\sr=["']([A-Z]*)([0-9]{1,12})""", overlap + data)
-                    rows = max(rows, *map(int, {row for _, row in cells}), 0)
-                    letters = max(letters, *{at for at, _ in cells}, b"", key=_column_number)
-                    has_errors |= any(mark in overlap + data for mark in (b't="e"', b"</f>"))
-                    overlap = data[-32:]
-            if rows * _column_number(letters) > MOST_CELLS:
-                raise InputError(
-                    f"{name}: a sheet spans more than the limit of {MOST_CELLS:,} cells"
-                )
-    return has_errors
-
-
-def _with_errors_as_text(file: BinaryIO) -> BinaryIO:
-    """calamine reads `#REF!`, and a formula with no stored value, as an empty cell."""
-    copy = io.BytesIO()
-    with zipfile.ZipFile(file) as archive, zipfile.ZipFile(copy, "w") as patched:
-        for part in archive.namelist():
-            xml = archive.read(part)
-            if part.startswith("xl/worksheets/"):
-                xml = _UNCOMPUTED.sub(
-                    rb'<c \1 t="str"><v>=\2</v></c>', xml.replace(b't="e"', b't="str"')
-                )
-            patched.writestr(part, xml)
-    return copy
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters[:8])))
+    return list(map(stored, values))

@@ -236,6 +236,20 @@ GAMES = {
 }
 
 
+_ALSO_CALLED = {
+    "camel": "camelcards aoc",
+    "camel-jokers": "cameljokers",
+    "poker": "stud stud7 7cardstud sevencardstud draw 5carddraw fivecarddraw euler high",
+    "holdem": "texas texasholdem nlh nlhe lhe flhe",
+    "omaha": "plo plo4 plo5 plo6 potlimitomaha omahahi",
+    "short-deck": "6plus sixplus 6 shortdeck",
+    "ace-to-five": "razz a5 lowball",
+    "deuce-to-seven": "27 27td tripledraw kansascity",
+    "omaha-hi-lo": "o8 plo8 flo8 omaha8 bigo omahahilo",
+    "stud-hi-lo": "stud8 studhilo",
+}
+
+
 def find_game(game: str | Game) -> Game:
     if isinstance(game, Game):
         return game
@@ -243,8 +257,9 @@ def find_game(game: str | Game) -> Game:
         return known
     from difflib import get_close_matches
 
-    close = get_close_matches(str(game).lower(), GAMES, n=1, cutoff=0.5)
-    guess = f"Did you mean {close[0]}? " if close else ""
+    names = {alias: name for name in GAMES for alias in [name, *_ALSO_CALLED.get(name, "").split()]}
+    close = get_close_matches("".join(filter(str.isalnum, str(game).lower())), names, n=1)
+    guess = f"Did you mean {names[close[0]]}? " if close else ""
     raise UsageError(f"there is no game {game!r}. {guess}The games are {', '.join(GAMES)}.")
 
 

@@ -15,7 +15,7 @@ import numpy as np
 
 from cardrank.distinct import kinds_of_row
 from cardrank.errors import Faults, option
-from cardrank.rules.cards import Cards, Ints
+from cardrank.rules.cards import NO_CARD, UNKNOWN, Cards, Ints
 from cardrank.rules.deals import Deals, all_cards, no_cards
 from cardrank.rules.games import MOST_SEATS
 from cardrank.rules.legality import Shape, by_kind
@@ -32,6 +32,13 @@ class Written(NamedTuple):
     outlines: Sequence[str | Unreadable]
     outline_of: Ints | None = None
     """By row, an index into `outlines`. None if there is just one."""
+
+    def with_blanks_unknown(self) -> "Written":
+        if "" not in self.outlines:
+            return self
+        cards = self.cards.copy("F") if self.cards.size else no_cards(len(self.cards), 1)
+        cards[cards[:, 0] == NO_CARD, 0] = UNKNOWN
+        return Written(cards, [outline or "?" for outline in self.outlines], self.outline_of)
 
     def outline(self, row: int) -> str:
         found = self.outlines[0 if self.outline_of is None else self.outline_of[row]]

@@ -4,23 +4,26 @@ import os
 import re
 import stat
 import sys
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from typing import BinaryIO
 
-from cardrank.errors import UsageError, naming
+from cardrank.errors import UsageError, naming, printable
 from cardrank.writing.signals import uninterrupted
 
 PART_NAME = "part-{:06}.parquet"
+_OTHER_SUFFIXES = """7z arrow br bz2 db feather gz json jsonl lz4 lzma ndjson ods orc pq tar tgz
+    tsv xls xlsx xz zip zst"""
 _IS_PART = re.compile(r"part-\d+\.parquet|\.DS_Store|Thumbs\.db|desktop\.ini")
 
 
 class Staging:
     """Leaving the context renames every output into place or, after an error, removes them."""
 
-    def __init__(self, inputs: Sequence[Path | None] = ()) -> None:
+    def __init__(self, inputs: Sequence[Path | None] = (), folders: Collection[Path] = ()) -> None:
         """None among the inputs stands for standard input."""
-        self._inputs = inputs
+        self._inputs, self._input_folders = inputs, folders
         self._moves: dict[Path, Path] = {}
         self._folders = ExitStack()
 
@@ -29,8 +32,12 @@ class Staging:
 
     def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
         with uninterrupted(), self._folders:
+            moves = list(reversed(self._moves.items())) if error is None else []
+            for target, staged in moves:
+                with naming(target):
+                    _sync(staged)
             # The main result was staged last. If it cannot be replaced, nothing else is.
-            for target, staged in reversed(self._moves.items()) if error is None else ():
+            for target, staged in moves:
                 with naming(target):
                     _replace(target, staged)
 
@@ -39,7 +46,7 @@ class Staging:
         with suppress(FileNotFoundError):
             status = name.stat()
             is_device = not (stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode))
-            if is_device or str(name).startswith(("/dev/std", "/dev/fd/")):
+            if is_device or _descriptor(name) is not None:
                 return name  # A stream cannot be replaced, only added to.
         target = name.resolve()
         self._require_replaceable(target, name)
@@ -67,11 +74,42 @@ class Staging:
             raise UsageError(f"{name} is given for two outputs")
         if any(_overlaps(target, path) for path in self._inputs):
             raise UsageError(f"{name} is an input, and cardrank never overwrites one")
+        for folder in map(Path.resolve, self._input_folders):
+            is_within = target.suffix.lower() == ".parquet" and target.is_relative_to(folder)
+            if is_within and not any(step[0] in "._" for step in target.relative_to(folder).parts):
+                raise UsageError(
+                    f"{name} is inside an input folder, where the next run would read it as a part"
+                )
         if target.is_dir() and not (
             target.suffix.lower() == ".parquet"
             and all(_IS_PART.fullmatch(part.name) for part in target.iterdir())
         ):
             raise UsageError(f"{name} is a folder, and not one that holds only an earlier result")
+
+
+def open_output(path: Path) -> BinaryIO:
+    """Opening /dev/stdout again would give it an offset of its own, so its descriptor is copied."""
+    descriptor = _descriptor(path)
+    return path.open("ab") if descriptor is None else os.fdopen(os.dup(descriptor), "wb")
+
+
+def _descriptor(path: Path) -> int | None:
+    numbered = re.fullmatch(r"/(?:dev|proc/self)/fd/(\d+)", str(path))
+    return int(numbered[1]) if numbered else {"/dev/stdout": 1, "/dev/stderr": 2}.get(str(path))
+
+
+def misnamed(name: Path | None, kind: str) -> tuple[str, ...]:
+    """A note, if a file's name promises a format that it does not get."""
+    if name and name.suffix.lower()[1:] in _OTHER_SUFFIXES.split():
+        return (printable(f"{name} is written as plain {kind}, whatever its name says"),)
+    return ()
+
+
+def _sync(path: Path) -> None:
+    """Otherwise a power cut after the rename could leave an empty file under the name."""
+    for each in path.iterdir() if path.is_dir() else [path]:
+        with each.open("ab") as file:
+            os.fsync(file.fileno())
 
 
 def _replace(target: Path, staged: Path) -> None:

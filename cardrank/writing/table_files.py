@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Mapping
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 
 from cardrank.columnar import arrow
+from cardrank.errors import naming
+from cardrank.writing.staging import open_output
 
 _NUMBER = r"^[+-]?(\d[\d,.]*|\.\d+)([eE][+-]?\d+)?%?$"
 
@@ -24,7 +26,8 @@ class TableWriter:
         metadata: dict[str, str] | None = None,
     ) -> None:
         """Any final `name` but a .parquet gets CSV. `kinds` has those of our own columns."""
-        self._file = path.open("ab")
+        with naming(name):
+            self._file, self._name = open_output(path), name
         self._parquet, self._kinds, self._metadata = (
             name.suffix.lower() == ".parquet",
             kinds,
@@ -37,14 +40,15 @@ class TableWriter:
 
     def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
         # After an error the file is discarded, and a second one would only hide the first.
-        with suppress(OSError) if error else nullcontext(), self._file:
+        with suppress(OSError) if error else naming(self._name), self._file:
             if self._writer:
                 self._writer.close()
 
     def write(self, table: pa.Table) -> None:
         table = table if self._parquet else _for_spreadsheets(table)
-        self._writer = self._writer or self._open(table.schema)
-        self._writer.write_table(table)
+        with naming(self._name):
+            self._writer = self._writer or self._open(table.schema)
+            self._writer.write_table(table)
 
     def _open(self, schema: pa.Schema) -> Any:
         if not self._parquet:
@@ -68,6 +72,7 @@ class TableWriter:
             use_dictionary=[name for name in schema.names if name not in integers + cards],
             write_statistics=[name for name in schema.names if name not in unordered],
             write_batch_size=1 << 14,
+            write_page_checksum=True,
         )
 
 

@@ -28,10 +28,17 @@ SIGNATURES = {
     "score_file": f"paths, game='camel', {OUTPUT}, ties='first', order='rank', {WITH_BID}, {JOB}",
     "showdown_file": f"paths, game='poker', {OUTPUT}, seat_size=None, {COLUMNS}, {JOB}",
 }
+LATER = {
+    "read_hands": ["decimal=None", "sheet=None"],
+    "rank": ["decimal=None"],
+    "total_winnings": ["decimal=None"],
+    "score_file": ["decimal=None", "sheet=None"],
+    "showdown_file": ["sheet=None"],
+}
 SHARED_FLAGS = """--game --no-wheel --trips-beat-straight --hand --board --notation -o --output
-    --best-five --rejects --json --plot --threads --memory --scheduler"""
+    --best-five --rejects --json --plot --threads --memory --scheduler --sheet"""
 FLAGS = {
-    "score": f"{SHARED_FLAGS} --ties --order --bid",
+    "score": f"{SHARED_FLAGS} --ties --order --bid --decimal",
     "showdown": f"{SHARED_FLAGS} --seat-size",
     "deal": "--game --rows --seats --seat-size --seed -o --output",
     "games": "",
@@ -57,7 +64,7 @@ def test_names():
 def test_signatures(name):
     parameters = inspect.signature(getattr(cardrank, name)).parameters.values()
     bare = inspect.Signature([each.replace(annotation=each.empty) for each in parameters])
-    assert str(bare) == f"({SIGNATURES[name]})"
+    assert str(bare) == f"({', '.join([SIGNATURES[name], *LATER.get(name, [])])})"
 
 
 @pytest.mark.parametrize("command", FLAGS)

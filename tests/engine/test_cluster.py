@@ -13,10 +13,11 @@ import psutil
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from distributed import Client
+from distributed import Client, LocalCluster
 from support import EXAMPLE_TEXT, camel_rows, camel_text, read_csv
 
 import cardrank
+from cardrank.engine.dask_workers import connected
 from cardrank.engine.store import Budget
 
 LOOPBACK = ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard"]
@@ -188,3 +189,26 @@ def test_a_local_cluster_listens_on_loopback_only(write, tmp_path):
 
     assert_same(cardrank.score_file, write(EXAMPLE_TEXT), "local", tmp_path, look, threads=2)
     assert addresses == {"127.0.0.1"}
+
+
+def test_a_tasks_own_timeout_is_not_the_polls(client):
+    def fail(_):
+        raise TimeoutError("the disk did not answer")
+
+    with connected(client, None) as workers, pytest.raises(TimeoutError, match="the disk"):
+        list(workers.map(fail, [1]))
+
+
+def test_an_adaptive_cluster_is_woken(write):
+    options = {
+        "processes": False,
+        "protocol": "tcp://",
+        "host": "127.0.0.1",
+        "dashboard_address": "127.0.0.1:0",
+    }
+    with (
+        LocalCluster(n_workers=0, worker_dashboard_address=None, **options) as cluster,
+        Client(cluster) as client,
+    ):
+        cluster.adapt(minimum=0, maximum=1, interval="100ms")
+        assert cardrank.score_file(write(EXAMPLE_TEXT), scheduler=client).total_winnings == 6440

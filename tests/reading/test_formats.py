@@ -14,7 +14,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from support import EXAMPLE, EXAMPLE_TEXT, blocks_of, camel_rows, camel_text, camel_total
+from support import EXAMPLE, EXAMPLE_TEXT, blocks_of, camel_rows, camel_text, camel_total, workbook
 
 import cardrank
 from cardrank.columnar.arrow import reorderable
@@ -28,21 +28,11 @@ PACKERS = {
 }
 
 
-def workbook(**sheets):
-    book, file = openpyxl.Workbook(), io.BytesIO()
-    book.remove(book.active)
-    for title, rows in sheets.items():
-        sheet = book.create_sheet(title)
-        for row in rows:
-            sheet.append(row)
-    book.save(file)
-    return file.getvalue()
-
-
 FORMATS = {
     "text": EXAMPLE_TEXT.encode(),
     "csv": FRAME.to_csv().encode(),
     "jsonl": FRAME.to_json(orient="records", lines=True).encode(),
+    "json": FRAME.to_json(orient="records", indent=2).encode(),
     "parquet": FRAME.to_parquet(),
     "xlsx": workbook(hands=[["hand", "bid"], *EXAMPLE]),
 }
@@ -65,9 +55,9 @@ def test_archives_joined_end_to_end(packer, write):
 def test_several_files_are_one_input(write, tmp_path):
     paths = [write(data, kind) for kind, data in FORMATS.items()] + [write("", "empty")]
     summary = cardrank.score_file(paths, output=tmp_path / "out.parquet", order="input")
-    assert summary.total_winnings == camel_total(EXAMPLE * 5)
+    assert summary.total_winnings == camel_total(EXAMPLE * 6)
     result = pd.read_parquet(tmp_path / "out.parquet")
-    assert result["row"].tolist() == list(range(1, 26))
+    assert result["row"].tolist() == list(range(1, 31))
     assert result["column_1"].dropna().to_dict() == {5 + at: str(at) for at in range(5)}
 
 
@@ -157,7 +147,7 @@ def test_a_workbook_as_people_make_it(write, tmp_path):
     assert summary.total_winnings == 20
     assert [note.split(": ")[-1] for note in summary.notes] == [
         '"Friday"',
-        'read the sheet "game", and not "notes"',
+        'read the sheet "game", and not "notes" (sheet=\'notes\' would)',
     ]
     found = pq.read_table(tmp_path / "out.parquet").to_pydict()
     assert list(found.items())[7:] == [("Id", ["007", "x"]), ("Day", [day, None]), ("Seat", [1, 2])]
@@ -219,7 +209,8 @@ BROKEN = {
     "utf-16 text is truncated": EXAMPLE_TEXT.encode("utf-16")[:-1],
     "binary file": random.Random(0).randbytes(999),
     "zip archive": zipped("hands.txt", EXAMPLE_TEXT),
-    "one JSON document": FRAME.to_json(orient="records").encode(),
+    "one JSON document": FRAME.to_json(indent=2).encode(),
+    "JSON array is damaged": FRAME.to_json(orient="records").encode()[:-9],
     "line 1: the line is longer": gzip.compress(b"A" * (20 << 20)),
     "longer than the limit of 1 MiB": gzip.compress(LONG + b"A" * (20 << 20)),
     "line 2: .* longer": b"hand,bid\n" + b"A" * (1 << 20) + b"A\n23456,1\n",

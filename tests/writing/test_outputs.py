@@ -1,6 +1,7 @@
 """Whatever goes wrong, the previous result stays as it was, with no litter."""
 
 import os
+import random
 import signal
 import subprocess
 import sys
@@ -8,6 +9,8 @@ import time
 
 import pytest
 from support import EXAMPLE_TEXT, camel_rows, camel_text
+
+import cardrank
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="uses POSIX signals and limits")
 CARDRANK = [sys.executable, "-m", "cardrank"]
@@ -41,6 +44,7 @@ def test_a_full_disk(flags, write, tmp_path):
     )
     assert (done.returncode, done.stderr.count("\n")) == (1, 1)
     assert "too large" in done.stderr
+    assert ("out.parquet" if len(flags) == 2 else str(tmp_path)) in done.stderr
     assert contents(tmp_path) == before
 
 
@@ -139,3 +143,44 @@ def test_links_permissions_and_devices_survive(cli, write, tmp_path):
     assert link.is_symlink() and pipe.is_fifo()
     assert real.stat().st_mode & 0o777 == 0o600
     assert "winnings" in real.read_text()
+
+
+@posix_only
+@pytest.mark.parametrize("stream", ["/dev/stdout", "/dev/fd/1"])
+def test_standard_output_that_is_a_file_keeps_all_that_it_is_given(stream, write):
+    path, log = write(EXAMPLE_TEXT + "x\n"), write("", "log")
+    with log.open("w") as file:
+        subprocess.run([*CARDRANK, "score", path, "--rejects", stream], stdout=file, check=True)
+    with log.open("a") as file:
+        subprocess.run(
+            [*CARDRANK, "deal", "--game", "camel", "--rows", "3", "-o", stream],
+            stdout=file,
+            check=True,
+        )
+    assert all(part in log.read_text() for part in ("x is not a card", "6440"))
+    assert log.read_text().splitlines()[-4].startswith("Rejected rows")
+
+
+def test_a_flipped_bit_in_a_result_never_changes_the_total(write, tmp_path):
+    output, rng = tmp_path / "out.parquet", random.Random(0)
+    total = cardrank.score_file(write(camel_text(camel_rows(20_000))), output=output).total_winnings
+    whole, refused = output.read_bytes(), 0
+    for _ in range(100):
+        data = bytearray(whole)
+        data[rng.randrange(len(data))] ^= 1 << rng.randrange(8)
+        try:
+            assert cardrank.score_file(write(data)).total_winnings == total
+        except (OSError, ValueError):
+            refused += 1
+    assert refused > 10
+
+
+def test_a_name_that_promises_another_format_gets_a_note(cli, write, tmp_path):
+    assert (
+        "r.xlsx is written as plain CSV"
+        in cli("score", write(EXAMPLE_TEXT), "--rejects", tmp_path / "r.xlsx").err
+    )
+    assert (
+        "d.xz is written as plain text"
+        in cli("deal", "--game", "camel", "--rows", 1, "-o", tmp_path / "d.xz").err
+    )

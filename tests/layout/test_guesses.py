@@ -1,0 +1,215 @@
+"""A guess accounts for all that looks like cards, or says what it left. Its advice works."""
+
+import re
+import shlex
+
+import numpy as np
+import pytest
+from support import CASES, EXAMPLE_TEXT, blocks_of, workbook
+
+import cardrank
+from cardrank import HandError
+
+ROYAL = {"royal flush": 1}
+
+
+@pytest.mark.parametrize(
+    ("name", "command", "status", "message"),
+    [
+        ("one_card_seats.csv", "showdown --game holdem", 1, "line 2.*seat 1 has 1 card"),
+        ("mistyped_hole_cards.txt", "score --game holdem", 1, "line 1.*Kx is not a card"),
+        ("classes_for_hole_cards.txt", "score --game holdem", 1, "line 1.*AKs is a range.*equity"),
+        ("first_row_without_cards.csv", "score --game poker", 1, "line 1.*no cards"),
+        ("cards_start_late.csv", "score --game holdem", 1, "fourth,fifth"),
+        ("unused_card_column.csv", "showdown --game holdem", 0, "column hero"),
+        ("showdown_on_the_flop.txt", "showdown --game holdem", 0, "still to come: 1"),
+        ("second_header.csv", "score --rejects bad.csv", 1, "line 4.*columns change"),
+        ("ditto_marks.tsv", "score --rejects bad.csv", 1, "line 3.*swallows lines that are rows"),
+    ],
+)
+def test_worked_messages(name, command, status, message, cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    outcome = cli(*command.split(), CASES / "deals" / name)
+    assert outcome.status == status
+    assert re.search(message, outcome.err)
+    assert "would read" not in outcome.err
+
+
+def test_worked_answers(tmp_path):
+    folder, rejects = CASES / "deals", tmp_path / "bad.csv"
+    found = cardrank.score_file(
+        folder / "empty_first_rows.csv", "poker", hand="flop,turn,river", rejects=rejects
+    )
+    assert (found.categories, found.rejected) == ({"one pair": 1}, 5)
+    found = cardrank.score_file(folder / "street_names.csv", "holdem", hand="holding")
+    assert found.categories == {"one pair": 1, "three of a kind": 1}
+
+
+@pytest.mark.parametrize("game", ["holdem", "poker"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Kh Kx,Kc 7d 9h Jh 3c",
+        "AKs\t2c 7d 9h Jh 3c",
+        "99 | 2c 7d 9h Jh 3c\nAKo | 2c 7d 9h Jh 3c",
+        "Kh 1h;Kc 7d 9h Jh 3c",
+        "mine,table\nKhKx,Kc7d9hJh3c",
+        "hand,cards\nAKs,Kc7d9hJh3c",
+    ],
+)
+def test_the_board_alone_is_never_quietly_the_hand(text, game, cli, write):
+    outcome = cli("score", write(text), "--game", game)
+    assert outcome.status == 1 or (game == "poker" and "looks like cards" in outcome.err)
+    assert "would read" not in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("command", "text", "expected"),
+    [
+        (
+            "score --game holdem",
+            "hole,flop,a,b\n" + "2c3d,5h9sKd,,\n" * 70 + "AhKh,Qh2c3d,Jh,Th",
+            '"royal flush": 1',
+        ),
+        (
+            "score --game holdem",
+            "hole,flop,a\n" + "2c3d,5h9sKd,NA\n" * 70 + "AhKh,QhJh3d,Th",
+            '"royal flush": 1',
+        ),
+        (
+            "score --game poker",
+            "hand,bet\n" + "2c3d5h9sKd,\n" * 70 + "AhKhQhJhTh,7",
+            '"total_winnings": 7',
+        ),
+        ("score", "hand;bid\n32T3K;1.000", '"total_winnings": 1,'),
+        ("score --game poker", "50 46 42 38 34", '"royal flush": 1'),
+        ("score --game poker", "hand,bet\nAhKhQhJhTh,2.50", '"royal flush": 1'),
+        ("score", EXAMPLE_TEXT + "oops\n", '"total_winnings": 6440'),
+        (
+            "score --game poker",
+            workbook(a=[["2c3d5h9sKd"]], b=[["AhKhQhJhTh"]]),
+            '"royal flush": 1',
+        ),
+    ],
+    ids=range(8),
+)
+def test_the_first_advice_in_a_message_works(
+    command, text, expected, cli, write, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    arguments = [*command.split(), write(text), "--json"]
+    advice = re.search(r"--[a-z-]+ ('[^']*'|[\w,.]*\w|\.)", cli(*arguments).err)
+    outcome = cli(*arguments, *shlex.split(advice[0]), "--rejects", "bad.csv")
+    assert expected in outcome.out, outcome.err
+
+
+@pytest.mark.parametrize(
+    ("text", "note"),
+    [
+        ("hand,board,second_board\nAhKh,QhJhTh,2c3c4c", "second_board looks like cards"),
+        ("hand,board,villain\n" + "AhKh,QhJhTh,\n" * 70 + "AhKh,QhJhTh,2c2d", "villain looks like"),
+        ('{"hand": "AhKh", "board": "QhJhTh", "foe": ["2c", "2d"]}', "foe looks like cards"),
+        ("1,10,1,11,1,13,1,12,1,1", "13 the king"),
+        ("Ann,folded\nBob,Ah Kh Qh Jh Th", "line 1: taken for the header"),
+        ('hand,note\nAhKhQhJhTh,"see\n2c3c4c5c7d,x\n"', "read as part of a quoted field: 1"),
+    ],
+    ids=range(6),
+)
+def test_what_is_left_or_assumed_gets_a_note(text, note, write):
+    assert note in " ".join(cardrank.score_file(write(text), "holdem").notes)
+
+
+def test_rows_without_cards_under_an_unusual_header_are_rows(write, tmp_path):
+    path = write("Friday\n\nwho,holding\nAnn,\nCy,folded\nBob,Ah Kh Qh Jh Th\n")
+    found = cardrank.score_file(path, "poker", rejects=tmp_path / "bad.csv")
+    assert (found.categories, found.rejected, len(found.notes)) == (ROYAL, 2, 2)
+
+
+@pytest.mark.parametrize("size", [9, 1 << 20])
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        ("hand bid\n32T3K 765\nbid hand\n23456 22222\n", "line 3.*second header"),
+        ("32T3K,765\nbid,hand\n23456,22222\n", "line 2.*second header"),
+        ("hand;bid;id\n32T3K;765;1\nCards;Id;Bet\n23456;2;9\n", "line 3.*second header"),
+        (
+            workbook(a=[["hand", "bid", "id"], ["32T3K", 1, 2], ["hand", "id", "bid"]]),
+            "line 3.*second header",
+        ),
+        ('hand,bid,note\n32T3K,1,"big\nT55J5,2,x\nKK677,3,pot"\n', "line 2.*swallows"),
+        ('hand,bid,note\n32T3K,1,"open\n' + "T55J5,2,x\n" * 99, "line 2.*never closed"),
+        ("hand,bid,a,b\n" + "32T3K,1,a,b\n" * 100 + '32T3K,1,a","b\n' * 300, "line 102.*quote"),
+    ],
+    ids=range(7),
+)
+def test_doubt_about_the_structure_stops_even_with_rejects(data, message, size, write, tmp_path):
+    with pytest.raises(HandError, match=message):
+        cardrank.score_file(write(data), rejects=tmp_path / "bad.csv", memory=blocks_of(size))
+
+
+def test_a_repeated_header_is_only_a_bad_row(write, tmp_path):
+    path = write("hand,bid\n32T3K,765\nHand,Bid\nT55J5,684\n")
+    assert cardrank.score_file(path, rejects=tmp_path / "bad.csv").hands == 2
+
+
+@pytest.mark.parametrize("lines", [30, 3000])
+def test_long_quoted_notes(lines, write):
+    note = "a note, with commas\n" * lines
+    path = write(
+        "hand,bid,note\n"
+        + "".join(f'{line.replace(" ", ",")},"{note}"\n' for line in EXAMPLE_TEXT.splitlines())
+    )
+    assert cardrank.score_file(path).total_winnings == 6440
+
+
+def test_a_run_that_rejects_every_row_says_so(cli, write, tmp_path):
+    outcome = cli("score", write("2345X 1\n2345 2\n"), "--rejects", tmp_path / "bad.csv")
+    assert outcome.out.startswith("Every row was rejected")
+    assert "every row is bad" in outcome.err
+
+
+@pytest.mark.parametrize("as_given", [np.asarray, np.ndarray.tolist])
+def test_card_codes_come_back_as_they_went(as_given):
+    codes = as_given(cardrank.encode(["45678", "99TTJ"], "camel"))
+    with pytest.raises(HandError, match="faces or card codes"):
+        cardrank.evaluate(codes, "camel")
+    assert cardrank.evaluate(codes, "camel", notation="ids").equals(
+        cardrank.evaluate(["45678", "99TTJ"], "camel")
+    )
+    hands = ["Ah Kh Qh Jh Th", "2c 2d 5h 9s Kd Ks 3c"] * 20
+    assert cardrank.evaluate(as_given(cardrank.encode(hands)), notation="ids").equals(
+        cardrank.evaluate(hands)
+    )
+
+
+@pytest.mark.parametrize(
+    ("bid", "point", "comma"),
+    [("1.000", 1, 1000), ("2,000", 2000, 2), ("1.234.567", 1234567, 1234567)],
+)
+def test_the_decimal_mark(bid, point, comma, write):
+    for path in (write(f"hand;bid\n23456;{bid}", "a"), write(f"23456 {bid}", "b")):
+        assert [cardrank.score_file(path, decimal=mark).total_winnings for mark in ".,"] == [
+            point,
+            comma,
+        ]
+    with pytest.raises(HandError, match="whole number"):
+        cardrank.score_file(write(workbook(a=[["hand", "bid"], ["23456", 1.234]])), decimal=",")
+
+
+@pytest.mark.parametrize(
+    ("name", "game"),
+    [
+        ("plo", "omaha"),
+        ("razz", "ace-to-five"),
+        ("Texas Hold'em", "holdem"),
+        ("texas", "holdem"),
+        ("PLO8", "omaha-hi-lo"),
+    ],
+)
+def test_another_name_for_a_game(name, game):
+    with pytest.raises(cardrank.UsageError, match=rf"Did you mean {game}\?"):
+        cardrank.evaluate([], name)
+
+
+def test_best_five_needs_an_output(cli, write):
+    assert "nowhere to go" in cli("score", write(EXAMPLE_TEXT), "--best-five").err
