@@ -6,11 +6,20 @@ from typing import TYPE_CHECKING
 from cardrank.version import VERSION
 
 if TYPE_CHECKING:
-    from cardrank.api.files import score_file, showdown_file
-    from cardrank.api.frames import encode, evaluate, rank, read_hands, showdown, total_winnings
+    from cardrank.api.files import equity_file, score_file, showdown_file
+    from cardrank.api.frames import (
+        encode,
+        equity,
+        evaluate,
+        rank,
+        read_hands,
+        showdown,
+        strength_table,
+        total_winnings,
+    )
     from cardrank.api.matrices import strength
     from cardrank.errors import HandError, UsageError
-    from cardrank.operations.summaries import ScoreSummary, ShowdownSummary
+    from cardrank.operations.summaries import EquitySummary, ScoreSummary, ShowdownSummary
     from cardrank.rules.cards import NO_CARD
     from cardrank.rules.games import GAMES, Game
 
@@ -18,12 +27,15 @@ __version__ = VERSION
 __all__ = [
     "GAMES",
     "NO_CARD",
+    "EquitySummary",
     "Game",
     "HandError",
     "ScoreSummary",
     "ShowdownSummary",
     "UsageError",
     "encode",
+    "equity",
+    "equity_file",
     "evaluate",
     "rank",
     "read_hands",
@@ -31,6 +43,7 @@ __all__ = [
     "showdown",
     "showdown_file",
     "strength",
+    "strength_table",
     "total_winnings",
 ]
 

@@ -12,7 +12,7 @@ from cardrank.operations.pots import Showdown
 from cardrank.operations.protocol import Operation
 from cardrank.operations.ranking import Ties
 from cardrank.operations.scoring import Order, Score
-from cardrank.operations.summaries import ScoreSummary, ShowdownSummary, Summary
+from cardrank.operations.summaries import EquitySummary, ScoreSummary, ShowdownSummary, Summary
 from cardrank.operations.verdicts import Verdicts
 from cardrank.reading.sources import PathLike, Paths, find_sources
 from cardrank.rules.games import Game, find_game
@@ -42,13 +42,14 @@ def score_file(
     progress: Progress | None = None,
     decimal: Mark | None = None,
     sheet: str | None = None,
+    describe: bool = False,
 ) -> ScoreSummary:
     """Rank files with a hand in each row, as `cardrank score` does.
 
     Several paths are one input, and `-` is standard input. A bad row raises HandError, unless
     `rejects` names a file to list such rows in. Outputs appear only if the job succeeds.
     """
-    operation = Score(Verdicts(find_game(game), best_five), bid != "", ties, order)
+    operation = Score(Verdicts(find_game(game), best_five, describe), bid != "", ties, order)
     named = Named.of(notation, hand=hand, board=board, bid=bid, decimal=decimal, sheet=sheet)
     setting = Setting.of(output, rejects, threads, scheduler, progress)
     return cast(ScoreSummary, run_on_files(operation, paths, named, setting, memory))
@@ -70,15 +71,49 @@ def showdown_file(
     scheduler: "str | Client | None" = None,
     progress: Progress | None = None,
     sheet: str | None = None,
+    describe: bool = False,
 ) -> ShowdownSummary:
     """Settle files with 2 to 10 hands in each row, as `cardrank showdown` does.
 
     The arguments that it shares with `score_file` mean the same.
     """
-    operation = Showdown(Verdicts(find_game(game), best_five), seat_size)
+    operation = Showdown(Verdicts(find_game(game), best_five, describe), seat_size)
     named = Named.of(notation, hand=hand, board=board, sheet=sheet)
     setting = Setting.of(output, rejects, threads, scheduler, progress)
     return cast(ShowdownSummary, run_on_files(operation, paths, named, setting, memory))
+
+
+def equity_file(
+    paths: Paths,
+    game: str | Game = "holdem",
+    *,
+    output: PathLike | None = None,
+    seat_size: int | None = None,
+    hand: ColumnNames = None,
+    board: ColumnNames = None,
+    dead: ColumnNames = None,
+    samples: int | None = None,
+    seed: int | None = None,
+    notation: Notation = "auto",
+    best_five: bool = False,
+    rejects: PathLike | None = None,
+    threads: int | None = None,
+    memory: int | str = DEFAULT_MEMORY,
+    scheduler: "str | Client | None" = None,
+    progress: Progress | None = None,
+    sheet: str | None = None,
+    describe: bool = False,
+) -> EquitySummary:
+    """Find each seat's equity in files of spots, as `cardrank equity` does.
+
+    The arguments that it shares with `showdown_file` mean the same.
+    """
+    from cardrank.operations.chances import Equity
+
+    operation = Equity(Verdicts(find_game(game), best_five, describe), seat_size, samples, seed)
+    named = Named.of(notation, hand=hand, board=board, dead=dead, sheet=sheet)
+    setting = Setting.of(output, rejects, threads, scheduler, progress)
+    return cast(EquitySummary, run_on_files(operation, paths, named, setting, memory))
 
 
 def run_on_files(

@@ -7,13 +7,16 @@ import pandas as pd
 
 from cardrank.api.hints import share_of_good_rows
 from cardrank.api.in_memory import Errors, Held, HeldFrame, with_exact_integers
+from cardrank.columnar.batches import Batch
 from cardrank.engine.ledger import Job
-from cardrank.engine.results import result_table
+from cardrank.engine.results import our_table, result_table
 from cardrank.errors import option, require_choice
-from cardrank.evaluator.best_five import cards_that_play, with_stand_ins
+from cardrank.evaluator.best_five import cards_that_play, with_stand_ins, with_wild_fifths
 from cardrank.evaluator.classify import classify, weakest_first
+from cardrank.evaluator.tables import examples
 from cardrank.layout.requests import ColumnNames, Mark, Named, Notation
 from cardrank.notation.spellings import MOST_CARDS
+from cardrank.operations.chances import Equity
 from cardrank.operations.listing import Listing
 from cardrank.operations.pots import Showdown
 from cardrank.operations.ranking import Ties, bid_times_rank, ranks_in_order
@@ -39,13 +42,14 @@ def rank(
     best_five: bool = False,
     errors: Errors = "raise",
     decimal: Mark | None = None,
+    describe: bool = False,
 ) -> pd.DataFrame:
     """A new DataFrame in rank order, weakest first, with the index labels kept.
 
     A bad row raises HandError. With `errors="coerce"` it comes last, with nulls and an `error`.
     """
     game = find_game(game)
-    score = Score(Verdicts(game, best_five), bid != "", ties)
+    score = Score(Verdicts(game, best_five, describe), bid != "", ties)
 
     # 1. The DataFrame becomes an integer card matrix, of the five cards that play.
     held = HeldFrame(
@@ -116,6 +120,7 @@ def evaluate(
     notation: Notation = "auto",
     best_five: bool = False,
     errors: Errors = "raise",
+    describe: bool = False,
 ) -> pd.DataFrame:
     """Each hand's `category` and `strength`, on the same index.
 
@@ -123,7 +128,7 @@ def evaluate(
           category  strength
     0  royal flush      7462
     """
-    verdicts = Verdicts(find_game(game), best_five)
+    verdicts = Verdicts(find_game(game), best_five, describe)
     listing = Listing(Shape.of_hand(verdicts.game), verdicts)
     held = HeldFrame(hands, listing, Named.of(notation, hand=hand, board=board), errors)
     return held.frame(held.table(), others=False).drop(columns="row")
@@ -139,11 +144,58 @@ def showdown(
     notation: Notation = "auto",
     best_five: bool = False,
     errors: Errors = "raise",
+    describe: bool = False,
 ) -> pd.DataFrame:
     """Each seat's hand and share of the pot, and the `winner`, on the same index."""
-    operation = Showdown(Verdicts(find_game(game), best_five), seat_size)
+    operation = Showdown(Verdicts(find_game(game), best_five, describe), seat_size)
     held = HeldFrame(deals, operation, Named.of(notation, hand=hand, board=board), errors)
     return held.frame(held.table())
+
+
+def equity(
+    spots: Hands,
+    game: str | Game = "holdem",
+    *,
+    seat_size: int | None = None,
+    hand: ColumnNames = None,
+    board: ColumnNames = None,
+    dead: ColumnNames = None,
+    samples: int | None = None,
+    seed: int | None = None,
+    notation: Notation = "auto",
+    best_five: bool = False,
+    errors: Errors = "raise",
+    describe: bool = False,
+) -> pd.DataFrame:
+    """Each seat's `equity`, `win` and `tie`, on the same index. Exact, unless `samples` is given.
+
+    >>> equity(["AsKs QdQh | 2s7s9d"]).filter(like="equity").round(4)
+       equity_1  equity_2
+    0    0.5414    0.4586
+    """
+    operation = Equity(Verdicts(find_game(game), best_five, describe), seat_size, samples, seed)
+    held = HeldFrame(
+        spots, operation, Named.of(notation, hand=hand, board=board, dead=dead), errors
+    )
+    return held.frame(held.table())
+
+
+def strength_table(game: str | Game = "poker") -> pd.DataFrame:
+    """Every strength of a game: its `category`, its `description`, and five cards that have it.
+
+    >>> strength_table().loc[7461].tolist()
+    ['straight flush', 'straight flush, king high', 'Kc Qc Jc Tc 9c']
+    """
+    verdicts = Verdicts(game := find_game(game), best_five=True, describe=True)
+    hands = with_wild_fifths(examples(game)[1:], game)
+    strengths = np.arange(1, len(hands) + 1, dtype=np.int32)
+    rows = verdicts.finish(
+        Batch(hands=hands[:, None], board=hands[:, :0], strength=strengths[:, None])
+    )
+    table: pd.DataFrame = our_table(rows, verdicts.fields(by_seat=False), game).to_pandas()
+    return table.set_index("strength").rename(columns={"best_five": "hand"})[
+        ["category", "description", "hand"]
+    ]
 
 
 def encode(

@@ -62,7 +62,7 @@ def with_hint(error: HandError, sources: list[Source], job: Job) -> HandError:
             == 1
         ):
             command, file = (
-                "showdown" if other.seat_size else "score",
+                "equity" if other.spots else "showdown" if other.seat_size else "score",
                 source.name if source.path else "-",
             )
             options = [option("game", other.game.name)]
@@ -88,5 +88,8 @@ def _candidates(shape: Shape) -> list[Shape]:
         deals = [
             Shape.of_deal(game, size) for size in dict.fromkeys([game.seat_size, *game.hand_sizes])
         ]
-        candidates += deals + hand if shape.seat_size else hand + deals
+        if shape.spots:
+            candidates += [each.with_cards_to_come() for each in deals[:1] if game.has_board]
+        else:
+            candidates += deals + hand if shape.seat_size else hand + deals
     return candidates

@@ -27,6 +27,14 @@ exit status: 0 done, 1 bad data or failed I/O, 2 wrong usage, 130 interrupted"""
   cardrank showdown poker.txt                       ten cards a line: two seats of five
   cardrank showdown deals.txt --game holdem         lines such as: AhKd QsQc | 5d6h2h3hJs
   cardrank showdown plo5.csv --game omaha --seat-size 5 --best-five -o pots.csv""",
+    "equity": """
+  cardrank equity spots.txt -o equity.parquet       lines such as: AhKh QsQd | 2s7s9d
+  cardrank equity ranges.csv --hand hero,villain --dead folded -o equity.csv
+  cardrank equity razz.txt --game ace-to-five --seat-size 7 --samples 100000""",
+    "compare": """
+  cardrank compare AhKh QsQd
+  cardrank compare AsKs QdQh --board 2s7s9d3c
+  cardrank compare AhKh QQ+,AK --json""",
     "deal": """
   cardrank deal --game camel --rows 5 --seed 1
   cardrank deal --game holdem --rows 1000000 --seats 6 -o deals.parquet""",
@@ -72,6 +80,25 @@ def parser() -> ArgumentParser:
     _add_seat_size(showdown)
     _add_job(showdown, with_bid=False)
 
+    equity = command(
+        "equity", "find each seat's chances, with cards still to come", commands.equity
+    )
+    _add_game(equity, "holdem")
+    _add_seat_size(equity)
+    equity.add_argument("--dead", metavar="COLS", help="the columns of cards that cannot come")
+    _add_sampling(equity)
+    _add_job(equity, with_bid=False)
+
+    compare = command("compare", "answer one spot: who is ahead, and by how much", commands.compare)
+    compare.add_argument(
+        "hands", nargs="+", metavar="HAND", help="cards, or a range such as QQ+,AK"
+    )
+    compare.add_argument("--board", metavar="CARDS")
+    compare.add_argument("--dead", metavar="CARDS", default="", help="cards that cannot come")
+    compare.add_argument("--game", help="see `cardrank games` (default: judged from the cards)")
+    _add_sampling(compare)
+    compare.add_argument("--json", action="store_true", help="print one JSON object")
+
     deal = command("deal", "write random input", commands.deal)
     deal.add_argument("--game", required=True, help="see `cardrank games`")
     deal.add_argument("--rows", type=_count, required=True, metavar="N")
@@ -99,6 +126,12 @@ def _add_seat_size(command: ArgumentParser) -> None:
     )
 
 
+def _add_sampling(command: ArgumentParser) -> None:
+    add = command.add_argument
+    add("--samples", type=_count, metavar="N", help="estimate from so many deals (default: exact)")
+    add("--seed", type=_count, metavar="S", help="of the samples (default: 0)")
+
+
 def _add_job(command: ArgumentParser, with_bid: bool) -> None:
     add = command.add_argument_group("input").add_argument
     add(
@@ -123,6 +156,7 @@ def _add_job(command: ArgumentParser, with_bid: bool) -> None:
     add = command.add_argument_group("output").add_argument
     add("-o", "--output", metavar="FILE", help="write every row's result to a .parquet or .csv")
     add("--best-five", action="store_true", help="add the five cards that play to the result")
+    add("--describe", action="store_true", help="add each hand in words to the result")
     add("--rejects", metavar="FILE", help="go on past bad rows, and list them in this CSV file")
     add("--json", action="store_true", help="print the summary as one JSON object")
     add("--plot", metavar="FILE", help="draw the summary to a .png or .svg")

@@ -43,6 +43,19 @@ def showdown(arguments: Namespace) -> None:
     _job(Showdown(_verdicts(arguments), arguments.seat_size), arguments)
 
 
+def equity(arguments: Namespace) -> None:
+    from cardrank.operations.chances import Equity
+
+    operation = Equity(_verdicts(arguments), arguments.seat_size, arguments.samples, arguments.seed)
+    _job(operation, arguments, dead=arguments.dead)
+
+
+def compare(arguments: Namespace) -> None:
+    from cardrank.cli import comparison
+
+    comparison.compare(arguments)
+
+
 def _job(operation: Operation[Any], arguments: Namespace, **named_too: Any) -> None:
     named = Named.of(
         arguments.notation,
@@ -77,12 +90,11 @@ def _job(operation: Operation[Any], arguments: Namespace, **named_too: Any) -> N
 
 
 def _verdicts(arguments: Namespace) -> Verdicts:
-    if arguments.best_five and not arguments.output:
-        print(
-            "cardrank: --best-five adds a column, which has nowhere to go without -o",
-            file=sys.stderr,
-        )
-    return Verdicts(_game(arguments), arguments.best_five)
+    for name in ("best_five", "describe"):
+        if getattr(arguments, name) and not arguments.output:
+            note = f"{as_flag(name, '')} adds a column, which has nowhere to go without -o"
+            print(f"cardrank: {note}", file=sys.stderr)
+    return Verdicts(_game(arguments), arguments.best_five, arguments.describe)
 
 
 def _game(arguments: Namespace) -> Game:

@@ -43,7 +43,7 @@ def _categories(axes: Axes, summary: Summary) -> None:
 
 def _seats(axes: Axes, summary: Summary) -> None:
     pots, (total, noun) = summary.by_seat(), summary.scored()
-    _frame(axes, f"Pots won in {counted(total, noun)}", True)
+    _frame(axes, f"Pots by seat in {counted(total, noun)}", True)
     colours = [_BLUE if name.startswith("seat") else _GREY for name in pots]
     bars = axes.barh(list(pots), list(pots.values()), color=colours)
     labels = [f"{share(count, total)} ({round(count, 2):,})" for count in pots.values()]

@@ -53,7 +53,7 @@ def games() -> str:
 
 
 def _bars(counts: Mapping[str, float]) -> list[str]:
-    total = sum(counts.values())
+    total = sum(counts.values()) or 1
     rows = [(name, f"{round(count, 2):,}", share(count, total)) for name, count in counts.items()]
     if not rows:
         return []

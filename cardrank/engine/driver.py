@@ -5,15 +5,40 @@ from functools import partial
 from itertools import accumulate
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from cardrank.columnar.batches import Batch
+from cardrank.columnar.ordering import run_edges
 from cardrank.engine.ledger import Job, Ledger, account_for, as_bad_rows
 from cardrank.engine.store import Chunk, Run, Store
 from cardrank.engine.threads import Workers
 from cardrank.errors import HandError
+from cardrank.reading.blocks import Block
 from cardrank.reading.sources import Piece
+
+_COST_OF_A_BLOCK = 8_000_000  # About a fifth of a second.
+
+
+def cut_by_cost(pieces: Iterator[Piece], job: Job) -> Iterator[Piece]:
+    """Read here, and hand out about equal work, so that progress moves and workers share it."""
+    for piece in pieces:
+        block = piece.read()
+        rows = block.batch.length
+        shares = np.cumsum(job.operation.cost(block.batch)) // _COST_OF_A_BLOCK
+        edges = run_edges(shares).tolist() if rows else [0, 0]
+        for start, part in zip(edges, block.parts(edges), strict=False):
+            size = piece.size * part.batch.length // max(rows, 1)
+            yield Piece(
+                piece.file, partial(already_read, part), size, piece.opens_file and not start
+            )
+
+
+def already_read(block: Block) -> Block:
+    return block
 
 
 def accounts(pieces: Iterator[Piece], job: Job, workers: Workers) -> Iterator[Ledger]:
+    pieces = cut_by_cost(pieces, job) if job.operation.is_dear else pieces
     yield account_for(
         next(pieces), job
     )  # Alone, so that no other block delays a report of its faults.

@@ -54,6 +54,10 @@ def our_table(
         columns.append(
             _as_arrow(values if seat is None else values[:, seat : seat + 1], field, game)
         )
+        if (given := finished.get(f"{field.name}_text")) is not None:
+            import pyarrow.compute as pc
+
+            columns[-1] = pc.coalesce(arrow.texts_or_nulls(given[:, seat or 0]), columns[-1])
         nullable = coerces or field.by_seat or field.nullable or name == "board"
         schema.append(pa.field(name, columns[-1].type, nullable))
     return pa.Table.from_arrays(columns, schema=pa.schema(schema))
@@ -80,6 +84,8 @@ def _as_arrow(values: Any, field: Field, game: Game) -> pa.Array:
             spell_seats(values if values.ndim == 3 else values[:, None], game)
         )
     values = values.reshape(len(values))
+    if field.kind == "text":
+        return arrow.from_text_rows(np.ascontiguousarray(values)[:, None].view(np.uint8))
     if field.kind == "integer":
         return arrow.from_numpy(values, values > 0 if field.nullable or field.by_seat else None)
     if field.kind == "fraction":

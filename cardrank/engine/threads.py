@@ -8,11 +8,13 @@ from contextlib import suppress
 from functools import partial
 from math import ceil
 from pathlib import Path
+from threading import Event
 from typing import Protocol, TypeVar
 
 import numpy as np
 
 from cardrank.errors import UsageError
+from cardrank.stopping import stop_when
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -47,13 +49,17 @@ class Threads:
 
     def __init__(self, count: int | None = None) -> None:
         self.count = thread_count(count)
-        self._pool = ThreadPoolExecutor(self.count)
+        self._is_over = Event()
+        self._pool = ThreadPoolExecutor(
+            self.count, initializer=stop_when, initargs=(self._is_over,)
+        )
         _warm_heap()
 
     def __enter__(self) -> "Threads":
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._is_over.set()
         self._pool.shutdown(cancel_futures=True)
 
     def map(self, work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:

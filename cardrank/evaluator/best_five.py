@@ -5,7 +5,7 @@ import numpy as np
 from cardrank.evaluator.classify import classify
 from cardrank.evaluator.search import best_strengths, choice_strengths, choices, is_wild
 from cardrank.evaluator.tables import Strengths, examples
-from cardrank.rules.cards import FACES, Cards, face_of, look_up
+from cardrank.rules.cards import FACES, JOKER, Cards, face_of, look_up
 from cardrank.rules.deals import by_size, no_cards
 from cardrank.rules.games import Game
 
@@ -31,6 +31,16 @@ def with_stand_ins(five: Cards, game: Game) -> Cards:
         return five
     natural = look_up(examples(game), best_strengths(five.T, five.T[:0], game))
     return np.where(is_wild(five, game).any(axis=1, keepdims=True), natural, five)
+
+
+def with_wild_fifths(five: Cards, game: Game) -> Cards:
+    """Five of a kind holds one card twice, until a wild card stands in for the second."""
+    if not (game.suited and game.has_wilds):
+        return five
+    wild = JOKER if game.jokers else 4 * FACES.index(game.wild[0])
+    return np.column_stack(
+        [five[:, :4], np.where(five[:, 4] == five[:, 0], np.uint8(wild), five[:, 4])]
+    )
 
 
 def best_fives(hands: Cards, boards: Cards, strengths: Strengths, game: Game) -> Cards:

@@ -127,11 +127,24 @@ def flushes(game: Game) -> Ints | None:
     mixed, suited = ladder(game).strength.reshape(2, -1)
     if game.has_wilds or (suited < mixed).any():
         return None
-    best, sets = np.zeros(2 ** len(FACES), np.uint16), np.arange(2 ** len(FACES))
-    fives = np.array(list(combinations(range(len(FACES)), 5)), np.uint8).T
-    best[(1 << fives.astype(np.intp)).sum(axis=0)] = suited[as_number(fives)]
+    return _best_of_subsets(suited.reshape(1, -1), 5).ravel()
+
+
+@by_scale
+def flushes_with(game: Game, played: int) -> Ints:
+    """As `flushes`, for the board's faces with so many from the hand: by 1 + their `as_number`."""
+    suited = ladder(game).strength[BASE**5 :].reshape(BASE**played, -1)
+    return _best_of_subsets(np.vstack([np.zeros_like(suited[0]), suited]), 5 - played)
+
+
+def _best_of_subsets(grid: Ints, size: int) -> Ints:
+    """From columns by `as_number` of so many faces, to columns by any set of faces."""
+    best = np.zeros((len(grid), 2 ** len(FACES)), np.uint16)
+    subsets = np.array(list(combinations(range(len(FACES)), size)), np.uint8).T
+    best[:, (1 << subsets.astype(np.intp)).sum(axis=0)] = grid[:, as_number(subsets)]
     for face in range(len(FACES)):  # A set is at least as good as itself less any one face.
-        np.maximum(best, best[sets & ~(1 << face)], out=best)
+        halves = best.reshape(len(grid), -1, 2, 1 << face)
+        np.maximum(halves[:, :, 1], halves[:, :, 0], out=halves[:, :, 1])
     return best
 
 
@@ -156,6 +169,8 @@ def pairing(game: Game, left_size: int, right_size: int, played: int | None) -> 
     mixed_suits = ladder(game).strength[: BASE**5]
     best = np.zeros((len(left), len(right)), np.uint16)
     for from_right in range(5 - left_size, right_size + 1):
+        if not from_right and not played:
+            best[:] = mixed_suits[as_number(left.T)][:, None]
         if from_right and played in (None, from_right):
             np.maximum(best, _best_split(mixed_suits, left, right, from_right), out=best)
     return Pairing(

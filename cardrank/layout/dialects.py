@@ -86,7 +86,12 @@ class Head:
         names = header.cells if header else []
         roles = [role_by_name(name, self.request) for name in names]
         asked = {name.lower() for name in named.hand + named.board + named.bid}
-        if named.notation == "uci" or not asked <= {name.lower() for name in names}:
+        if (
+            "dead" in roles
+            or named.dead
+            or named.notation == "uci"
+            or not asked <= {name.lower() for name in names}
+        ):
             return False
         first = self.tables.get(" ", _NO_HEADING).data[:1]
         if "board" in roles and first and "|" not in first[0].text and first[0].width == len(names):

@@ -11,6 +11,7 @@ HAND = r"((p|player|seat)\d+)?(hands?|(hand|hole|pocket|player)?cards?|hole|pock
 NUMBERED_HAND = r"((p|player|seat)\d+)?[ch]\d+|(p|player|seat)\d+"
 BOARD = r"(board|community)(cards?)?\d*"
 STREET = r"(board|community)?(flop|turn|river)(cards?)?\d*"
+DEAD = r"dead(cards?)?\d*"
 BID = r"(bids?|bets?|wager|stake)(amount)?"
 
 
@@ -37,6 +38,8 @@ def names_a_hand(names: Sequence[str], request: Request) -> bool:
 def role_by_name(name: str, request: Request) -> str | None:
     asked = {"hand": request.named.hand, "board": request.named.board, "bid": request.named.bid}
     usual = {"hand": HAND, "board": f"{BOARD}|{STREET}", "bid": BID}
+    if request.shape.spots:
+        asked["dead"], usual["dead"] = request.named.dead, DEAD
     roles = [role for role, names in asked.items() if name_key(name) in map(name_key, names)]
     roles += [role for role, pattern in usual.items() if re.fullmatch(pattern, name_key(name))]
     return roles[0] if roles else None

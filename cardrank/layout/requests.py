@@ -21,6 +21,7 @@ class Named(NamedTuple):
     notation: Notation = "auto"
     decimal: Mark | None = None
     sheet: str | None = None
+    dead: tuple[str, ...] = ()
 
     @classmethod
     def of(
@@ -60,7 +61,9 @@ class Request(NamedTuple):
 
     @property
     def style(self) -> Style:
-        return Style(self.game.suited, self.named.notation == "ids", bool(self.shape.seat_size))
+        shape, ids = self.shape, self.named.notation == "ids"
+        has_ranges = shape.spots and shape.seat_size == 2 and not ids
+        return Style(self.game.suited, ids, bool(shape.seat_size), "seats" if has_ranges else None)
 
     @property
     def fewest_cards(self) -> int:

@@ -8,6 +8,7 @@ from cardrank.errors import Notes, option, printable
 from cardrank.layout.names import (
     BID,
     BOARD,
+    DEAD,
     HAND,
     NUMBERED_HAND,
     STREET,
@@ -23,7 +24,7 @@ from cardrank.notation.numbers import looks_numeric
 Columns = tuple[int, ...]
 Keys = dict[int, str]
 """The `name_key` of each column that has no role yet."""
-_RESULT_COLUMNS = {"row", "hand", "category", "strength"}
+_RESULT_COLUMNS = [{"row", "hand", "category", "strength"}, {"row", "hand", "equity", "win", "tie"}]
 
 
 class Roles(NamedTuple):
@@ -34,6 +35,7 @@ class Roles(NamedTuple):
     board: Columns = ()
     bid: Columns = ()
     uci: bool = False
+    dead: Columns = ()
     is_result: bool = False
     """It is one of ours, where a seat that was not shown is null."""
 
@@ -43,7 +45,7 @@ class Roles(NamedTuple):
 
     @property
     def used(self) -> Columns:
-        return self.hand + self.board + self.bid
+        return self.hand + self.board + self.bid + self.dead
 
     def others(self, width: int) -> list[int]:
         return sorted(set(range(width)).difference(self.used))
@@ -54,13 +56,18 @@ def find_roles(sample: Sample) -> Roles:
     named, shape = sample.request.named, sample.request.shape
     hand, board, bid = (_positions(sample, names) for names in (named.hand, named.board, named.bid))
     keys = dict(enumerate(map(name_key, sample.names)))
-    if is_result := {key.removesuffix("1") for key in keys.values()} >= _RESULT_COLUMNS:
+    stems = {key.removesuffix("1") for key in keys.values()}
+    if is_result := any(stems >= columns for columns in _RESULT_COLUMNS):
         # In a result of ours, columns with other usual names are the user's own.
-        keys = {at: key for at, key in keys.items() if re.fullmatch(r"hand\d*|board|bid", key)}
+        keys = {at: key for at, key in keys.items() if re.fullmatch(r"hand\d*|board|bid|dead", key)}
     if not sample.has_names and any(sample.names):
         keys = {column: key for column, key in keys.items() if key}  # The rest is pandas' index.
 
-    keys = _without(keys, hand + board + bid)
+    dead = _positions(sample, named.dead)
+    keys = _without(keys, hand + board + bid + dead)
+    if shape.spots and not dead:
+        dead = tuple(column for group in name_groups(keys, DEAD) for column in group)
+        keys = _without(keys, dead)
     board = board or _find_board(sample, keys)
     keys = _without(keys, board)
     rule, hand = (None, hand) if hand else _find_hand(sample, keys)
@@ -77,7 +84,7 @@ def find_roles(sample: Sample) -> Roles:
     )
     if not sample.file and not shape.game.suited and named.notation == "auto":
         _require_no_codes(sample, hand)
-    return Roles(seats, board, bid[:1], uci, is_result)
+    return Roles(seats, board, bid[:1], uci, dead, is_result)
 
 
 def notes_on(roles: Roles, sample: Sample) -> Notes:

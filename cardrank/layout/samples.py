@@ -10,12 +10,14 @@ from cardrank.errors import HandError, printable, shortened
 from cardrank.layout.names import name_key, unique_names
 from cardrank.layout.requests import Request
 from cardrank.notation.numbers import MISSING, looks_numeric
-from cardrank.notation.spellings import MOST_CARDS, Style, is_range, read_cards
+from cardrank.notation.ranges import is_range
+from cardrank.notation.spellings import MOST_CARDS, Style, read_cards
 from cardrank.rules.seating import Unreadable
 
 SAMPLE_ROWS = 64
 UCI_COLUMNS = 10
 ONE_CARD, ANY_CARDS = range(1, 2), range(1, MOST_CARDS + 1)
+_LONGEST_CELL = 20_000  # Enough for a range that names every hand.
 _EMPTY = {"", "[]", *MISSING}
 _SHORT_CARD = re.compile(r"(?i)(10|[2-9TJQKA])[cdhs♣♦♥♠]")
 _WHOLE_FIVES = ANY_CARDS[4::5]
@@ -28,7 +30,9 @@ def most(hits: int, total: int) -> bool:
 
 def count_cards_in(text: str, request: Request) -> int:
     """How many cards a text holds: none, if any of it is something else."""
-    return _count_cards(shortened(text, 2000), request.style)
+    if request.style.ranges and text.strip().isdigit():
+        return 0  # Most are numbers, and few are ranges.
+    return _count_cards(shortened(text, _LONGEST_CELL), request.style)
 
 
 @lru_cache(1024)

@@ -47,11 +47,14 @@ def read_column(spans: Spans, style: Style, by_array: bool = True) -> Written:
     if by_array and len(unread) > FEW:
         widest = min(MARGIN - 1, 4 * int(lengths[unread].mean()) + 16)
         short = unread[lengths[unread] <= widest]
-        read, gaps, whole = walk(spans.take(short), style)
+        read, gaps, whole = walk(spans.take(short), style._replace(ranges=None))
         examples, kinds = kinds_of_row([*gaps, whole.view(np.uint8)], len(short))
         new = [_general(spans.text(row), style)[1] for row in short[examples]]
         store(short, read, kinds, new)
-        is_read = np.array([isinstance(each, str) for each in new], np.bool_)[kinds] & whole
+        is_read = (
+            np.array([isinstance(each, str) and "r" not in each for each in new], np.bool_)[kinds]
+            & whole
+        )
         unread = np.setdiff1d(unread, short[is_read], assume_unique=True)
     if len(unread):
         texts: dict[str, int] = {}
@@ -97,7 +100,8 @@ def _by_template(spans: Spans, lengths: Ints, style: Style) -> tuple[Cards, str,
     fits = (
         (lengths == len(sample)) & (columns.max(axis=0) < NO_CARD) & _has_gaps(text, sample, gaps)
     )
-    return columns.T, read_cards(sample.decode(), style)[1], fits
+    outline = _general(sample.decode(), style)[1]
+    return (columns.T, outline, fits) if isinstance(outline, str) and "r" not in outline else None
 
 
 def _has_gaps(text: Bytes, sample: bytes, gaps: set[int]) -> Mask:

@@ -41,7 +41,7 @@ def texts_in(column: pa.Array) -> Spans:
 
 
 def _printed(column: pa.Array) -> pa.Array:
-    """A column as strings, with a list as `[Ah,Kd]`."""
+    """A column as strings, with a list as `["Ah","Kd"]`."""
     column = arrow.reorderable(column)
     if pa.types.is_dictionary(column.type):
         return _printed(column.dictionary_decode())
@@ -49,7 +49,8 @@ def _printed(column: pa.Array) -> pa.Array:
         return arrow.as_strings(column)
     import pyarrow.compute as pc
 
-    empty, comma, opening, closing = arrow.from_strings(["", *",[]"]).cast(pa.large_string())
+    marks = ",[]" if pa.types.is_nested(column.type.value_type) else ['","', '["', '"]']
+    empty, comma, opening, closing = arrow.from_strings(["", *marks]).cast(pa.large_string())
     lengths = pc.list_value_length(column)
     offsets = np.cumsum(np.where(arrow.is_valid(lengths), arrow.to_numpy(lengths), 0))
     items = pc.coalesce(_printed(column.flatten()).cast(pa.large_string()), empty)

@@ -5,22 +5,32 @@ every other row, and so every outline and every error message, to this one.
 """
 
 import re
+from contextlib import suppress
 from functools import cache, lru_cache
 from itertools import product
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from cardrank.errors import option, shortened
 from cardrank.notation.numbers import MISSING, read_whole_number, tidied
-from cardrank.rules.cards import FACES, JOKER, NO_CARD, SUITS, UNKNOWN, card_names
+from cardrank.notation.ranges import is_range, read_range
+from cardrank.rules.cards import (
+    FACE_WORDS,
+    FACES,
+    JOKER,
+    NO_CARD,
+    RANGE,
+    SUITS,
+    UNKNOWN,
+    card_names,
+)
 from cardrank.rules.seating import Unreadable
 
 SEPARATORS = " \t,;|/_-'\"[](){}"
 SUIT_SYMBOLS = ("♣♧", "♦♢", "♥♡", "♠♤")
 MOST_CARDS = 80
 
-_FACE_WORDS = "two three four five six seven eight nine ten jack queen king ace"
 _FACE_OF = {
-    **{word: face for face, word in enumerate(_FACE_WORDS.split())},
+    **{word: face for face, word in enumerate(FACE_WORDS)},
     **{"deuce": 0, "trey": 1, "10": FACES.index("T")},
     **{letter: face for face, letter in enumerate(FACES.lower())},
 }
@@ -31,7 +41,8 @@ _SUIT_OF = {
 }
 _FACE, _SUIT = "|".join(_FACE_OF), "|".join(_SUIT_OF)
 _SUITED_CARD = rf"joker|({_FACE})(?:[ _]of[ _]| ?)({_SUIT})|({_SUIT}) ?({_FACE})"
-_RANGE = re.compile(rf"[{FACES}]{{2}}[so]?(\+|-[{FACES}]{{2}}[so]?)?(:[0-9.]+)?")
+_STAND_IN = "\ufdd1"  # A noncharacter, for a card of a range.
+_WORD = re.compile(r"""[^\s"'[\],]+(?: ?, ?[^\s"'[\],]+)*""")
 _GAP = re.compile(f"[{re.escape(SEPARATORS)}]*")
 _LOWER_CASE = {code: code + 32 for code in range(ord("A"), ord("Z") + 1)}
 
@@ -41,13 +52,16 @@ class Style(NamedTuple):
     ids: bool = False
     unknowns: bool = False
     """Whether `??` and `xx` are cards that were not shown."""
+    ranges: Literal["seat", "seats"] | None = None
+    """If ranges are allowed, whether a text is one seat or may be several."""
 
 
 @cache
 def card_pattern(style: Style) -> re.Pattern[str]:
     """What one card looks like in lower-case text."""
+    stand_ins = [_STAND_IN] if style.ranges else []
     known = r"([0-9]+)(?:\.0+)?" if style.ids else _SUITED_CARD if style.suited else _FACE
-    return re.compile("|".join([known, *map(re.escape, _unknown_spellings(style))]))
+    return re.compile("|".join([known, *map(re.escape, _unknown_spellings(style)), *stand_ins]))
 
 
 def every_spelling(style: Style) -> dict[str, int]:
@@ -74,6 +88,42 @@ def read_cards(text: str, style: Style) -> tuple[list[int], str]:
     >>> read_cards("Ace of Hearts, 10♦ | s2", Style(suited=True))
     ([50, 33, 3], 'c c|c')
     """
+    return _read(take_out_ranges(text, style)[0] if style.ranges else text, style)
+
+
+@lru_cache(1024)
+def take_out_ranges(text: str, style: Style) -> tuple[str, list[str]]:
+    """The text with two stand-ins for each range, and the ranges as they are written.
+
+    `AhKh,QsQd` is a range where one seat is expected, and otherwise two seats.
+    """
+
+    def count(part: str) -> int | None:
+        with suppress(Unreadable):
+            return len(_read(part, style._replace(ranges=None))[0])
+        return None
+
+    def replace(word: re.Match[str]) -> str:
+        cards, parts = count(word[0]), word[0].split(",")
+        is_alone = style.ranges == "seat" or is_barred or word[0] != word.string.strip()
+        if cards is not None and not (is_alone and len(parts) > 1 and {*map(count, parts)} == {2}):
+            return word[0]
+        read_range(word[0])
+        ranges.append(word[0])
+        return 2 * _STAND_IN
+
+    ranges: list[str] = []
+    groups = tidied(text.replace(_STAND_IN, "\ufffd")).split("|")
+    is_barred = len(groups) > 2 or (len(groups) == 2 and count(groups[1]) in (2, None))
+    plain = [count(group) is not None and "," not in group for group in groups]
+    groups = [
+        group if is_plain or count(group) == 2 else _WORD.sub(replace, group)
+        for group, is_plain in zip(groups, plain, strict=True)
+    ]
+    return "|".join(groups), ranges
+
+
+def _read(text: str, style: Style) -> tuple[list[int], str]:
     text = tidied(text).replace("np.str_", "")  # As in a printed list of numpy's strings.
     if text.startswith("["):
         text = re.sub(r"\b(None|null|nan)\b", "", text)
@@ -97,7 +147,7 @@ def read_cards(text: str, style: Style) -> tuple[list[int], str]:
             raise Unreadable(f"more than {MOST_CARDS} cards")
         if (code := _code(card, style)) != NO_CARD:  # As `encode` pads a short row.
             codes.append(code)
-            outline += "?" if code == UNKNOWN else "c"
+            outline += {UNKNOWN: "?", RANGE: "r"}.get(code, "c")
         position = card.end()
 
 
@@ -114,8 +164,8 @@ def _mark(gap: str, in_list: bool, is_first: bool) -> str:
 
 
 def _code(card: re.Match[str], style: Style) -> int:
-    if card[0][0] in "?x":
-        return UNKNOWN
+    if card[0][0] in "?x" + _STAND_IN:
+        return RANGE if card[0] == _STAND_IN else UNKNOWN
     if style.ids:
         if len(card[1]) > 2 or len(card_names(style.suited)) <= int(card[1]) != NO_CARD:
             raise Unreadable(f"{shortened(card[1], 20)} is not a card code")
@@ -127,15 +177,10 @@ def _code(card: re.Match[str], style: Style) -> int:
     return 4 * _FACE_OF[card[1] or card[4]] + _SUIT_OF[card[2] or card[3]]
 
 
-def is_range(word: str) -> bool:
-    """As in `AKs` or `TT+`. Two bare digits are more likely a number."""
-    return bool(_RANGE.fullmatch(word)) and not word.isdigit()
-
-
 def _not_a_card(text: str, start: int, style: Style) -> str:
     word = re.split(r"[ |,;\"]", text[:start])[-1] + re.split(r"[ |,;\"]", text[start:])[0]
     if style.suited and not style.ids and is_range(word):
-        return f"{word} is a range of hands, which only equity takes"
+        return f"{word} is a range, which only equity takes, for seats of two cards"
     token = re.split(f"[{re.escape(SEPARATORS)}]", text[start : start + 21])[0]
     if style.ids:
         return f"{'-' * text[:start].endswith('-')}{shortened(token, 20)} is not a card code"

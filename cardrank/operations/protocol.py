@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import repeat
 from typing import Any, Literal, NamedTuple, Protocol, TypeVar
 
+import numpy as np
+
 from cardrank.columnar.batches import Batch
 from cardrank.errors import Faults, Notes
 from cardrank.operations.summaries import Summary
@@ -18,7 +20,10 @@ class Field(NamedTuple):
 
     name: str
     kind: Literal["integer", "fraction", "cards", "category", "text"]
-    """A fraction is null where it is NaN, and a category or a text where its index is -1."""
+    """A fraction is null where it is NaN, and a category where it is -1.
+
+    Cards give way to any text that the batch has for them, in an array named with `_text`.
+    """
     by_seat: bool = False
     """Its second axis is the seat, and each seat gets a column."""
     nullable: bool = False
@@ -42,6 +47,15 @@ class Operation(Protocol[T]):
     def metadata(self) -> dict[str, Any]:
         """What a stored result says of how it was made, besides the game."""
         return {"ties": None}
+
+    @property
+    def is_dear(self) -> bool:
+        """Whether a row may take far longer than reading it, so that blocks are cut by `cost`."""
+        return False
+
+    def cost(self, batch: Batch) -> Ints:
+        """Of each row, checked or not, in rankings of a seven-card hand or their like."""
+        return np.ones(batch.length, np.int64)
 
     def check(self, batch: Batch) -> Faults:
         return find_faults(batch.deals, self.shape)

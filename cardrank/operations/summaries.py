@@ -78,3 +78,22 @@ class ShowdownSummary(Summary):
     def by_seat(self) -> dict[str, float]:
         wins: dict[str, float] = {f"seat {seat}": won for seat, won in enumerate(self.wins, 1)}
         return wins | {"split": self.ties} if wins else {}
+
+
+@dataclass(frozen=True, eq=False)
+class EquitySummary(Summary):
+    _KEYS = ("game", "spots", "rejected", "pot_shares")
+
+    game: str
+    spots: int
+    rejected: int
+    pot_shares: list[float]
+    """The sum of each seat's equities."""
+    notes: tuple[str, ...]
+
+    def answer(self) -> str | None:
+        shares = ", ".join(f"{share:.4f}" for share in self.pot_shares)
+        return f"Expected pots by seat: {shares}" if shares else None
+
+    def by_seat(self) -> dict[str, float]:
+        return {f"seat {seat}": share for seat, share in enumerate(self.pot_shares, 1)}

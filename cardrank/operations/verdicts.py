@@ -8,6 +8,7 @@ from cardrank.columnar.batches import Batch
 from cardrank.evaluator.best_five import best_fives
 from cardrank.evaluator.search import low_strengths, strengths
 from cardrank.evaluator.tables import ladder
+from cardrank.evaluator.words import descriptions
 from cardrank.operations.protocol import Field
 from cardrank.rules.cards import Ints, look_up
 from cardrank.rules.games import Game
@@ -17,12 +18,14 @@ from cardrank.rules.games import Game
 class Verdicts:
     game: Game
     best_five: bool = False
+    describe: bool = False
 
     def fields(self, by_seat: bool) -> list[Field]:
         return [
             Field("category", "category", by_seat, labels=self.game.order),
             Field("strength", "integer", by_seat),
             Field("best_five", "cards", by_seat),
+            Field("description", "text", by_seat),
             Field("low_strength", "integer", by_seat, nullable=True),
         ]
 
@@ -41,6 +44,8 @@ class Verdicts:
         categories = np.append(np.int8(-1), ladder(game).category[1:].view(np.int8))
         board = batch["board"] if game.has_board else None
         category = look_up(categories, found.T).T
+        words = look_up(descriptions(game), found) if self.describe else None
+        batch = batch.adding(description=words)
         return batch.adding(hand=batch["hands"], board=board, category=category, best_five=fives)
 
     def count_categories(self, counts_by_strength: Ints) -> dict[str, int]:

@@ -1,6 +1,8 @@
 """What every reader gives back."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import numpy as np
@@ -33,6 +35,35 @@ class Block(NamedTuple):
     def lines_of(self, rows: Ints) -> Ints:
         return rows + self.lines.start if isinstance(self.lines, range) else self.lines[rows]
 
+    def parts(self, edges: Sequence[int]) -> Iterator["Block"]:
+        """Cut at these rows. The first part has the notes, and the last counts the lines."""
+        bad = np.sort(np.fromiter(self.faults, np.intp))
+        for start, stop in pairwise(edges):
+            faults = {
+                row - start: self.faults[row]
+                for row in bad[slice(*np.searchsorted(bad, [start, stop]))].tolist()
+            }
+            rows, is_last = np.arange(start, stop), stop == edges[-1]
+            yield Block(
+                self.batch.take(slice(start, stop)),
+                faults,
+                partial(_texts_of, self.texts, rows),
+                self.lines_of(rows),
+                self.line_count if is_last else 0,
+                {} if start else self.notes,
+                self.fatal,
+            )
+
+    def detached(self) -> "Block":
+        """The same block, ready to be sent to another process."""
+        from cardrank.columnar.arrow import from_numpy
+
+        rows = np.arange(self.batch.length)
+        texts = self.texts(rows)
+        return self._replace(
+            batch=self.batch.take(rows), texts=lambda some: texts.take(from_numpy(some))
+        )
+
     @classmethod
     def stopping_at(cls, line: int, text: str, reason: str) -> "Block":
         batch, texts = Batch(hands=no_cards(1, 1, 1), board=no_cards(1, 0)), Spans.of([text])
@@ -54,6 +85,10 @@ class Block(NamedTuple):
                 faults = {at: faults[row] for at, row in enumerate(kept.tolist()) if row in faults}
                 batch, rows, lines = batch.take(kept), rows.take(kept), np.asarray(lines)[kept]
         return cls(batch, faults, lambda these: rows.take(these).as_arrow(), lines, line_count)
+
+
+def _texts_of(texts: Callable[[Ints], "pa.Array"], rows: Ints, some: Ints) -> "pa.Array":
+    return texts(rows[some])
 
 
 class Reader(Protocol):

@@ -111,5 +111,6 @@ def _cell_text(value: Any) -> str:
     if isinstance(value, str):
         return value
     if isinstance(value, list | tuple | np.ndarray):
-        return f"[{','.join(map(_cell_text, value))}]"
+        items = (f'"{item}"' if isinstance(item, str) else _cell_text(item) for item in value)
+        return f"[{','.join(items)}]"
     return "" if pd.isna(value) else arrow.as_text(value)

@@ -15,8 +15,10 @@ from cardrank.notation.bids import read_bids
 from cardrank.notation.card_arrays import read_column
 from cardrank.notation.numbers import DecimalMark
 from cardrank.notation.spans import Spans, byte_set
+from cardrank.notation.spellings import Style, take_out_ranges
 from cardrank.reading.blocks import Block
-from cardrank.rules.cards import FACES, SUITS, Ints, look_up
+from cardrank.rules.cards import FACES, RANGE, SUITS, Ints, look_up
+from cardrank.rules.deals import Deals, no_cards
 from cardrank.rules.games import ACE_LOW
 from cardrank.rules.seating import Written, seat
 
@@ -75,19 +77,34 @@ class Grid:
     ) -> tuple[Batch, Faults]:
         roles, request, faults = self.roles, self.request, Faults()
 
+        ranges: dict[int, list[str]] = {}
+
         def cards(at: int) -> Written:
-            written = read_column(_texts(cells(at)), request.style, request.by_array)
-            if roles.is_result and request.shape.seat_size and at in roles.hand[:2]:
-                return written.with_blanks_unknown()
-            return written
+            return read_column(
+                _texts(cells(at)), request.style._replace(ranges=None), request.by_array
+            )
+
+        def seats(at: int) -> Written:
+            is_one_seat = request.style.ranges and len(roles.hand) > 1
+            style = request.style._replace(ranges="seat") if is_one_seat else request.style
+            written = read_column(texts := _texts(cells(at)), style, request.by_array)
+            add_ranges(ranges, written, texts, style)
+            is_null_unknown = roles.is_result and request.shape.seat_size and at in roles.hand[:2]
+            return written.with_blanks_unknown() if is_null_unknown else written
 
         if roles.uci:
             pairs = zip(roles.hand[::2], roles.hand[1::2], strict=True)
             hand = [[self._uci_cards(cells(suit), cells(rank), faults) for suit, rank in pairs]]
         else:
-            hand = [[cards(at) for at in group] for group in roles.seats]
+            hand = [[seats(at) for at in group] for group in roles.seats]
         deals, seating_faults = seat(hand, [cards(at) for at in roles.board], request.shape)
-        batch, faults = Batch(hands=deals.hands, board=deals.board), seating_faults | faults
+        batch, faults = as_batch(deals, ranges), seating_faults | faults
+        if roles.dead:  # They are gathered as a board is.
+            nobody = Written(no_cards(batch.length, 0), [""])
+            (_, batch["dead"]), dead_faults = seat(
+                [[nobody]], [cards(at) for at in roles.dead], request.shape
+            )
+            faults = dead_faults | faults
         for at in roles.bid:
             batch["bid"], bid_faults = self._numbers(cells(at))
             faults = with_bid_faults(faults, bid_faults, request)
@@ -112,7 +129,7 @@ class Grid:
             cells=[late.get(at, first) for at, first in enumerate(sample.cells)]
         )
         roles = find_roles(sample)
-        for role in ("hand", "board", "bid"):
+        for role in ("hand", "board", "bid", "dead"):
             if (columns := getattr(roles, role)) != getattr(self.roles, role):
                 advice = f"if it belongs to the {role}, use {option(role, sample.listed(columns))}"
                 raise sample.question(
@@ -140,6 +157,24 @@ class Grid:
                     )
             parts.append(table.take(numbers, mode="clip"))
         return Written((parts[0] + parts[1])[:, None], ["c"])
+
+
+def add_ranges(ranges: dict[int, list[str]], written: Written, texts: Spans, style: Style) -> None:
+    """By row, as they are written."""
+    for row in (
+        np.flatnonzero((written.cards == RANGE).any(axis=1)).tolist() if style.ranges else ()
+    ):
+        ranges.setdefault(row, []).extend(take_out_ranges(texts.text(row), style)[1])
+
+
+def as_batch(deals: Deals, ranges: dict[int, list[str]]) -> Batch:
+    """A row's `ranges` are those of its seats that hold one, joined by bars."""
+    batch = Batch(hands=deals.hands, board=deals.board)
+    if ranges:
+        from cardrank.columnar.arrow import from_strings
+
+        batch["ranges"] = from_strings("|".join(ranges.get(row, ())) for row in range(batch.length))
+    return batch
 
 
 class Lesser(str):

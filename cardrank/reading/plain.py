@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from cardrank.columnar.batches import Batch
 from cardrank.errors import Faults
 from cardrank.layout.requests import Request
 from cardrank.layout.samples import count_cards_in
@@ -11,7 +10,7 @@ from cardrank.notation.card_arrays import read_column
 from cardrank.notation.numbers import read_bid, split_bid
 from cardrank.notation.spans import FEW, Lines, Spans
 from cardrank.reading.blocks import Block
-from cardrank.reading.grids import with_bid_faults
+from cardrank.reading.grids import add_ranges, as_batch, with_bid_faults
 from cardrank.rules.cards import Ints, Mask, look_up
 from cardrank.rules.games import HIGHEST_BID
 from cardrank.rules.seating import Unreadable, seat
@@ -22,7 +21,9 @@ def plain_block(lines: Lines, request: Request, has_bids: bool) -> Block:
     written = read_column(hands, request.style, request.by_array)
     written = written._replace(outlines=list(map(_without_frame, written.outlines)))
     deals, faults = seat([[written]], [], request.shape)
-    batch = Batch(hands=deals.hands, board=deals.board).adding(bid=bids)
+    ranges: dict[int, list[str]] = {}
+    add_ranges(ranges, written, hands, request.style)
+    batch = as_batch(deals, ranges).adding(bid=bids)
     return Block.of_lines(batch, with_bid_faults(faults, bid_faults, request), *lines)
 
 

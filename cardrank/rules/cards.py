@@ -17,8 +17,24 @@ Ints = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 
 FACES = "23456789TJQKA"
+FACE_WORDS = [
+    "two",
+    "three",
+    "four",
+    "five",
+    "six",
+    "seven",
+    "eight",
+    "nine",
+    "ten",
+    "jack",
+    "queen",
+    "king",
+    "ace",
+]
 SUITS = "cdhs"
 JOKER = 52
+RANGE = 61  # One of the two cards of a seat that holds a range.
 UNKNOWN = 62  # A card that was dealt, but not shown.
 NO_CARD = 63  # Not 255, which is what a stray -1 becomes in a uint8.
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from cardrank.distinct import kinds_of_row
 from cardrank.errors import Faults, counted, option
-from cardrank.rules.cards import JOKER, UNKNOWN, Cards, Ints, Mask, card_names
+from cardrank.rules.cards import JOKER, RANGE, UNKNOWN, Cards, Ints, Mask, card_names
 from cardrank.rules.deals import Deals, all_cards, count_cards
 from cardrank.rules.games import MOST_SEATS, Game, find_seat_size, span
 
@@ -21,6 +21,8 @@ class Shape(NamedTuple):
     seat_size: int | None = None
     """Where to cut cards that the input does not group. None if a row is a lone hand."""
     bids: bool = False
+    spots: bool = False
+    """Cards are still to come, some may be dead, and a seat of two may hold a range."""
 
     @classmethod
     def of_hand(cls, game: Game, bids: bool = False) -> "Shape":
@@ -32,20 +34,29 @@ class Shape(NamedTuple):
         size = find_seat_size(game, seat_size)
         return cls(game, (size,) if seat_size else game.hand_sizes, game.board_sizes, size)
 
+    def with_cards_to_come(self) -> "Shape":
+        return self._replace(board_sizes=tuple(sorted({0, *self.board_sizes})), spots=True)
+
     @property
     def needs_bids(self) -> bool:
         return self.bids and self.game.needs_bid
 
+    @property
+    def has_open_seats(self) -> bool:
+        """Without a board, the cards to come go to the seats."""
+        return self.spots and not self.game.has_board
+
     def sizes_of_seats(self) -> str:
         advice = f" (see {option('seat_size')})" if len(self.game.hand_sizes) > 1 else ""
-        return f"a deal has 2 to {MOST_SEATS} seats of {self.seat_size}{advice}"
+        size = f"up to {self.seat_size}" if self.has_open_seats else self.seat_size
+        return f"a deal has 2 to {MOST_SEATS} seats of {size}{advice}"
 
 
 def find_faults(deals: Deals, shape: Shape) -> Faults:
     rows, cards = len(deals.hands), all_cards(*deals)
     if not rows:
         return {}
-    is_full = cards.max(initial=0) < UNKNOWN
+    is_full = cards.max(initial=0) < RANGE
     sized = Deals(deals.hands[:1], deals.board[:1]) if is_full else deals
     in_seats, on_board = count_cards(sized.hands), count_cards(sized.board)
     unknown = (sized.hands[:, :, :1] == UNKNOWN).sum(axis=(1, 2))
@@ -87,7 +98,7 @@ def _miscount(in_seats: list[int], unknown: int, on_board: int, shape: Shape) ->
     else:
         usual = sizes[0] if sizes[0] in shape.hand_sizes else shape.seat_size
         for seat, size in enumerate(in_seats, 1):
-            if size not in (0, usual):
+            if size > shape.seat_size if shape.has_open_seats else size not in (0, usual):
                 return f"seat {seat} has {counted(size, 'card')}, but {shape.sizes_of_seats()}"
     if on_board not in shape.board_sizes:
         return _wrong_size(on_board, "board card", shape.board_sizes, game)
@@ -111,7 +122,7 @@ def deck_faults(columns: Cards, game: Game, is_full: bool = False) -> Faults:
     columns = columns.take(suspects, axis=1)
     times = np.array([(columns == card).sum(axis=0, dtype=np.uint8) for card in columns])
     in_deck = np.bincount(game.deck, minlength=256)
-    in_deck[UNKNOWN:] = 255
+    in_deck[RANGE:] = 255
     too_many = times > (in_deck if game.suited else in_deck * 255)[columns]
     first = too_many.argmax(axis=0), np.arange(len(suspects))
     codes, counts = columns[first], times[first]
@@ -121,7 +132,7 @@ def deck_faults(columns: Cards, game: Game, is_full: bool = False) -> Faults:
 def _outside_deck(columns: Cards, game: Game, is_full: bool) -> Mask:
     lowest, highest = game.deck[0], game.deck[-1]
     if not is_full:
-        columns = np.where(columns < UNKNOWN, columns, np.uint8(lowest))
+        columns = np.where(columns < RANGE, columns, np.uint8(lowest))
     outside: Mask = columns.max(axis=0) > highest
     if lowest:
         outside |= columns.min(axis=0) < lowest

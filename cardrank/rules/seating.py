@@ -1,8 +1,9 @@
 """From cards as the input groups them, to seats and a board.
 
-An *outline* is a text with the spelling taken out: `AhKd ???? | 2c3c4c` is `cc ??|ccc`. Besides
-the space and the bar it has `,` between the items of a list or a table's columns, and `/` between
-groups that are named as seats. A million rows have few outlines, and each is seated once.
+An *outline* is a text with the spelling taken out: `AhKd ???? | 2c3c4c` is `cc ??|ccc`, and a range
+is `rr`. Besides the space and the bar, it has `/` between groups that are surely seats, `,` between
+the items of a list or the columns of a table, and `;` for a comma in free text. A million rows have
+few outlines, and each is seated once.
 """
 
 import re
@@ -99,7 +100,7 @@ def _gathered(cards: Cards, plans: list[list[list[int]]], kinds: Ints) -> Deals:
 
 
 def _count(outline: str) -> int:
-    return outline.count("c") + outline.count("?")
+    return sum(map(outline.count, "c?r"))
 
 
 @lru_cache(4096)
@@ -107,14 +108,14 @@ def _sizes(hand: str, board: str | None, shape: Shape) -> list[int]:
     """How many cards each seat takes, from the left, and last how many the board does."""
     if board is None:
         hand, board = _split_board(hand, shape)
-    if "?" in board:
-        raise Unreadable("a board card is unknown")
+    if "?" in board or "r" in board:
+        raise Unreadable("a board has only known cards")
     groups = [hand] if shape.seat_size is None else _seats(hand, shape)
     while groups and not _count(groups[-1]):
         groups.pop()
     if len(groups) > MOST_SEATS:
         raise Unreadable(f"{len(groups)} seats, but {shape.sizes_of_seats()}")
-    if any("c" in group and "?" in group for group in groups):
+    if any(len({*group} & {*"c?r"}) > 1 for group in groups):
         raise Unreadable("a hand is only partly known")
     return [*map(_count, groups), _count(board)]
 
@@ -127,11 +128,26 @@ def _split_board(outline: str, shape: Shape) -> tuple[str, str]:
     if len(parts) > 1:
         later = [at for at in range(1, len(parts)) if _count(parts[at]) != 1]
         first = later[-1] if later and shape.seat_size else 1
+        if shape.spots and _is_last_seat(parts, first, shape):
+            return outline, ""
         return "|".join(parts[:first]), "".join(parts[first:])
-    cards = re.sub("[^c?]", "", outline)
+    cards = re.sub("[^c?r]", "", outline)
     if shape.seat_size is None and game.board_may_be_unmarked and len(cards) >= 5:
         return cards[: game.seat_size], cards[game.seat_size :]
     return outline, ""
+
+
+def _is_last_seat(parts: list[str], at: int, shape: Shape) -> bool:
+    """Whether what would be the board is one more seat, of a spot before the flop."""
+    size = _count(parts[at])
+    if at < len(parts) - 1 or size not in shape.hand_sizes or _count(parts[at - 1]) > size:
+        return False
+    if size in shape.board_sizes and at > 1 and size == _count(parts[at - 1]):
+        raise Unreadable(
+            "the last group may be a seat or the board: end with | if it is a seat, or else "
+            "write the board as flop | turn"
+        )
+    return size not in shape.board_sizes or size == _count(parts[at - 1])
 
 
 def _seats(outline: str, shape: Shape) -> list[str]:
@@ -141,7 +157,18 @@ def _seats(outline: str, shape: Shape) -> list[str]:
     items = outline.split(",")
     if len(items) > 1 and max(map(_count, items)) > 1:
         return items
-    return _cut(items if len(items) > 1 else outline.split(), shape)
+    words = items if len(items) > 1 else outline.split()
+    if (
+        shape.has_open_seats
+        and len(words) > 1
+        and len(set(map(len, words))) == 1
+        and len(words[0]) > 1
+    ):
+        return words
+    seats = _cut(words, shape)
+    if shape.has_open_seats and seats[-1] and len(seats) > 1:
+        raise Unreadable("where seats have cards to come, put a | between them")
+    return seats
 
 
 def _cut(words: list[str], shape: Shape) -> list[str]:

@@ -1,0 +1,54 @@
+"""Strengths in words. No two of a game read alike."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cardrank.evaluator.best_five import tiebreaking_faces
+from cardrank.evaluator.tables import by_scale, examples, ladder
+from cardrank.rules import games
+from cardrank.rules.cards import FACE_WORDS, spell
+from cardrank.rules.games import Game
+
+# The five faces in order of importance are a to e, and their plurals A to E.
+_FIVE_FACES = "{a}, {b}, {c}, {d} and {e}"
+_DETAILS = {
+    games.HIGH_CARD: _FIVE_FACES,
+    games.ONE_PAIR: "{A}, {c}, {d} and {e} kickers",
+    games.TWO_PAIR: "{A} and {C}, {e} kicker",
+    games.THREE_OF_A_KIND: "{A}, {d} and {e} kickers",
+    games.STRAIGHT: "{a} high",
+    games.FLUSH: _FIVE_FACES,
+    games.FULL_HOUSE: "{A} full of {D}",
+    games.FOUR_OF_A_KIND: "{A}, {e} kicker",
+    games.STRAIGHT_FLUSH: "{a} high",
+    games.FIVE_OF_A_KIND: "{A}",
+}
+_PLURALS = [f"{word}es" if word == "six" else f"{word}s" for word in FACE_WORDS]
+
+
+@by_scale
+def descriptions(game: Game) -> NDArray[np.bytes_]:
+    """By strength, and empty for 0.
+
+    >>> descriptions(games.GAMES["poker"])[4797].decode()
+    'two pair, kings and nines, jack kicker'
+    """
+    categories = ladder(game).category
+    if not game.suited:
+        names = np.array([f"{name}, dealt " for name in game.order], np.bytes_)
+        words = np.strings.add(names[categories], spell(examples(game), False).view("S5")[:, 0])
+        words[0] = b""
+        return words
+    rows = zip(categories[1:].tolist(), tiebreaking_faces(game)[1:].tolist(), strict=True)
+    return np.array(
+        ["", *(describe(game.order[category], faces) for category, faces in rows)], np.bytes_
+    )
+
+
+def describe(category: str, faces: list[int]) -> str:
+    if category not in _DETAILS:
+        return category
+    words = [FACE_WORDS[face] for face in faces] + [_PLURALS[face] for face in faces]
+    return (
+        f"{category}, {_DETAILS[category].format_map(dict(zip('abcdeABCDE', words, strict=True)))}"
+    )

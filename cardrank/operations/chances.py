@@ -1,0 +1,268 @@
+"""Equity: what is each seat's mean share of the pot, over all the cards still to come?"""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import zip_longest
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cardrank.columnar.batches import Batch
+from cardrank.columnar.ordering import stable_order
+from cardrank.distinct import kinds_of_row
+from cardrank.errors import Faults, Notes, UsageError, option, shortened
+from cardrank.operations.odds.every_deal import showdown_work
+from cardrank.operations.odds.exactly import count_exactly, exact_work
+from cardrank.operations.odds.holdings import Holding, Ranged, holding
+from cardrank.operations.odds.sampling import can_be_sampled, estimate
+from cardrank.operations.odds.spots import Spots
+from cardrank.operations.pots import POT, with_seats
+from cardrank.operations.protocol import BOARD, ROW, Field, Operation
+from cardrank.operations.ranking import exact_dot
+from cardrank.operations.summaries import EquitySummary
+from cardrank.operations.verdicts import Verdicts
+from cardrank.rules.cards import NO_CARD, RANGE, Ints
+from cardrank.rules.deals import all_cards, count_cards, no_cards
+from cardrank.rules.legality import Shape, deck_faults, find_faults
+from cardrank.rules.seating import Unreadable
+
+MOST_WORK = 600_000_000
+"""For one row to be exact, in rankings of a seven-card hand or their like."""
+MOST_SAMPLES = 10**9
+_WORK_OF_A_RANGE = 1_000_000  # A guess that costs nothing, for cutting blocks.
+_WHOLE = 1 << 52  # Equities are summed as integers, so that no order of adding changes the sum.
+_MEASURES = ("equity", "win", "tie", "std_error")
+
+
+class ShareTally(NamedTuple):
+    spots: int
+    sampled: int
+    shares: list[int]
+
+
+@dataclass(frozen=True)
+class Equity(Operation[ShareTally]):
+    verdicts: Verdicts
+    seat_size: int | None = None
+    samples: int | None = None
+    seed: int | None = None
+    _job: bytes = field(default_factory=lambda: os.urandom(8), compare=False)
+
+    def __post_init__(self) -> None:
+        if not self.verdicts.game.suited:
+            raise UsageError(
+                f"equity needs a deck of cards with suits, which {self.verdicts.game.name} lacks"
+            )
+        if self.samples is not None and not (
+            isinstance(self.samples, int | np.integer) and 2 <= self.samples <= MOST_SAMPLES
+        ):
+            raise UsageError(f"{option('samples')} is a whole number from 2 to {MOST_SAMPLES:,}")
+        if (self.seed or 0) < 0:
+            raise UsageError(f"{option('seed')} is a whole number from 0 up")
+
+    @property
+    def shape(self) -> Shape:
+        return Shape.of_deal(self.verdicts.game, self.seat_size).with_cards_to_come()
+
+    @property
+    def fields(self) -> Sequence[Field]:
+        asked = [
+            each for each in self.verdicts.fields(True) if each.name in ("best_five", "description")
+        ]
+        measures = [Field(name, "fraction", by_seat=True) for name in _MEASURES]
+        return [
+            ROW,
+            BOARD,
+            Field("dead", "cards", nullable=True),
+            Field("hand", "cards", by_seat=True),
+            *asked,
+            *measures,
+        ]
+
+    @property
+    def metadata(self) -> dict[str, Any]:
+        return {
+            "ties": None,
+            "samples": self.samples and int(self.samples),
+            "seed": self.samples and int(self.seed or 0),
+        }
+
+    @property
+    def is_dear(self) -> bool:
+        return True
+
+    def cost(self, batch: Batch) -> Ints:
+        cost = np.ones(batch.length, np.int64)
+        for rows, _, spots in self._spots(batch):
+            if self.shape.game.has_board and len(spots.seats[0]) not in self.shape.hand_sizes:
+                continue
+            if min(spots.to_come) >= 0:
+                sampled = self._is_sampled(spots.run_outs, work := exact_work(spots))
+                work = (self.samples or 0) * 2 * showdown_work(spots) + 20_000 if sampled else work
+                cost[rows] = min(work, 2**40) if sampled or work <= MOST_WORK else 1
+        return np.where(
+            (batch["hands"] == RANGE).any(axis=(1, 2)), np.maximum(cost, _WORK_OF_A_RANGE), cost
+        )
+
+    def check(self, batch: Batch) -> Faults:
+        faults = find_faults(batch.deals, self.shape)
+        if "dead" in batch:
+            with_dead = deck_faults(all_cards(*batch.deals, batch["dead"]).T, self.shape.game)
+            faults = {
+                row: f"{why}, counting the dead cards" for row, why in with_dead.items()
+            } | faults
+        legal = np.delete(np.arange(batch.length), list(faults))
+        batch = batch.take(legal) if faults else batch
+        for rows, _, spots in self._spots(batch):
+            for at in range(len(rows)) if _has_ranges(spots) else [None]:
+                try:
+                    self._require_answerable(
+                        spots if at is None else _ranged(spots, at, batch, rows)
+                    )
+                except Unreadable as error:
+                    faults |= dict.fromkeys(
+                        legal[rows if at is None else rows[at : at + 1]].tolist(), str(error)
+                    )
+        return faults
+
+    def _require_answerable(self, spot: Spots | Ranged) -> None:
+        deals, work = _size(spot)
+        if not deals:
+            raise Unreadable("too few cards are left to finish the deal")
+        if not self._is_sampled(deals, work):
+            if work > MOST_WORK:
+                advice = f"estimate it with {option('samples', 100_000)}"
+                raise Unreadable(f"an exact answer is past the limit of work: {advice}")
+            if isinstance(spot, Ranged) and not any(True for _ in spot.every_pairing()):
+                raise Unreadable("no hand of a range is left beside the other ranges")
+        elif isinstance(spot, Ranged) and not can_be_sampled(spot):
+            raise Unreadable(
+                "no hand of a range is left beside the others, or too seldom to sample"
+            )
+
+    def evaluate(self, batch: Batch) -> Batch:
+        found = np.zeros((len(_MEASURES), batch["hands"].shape[1], batch.length))
+        sampled = np.zeros(batch.length, np.bool_)
+        for rows, seats, spots in self._spots(batch):
+            if not (_has_ranges(spots) or self._is_sampled(*_size(spots))):
+                found[:3, seats[:, None], rows] = count_exactly(spots, self._job) / spots.run_outs
+                continue
+            for at, row in enumerate(rows):
+                one = (
+                    _ranged(spots, at, batch, rows)
+                    if _has_ranges(spots)
+                    else spots.take(slice(at, at + 1))
+                )
+                sampled[row] = self._is_sampled(*_size(one))
+                if isinstance(one, Ranged) and not sampled[row]:
+                    found[:3, seats, row] = one.chances(self._job)
+                else:
+                    found[:, seats, row] = estimate(one, self.samples or 0, self.seed or 0)
+        found[0] /= POT
+        names = _MEASURES if self.samples else _MEASURES[:3]
+        return batch.adding(
+            sampled=sampled, **{name: each.T for name, each in zip(names, found, strict=False)}
+        )
+
+    def tally(self, batch: Batch) -> ShareTally:
+        seats = np.rint(batch["equity"].T[: batch.deals.seats_in_use()] * _WHOLE).astype(np.int64)
+        shares = [exact_dot(seat, np.ones_like(seat)) for seat in seats]
+        return ShareTally(batch.length, int(batch["sampled"].sum()), shares)
+
+    def merge(self, earlier: ShareTally, later: ShareTally) -> ShareTally:
+        shares = list(map(sum, zip_longest(earlier.shares, later.shares, fillvalue=0)))
+        return ShareTally(earlier.spots + later.spots, earlier.sampled + later.sampled, shares)
+
+    def finish(self, batch: Batch, standing: ShareTally, rows_before: int) -> Batch:
+        batch = with_seats(batch, max(len(standing.shares), 2), "hands", *_MEASURES)
+        hands, sizes = batch["hands"], count_cards(batch["hands"])
+        measures = {
+            name: np.where(sizes > 0, batch[name], np.nan) for name in _MEASURES if name in batch
+        }
+        finished = batch.adding(
+            hand=hands, board=batch["board"] if self.shape.game.has_board else None, **measures
+        )
+        if "ranges" in batch:
+            finished["hand_text"] = texts = np.full(sizes.shape, None, object)
+            texts[hands[:, :, 0] == RANGE] = [
+                each for row in batch["ranges"].to_pylist() if row for each in row.split("|")
+            ]
+        if self.verdicts.best_five or self.verdicts.describe:
+            so_far = self.verdicts.finish(self.verdicts.evaluate(self.made_hands(batch)))
+            finished = finished.adding(
+                best_five=so_far.get("best_five"), description=so_far.get("description")
+            )
+        return finished
+
+    def made_hands(self, batch: Batch) -> Batch:
+        """With only the seats that have a hand to rank already."""
+        hands, game = batch["hands"], self.shape.game
+        has_board = np.isin(count_cards(batch["board"]), game.board_sizes)
+        is_made = (
+            np.isin(count_cards(hands), game.hand_sizes)
+            & (hands[:, :, 0] < RANGE)
+            & has_board[:, None]
+        )
+        return batch.adding(hands=np.where(is_made[:, :, None], hands, np.uint8(NO_CARD)))
+
+    def notes(self, total: ShareTally) -> Notes:
+        note = (
+            f"spots estimated from {self.samples or 0:,} samples each, with seed {self.seed or 0}"
+        )
+        return {note: total.sampled} if total.sampled else {}
+
+    def summary(self, total: ShareTally, rejected: int, notes: tuple[str, ...]) -> EquitySummary:
+        shares = [share / _WHOLE for share in total.shares]
+        return EquitySummary(self.shape.game.name, total.spots, rejected, shares, notes)
+
+    def _is_sampled(self, deals: int, work: int) -> bool:
+        return self.samples is not None and (deals > self.samples or work > MOST_WORK)
+
+    def _spots(self, batch: Batch) -> Iterator[tuple[Ints, Ints, Spots]]:
+        """The rows of each size, their known seats, and their cards."""
+        shape, (hands, board) = self.shape, batch.deals
+        dead = batch.get("dead", no_cards(batch.length, 0))
+        sizes = [*count_cards(hands).T, count_cards(board), count_cards(dead)]
+        has_ranges = (hands[:, :, 0] == RANGE).any(axis=1).view(np.uint8)
+        examples, kinds = kinds_of_row([*sizes, has_ranges], batch.length)
+        by_kind = np.split(stable_order(kinds), np.cumsum(np.bincount(kinds))[:-1])
+        for row, rows in zip(examples, by_kind, strict=False):
+            groups = [
+                cards.T[: size[row]].take(rows, axis=1)
+                for cards, size in zip([*batch.deals.seats, board, dead], sizes, strict=True)
+            ]
+            if len(seats := np.flatnonzero([len(each) for each in groups[:-2]])):
+                size = len(groups[seats[0]]) if shape.game.has_board else shape.seat_size or 0
+                yield (
+                    rows,
+                    seats,
+                    Spots(shape.game, size, [groups[seat] for seat in seats], *groups[-2:]),
+                )
+
+
+def _has_ranges(spots: Spots) -> bool:
+    return any(seat[0, 0] == RANGE for seat in spots.seats)
+
+
+def _size(spot: Spots | Ranged) -> tuple[int, int]:
+    """About how many deals it stands for, and the work of counting them."""
+    if isinstance(spot, Ranged):
+        return spot.pairings * spot.spot.run_outs, spot.work()
+    return spot.run_outs, exact_work(spot)
+
+
+def _ranged(spots: Spots, at: int, batch: Batch, rows: Ints) -> Ranged:
+    spot, texts = (
+        spots.take(slice(at, at + 1)),
+        iter(batch["ranges"][int(rows[at])].as_py().split("|")),
+    )
+    known, holdings = np.concatenate(spot.groups), []
+    for seat in spot.seats:
+        if seat[0, 0] != RANGE:
+            holdings.append(Holding(seat, np.ones(1)))
+            continue
+        holdings.append(holding(text := next(texts), spot.game).without(known[known != RANGE]))
+        if not len(holdings[-1].weights):
+            raise Unreadable(f"no hand of the range {shortened(text, 40)} is left")
+    return Ranged(spot, holdings)
