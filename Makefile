@@ -7,6 +7,7 @@ run: .venv/base
 	$(BIN)/cardrank score data/example.txt
 	$(BIN)/cardrank showdown data/showdowns.txt
 	$(BIN)/cardrank score data/holdem.csv --game holdem
+	$(BIN)/cardrank equity data/spots.csv
 	mkdir -p out
 	$(BIN)/cardrank deal --game camel --rows 1000000 --seed 1 -o out/hands.txt
 	$(BIN)/cardrank score out/hands.txt -o out/ranked.parquet

@@ -36,7 +36,7 @@ def share_of_good_rows(
         except (HandError, OSError):
             return 0
     rows = block.batch.length
-    if strictly and any("looks like cards" in note for note in reader.notes):
+    if strictly and any("looks like cards" in note for note in reader.notes | block.notes):
         return 0
     return 1 - len(all_faults(block, Listing(shape))) / rows if rows else 0
 

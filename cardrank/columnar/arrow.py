@@ -89,7 +89,7 @@ def type_of(values: Sequence[Any]) -> pa.DataType | None:
     if kinds == {dict}:
         keys = list(present[0])
         if not keys or any(
-            list(value) != keys for value in present
+            value.keys() != present[0].keys() for value in present
         ):  # Parquet has no empty objects.
             return None
         fields = {key: type_of([value[key] for value in present]) for key in keys}
@@ -116,6 +116,12 @@ def as_text(value: object) -> str:
     if isinstance(value, list | dict | bool):
         return json.dumps(value, ensure_ascii=False, default=as_text)
     return "" if value is None else str(value)
+
+
+def as_typed(value: object) -> str:
+    """For a parser. A number's 1.234 is a fraction, whatever the decimal mark of the text."""
+    text = as_text(value)
+    return text + "0" if isinstance(value, float) and text[-4:-3] == "." else text
 
 
 def _plainest(value: Any) -> Any:

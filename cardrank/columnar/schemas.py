@@ -34,8 +34,8 @@ def common_type(first: pa.DataType, second: pa.DataType) -> pa.DataType:
 def _have_other_keys(first: pa.DataType, second: pa.DataType) -> bool:
     """One struct for both would give each object the keys of the other."""
     if pa.types.is_struct(first) and pa.types.is_struct(second):
-        pairs = zip(first, second, strict=False)
-        return first.names != second.names or any(
+        pairs = ((field, second.field(field.name)) for field in first)
+        return {*first.names} != {*second.names} or any(
             _have_other_keys(a.type, b.type) for a, b in pairs
         )
     are_lists = all(

@@ -171,7 +171,8 @@ def _plain_lines(head: Head) -> Dialect | None:
         return count > 0 and (head.request.game.suited or count % 5 == 0)
 
     fits = head.may_be_plain and (not heading.data or any(map(is_plain, heading.data)))
-    return head.plain if fits else None
+    has_margin = any(row.text.startswith((",", ";")) for row in heading.data[:1]) and head.tables
+    return head.plain if fits and not has_margin else None
 
 
 def _table_of_hands(head: Head) -> Dialect | None:

@@ -65,7 +65,9 @@ def seat_groups(
     """
     seats: dict[int, list[int]] = {}
     for column in columns:
-        if not (seat := re.search(r"(?:p|player|seat|hands?)(\d{1,9})", name_key(names[column]))):
+        if not (
+            seat := re.search(r"(?:p|player|seat|hands?)[\W_]*(\d{1,9})", names[column].lower())
+        ):
             return (columns,)
         seats.setdefault(int(seat[1]), []).append(column)
     if keeps_numbers and len(seats) > 1 and max(seats) <= MOST_SEATS:

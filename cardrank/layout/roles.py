@@ -95,6 +95,14 @@ def notes_on(roles: Roles, sample: Sample) -> Notes:
             "numbers are read as UCI codes: suits 1 to 4 are hearts, spades, diamonds and clubs, "
             f"and rank 1 is the ace and 13 the king ({option('notation', 'uci')} confirms it)"
         )
+    if (
+        not named.hand
+        and len(roles.used) < len(sample.names)
+        and _may_be_the_board(sample, roles.hand)
+    ):
+        notes.append(
+            f"the five cards of {sample.listed(roles.hand)} are read as hole cards and a flop"
+        )
     all_named = named.hand and (named.board or not sample.request.game.has_board)
     for column in [] if all_named or roles.is_result else roles.others(len(sample.names)):
         if sample.looks_like_cards(column):
@@ -179,16 +187,24 @@ def _usual_name_over_cards(sample: Sample, keys: Keys) -> Columns:
     least = sample.request.fewest_cards
     holding = [each for each in _usual_groups(keys) if sample.holds_cards(each, least)]
     if len(holding) == 1 and _may_be_the_board(sample, holding[0]):
-        holding += [(at,) for at in keys if at not in holding[0] and sample.looks_like_cards(at)]
+        others = [each for each in _usual_groups(keys) if each not in holding]
+        holding += [each for each in others if not any(map(looks_numeric, sample.filled(each[0])))]
     return () if sample.request.named.notation == "uci" else _only(sample, holding, "hand")
 
 
 def _may_be_the_board(sample: Sample, columns: Columns) -> bool:
     """Five cards may be a hand and a flop, or a board whose hole cards do not parse."""
     request = sample.request
-    has_column = any(role_by_name(name, request) == "board" for name in sample.names)
+    has_column = request.named.board or any(
+        role_by_name(name, request) == "board" for name in sample.names
+    )
     longest = sum(max(sample.card_counts(column), default=0) for column in columns)
-    return request.game.has_board and not has_column and longest == 5
+    return (
+        request.game.has_board
+        and not has_column
+        and longest == 5
+        and "|" not in "".join(sample.cells[columns[0]])
+    )
 
 
 def _pairs_of_uci_numbers(sample: Sample, keys: Keys) -> Columns:

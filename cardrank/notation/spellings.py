@@ -86,7 +86,7 @@ def read_cards(text: str, style: Style) -> tuple[list[int], str]:
     """The card codes in a text, and its outline.
 
     >>> read_cards("Ace of Hearts, 10♦ | s2", Style(suited=True))
-    ([50, 33, 3], 'c c|c')
+    ([50, 33, 3], 'c;c|c')
     """
     return _read(take_out_ranges(text, style)[0] if style.ranges else text, style)
 
@@ -125,8 +125,9 @@ def take_out_ranges(text: str, style: Style) -> tuple[str, list[str]]:
 
 def _read(text: str, style: Style) -> tuple[list[int], str]:
     text = tidied(text).replace("np.str_", "")  # As in a printed list of numpy's strings.
-    if text.startswith("["):
-        text = re.sub(r"\b(None|null|nan)\b", "", text)
+    if in_list := text.startswith(("[", "(")):
+        text = re.sub(r"\b(None|null|nan)\b", "", text).replace("(", "[").replace(")", "]")
+    depth = 0 if not in_list else 2 if re.match(r"\[[ ,]*\[", text) else 1
     if text.lower() in MISSING:
         return [], ""
     if not style.suited and re.fullmatch(r"[0-9]+\.[0-9]+([eE]\+?[0-9]{1,2})?", text):
@@ -137,7 +138,7 @@ def _read(text: str, style: Style) -> tuple[list[int], str]:
     while True:
         gap = _GAP.match(lower, position)
         assert gap
-        outline += _mark(gap[0], in_list=text.startswith("["), is_first=not position)
+        outline += _mark(gap[0], depth, is_first=not position)
         if gap.end() == len(lower):
             return codes, outline.strip()
         card = pattern.match(lower, gap.end())
@@ -152,15 +153,18 @@ def _read(text: str, style: Style) -> tuple[list[int], str]:
 
 
 @lru_cache(1024)
-def _mark(gap: str, in_list: bool, is_first: bool) -> str:
-    """What stands for a gap in an outline. Marks repeat where the items between them are empty."""
+def _mark(gap: str, depth: int, is_first: bool) -> str:
+    """What stands for a gap between cards that lie `depth` lists deep. Empty items repeat it."""
     if "|" in gap:
         return "|" * gap.count("|")
-    if in_list and re.search(r"],.*\[", gap):
-        return "/" * (gap.count("[") - 2 if is_first else gap.count("["))
-    if in_list and (items := len(re.findall(",|' '", gap))):
+    if depth == 2 and (is_first or "]" in gap):
+        outer = re.sub(r"\[[^]]*]", "", f"{gap[1:] if is_first else '[' + gap}]")
+        return "/" * max(outer.count(","), 0 if is_first else 1)
+    if depth and re.search(r"['\"]].*\[", gap):
+        return "/"
+    if depth and (items := len(re.findall(r",|' '|] ?\[", gap))):
         return "," * items
-    return " " if gap else ""
+    return ";" * (gap.count(",") + gap.count(";")) or (" " if gap else "")
 
 
 def _code(card: re.Match[str], style: Style) -> int:

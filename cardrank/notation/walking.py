@@ -12,6 +12,7 @@ from cardrank.rules.cards import NO_CARD, UNKNOWN, Cards, Ints, Mask, look_up
 # A byte's kind is its place here: 0 ends a text, and those that may make a gap come next.
 _GAP_BYTES = (SEPARATORS + "\xa0\ufe0f").encode()
 _KINDS = 72
+_DIGITS_A_KEY = 7
 _LONGEST = 32
 """Longer than any spelling."""
 _ENDED = _LONGEST * (NO_CARD + 1)
@@ -32,7 +33,7 @@ def walk(spans: Spans, style: Style) -> tuple[Cards, list[Ints], Mask]:
     cards: list[Cards] = []
     keys: list[Ints] = []
     while len(cards) <= MOST_CARDS:
-        keys.append(_skip_gap(text, cursors))
+        keys += _skip_gap(text, cursors)
         states = np.full(len(cursors), _ENDED * _KINDS)
         for offset in range(_LONGEST):
             states += look_up(text[offset:], cursors)
@@ -49,17 +50,19 @@ def walk(spans: Spans, style: Style) -> tuple[Cards, list[Ints], Mask]:
     return np.array(cards, np.uint8).reshape(-1, len(ends)).T, keys, cursors == ends
 
 
-def _skip_gap(text: Cards, cursors: Ints) -> Ints:
-    """Move past separators, and give their kinds as the digits of a number, while it has room."""
-    base, key = len(_GAP_BYTES) + 1, np.zeros(len(cursors), np.uint32)
-    previous = np.zeros(len(cursors), np.uint8)
+def _skip_gap(text: Cards, cursors: Ints) -> list[Ints]:
+    """Move past separators, and give their kinds as the digits of one or more numbers."""
+    base, keys = len(_GAP_BYTES) + 1, [np.zeros(len(cursors), np.uint32)]
+    previous, digits = np.zeros(len(cursors), np.uint8), 0
     while True:
         kind = look_up(text, cursors)
-        in_gap = (kind - np.uint8(1) < base - 1) & (key < base**6)
+        in_gap = kind - np.uint8(1) < base - 1
         if not in_gap.any():
-            return key
+            return [*keys]
+        if (digits := digits + 1) % _DIGITS_A_KEY == 0:
+            keys.append(np.zeros_like(keys[0]))
         is_new = in_gap & ((kind > 1) | (previous != 1))  # A run of spaces is as one.
-        np.copyto(key, key * np.uint32(base) + kind, where=is_new)
+        np.copyto(keys[-1], keys[-1] * np.uint32(base) + kind, where=is_new)
         cursors += in_gap
         previous = kind
 

@@ -30,14 +30,12 @@ class DelimitedText:
             at = int(np.searchsorted(records.spans.ends, opening))
             reason = "a quote is opened and never closed"
             return Block.stopping_at(records.lines[at], records.spans.text(at), reason)
-        swallowed = self._swallowed_rows(lines, records)
-        # A field may well quote a row. But if its closing quote is on one, both quotes are strays.
-        closing = np.searchsorted(lines.spans.ends, quotes[1::2]) if len(swallowed) else swallowed
-        if len(doubts := swallowed[np.isin(swallowed, closing)]):
-            at = int(np.searchsorted(records.spans.ends, lines.spans.ends[doubts[0]]))
-            last = lines.numbers[doubts[0]] - records.lines[at]
-            reason = f"a quote swallows lines that are rows: the next {last}"
-            return Block.stopping_at(records.lines[at], records.spans.text(at), reason)
+        swallowed, doubts = self._swallowed_rows(lines, records)
+        if len(doubts):
+            reason = "a quote swallows lines that are rows"
+            return Block.stopping_at(
+                records.lines[doubts[0]], records.spans.text(doubts[0]), reason
+            )
         block = self.grid.read(
             lambda at: unquoted(records.column(at))[0],
             lambda at: _as_arrow(records, at),
@@ -48,7 +46,7 @@ class DelimitedText:
         )
         note = f"{self._dialect.sample.file}: lines like rows, read as part of a quoted field"
         return block._replace(
-            notes=block.notes | ({printable(note): len(swallowed)} if len(swallowed) else {})
+            notes=block.notes | ({printable(note): swallowed} if swallowed else {})
         )
 
     def last_record_end(self, data: Buffer, stop: int) -> int:
@@ -83,17 +81,37 @@ class DelimitedText:
         unclosed = [*opening[stray[first < last][:1]], *opening[len(closing) :]]
         return int(unclosed[0]) if unclosed else None
 
-    def _swallowed_rows(self, lines: Lines, records: Records) -> Ints:
-        """The lines inside quoted fields that have cards where the rows do."""
-        if len(records.lines) == len(lines.numbers) or self.grid.roles.uci:
-            return np.arange(0)
-        inner = np.flatnonzero(~np.isin(lines.spans.starts, records.spans.starts))
-        dialect, request = self._dialect, self.grid.request
-        bare = split_records(lines, dialect.separator, dialect.padded, np.arange(0))
-        inner = inner[np.diff(bare.firsts)[inner] > max(self.grid.roles.used)]
-        cells = [bare.column(at).take(inner) for at in self.grid.roles.hand]
-        counts = sum(count_cards(read_column(each, request.style).cards) for each in cells)
-        return inner[counts >= request.fewest_cards]
+    def _swallowed_rows(self, lines: Lines, records: Records) -> tuple[int, Ints]:
+        """How many lines inside quoted fields look like rows, and the records that are in doubt.
+
+        A field may well quote a row. But if it also ends as a row would, its quotes are strays.
+        """
+        dialect, roles, request = self._dialect, self.grid.roles, self.grid.request
+        if len(records.lines) == len(lines.numbers):
+            return 0, np.arange(0)
+        bare, starts = (
+            split_records(lines, dialect.separator, dialect.padded, np.arange(0)),
+            lines.spans.starts,
+        )
+        record, field = (
+            np.searchsorted(each.starts, starts, "right") - 1
+            for each in (records.spans, records.fields)
+        )
+        is_inner = (starts > records.spans.starts[record]) & ~np.isin(
+            field - records.firsts[record], roles.hand
+        )
+        is_wide = np.diff(bare.firsts) > max(roles.used)
+        rows = np.flatnonzero(is_inner & is_wide)
+        for columns, fewest in (
+            (roles.hand, request.fewest_cards),
+            (roles.board, min(request.shape.board_sizes)),
+        ):
+            cells = (bare.column(at).take(rows) for at in columns)
+            counts = [count_cards(read_column(each, request.style).cards) for each in cells]
+            rows = rows[np.sum(counts, axis=0) >= fewest] if counts and not roles.uci else rows
+        is_whole = np.diff(bare.firsts) >= min(len(self.grid.names), dialect.usual_fields)
+        is_last = np.append(record[1:] > record[:-1], True)
+        return len(rows), np.intersect1d(record[rows], record[is_last & is_whole & is_inner])
 
     def _long_rows(self, records: Records) -> Faults:
         """A long row may end in empty fields, but no more."""

@@ -76,7 +76,8 @@ def _is_a_row(items: Sequence[Any], request: Request) -> bool:
     """A whole hand beside something else, as in `["32T3K", 765]`, is no list of cards."""
     texts = [text for text in map(_cell_text, items) if text]
     counts = [count_cards_in(text, request) for text in texts]
-    has_other = not all(counts) or (any(map(looks_numeric, texts)) and not request.style.ids)
+    has_number = any(map(looks_numeric, texts)) and not request.style.ids
+    has_other = has_number or not (all(counts) or request.game.has_board)  # As `mucked` is not.
     return max(counts, default=0) >= request.fewest_cards and has_other
 
 
@@ -110,7 +111,7 @@ def _as_arrow(column: "pd.Series[Any]") -> pa.Array | pa.ChunkedArray:
 def _cell_text(value: Any) -> str:
     if isinstance(value, str):
         return value
-    if isinstance(value, list | tuple | np.ndarray):
+    if isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim):
         items = (f'"{item}"' if isinstance(item, str) else _cell_text(item) for item in value)
         return f"[{','.join(items)}]"
-    return "" if pd.isna(value) else arrow.as_text(value)
+    return "" if pd.isna(value) is True else arrow.as_text(value)

@@ -132,6 +132,7 @@ class Grid:
         for role in ("hand", "board", "bid", "dead"):
             if (columns := getattr(roles, role)) != getattr(self.roles, role):
                 advice = f"if it belongs to the {role}, use {option(role, sample.listed(columns))}"
+                advice += f", or else {option('bid', '')}" if role == "bid" else ""
                 raise sample.question(
                     f"{sample.listed(late)} is empty at first, and then is not: {advice}"
                 )

@@ -59,7 +59,18 @@ class JsonText:
         def column(at: int) -> pa.Array:
             return _joined([_column(part, names[at]) for part in parts], names[at])
 
-        block = grid.read(column, column, spans, lines.numbers, lines.physical_count, faults)
+        def cells(at: int) -> pa.Array | Spans:
+            if at not in grid.roles.bid or not self._request.named.decimal:
+                return column(at)
+            values = (
+                [each.get(names[at]) for each in part]
+                if isinstance(part, list)
+                else _column(part, names[at]).to_pylist()
+                for part in parts
+            )
+            return Spans.of(arrow.as_typed(value) for some in values for value in some)
+
+        block = grid.read(cells, column, spans, lines.numbers, lines.physical_count, faults)
         return block._replace(notes=grid.notes | block.notes)
 
     def _keys(self, records: Sequence[Iterable[str]], known: list[str]) -> list[str]:

@@ -29,7 +29,9 @@ def stop_at_second_header(block: Block, header: Sequence[str], request: Request)
         text = texts[at].as_py()
         cells = re.split(r"[,;\t|]" if re.search(r"[,;\t|]", text) else " ", text)
         found = [key for key in map(name_key, cells) if key]
-        if found == keys or any(key.isdigit() or count_cards_in(key, request) > 1 for key in found):
+        if found == keys or any(
+            key.isdigit() or count_cards_in(key, request) > 1 for key in {*found} - {*keys}
+        ):
             continue
         has_roles = (
             names_a_hand(cells, request)

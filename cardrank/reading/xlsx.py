@@ -116,18 +116,12 @@ class SheetReader(Reader):
 
     def _block(self) -> Block:
         return self._grid.read(
-            lambda at: Spans.of(_as_typed(row[at]) for row in self._rows),
+            lambda at: Spans.of(arrow.as_typed(row[at]) for row in self._rows),
             lambda at: arrow.from_values(_stored([row[at] for row in self._rows])),
             Spans.of(",".join(map(arrow.as_text, row)) for row in self._rows),
             self._lines,
             int(self._lines.max(initial=0)),
         )
-
-
-def _as_typed(value: Any) -> str:
-    """A number's 1.234 is a fraction, whatever the decimal mark of the text around it."""
-    text = arrow.as_text(value)
-    return text + "0" if isinstance(value, float) and text[-4:-3] == "." else text
 
 
 def _stored(values: list[Any]) -> list[Any]:

@@ -133,7 +133,8 @@ def _split_board(outline: str, shape: Shape) -> tuple[str, str]:
         return "|".join(parts[:first]), "".join(parts[first:])
     cards = re.sub("[^c?r]", "", outline)
     if shape.seat_size is None and game.board_may_be_unmarked and len(cards) >= 5:
-        return cards[: game.seat_size], cards[game.seat_size :]
+        has_holes = not re.match(rf"(c[,; ]?){{,{game.seat_size - 1}}}(?<!c)[,;]", outline)
+        return (cards[: game.seat_size], cards[game.seat_size :]) if has_holes else ("", cards)
     return outline, ""
 
 
@@ -152,12 +153,18 @@ def _is_last_seat(parts: list[str], at: int, shape: Shape) -> bool:
 
 def _seats(outline: str, shape: Shape) -> list[str]:
     """Each group that the input makes is one seat. Only ungrouped cards are cut."""
+    outline = (
+        outline.rstrip("| ") if "c" in outline.split("|")[0] and "/" not in outline else outline
+    )
     if "/" in outline or "|" in outline:
         return outline.split("/" if "/" in outline else "|")
-    items = outline.split(",")
+    if "," not in outline:  # Commas in free text part items if those are alike, or one is empty.
+        counts = set(map(_count, outline.rstrip(";").split(";")))
+        outline = outline.replace(";", "," if len(counts) == 1 or 0 in counts else " ")
+    items = outline.replace(";", " ").rstrip(",").split(",")
     if len(items) > 1 and max(map(_count, items)) > 1:
         return items
-    words = items if len(items) > 1 else outline.split()
+    words = items if len(items) > 1 else items[0].split()
     if (
         shape.has_open_seats
         and len(words) > 1

@@ -28,18 +28,30 @@ SIGNATURES = {
     "score_file": f"paths, game='camel', {OUTPUT}, ties='first', order='rank', {WITH_BID}, {JOB}",
     "showdown_file": f"paths, game='poker', {OUTPUT}, seat_size=None, {COLUMNS}, {JOB}",
 }
+SPOTS = "seat_size=None, hand=None, board=None, dead=None, samples=None, seed=None, notation='auto'"
+SIGNATURES |= {
+    "equity": f"spots, game='holdem', *, {SPOTS}, {FRAME}",
+    "equity_file": f"paths, game='holdem', {OUTPUT}, {SPOTS}, {JOB}",
+    "strength_table": "game='poker'",
+}
 LATER = {
-    "read_hands": ["decimal=None", "sheet=None"],
-    "rank": ["decimal=None"],
-    "total_winnings": ["decimal=None"],
-    "score_file": ["decimal=None", "sheet=None"],
-    "showdown_file": ["sheet=None"],
+    "read_hands": "decimal=None sheet=None",
+    "rank": "decimal=None describe=False",
+    "total_winnings": "decimal=None",
+    "evaluate": "describe=False",
+    "showdown": "describe=False",
+    "equity": "describe=False",
+    "score_file": "decimal=None sheet=None describe=False",
+    "showdown_file": "sheet=None describe=False",
+    "equity_file": "sheet=None describe=False",
 }
 SHARED_FLAGS = """--game --no-wheel --trips-beat-straight --hand --board --notation -o --output
-    --best-five --rejects --json --plot --threads --memory --scheduler --sheet"""
+    --best-five --rejects --json --plot --threads --memory --scheduler --sheet --describe"""
 FLAGS = {
     "score": f"{SHARED_FLAGS} --ties --order --bid --decimal",
     "showdown": f"{SHARED_FLAGS} --seat-size",
+    "equity": f"{SHARED_FLAGS} --seat-size --dead --samples --seed",
+    "compare": "--board --dead --game --samples --seed --json",
     "deal": "--game --rows --seats --seat-size --seed -o --output",
     "games": "",
 }
@@ -47,7 +59,7 @@ GAMES = """camel camel-jokers poker holdem omaha short-deck ace-to-five deuce-to
     stud-hi-lo poker-jokers deuces-wild"""
 GAME_FIELDS = """name description faces suited wild jokers categories wheel trips_beat_straight
     lowball low_qualifier hand_sizes board_sizes hole_cards_played seat_size needs_bid"""
-TYPES = ["HandError", "UsageError", "ScoreSummary", "ShowdownSummary"]
+TYPES = ["HandError", "UsageError", "ScoreSummary", "ShowdownSummary", "EquitySummary"]
 FORMAT_1 = ROOT / "tests" / "format-1.parquet"
 
 
@@ -64,7 +76,7 @@ def test_names():
 def test_signatures(name):
     parameters = inspect.signature(getattr(cardrank, name)).parameters.values()
     bare = inspect.Signature([each.replace(annotation=each.empty) for each in parameters])
-    assert str(bare) == f"({', '.join([SIGNATURES[name], *LATER.get(name, [])])})"
+    assert str(bare) == f"({', '.join([SIGNATURES[name], *LATER.get(name, '').split()])})"
 
 
 @pytest.mark.parametrize("command", FLAGS)

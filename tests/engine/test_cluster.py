@@ -212,3 +212,11 @@ def test_an_adaptive_cluster_is_woken(write):
     ):
         cluster.adapt(minimum=0, maximum=1, interval="100ms")
         assert cardrank.score_file(write(EXAMPLE_TEXT), scheduler=client).total_winnings == 6440
+
+
+@pytest.mark.parametrize("samples", [None, 500])
+def test_equity(samples, client, write, tmp_path):
+    path = write("AhKh QsQd | 2s7s9d\nAhKh QQ+ 2c2d | 3s7s9d\nAhAh QsQd |\nAhKh QsQd\n" * 20)
+    options = {"samples": samples, "rejects": tmp_path / "bad.csv"}
+    assert_same(cardrank.equity_file, path, client, tmp_path, **options)
+    assert [int(row["line"]) for row in read_csv(tmp_path / "bad.csv")] == list(range(3, 80, 4))

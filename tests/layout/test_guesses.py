@@ -64,6 +64,21 @@ def test_the_board_alone_is_never_quietly_the_hand(text, game, cli, write):
 
 
 @pytest.mark.parametrize(
+    "text",
+    [
+        "hole,cards\nmucked,{}",
+        "hero,cards\nA K,{}",
+        "AhKh,{0}\n,{0}",
+        "c1,c2,c3\nAh,Kh,{0}\n,,{0}",
+        "fold,{}",
+    ],
+)
+def test_nor_is_it_where_hole_cards_are_missing(text, cli, write):
+    outcome = cli("score", write(text.format("2c 7d 9h Js 3s")), "--game", "holdem")
+    assert re.search("could be|no hole cards|read as hole cards and a flop", outcome.err)
+
+
+@pytest.mark.parametrize(
     ("command", "text", "expected"),
     [
         (
@@ -130,6 +145,8 @@ def test_rows_without_cards_under_an_unusual_header_are_rows(write, tmp_path):
     ("data", "message"),
     [
         ("hand bid\n32T3K 765\nbid hand\n23456 22222\n", "line 3.*second header"),
+        ("hand,bid,id,at\n32T3K,5,1,x\nhand,id,bid,at\n", "line 3.*second header"),
+        ('hand,bid,note\n32T3K,5,"a\nKK677,1,b\nKK67X,1,e"', "line 2.*swallows"),
         ("32T3K,765\nbid,hand\n23456,22222\n", "line 2.*second header"),
         ("hand;bid;id\n32T3K;765;1\nCards;Id;Bet\n23456;2;9\n", "line 3.*second header"),
         (
@@ -140,7 +157,7 @@ def test_rows_without_cards_under_an_unusual_header_are_rows(write, tmp_path):
         ('hand,bid,note\n32T3K,1,"open\n' + "T55J5,2,x\n" * 99, "line 2.*never closed"),
         ("hand,bid,a,b\n" + "32T3K,1,a,b\n" * 100 + '32T3K,1,a","b\n' * 300, "line 102.*quote"),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_doubt_about_the_structure_stops_even_with_rejects(data, message, size, write, tmp_path):
     with pytest.raises(HandError, match=message):
@@ -194,6 +211,9 @@ def test_the_decimal_mark(bid, point, comma, write):
         ]
     with pytest.raises(HandError, match="whole number"):
         cardrank.score_file(write(workbook(a=[["hand", "bid"], ["23456", 1.234]])), decimal=",")
+    mixed = '{"hand": "23456", "bid": 1.234}\n{"hand": "23456", "bid": "1"}'
+    with pytest.raises(HandError, match="whole number"):
+        cardrank.score_file(write(mixed), decimal=",")
 
 
 @pytest.mark.parametrize(

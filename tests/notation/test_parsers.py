@@ -152,7 +152,11 @@ def test_seats_by_array_agree_with_the_general_parser(game, write):
     for _ in range(3000):
         in_hands, spell = rules.seat_size * rng.choice([2, 3]), rng.choice(SPELLINGS[:4])
         cards = rng.sample(oracle.DECK, in_hands + rng.choice(rules.board_sizes))
-        gaps = rng.choices(["", " ", "|"], rng.choice([[9, 1, 0], [1, 9, 1], [0, 30, 1]]), k=30)
+        gaps = rng.choices(
+            ["", " ", "|", ",", "\t\t-- _ --\t\t"],
+            rng.choice([[9, 1, 0, 0, 0], [1, 19, 1, 1, 1], [0, 30, 1, 0, 3]]),
+            k=30,
+        )
         gaps[in_hands] = "|" * rules.has_board
         lines.append("".join(gap + spell(*card) for gap, card in zip(gaps, cards, strict=False)))
     path, request = (

@@ -1,5 +1,8 @@
 """A seat keeps its number, and each group that the input makes is one whole seat."""
 
+import random
+
+import oracle
 import pandas as pd
 import pytest
 from support import CASES
@@ -35,6 +38,11 @@ def test_worked_seats(name, expected, wins):
         {"hand": [["As", "Ad"], [], ["Jd", "Kc"]]},
         {"hand": ["As", "Ad", None, None, "Jd", "Kc"]},
         {"hand_1": "AsAd", "hand_3": "JdKc"},
+        {"hand": "AsAd,,JdKc"},
+        {"hand": ("AsAd", "", "JdKc")},
+        {"hand": "[['As', 'Ad'], None, ['Jd', 'Kc']]"},
+        {"hand": "[('As', 'Ad'), (), ('Jd', 'Kc')]"},
+        {"hand_1_1": "As", "hand_1_2": "Ad", "hand_3_1": "Jd", "hand_3_2": "Kc"},
         {"hole_1": "AsAd", "hole_2": "NA", "hole_3": "JdKc"},
         {
             "p1_card1": "As",
@@ -72,12 +80,55 @@ def test_an_empty_seat_keeps_its_place(seats, copies, tmp_path):
             {"hand_1": "AsAd", "hand_2": "JdKc", "hand_3": "9c9d", "hand_4": "8s7s"},
             "seat 1 has 2 cards",
         ),
+        ("omaha", {"hand": "AsAd,JdKc,9c9d,8s7s"}, "seat 1 has 2 cards"),
         ("omaha", {"hand": "AsAdJdKc | 9c9d8s7s6s"}, "seat 2 has 5 cards"),
     ],
 )
 def test_groups_are_never_joined_or_cut(game, seats, reason):
     with pytest.raises(cardrank.HandError, match=reason):
         winners([seats | {"board": BOARD}], game)
+
+
+@pytest.mark.parametrize(
+    "spell",
+    [
+        str,
+        lambda seats: " | ".join(map("".join, seats)),
+        lambda seats: str(list(map("".join, seats))),
+        list,
+    ],
+)
+def test_many_empty_seats(spell):
+    rng, rows, expected = random.Random(0), [], []
+    for _ in range(300):
+        cards, seats = rng.sample(oracle.DECK, 13), [[] for _ in range(9)]
+        taken = rng.sample(range(9), rng.randint(2, 4))
+        for at, seat in enumerate(taken):
+            seats[seat] = cards[5 + 2 * at : 7 + 2 * at]
+        shares = oracle.shares([seats[seat] for seat in taken], cards[:5], "holdem")
+        expected.append(taken[shares.index(1)] + 1 if 1 in shares else pd.NA)
+        rows.append({"hand": spell(seats), "board": " ".join(cards[:5])})
+    assert winners(rows) == expected
+
+
+@pytest.mark.parametrize(
+    "seats",
+    [
+        "[['As' 'Ad']\n ['Jd' 'Kc']]",
+        "['As', 'Ad'] ['Jd', 'Kc']",
+        "[As][Ad][Jd][Kc]",
+        "As,Ad Jd,Kc",
+        "AsAd JdKc |",
+    ],
+)
+def test_two_seats_in_other_spellings(seats, write):
+    assert cardrank.showdown_file(write(f'hand,board\n"{seats}",{BOARD}'), "holdem").wins == [0, 1]
+
+
+def test_a_margin_is_no_seat_but_an_empty_cell_is(write):
+    first, second = "8C TS KC 9H 4S", "7D 2S 5D 3S AC"
+    assert cardrank.showdown_file(write(f",{first},{second}")).wins == [0, 1]
+    assert cardrank.showdown_file(write(f"{first},,{second}\n,{first},{second}")).wins == [0, 0, 2]
 
 
 def test_an_unknown_seat_counts_toward_two_in_any_game_and_reads_back(write, tmp_path):

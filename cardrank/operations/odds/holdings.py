@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import permutations
+from itertools import pairwise, permutations
 from math import comb, prod
 from typing import NamedTuple
 
@@ -95,7 +95,7 @@ class Ranged(NamedTuple):
             return self._by_boards()
         sums, total = np.zeros((3, len(self.holdings))), 0.0
         for spots, weights in self.every_pairing():
-            sums += count_exactly(spots, job) @ weights
+            sums += np.einsum("msr,r->ms", count_exactly(spots, job), weights)
             total += weights.sum() * spots.run_outs
         return sums / total
 
@@ -149,7 +149,7 @@ class Ranged(NamedTuple):
             if len(board):
                 held = hands.take(hand, axis=1)
                 sums += _duels(
-                    board, best_strengths(held, boards, spot.game), held, weights[:, hand]
+                    board, best_strengths(held, boards, spot.game), held, weights.take(hand, axis=1)
                 )
         *wins, ties = sums / sums.sum()
         return np.array([[POT * (each + ties / 2) for each in wins], wins, [ties, ties]])
@@ -161,19 +161,22 @@ def _duels(board: Ints, strengths: Ints, hands: Cards, weights: Floats) -> Float
     Count all pairs on each board, and take off those that share each card. A hand against itself
     shares two, so it is put back once.
     """
-    is_seen = np.zeros((board[-1] + 1, strengths.max() + 1), np.bool_)
-    is_seen[board, strengths] = True
-    level = is_seen.cumsum(axis=1, dtype=np.int16)[board, strengths]
-    shape = (int(level.max()) + 1, len(is_seen), JOKER + 1)
-    cells = np.ravel_multi_index(
-        (level, board, np.vstack([hands, np.full_like(hands[0], JOKER)])), shape
-    ).ravel()
-    first, second = (
-        np.bincount(cells, np.tile(each, 3), prod(shape)).reshape(shape) for each in weights
+    levels = np.cumsum(np.bincount(strengths) > 0).take(strengths)
+    shape = (int(levels.max()) + 1, int(board[-1]) + 1)
+    places = levels * shape[1] + board
+    is_seen = np.bincount(places, minlength=prod(shape)).reshape(shape) > 0
+    # Each board's own levels count from 1, and few boards have many.
+    places = (is_seen.cumsum(axis=0).ravel().take(places) * shape[1] + board) * (JOKER + 1)
+    cells = np.array([places + JOKER, *(places + hands)])  # Every hand has the "card" JOKER.
+
+    step = shape[1] * (JOKER + 1)
+    size = (int(places.max()) // step + 1) * step
+    up_to = np.bincount(cells.ravel(), np.tile(weights[1], 3), size).reshape(-1, step)
+    for below, level in pairwise(up_to):
+        level += below
+    beaten, not_better, every = (
+        np.einsum("ch,h->c", up_to.take(at), weights[0]) @ [1, -1, -1]
+        for at in (cells - step, cells, cells + (size - step - places // step * step))
     )
-    signs = np.append(np.full(JOKER, -1.0), 1)  # The last "card" is one that every hand has.
-    ties, no_worse, every = (
-        np.einsum("lbc,lbc->c", first, theirs) @ signs
-        for theirs in (second, second.cumsum(axis=0), np.broadcast_to(second.sum(axis=0), shape))
-    )
-    return np.maximum([no_worse - ties, every - no_worse, ties + weights[0] @ weights[1]], 0)
+    ties = not_better - beaten + np.einsum("h,h", *weights)
+    return np.maximum([beaten, every - not_better, ties], 0)
