@@ -8,6 +8,7 @@ from cardrank.version import VERSION
 if TYPE_CHECKING:
     from cardrank.api.files import equity_file, score_file, showdown_file
     from cardrank.api.frames import (
+        decode,
         encode,
         equity,
         evaluate,
@@ -33,6 +34,7 @@ __all__ = [
     "ScoreSummary",
     "ShowdownSummary",
     "UsageError",
+    "decode",
     "encode",
     "equity",
     "equity_file",

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import openpyxl
 import oracle
+import pandas as pd
 
 from cardrank.engine.store import Budget
 
@@ -55,3 +56,14 @@ def workbook(**sheets):
             sheet.append(row)
     book.save(file)
     return file.getvalue()
+
+
+def seat_rows(deals, seed=0):
+    """Hold'em deals with a seat a row, and each seat's share by the oracle."""
+    rng, rows = random.Random(seed), []
+    for deal in range(deals):
+        cards = rng.sample(oracle.DECK, 5 + 2 * rng.randint(2, 5))
+        seats = [cards[at : at + 2] for at in range(5, len(cards), 2)]
+        for seat, share in zip(seats, oracle.shares(seats, cards[:5], "holdem"), strict=True):
+            rows.append((deal, " ".join(seat), " ".join(cards[:5]), str(float(share))))
+    return pd.DataFrame(rows, columns=["deal", "hand", "board", "expected"])

@@ -18,11 +18,6 @@ def blocks(page, kind):
     return re.findall(f"^```{kind}\n(.*?)^```", page.read_text(encoding="utf-8"), re.M | re.S)
 
 
-def pages_with(kind):
-    pages = [page for page in PAGES if blocks(page, kind)]
-    return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
-
-
 @pytest.fixture(autouse=True)
 def beside_the_samples(tmp_path, monkeypatch):
     shutil.copytree(ROOT / "data", tmp_path / "data")
@@ -30,21 +25,21 @@ def beside_the_samples(tmp_path, monkeypatch):
     monkeypatch.setenv("COLUMNS", "100")
 
 
-@pages_with("pycon")
-def test_python_examples(page):
-    test = doctest.DocTestParser().get_doctest("\n".join(blocks(page, "pycon")), {}, "", page, 0)
-    failed, attempted = doctest.DocTestRunner().run(test)
-    assert attempted and not failed
-
-
 @pytest.mark.skipif(os.name != "posix", reason="the examples are for a POSIX shell")
-@pages_with("console")
-def test_shell_examples(page, monkeypatch):
+@pytest.mark.parametrize(
+    "page",
+    [page for page in PAGES if blocks(page, "(?:console|pycon)")],
+    ids=lambda page: page.name,
+)
+def test_examples(page, monkeypatch):
+    """A page's commands run first, so that its Python may read what they write."""
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     monkeypatch.setenv("PYTHONUTF8", "1")
     for example in re.split(r"^\$ ", "".join(blocks(page, "console")), flags=re.M)[1:]:
         command, _, expected = example.partition("\n")
         assert subprocess.check_output(command, shell=True, encoding="utf-8") == expected
+    test = doctest.DocTestParser().get_doctest("\n".join(blocks(page, "pycon")), {}, "", page, 0)
+    assert not doctest.DocTestRunner().run(test).failed
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -1,6 +1,7 @@
 """Other people's files, with their own answers. These skip where the files are absent."""
 
 import json
+import tomllib
 
 import pandas as pd
 import pytest
@@ -56,3 +57,43 @@ def test_exercism(public):
         hands = pd.Series(case["input"]["hands"])
         strengths = cardrank.evaluate(hands)["strength"]
         assert hands[strengths == strengths.max()].tolist() == case["expected"]
+
+
+def test_both_formats_of_the_pluribus_hands_give_the_same_deals(public):
+    with pytest.warns(UserWarning, match="ended in a fold: 241"):
+        text, phh = (
+            cardrank.read_hands(public / "histories" / f"pluribus_106.{kind}", "holdem")
+            for kind in ("txt", "phhs")
+        )
+    assert text.drop(columns="hand_id").equals(phh.drop(columns="hand_id"))
+    assert (len(text), text["hand_id"].nunique()) == (103, 51)
+    assert text.groupby("hand_id")["street"].first().value_counts().to_dict() == {
+        "river": 46,
+        "turn": 2,
+        "flop": 2,
+        "preflop": 1,
+    }
+
+
+@pytest.mark.filterwarnings("ignore:hands left out")
+@pytest.mark.parametrize("name", ["pluribus_106.phhs", "wsop_2023.phhs"])
+def test_the_winners_of_histories_agree_with_the_recorded_stacks(public, name):
+    path, seen = public / "histories" / name, 0
+    recorded = tomllib.loads(path.read_text(encoding="utf-8"))
+    for game in [name for name, game in cardrank.GAMES.items() if game.suited]:
+        seats = cardrank.read_hands(path, game)
+        assert cardrank.equity(seats, game)["equity"].sum() == pytest.approx(
+            seats["hand_id"].nunique()
+        )
+        for hand_id, deal in cardrank.showdown(seats, game).groupby("hand_id"):
+            hand, seen = recorded[hand_id.rpartition("#")[2]], seen + 1
+            gains = [
+                hand["finishing_stacks"][at - 1] - hand["starting_stacks"][at - 1]
+                for at in deal["seat"]
+            ]
+            # The half of a split pot may not pay back an ante.
+            assert [gain >= -sum(hand["antes"]) for gain in gains] == (deal["share"] > 0).tolist()
+            assert deal["share"].tolist()[gains.index(max(gains))] == deal["share"].max()
+    assert seen == sum(
+        any(" sm" in action for action in hand["actions"]) for hand in recorded.values()
+    )

@@ -1,19 +1,19 @@
 """Whole files, in blocks: on threads, or the same functions on a Dask cluster."""
 
 import re
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, cast, get_args
 
 from cardrank.engine.file_jobs import Progress, Setting, run_job
-from cardrank.engine.ledger import Job
+from cardrank.engine.ledger import Errors, Job
 from cardrank.engine.store import Budget
-from cardrank.errors import HandError, UsageError, Wording, as_keyword
+from cardrank.errors import HandError, UsageError, Wording, as_keyword, require_choice
 from cardrank.layout.requests import ColumnNames, Mark, Named, Notation
 from cardrank.operations.pots import Showdown
 from cardrank.operations.protocol import Operation
 from cardrank.operations.ranking import Ties
-from cardrank.operations.scoring import Order, Score
+from cardrank.operations.scoring import Order, Score, ScoreWithin
 from cardrank.operations.summaries import EquitySummary, ScoreSummary, ShowdownSummary, Summary
-from cardrank.operations.verdicts import Verdicts
+from cardrank.operations.verdicts import Street, Verdicts
 from cardrank.reading.sources import PathLike, Paths, find_sources
 from cardrank.rules.games import Game, find_game
 
@@ -43,16 +43,21 @@ def score_file(
     decimal: Mark | None = None,
     sheet: str | None = None,
     describe: bool = False,
+    by: ColumnNames = None,
+    street: Street | None = None,
+    errors: Errors = "raise",
 ) -> ScoreSummary:
     """Rank files with a hand in each row, as `cardrank score` does.
 
     Several paths are one input, and `-` is standard input. A bad row raises HandError, unless
     `rejects` names a file to list such rows in. Outputs appear only if the job succeeds.
     """
-    operation = Score(Verdicts(find_game(game), best_five, describe), bid != "", ties, order)
-    named = Named.of(notation, hand=hand, board=board, bid=bid, decimal=decimal, sheet=sheet)
+    named = Named.of(notation, hand=hand, board=board, bid=bid, decimal=decimal, sheet=sheet, by=by)
+    operation = (ScoreWithin if named.by else Score)(
+        Verdicts(find_game(game), best_five, describe, street), bid != "", ties, order
+    )
     setting = Setting.of(output, rejects, threads, scheduler, progress)
-    return cast(ScoreSummary, run_on_files(operation, paths, named, setting, memory))
+    return cast(ScoreSummary, run_on_files(operation, paths, named, setting, memory, errors))
 
 
 def showdown_file(
@@ -72,15 +77,18 @@ def showdown_file(
     progress: Progress | None = None,
     sheet: str | None = None,
     describe: bool = False,
+    by: ColumnNames = None,
+    street: Street | None = None,
+    errors: Errors = "raise",
 ) -> ShowdownSummary:
     """Settle files with 2 to 10 hands in each row, as `cardrank showdown` does.
 
     The arguments that it shares with `score_file` mean the same.
     """
-    operation = Showdown(Verdicts(find_game(game), best_five, describe), seat_size)
-    named = Named.of(notation, hand=hand, board=board, sheet=sheet)
+    operation = Showdown(Verdicts(find_game(game), best_five, describe, street), seat_size)
+    named = Named.of(notation, hand=hand, board=board, sheet=sheet, by=by)
     setting = Setting.of(output, rejects, threads, scheduler, progress)
-    return cast(ShowdownSummary, run_on_files(operation, paths, named, setting, memory))
+    return cast(ShowdownSummary, run_on_files(operation, paths, named, setting, memory, errors))
 
 
 def equity_file(
@@ -103,6 +111,9 @@ def equity_file(
     progress: Progress | None = None,
     sheet: str | None = None,
     describe: bool = False,
+    by: ColumnNames = None,
+    street: Street | None = None,
+    errors: Errors = "raise",
 ) -> EquitySummary:
     """Find each seat's equity in files of spots, as `cardrank equity` does.
 
@@ -110,10 +121,12 @@ def equity_file(
     """
     from cardrank.operations.chances import Equity
 
-    operation = Equity(Verdicts(find_game(game), best_five, describe), seat_size, samples, seed)
-    named = Named.of(notation, hand=hand, board=board, dead=dead, sheet=sheet)
+    operation = Equity(
+        Verdicts(find_game(game), best_five, describe, street), seat_size, samples, seed
+    )
+    named = Named.of(notation, hand=hand, board=board, dead=dead, sheet=sheet, by=by)
     setting = Setting.of(output, rejects, threads, scheduler, progress)
-    return cast(EquitySummary, run_on_files(operation, paths, named, setting, memory))
+    return cast(EquitySummary, run_on_files(operation, paths, named, setting, memory, errors))
 
 
 def run_on_files(
@@ -122,14 +135,16 @@ def run_on_files(
     named: Named,
     setting: Setting,
     memory: int | str | Budget,
+    errors: Errors = "raise",
     wording: Wording = as_keyword,
 ) -> Summary:
+    require_choice("errors", errors, get_args(Errors))
     budget = memory if isinstance(memory, Budget) else Budget(_bytes_in(memory))
     writes, rejects = bool(setting.output), bool(setting.rejects)
     job = Job(
         operation,
         named,
-        "reject" if rejects else "raise",
+        "reject" if rejects and errors == "raise" else errors,
         writes,
         writes,
         budget,

@@ -4,27 +4,31 @@ from typing import get_args
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from cardrank.api.hints import share_of_good_rows
-from cardrank.api.in_memory import Errors, Held, HeldFrame, with_exact_integers
+from cardrank.api.in_memory import Held, HeldFrame, with_exact_integers
+from cardrank.api.matrices import legal_cards
+from cardrank.columnar import arrow
 from cardrank.columnar.batches import Batch
-from cardrank.engine.ledger import Job
+from cardrank.engine.ledger import Errors, Job
 from cardrank.engine.results import our_table, result_table
 from cardrank.errors import option, require_choice
 from cardrank.evaluator.best_five import cards_that_play, with_stand_ins, with_wild_fifths
 from cardrank.evaluator.classify import classify, weakest_first
 from cardrank.evaluator.tables import examples
+from cardrank.layout.names import HISTORY_COLUMNS
 from cardrank.layout.requests import ColumnNames, Mark, Named, Notation
 from cardrank.notation.spellings import MOST_CARDS
 from cardrank.operations.chances import Equity
 from cardrank.operations.listing import Listing
 from cardrank.operations.pots import Showdown
 from cardrank.operations.ranking import Ties, bid_times_rank, ranks_in_order
-from cardrank.operations.scoring import Score
-from cardrank.operations.verdicts import Verdicts
+from cardrank.operations.scoring import Score, ScoreWithin
+from cardrank.operations.verdicts import Street, Verdicts
 from cardrank.reading.frames import Hands
-from cardrank.reading.sources import Paths, find_sources, read_pieces
-from cardrank.rules.cards import NO_CARD, Cards
+from cardrank.reading.sources import Paths, find_sources, is_history, read_pieces
+from cardrank.rules.cards import NO_CARD, Cards, spell
 from cardrank.rules.deals import all_cards, count_cards
 from cardrank.rules.games import Game, find_game
 from cardrank.rules.legality import Shape
@@ -43,29 +47,31 @@ def rank(
     errors: Errors = "raise",
     decimal: Mark | None = None,
     describe: bool = False,
+    by: ColumnNames = None,
+    street: Street | None = None,
 ) -> pd.DataFrame:
     """A new DataFrame in rank order, weakest first, with the index labels kept.
 
     A bad row raises HandError. With `errors="coerce"` it comes last, with nulls and an `error`.
     """
-    game = find_game(game)
-    score = Score(Verdicts(game, best_five, describe), bid != "", ties)
+    verdicts = Verdicts(game := find_game(game), best_five, describe, street)
+    named = Named.of(notation, hand=hand, board=board, bid=bid, decimal=decimal, by=by)
+    if named.by:
+        held = HeldFrame(hands, ScoreWithin(verdicts, bid != "", ties), named, errors)
+        return held.frame(held.table())
+    score = Score(verdicts, bid != "", ties)
 
     # 1. The DataFrame becomes an integer card matrix, of the five cards that play.
-    held = HeldFrame(
-        hands,
-        Listing(score.shape),
-        Named.of(notation, hand=hand, board=board, bid=bid, decimal=decimal),
-        errors,
-    )
+    held = HeldFrame(hands, Listing(score.shape), named, errors)
     rows, coerced = held.rows()
+    rows = verdicts.on_street(rows)
     cards = with_stand_ins(cards_that_play(rows["hands"][:, 0], rows["board"], game), game)
 
     # 2. bincount and sort over its rows give each hand's type and tie-breakers.
     category, tiebreakers = classify(cards, game)
 
     # 3. A lexsort on (type, card 1 .. card 5) orders the hands.
-    rows = score.verdicts.evaluate(rows.take(weakest_first(category, tiebreakers, game)))
+    rows = verdicts.evaluate(rows.take(weakest_first(category, tiebreakers, game)))
 
     # 4. A hand's place in that order is its rank.
     ranks = ranks_in_order(rows["strength"][:, 0], ties)
@@ -74,7 +80,7 @@ def rank(
     winnings = bid_times_rank(rows["bid"], ranks, rows["row"]) if "bid" in rows else None
 
     held.job = held.job._replace(operation=score)
-    rows = score.verdicts.finish(rows).adding(rank=ranks, winnings=winnings)
+    rows = verdicts.finish(rows).adding(rank=ranks, winnings=winnings)
     return held.frame(result_table(rows, coerced, held.job))
 
 
@@ -89,6 +95,8 @@ def total_winnings(
     notation: Notation = "auto",
     errors: Errors = "raise",
     decimal: Mark | None = None,
+    by: ColumnNames = None,
+    street: Street | None = None,
 ) -> int:
     """The dot product of bids and ranks: `ranked["bid"] @ ranked["rank"]` for `rank`'s result.
 
@@ -97,14 +105,11 @@ def total_winnings(
     >>> total_winnings(pd.DataFrame({"hand": ["KK677", "32T3K"], "bid": [28, 765]}))
     821
     """
-    score = Score(Verdicts(find_game(game)), bid != "", ties)
-    held = HeldFrame(
-        hands,
-        score,
-        Named.of(notation, hand=hand, board=board, bid=bid, decimal=decimal),
-        errors,
-        keeps_rows=False,
+    named = Named.of(notation, hand=hand, board=board, bid=bid, decimal=decimal, by=by)
+    score = (ScoreWithin if named.by else Score)(
+        Verdicts(find_game(game), street=street), bid != "", ties
     )
+    held = HeldFrame(hands, score, named, errors, keeps_rows=False)
     if (total := score.summary(held.total.tally, 0, ()).total_winnings) is None:
         advice = f"name the column with {option('bid')}"
         raise held.reader.sample.question(f"winnings need a bid for each hand: {advice}")
@@ -121,6 +126,7 @@ def evaluate(
     best_five: bool = False,
     errors: Errors = "raise",
     describe: bool = False,
+    street: Street | None = None,
 ) -> pd.DataFrame:
     """Each hand's `category` and `strength`, on the same index.
 
@@ -128,7 +134,7 @@ def evaluate(
           category  strength
     0  royal flush      7462
     """
-    verdicts = Verdicts(find_game(game), best_five, describe)
+    verdicts = Verdicts(find_game(game), best_five, describe, street)
     listing = Listing(Shape.of_hand(verdicts.game), verdicts)
     held = HeldFrame(hands, listing, Named.of(notation, hand=hand, board=board), errors)
     return held.frame(held.table(), others=False).drop(columns="row")
@@ -145,10 +151,12 @@ def showdown(
     best_five: bool = False,
     errors: Errors = "raise",
     describe: bool = False,
+    by: ColumnNames = None,
+    street: Street | None = None,
 ) -> pd.DataFrame:
     """Each seat's hand and share of the pot, and the `winner`, on the same index."""
-    operation = Showdown(Verdicts(find_game(game), best_five, describe), seat_size)
-    held = HeldFrame(deals, operation, Named.of(notation, hand=hand, board=board), errors)
+    operation = Showdown(Verdicts(find_game(game), best_five, describe, street), seat_size)
+    held = HeldFrame(deals, operation, Named.of(notation, hand=hand, board=board, by=by), errors)
     return held.frame(held.table())
 
 
@@ -166,6 +174,8 @@ def equity(
     best_five: bool = False,
     errors: Errors = "raise",
     describe: bool = False,
+    by: ColumnNames = None,
+    street: Street | None = None,
 ) -> pd.DataFrame:
     """Each seat's `equity`, `win` and `tie`, on the same index. Exact, unless `samples` is given.
 
@@ -173,9 +183,11 @@ def equity(
        equity_1  equity_2
     0    0.5414    0.4586
     """
-    operation = Equity(Verdicts(find_game(game), best_five, describe), seat_size, samples, seed)
+    operation = Equity(
+        Verdicts(find_game(game), best_five, describe, street), seat_size, samples, seed
+    )
     held = HeldFrame(
-        spots, operation, Named.of(notation, hand=hand, board=board, dead=dead), errors
+        spots, operation, Named.of(notation, hand=hand, board=board, dead=dead, by=by), errors
     )
     return held.frame(held.table())
 
@@ -224,6 +236,19 @@ def encode(
     return np.ascontiguousarray(cards[:, : count_cards(cards).max(initial=0)])
 
 
+def decode(cards: ArrayLike, game: str | Game = "poker") -> "pd.Series[str]":
+    """The inverse of `encode`: the text of each row of a matrix of card codes.
+
+    >>> decode([[50, 45, 32, 15, 13]]).tolist()
+    ['Ah Kd Tc 5s 5d']
+    """
+    rules = find_game(game)
+    texts: pd.Series[str] = arrow.from_text_rows(
+        spell(legal_cards(cards, rules), rules.suited)
+    ).to_pandas()
+    return texts.rename("hand")
+
+
 def read_hands(
     paths: Paths,
     game: str | Game = "camel",
@@ -246,12 +271,20 @@ def read_hands(
     sources, game = find_sources(paths), find_game(game)
     named = Named.of(notation, hand=hand, board=board, bid=bid, decimal=decimal, sheet=sheet)
     shape, as_deals = Shape.of_hand(game, bid != ""), Shape.of_deal(game, seat_size)
-    if seat_size or (
-        sources[0].stamp
-        and (good := share_of_good_rows(sources[0], shape, named)) < 0.5
-        and share_of_good_rows(sources[0], as_deals, named) > good
+    if (
+        seat_size
+        or is_history(sources[0])
+        or (
+            sources[0].stamp
+            and (good := share_of_good_rows(sources[0], shape, named)) < 0.5
+            and share_of_good_rows(sources[0], as_deals, named) > good
+        )
     ):
         shape = as_deals
     job = Job(Listing(shape), named, errors, keeps_others=True)
     pieces = (piece for source in sources for piece in read_pieces(source, job.request))
-    return with_exact_integers(Held(job, pieces).table())
+    table = Held(job, pieces).table()
+    if is_history(sources[0]):
+        ours = [name for name in HISTORY_COLUMNS if name in table.column_names]
+        table = table.select([*ours, *(name for name in table.column_names if name not in ours)])
+    return with_exact_integers(table)

@@ -9,7 +9,7 @@ from cardrank.engine.ledger import Job, all_faults
 from cardrank.errors import SHOWN_ROWS, HandError, as_keyword, option, printable
 from cardrank.layout.requests import Named, Request
 from cardrank.operations.listing import Listing
-from cardrank.reading.sources import Source, open_stream
+from cardrank.reading.sources import Source, is_history, open_stream
 from cardrank.rules.games import GAMES
 from cardrank.rules.legality import Shape
 
@@ -49,7 +49,11 @@ def with_hint(error: HandError, sources: list[Source], job: Job) -> HandError:
         return error
     leading = [bad.text for row, bad in enumerate(error.bad_rows[:SHOWN_ROWS], 1) if bad.row == row]
     text = "\n".join(leading).encode()
-    if share_of_good_rows(source, shape, job.named, text) >= 0.5:
+    if (
+        job.named.by
+        or is_history(source)
+        or share_of_good_rows(source, shape, job.named, text) >= 0.5
+    ):
         return error
     if error.reasons and error.reasons[0].startswith("no board") and shape.seat_size:
         return error  # Another game might read it, but only by cutting its cards anew.

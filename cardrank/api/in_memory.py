@@ -3,25 +3,26 @@
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Any, get_args
 
 import pandas as pd
 import pyarrow as pa
 
 from cardrank.columnar import arrow
 from cardrank.columnar.batches import Batch
-from cardrank.engine.driver import Part, accounts, parts, scan, split_bad
-from cardrank.engine.ledger import Job, Ledger, as_bad_rows
+from cardrank.engine.driver import Part, parts, regrouped, scan, split_bad
+from cardrank.engine.ledger import Errors, Job, Ledger, as_bad_rows
+from cardrank.engine.machine import Machine
 from cardrank.engine.results import free_names
 from cardrank.engine.store import Store
 from cardrank.engine.threads import Threads
 from cardrank.errors import BadRow, HandError, require_choice
+from cardrank.layout.names import HISTORY_COLUMNS
 from cardrank.layout.requests import Named
 from cardrank.operations.protocol import Operation
 from cardrank.reading.frames import FrameReader, Hands
 from cardrank.reading.sources import Piece, pieces_of
 
-Errors = Literal["raise", "coerce"]
 _NULLABLE = {pa.int32(): pd.Int32Dtype(), pa.int64(): pd.Int64Dtype()}
 
 
@@ -30,12 +31,18 @@ class Held:
 
     def __init__(self, job: Job, pieces: Iterator[Piece], depth: int = 3) -> None:
         self.job, bad_rows = job, list[BadRow]()
+
+        def reject(bad: Batch) -> None:
+            bad_rows.extend(as_bad_rows(bad))
+
         with Threads() as threads:
+            machine = Machine(job, threads)
             self._store = Store(job.operation, job.budget, Threads(1), Path)
-            reject = (
-                (lambda bad: bad_rows.extend(as_bad_rows(bad))) if job.errors == "reject" else None
+            entries = machine.accounts(pieces)
+            entries = regrouped(entries, job, machine) if job.named.by else entries
+            self.total: Ledger = scan(
+                entries, job, self._store, reject if job.errors == "reject" else None
             )
-            self.total: Ledger = scan(accounts(pieces, job, threads), job, self._store, reject)
         if bad_rows:
             raise HandError.listing(bad_rows)
         for note in self.total.worded_notes(job):
@@ -61,6 +68,11 @@ class HeldFrame(Held):
         keeps_rows: bool = True,
     ) -> None:
         require_choice("errors", errors, get_args(Errors))
+        is_history = isinstance(hands, pd.DataFrame) and {*hands.columns, "board"} >= set(
+            HISTORY_COLUMNS
+        )
+        if is_history and operation.shape.seat_size and not named.by:
+            named = named._replace(by=("hand_id", "run"))
         # A HandError has every bad row, so they are set aside until the end.
         job = Job(operation, named, "coerce" if errors == "coerce" else "reject", keeps_rows)
         self.reader = FrameReader(hands, job.request)

@@ -4,13 +4,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cardrank.engine.threads import Threads
-from cardrank.errors import BadRow, Faults, HandError, UsageError
+from cardrank.errors import BadRow, Faults, HandError, UsageError, worded
 from cardrank.evaluator.search import strengths
 from cardrank.evaluator.tables import Strengths
 from cardrank.rules.cards import JOKER, NO_CARD, Cards, Ints
 from cardrank.rules.deals import Deals
 from cardrank.rules.games import Game, find_game
-from cardrank.rules.legality import Shape, find_faults
+from cardrank.rules.legality import Shape, deck_faults, find_faults
 
 _BLOCK_ROWS = 3 << 16
 
@@ -44,16 +44,31 @@ def strength(
             result[rows] = strengths(deals, rules)[:, 0]
         return {rows.start + row: reason for row, reason in faults.items()}
 
-    def describe(row: int, reason: str) -> BadRow:
-        parts = [" ".join(map(str, matrix[row])) for matrix in (hands, boards) if matrix.size]
-        return BadRow(row + 1, " | ".join(parts), reason)
-
     blocks = [slice(start, start + _BLOCK_ROWS) for start in range(0, len(hands), _BLOCK_ROWS)]
     with Threads(None if len(blocks) > 1 else 1) as threads:
         found = list(threads.map(score, blocks))
-    if bad_rows := [describe(*fault) for faults in found for fault in sorted(faults.items())]:
-        raise HandError.listing(bad_rows)
+    _require_none(
+        {row: reason for faults in found for row, reason in faults.items()}, hands, boards
+    )
     return result
+
+
+def legal_cards(codes: ArrayLike, game: Game) -> Cards:
+    """A matrix whose rows could be dealt from the game's deck, however many cards they have."""
+    matrix, faults = _as_matrix(codes, "cards"), Faults()
+    cards = _as_cards(matrix, faults)
+    _require_none(deck_faults(cards.T, game) | faults, matrix)
+    return cards
+
+
+def _require_none(faults: Faults, *matrices: Ints) -> None:
+    def text(row: int) -> str:
+        return " | ".join(" ".join(map(str, matrix[row])) for matrix in matrices if matrix.size)
+
+    if faults:
+        raise HandError.listing(
+            [BadRow(row + 1, text(row), worded(faults[row])) for row in sorted(faults)]
+        )
 
 
 def _as_matrix(codes: ArrayLike, name: str) -> Ints:

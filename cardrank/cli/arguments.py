@@ -6,9 +6,11 @@ from typing import Any, get_args
 
 from cardrank.api.files import DEFAULT_MEMORY
 from cardrank.cli import commands
+from cardrank.engine.ledger import Errors
 from cardrank.layout.requests import Mark, Notation
 from cardrank.operations.ranking import Ties
 from cardrank.operations.scoring import Order
+from cardrank.operations.verdicts import Street
 from cardrank.version import VERSION
 
 _EXAMPLES = {
@@ -26,7 +28,9 @@ exit status: 0 done, 1 bad data or failed I/O, 2 wrong usage, 130 interrupted"""
     "showdown": """
   cardrank showdown poker.txt                       ten cards a line: two seats of five
   cardrank showdown deals.txt --game holdem         lines such as: AhKd QsQc | 5d6h2h3hJs
-  cardrank showdown plo5.csv --game omaha --seat-size 5 --best-five -o pots.csv""",
+  cardrank showdown plo5.csv --game omaha --seat-size 5 --best-five -o pots.csv
+  cardrank showdown seats.csv --game holdem --by hand_id -o -
+  cardrank showdown histories/ --game holdem --describe -o showdowns.parquet""",
     "equity": """
   cardrank equity spots.txt -o equity.parquet       lines such as: AhKh QsQd | 2s7s9d
   cardrank equity ranges.csv --hand hero,villain --dead folded -o equity.csv
@@ -138,13 +142,21 @@ def _add_job(command: ArgumentParser, with_bid: bool) -> None:
         "paths",
         nargs="+",
         metavar="FILE",
-        help="text, CSV, Parquet, JSON or xlsx, perhaps compressed; - is standard input",
+        help="text, CSV, Parquet, JSON, xlsx or hand histories; - is standard input",
     )
     add("--hand", metavar="COLS", help="the columns of the hand, comma-separated")
     add("--board", metavar="COLS", help="the columns of the board")
     if with_bid:
         add("--bid", metavar="COL", help="the column of the bid; '' reads no bids")
         add("--decimal", choices=get_args(Mark), metavar=".|,", help="settles bids such as 1.000")
+    add(
+        "--by",
+        metavar="COLS",
+        help="rank within groups of these keys"
+        if with_bid
+        else "each row is a seat, and rows with equal keys are a deal",
+    )
+    add("--street", choices=get_args(Street), help="use only the board up to this street")
     add("--sheet", metavar="NAME", help="of a workbook (default: the first that holds hands)")
     add(
         "--notation",
@@ -154,10 +166,21 @@ def _add_job(command: ArgumentParser, with_bid: bool) -> None:
     )
 
     add = command.add_argument_group("output").add_argument
-    add("-o", "--output", metavar="FILE", help="write every row's result to a .parquet or .csv")
+    add(
+        "-o",
+        "--output",
+        metavar="FILE",
+        help="every row's result: .parquet, .csv, or - for CSV on standard output",
+    )
     add("--best-five", action="store_true", help="add the five cards that play to the result")
     add("--describe", action="store_true", help="add each hand in words to the result")
     add("--rejects", metavar="FILE", help="go on past bad rows, and list them in this CSV file")
+    add(
+        "--errors",
+        choices=get_args(Errors),
+        default="raise",
+        help="coerce: a bad row stays in the result, with nulls and an error",
+    )
     add("--json", action="store_true", help="print the summary as one JSON object")
     add("--plot", metavar="FILE", help="draw the summary to a .png or .svg")
 

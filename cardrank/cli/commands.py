@@ -4,7 +4,7 @@ import json
 import os
 import sys
 from argparse import Namespace
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext, redirect_stdout
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -20,7 +20,7 @@ from cardrank.errors import UsageError, naming
 from cardrank.layout.requests import Named
 from cardrank.operations.pots import Showdown
 from cardrank.operations.protocol import Operation
-from cardrank.operations.scoring import Score
+from cardrank.operations.scoring import Score, ScoreWithin
 from cardrank.operations.verdicts import Verdicts
 from cardrank.rules.games import Game, find_game, find_seat_size
 from cardrank.rules.legality import Shape
@@ -35,7 +35,9 @@ def games(arguments: Namespace) -> None:
 
 
 def score(arguments: Namespace) -> None:
-    operation = Score(_verdicts(arguments), arguments.bid != "", arguments.ties, arguments.order)
+    operation = (ScoreWithin if arguments.by else Score)(
+        _verdicts(arguments), arguments.bid != "", arguments.ties, arguments.order
+    )
     _job(operation, arguments, bid=arguments.bid, decimal=arguments.decimal)
 
 
@@ -60,6 +62,7 @@ def _job(operation: Operation[Any], arguments: Namespace, **named_too: Any) -> N
     named = Named.of(
         arguments.notation,
         sheet=arguments.sheet,
+        by=arguments.by,
         hand=arguments.hand,
         board=arguments.board,
         **named_too,
@@ -76,17 +79,27 @@ def _job(operation: Operation[Any], arguments: Namespace, **named_too: Any) -> N
         )
         try:
             summary = run_on_files(
-                operation, arguments.paths, named, setting, arguments.memory, as_flag
+                operation,
+                arguments.paths,
+                named,
+                setting,
+                arguments.memory,
+                arguments.errors,
+                as_flag,
             )
-        except BrokenPipeError:  # Only a reader of the summary may leave early without harm.
+        except BrokenPipeError:  # Only a reader of standard output may leave early without harm.
+            if arguments.output == "-" and not (arguments.rejects or arguments.plot):
+                raise
             raise OSError("an output's pipe was closed before the job was done") from None
     for note in summary.notes:
         print(f"cardrank: {note}", file=sys.stderr)
-    print(
-        json.dumps(dict(summary))
-        if arguments.json
-        else report.summary(summary, arguments.output, arguments.rejects)
-    )
+    with redirect_stdout(sys.stderr) if arguments.output == "-" else nullcontext():
+        output = None if arguments.output == "-" else arguments.output
+        print(
+            json.dumps(dict(summary))
+            if arguments.json
+            else report.summary(summary, output, arguments.rejects)
+        )
 
 
 def _verdicts(arguments: Namespace) -> Verdicts:
@@ -94,7 +107,7 @@ def _verdicts(arguments: Namespace) -> Verdicts:
         if getattr(arguments, name) and not arguments.output:
             note = f"{as_flag(name, '')} adds a column, which has nowhere to go without -o"
             print(f"cardrank: {note}", file=sys.stderr)
-    return Verdicts(_game(arguments), arguments.best_five, arguments.describe)
+    return Verdicts(_game(arguments), arguments.best_five, arguments.describe, arguments.street)
 
 
 def _game(arguments: Namespace) -> Game:

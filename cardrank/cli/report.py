@@ -19,7 +19,9 @@ _BOLD, _CYAN = "1", "36"
 def summary(found: Summary, output: str | None, rejects: str | None) -> str:
     scored, noun = found.scored()
     counts = f"{counted(scored, f'{found.game} {noun}')} scored"
-    if rejects:
+    if scored + found.rejected != found.rows:
+        counts += f" from {counted(found.rows, 'row')}, of which {found.rejected:,} rejected"
+    elif rejects or found.rejected:
         counts += f" + {found.rejected:,} rejected = {scored + found.rejected:,} read"
     elif not scored:
         counts += ": the input has no rows"

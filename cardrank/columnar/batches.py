@@ -35,7 +35,7 @@ class Batch(dict[str, Any]):
         return Batch({name: each for name, each in (self | columns).items() if each is not None})
 
     def take(self, rows: slice | Ints) -> "Batch":
-        return Batch({name: _take(column, rows) for name, column in self.items()})
+        return Batch({name: take_rows(column, rows) for name, column in self.items()})
 
     def types(self) -> dict[str, Any]:
         """Of the Arrow columns."""
@@ -110,7 +110,7 @@ def _stacked(columns: list[Any], lengths: list[int]) -> NDArray[Any]:
     return np.concatenate(parts, out=np.moveaxis(np.empty((*shape, sum(lengths)), dtype), -1, 0))
 
 
-def _take(column: Any, rows: slice | Ints) -> Any:
+def take_rows(column: Any, rows: slice | Ints) -> Any:
     if isinstance(rows, slice) and (isinstance(column, np.ndarray) or not rows.step):
         return column[rows]
     if isinstance(rows, slice):

@@ -1,15 +1,17 @@
 """A job on a Dask cluster. Workers read, spill and write; the client adds up their ledgers."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from cardrank.engine.driver import Part, accounts, already_read, cut_by_cost, running_total
+from cardrank.engine.grouping import BY_BUCKET
 from cardrank.engine.ledger import Job, Ledger
-from cardrank.engine.store import Store
+from cardrank.engine.machine import Machine
+from cardrank.engine.store import Budget, Ordering, Store
 from cardrank.engine.threads import Threads, Workers
 from cardrank.layout.requests import Request
 from cardrank.reading.sources import Piece, Source, open_source, read_pieces
@@ -17,6 +19,7 @@ from cardrank.writing.staging import PART_NAME
 from cardrank.writing.table_files import TableWriter
 
 MOST_SHARD_BLOCKS = 40
+_CHUNKS_A_PART = 4
 
 
 class Shard(NamedTuple):
@@ -28,32 +31,56 @@ class Shard(NamedTuple):
     size: int
 
 
-def shard_accounts(
-    sources: list[Source], job: Job, workers: Workers, scratch: Path
-) -> Iterator[Ledger]:
-    request = job.request
-    if job.operation.is_dear:
-        pieces = (piece for source in sources for piece in read_pieces(source, request))
-        return piece_accounts(pieces, job, workers, scratch)
-    fair_share = sum(source.size for source in sources) // (4 * workers.count)
-    size = min(max(fair_share, request.block_bytes), MOST_SHARD_BLOCKS * request.block_bytes)
-    shards = [shard for source in sources for shard in _shards(source, request, size, workers)]
-    return workers.map(partial(_account_for_shard, job=job, scratch=scratch), shards)
+class Cluster:
+    """`scratch` is a folder that all share. Without one, rows that must wait come to the client."""
+
+    def __init__(self, client: Machine, workers: Workers, scratch: Path | None) -> None:
+        self._client, self._job, self._workers, self._scratch = client, client.job, workers, scratch
+
+    def read(self, sources: list[Source]) -> Iterator[Ledger]:
+        job, workers, request = self._job, self._workers, self._job.request
+        if job.operation.is_dear and not job.named.by:
+            return self.accounts(self._client.pieces(sources))
+        fair_share = sum(source.size for source in sources) // (4 * workers.count)
+        size = min(max(fair_share, request.block_bytes), MOST_SHARD_BLOCKS * request.block_bytes)
+        shards = [shard for source in sources for shard in _shards(source, request, size, workers)]
+        return workers.map(partial(_account_for_shard, job=job, scratch=self._scratch), shards)
+
+    def accounts(self, pieces: Iterator[Piece]) -> Iterator[Ledger]:
+        """The client reads the rows that it holds, and dear ones: it is little of their work."""
+        job = self._job
+        pieces = cut_by_cost(pieces, job) if job.operation.is_dear else pieces
+        if job.operation.is_dear or not self._scratch:
+            pieces = (
+                each._replace(read=partial(already_read, each.read().detached())) for each in pieces
+            )
+        return self._workers.map(
+            partial(_account_for_piece, job=job, scratch=self._scratch), pieces
+        )
+
+    def store(self, ordering: Ordering, is_local: bool = False) -> Store:
+        budget, scratch = self._job.budget, self._scratch
+        if is_local or not scratch:
+            return self._client.store(ordering)
+        # The budget is each worker thread's own, and runs reach the client already spilled.
+        memory, rows = budget.memory * self._workers.count, budget.chunk_rows * _CHUNKS_A_PART
+        return Store(
+            ordering,
+            budget._replace(memory=memory, chunk_rows=rows),
+            self._workers,
+            lambda: scratch,
+        )
+
+    def write(
+        self, parts: Iterator[Part], open_table: Callable[[Path], TableWriter], path: Path
+    ) -> Generator[int]:
+        assert self._scratch
+        write = partial(_write_part, open_table=open_table, scratch=self._scratch, folder=path)
+        yield from self._workers.map(write, enumerate(parts))
 
 
-def piece_accounts(
-    pieces: Iterator[Piece], job: Job, workers: Workers, scratch: Path
-) -> Iterator[Ledger]:
-    """Read on the client, where that is little beside the work that the rows will take."""
-    sent = (
-        each._replace(read=partial(already_read, each.read().detached()))
-        for each in cut_by_cost(pieces, job)
-    )
-    return workers.map(partial(_account_for_piece, job=job, scratch=scratch), sent)
-
-
-def _account_for_piece(piece: Piece, job: Job, scratch: Path) -> Ledger:
-    return _spilled_account(iter([piece]), job, scratch)
+def _account_for_piece(piece: Piece, job: Job, scratch: Path | None) -> Ledger:
+    return _account(iter([piece]), job, job.operation, scratch)
 
 
 def _shards(source: Source, request: Request, size: int, workers: Workers) -> list[Shard]:
@@ -76,23 +103,25 @@ def _ends_a_row(extent: range, source: Source, request: Request) -> bool:
         return reader.ends_a_row(extent)
 
 
-def _account_for_shard(shard: Shard, job: Job, scratch: Path) -> Ledger:
+def _account_for_shard(shard: Shard, job: Job, scratch: Path | None) -> Ledger:
     pieces = read_pieces(shard.source, job.request, shard.extent, shard.opens_file)
-    return replace(_spilled_account(pieces, job, scratch), size=shard.size)
+    ordering = BY_BUCKET if job.named.by else job.operation
+    return replace(_account(pieces, job, ordering, scratch), size=shard.size)
 
 
-def _spilled_account(pieces: Iterator[Piece], job: Job, scratch: Path) -> Ledger:
+def _account(pieces: Iterator[Piece], job: Job, ordering: Ordering, scratch: Path | None) -> Ledger:
     """Do for some pieces what the threads do for a whole input, and spill all of their rows."""
-    alone = Threads(1)
-    store = Store(job.operation, job.budget, alone, lambda: scratch)
+    alone, budget = Threads(1), job.budget if scratch else Budget()
+    store = Store(ordering, budget, alone, lambda: scratch or Path())
     for total in running_total(accounts(pieces, job, alone), job, store):
         if total.fatal or (total.bad and job.errors == "raise"):
             return total
-    store.spill()
+    if scratch:
+        store.spill()
     return replace(total, runs=store.runs)
 
 
-def write_part(
+def _write_part(
     numbered: tuple[int, Part],
     open_table: Callable[[Path], TableWriter],
     scratch: Path,

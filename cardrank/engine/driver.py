@@ -3,14 +3,15 @@
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from cardrank.columnar.batches import Batch
 from cardrank.columnar.ordering import run_edges
+from cardrank.engine.grouping import BY_BUCKET, BY_ROW, Seats, whole_groups
 from cardrank.engine.ledger import Job, Ledger, account_for, as_bad_rows
-from cardrank.engine.store import Chunk, Run, Store
+from cardrank.engine.store import Chunk, Ordering, Run, Store
 from cardrank.engine.threads import Workers
 from cardrank.errors import HandError
 from cardrank.reading.blocks import Block
@@ -24,8 +25,16 @@ def cut_by_cost(pieces: Iterator[Piece], job: Job) -> Iterator[Piece]:
     for piece in pieces:
         block = piece.read()
         rows = block.batch.length
-        shares = np.cumsum(job.operation.cost(block.batch)) // _COST_OF_A_BLOCK
-        edges = run_edges(shares).tolist() if rows else [0, 0]
+        if "key" in block.batch or not rows:
+            yield piece._replace(read=partial(already_read, block))
+            continue
+        if "group" in block.batch:  # Each row goes with its deal.
+            block = block.in_order_of_groups()
+            costs = job.operation.cost(Seats(block.batch).deals)
+            shares = np.cumsum(costs)[block.batch["group"]] // _COST_OF_A_BLOCK
+        else:
+            shares = np.cumsum(job.operation.cost(block.batch)) // _COST_OF_A_BLOCK
+        edges = run_edges(shares).tolist()
         for start, part in zip(edges, block.parts(edges), strict=False):
             size = piece.size * part.batch.length // max(rows, 1)
             yield Piece(
@@ -56,6 +65,40 @@ def running_total(entries: Iterable[Ledger], job: Job, store: Store) -> Iterator
         store.add(total.runs)
         total.runs = []
         yield total
+
+
+class Place(Protocol):
+    """Where a job runs: on threads, or on a cluster."""
+
+    def accounts(self, pieces: Iterator[Piece]) -> Iterator[Ledger]: ...
+
+    def store(self, ordering: Ordering, is_local: bool = False) -> Store: ...
+
+
+def regrouped(
+    entries: Iterable[Ledger], job: Job, place: Place, watch: Callable[[Ledger], None] | None = None
+) -> Iterator[Ledger]:
+    """Bring the rows of each key together, wherever they lie, and then account for them."""
+    waiting, late = place.store(BY_BUCKET), place.store(BY_ROW, is_local=True)
+    for read in running_total(entries, job, waiting):
+        if read.bad:
+            yield read
+            return
+        if watch:
+            watch(read)
+    chunks = waiting.chunks(read.types) or [Chunk.of_nothing(read.columns, BY_BUCKET, read.types)]
+    pieces = (
+        Piece(None, partial(whole_groups, each), read.size * each.length // max(read.rows, 1))
+        for each in chunks
+    )
+    for entry in place.accounts(pieces):
+        entry.notes, read.notes = read.notes, {}
+        if job.errors != "raise":  # Bad rows are reported in the order of the input.
+            late.add(Run(bad, bad.length, bad.size) for bad in entry.bad)
+            entry.bad = []
+        yield entry
+    for chunk in late.chunks({}):
+        yield Ledger(None, False, 0, 0, 0, {}, is_numbered=True, bad=[chunk.gather()])
 
 
 def scan(
@@ -99,8 +142,8 @@ class Part(NamedTuple):
 
 def parts(total: Ledger, job: Job, store: Store) -> Iterator[Part]:
     """There is always at least one, so that even an empty result has its columns."""
-    operation, nothing = job.operation, [(Run(total.columns, 0, 0), slice(0, 0))]
-    chunks = store.chunks(total.types) or [Chunk(nothing, operation, total.types)]
+    operation = job.operation
+    chunks = store.chunks(total.types) or [Chunk.of_nothing(total.columns, operation, total.types)]
 
     def tallies() -> Iterator[Any]:
         yield from store.workers.map(partial(_tally, job=job), chunks)

@@ -5,7 +5,8 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from cardrank.columnar.batches import Batch
+from cardrank.columnar.batches import Batch, take_rows
+from cardrank.engine.grouping import BY_BUCKET, BY_ROW, Seats, waiting_rows
 from cardrank.engine.store import Budget, Run, in_order
 from cardrank.errors import BadRow, Faults, HandError, Notes, Wording, as_keyword, worded
 from cardrank.layout.requests import Named, Request
@@ -14,11 +15,13 @@ from cardrank.reading.blocks import Block
 from cardrank.reading.grids import Lesser
 from cardrank.reading.sources import Piece
 
+Errors = Literal["raise", "coerce"]
+
 
 class Job(NamedTuple):
     operation: Operation[Any]
     named: Named
-    errors: Literal["raise", "coerce", "reject"] = "raise"
+    errors: Errors | Literal["reject"] = "raise"
     """A bad row stops the job, or stays in the result with nulls, or is set aside."""
     keeps_rows: bool = True
     keeps_others: bool = False
@@ -46,13 +49,15 @@ class Ledger:
     lines: int
     size: int
     notes: Notes
-    tally: Any
-    columns: Batch
+    tally: Any = None
+    columns: Batch = field(default_factory=Batch)
     """What evaluated rows look like. It has none."""
-    types: dict[str, Any]
+    types: dict[str, Any] = field(default_factory=dict)
     """Those that hold the values of the Arrow columns in all of these rows."""
     rejected: int = 0
     fatal: bool = False
+    is_numbered: bool = False
+    """Its rows were regrouped, and have their true rows and lines already."""
     runs: list[Run] = field(default_factory=list)
     bad: list[Batch] = field(default_factory=list)
     """The bad rows that have yet to be reported: `row`, `line`, `file`, `text` and `reason`."""
@@ -60,25 +65,25 @@ class Ledger:
     def add(self, later: "Ledger", operation: Operation[Any]) -> None:
         if later.opens_file:
             self.lines = 0
+        rows, lines = (0, 0) if later.is_numbered else (self.rows, self.lines)
         self.bad += [
-            bad.adding(row=bad["row"] + self.rows, line=bad["line"] + self.lines)
-            for bad in later.bad
+            bad.adding(row=bad["row"] + rows, line=bad["line"] + lines) for bad in later.bad
         ]
         self.fatal = later.fatal
         if later.fatal:
             return
-        if not self.rows:
+        if not self.rows and later.columns:
             self.tally, self.columns = later.tally, later.columns
         elif later.rows:
             self._require_same_columns(later)
-            self.tally = operation.merge(self.tally, later.tally)
+            self.tally = None if later.tally is None else operation.merge(self.tally, later.tally)
         for name, kind in later.types.items():
             from cardrank.columnar.schemas import common_columns
 
             self.types[name] = common_columns(self.types.get(name, kind), kind)
         for note, count in later.notes.items():
             self.notes[note] = self.notes.get(note, 0) + count
-        self.runs += [run.shifted(self.rows, self.lines) for run in later.runs]
+        self.runs += [run.shifted(rows, lines) for run in later.runs]
         self.rows += later.rows
         self.lines += later.lines
         self.size += later.size
@@ -94,6 +99,8 @@ class Ledger:
         )
 
     def _require_same_columns(self, later: "Ledger") -> None:
+        if ("group" in self.columns) != ("group" in later.columns):
+            raise HandError(f"{later.file}: hand histories and tables cannot be one input")
         if ("bid" in self.columns) != ("bid" in later.columns):
             these, those = ("bids", "none") if "bid" in later.columns else ("no bids", "bids")
             raise HandError(f"{later.file} has {these}, but the rows before it have {those}")
@@ -102,27 +109,60 @@ class Ledger:
 def account_for(piece: Piece, job: Job) -> Ledger:
     """Read a block, set its bad rows apart, and evaluate and tally the rest."""
     operation, block = job.operation, piece.read()
-    batch, length = block.batch, block.batch.length
-    if job.keeps_rows:
-        batch = batch.adding(row=np.arange(1, length + 1, dtype=np.int32))
-    faults = all_faults(block, operation)
-    bad = np.sort(np.fromiter(faults, np.intp, len(faults)))
-    good = operation.evaluate(batch.take(np.delete(np.arange(length), bad)) if faults else batch)
-    if job.keeps_rows:
-        good = in_order(good, operation)
+    batch, length = block.batch.adding(file=None), block.batch.length
     ledger = Ledger(
-        piece.file, piece.opens_file, length, block.line_count, piece.size, dict(block.notes),
-        operation.tally(good), good.take(slice(0, 0)), good.types(), len(faults), block.fatal,
-    )  # fmt: skip
+        piece.file,
+        piece.opens_file,
+        length,
+        block.line_count,
+        piece.size,
+        dict(block.notes),
+        fatal=block.fatal,
+        is_numbered="row" in batch,
+    )
+    if "key" in batch:
+        return _keep_waiting(ledger, block, job)
+    if (job.keeps_rows or "group" in batch) and "row" not in batch:
+        batch = batch.adding(row=np.arange(1, length + 1, dtype=np.int32))
+
+    if "group" in batch and operation.shape.seat_size:
+        seats = Seats(batch)
+        faults, legal = seats.spread_faults(block.faults, operation.check(seats.deals))
+        deals = operation.evaluate(seats.deals.take(legal) if faults else seats.deals)
+        ledger.tally, good = (
+            operation.tally(deals),
+            seats.spread(deals) if job.keeps_rows else deals,
+        )
+    else:
+        faults = all_faults(block, operation)
+        good = operation.evaluate(
+            batch.take(np.delete(np.arange(length), list(faults))) if faults else batch
+        )
+        good = (
+            in_order(good, operation) if job.keeps_rows else good
+        )  # Which spares the tally a sort.
+        ledger.tally = operation.tally(good)
+
+    ledger.columns, ledger.types = good.take(slice(0, 0)), good.types()
     if faults:
-        ledger.bad = [_bad_rows(block, bad, faults, piece.file, job.wording)]
+        ledger.rejected, ledger.bad = len(faults), [_bad_rows(block, faults, piece.file, job)]
         if job.errors == "coerce" and job.keeps_rows:
-            others = batch.take(bad).get("others")
-            good = in_order(
-                Batch.concatenate([good, ledger.bad[0].adding(others=others)]), operation
-            )
+            good = Batch.concatenate([good, ledger.bad[0]])
     if job.keeps_rows:
-        ledger.runs = [Run(good, good.length, good.size)]
+        ledger.runs = [Run(in_order(good, operation), good.length, good.size)]
+    return ledger
+
+
+def _keep_waiting(ledger: Ledger, block: Block, job: Job) -> Ledger:
+    """Rows with a key can be judged only once all the rows of that key are together."""
+    rows = in_order(waiting_rows(block, ledger.file), BY_BUCKET)
+    ledger.columns, ledger.types, ledger.runs = (
+        rows.take(slice(0, 0)),
+        rows.types(),
+        [Run(rows, rows.length, rows.size)],
+    )
+    if block.faults and job.errors == "raise":
+        ledger.bad = [_bad_rows(block, block.faults, ledger.file, job)]
     return ledger
 
 
@@ -132,19 +172,22 @@ def all_faults(block: Block, operation: Operation[Any]) -> Faults:
     return block.faults | operation.check(block.batch) | unreadable
 
 
-def _bad_rows(block: Block, rows: Any, faults: Faults, file: str | None, wording: Wording) -> Batch:
+def _bad_rows(block: Block, faults: Faults, file: str | None, job: Job) -> Batch:
     from cardrank.columnar import arrow
 
-    kinds: dict[str, int] = {}
+    rows, kinds = np.sort(np.fromiter(faults, np.intp, len(faults))), dict[str, int]()
     kind_of = np.array([kinds.setdefault(faults[row], len(kinds)) for row in rows.tolist()])
-    reasons = arrow.from_strings(worded(reason, wording) for reason in kinds)
-    return Batch(
+    reasons = arrow.from_strings(worded(reason, job.wording) for reason in kinds)
+    bad = Batch(
         row=rows + 1,
         line=block.lines_of(rows),
         file=arrow.from_strings([file or ""]).take(arrow.from_numpy(np.zeros_like(rows))),
         text=block.texts(rows).cast("string"),
         reason=reasons.take(arrow.from_numpy(kind_of)),
     )
+    kept = ("row", "file", "others") if job.errors == "coerce" else ("row", "file")
+    bad.update({name: take_rows(block.batch[name], rows) for name in kept if name in block.batch})
+    return in_order(bad.adding(file=bad["file"].cast("string")), BY_ROW)
 
 
 def as_bad_rows(bad: Batch) -> list[BadRow]:

@@ -72,7 +72,11 @@ def column_names(finished: Batch, fields: Sequence[Field]) -> list[tuple[str, Fi
         these = list(group)
         for seat in range(finished[these[0].name].shape[1]) if by_seat else [None]:
             columns += [
-                (f"{each.name}_{seat + 1}" if seat is not None else each.name, each, seat)
+                (
+                    each.name if seat is None or "group" in finished else f"{each.name}_{seat + 1}",
+                    each,
+                    seat,
+                )
                 for each in these
             ]
     return columns

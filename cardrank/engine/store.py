@@ -81,6 +81,10 @@ class Chunk(NamedTuple):
     ordering: Ordering
     types: dict[str, Any]
 
+    @classmethod
+    def of_nothing(cls, columns: Batch, ordering: Ordering, types: dict[str, Any]) -> "Chunk":
+        return cls([(Run(columns, 0, 0), slice(0, 0))], ordering, types)
+
     @property
     def length(self) -> int:
         return sum(rows.stop - rows.start for _, rows in self.slices)

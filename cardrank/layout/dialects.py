@@ -89,6 +89,7 @@ class Head:
         if (
             "dead" in roles
             or named.dead
+            or named.by
             or named.notation == "uci"
             or not asked <= {name.lower() for name in names}
         ):

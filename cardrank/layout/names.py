@@ -13,6 +13,7 @@ BOARD = r"(board|community)(cards?)?\d*"
 STREET = r"(board|community)?(flop|turn|river)(cards?)?\d*"
 DEAD = r"dead(cards?)?\d*"
 BID = r"(bids?|bets?|wager|stake)(amount)?"
+HISTORY_COLUMNS = ("hand_id", "run", "seat", "player", "hand", "board", "street")
 
 
 def name_key(name: str) -> str:
@@ -22,7 +23,11 @@ def name_key(name: str) -> str:
 def names_a_hand(names: Sequence[str], request: Request) -> bool:
     """Whether a row reads as a header. `c2` alone does not: it is also the two of clubs."""
     keys = set(map(name_key, names))
-    given = (name for names in request.named.hand[:1] for name in (names, *names.split(",")))
+    given = (
+        name
+        for names in request.named.hand[:1] + request.named.by
+        for name in (names, *names.split(","))
+    )
     asked = {name_key(name) for name in given if not name.isdigit()}
     boards = [key for key in keys if re.fullmatch(BOARD, key)]
     streets = [key for key in keys if re.fullmatch(STREET, key)]  # One alone may be a value.

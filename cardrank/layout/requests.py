@@ -22,6 +22,7 @@ class Named(NamedTuple):
     decimal: Mark | None = None
     sheet: str | None = None
     dead: tuple[str, ...] = ()
+    by: tuple[str, ...] = ()
 
     @classmethod
     def of(
@@ -58,6 +59,11 @@ class Request(NamedTuple):
     @property
     def game(self) -> Game:
         return self.shape.game
+
+    @property
+    def row_shape(self) -> Shape:
+        """Where rows are grouped, each is a lone hand until its deal is put together."""
+        return self.shape._replace(seat_size=None, spots=False) if self.named.by else self.shape
 
     @property
     def style(self) -> Style:

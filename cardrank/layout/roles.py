@@ -10,6 +10,7 @@ from cardrank.layout.names import (
     BOARD,
     DEAD,
     HAND,
+    HISTORY_COLUMNS,
     NUMBERED_HAND,
     STREET,
     name_groups,
@@ -36,6 +37,9 @@ class Roles(NamedTuple):
     bid: Columns = ()
     uci: bool = False
     dead: Columns = ()
+    by: Columns = ()
+    street: Columns = ()
+    """These two stay among the other columns."""
     is_result: bool = False
     """It is one of ours, where a seat that was not shown is null."""
 
@@ -64,7 +68,10 @@ def find_roles(sample: Sample) -> Roles:
         keys = {column: key for column, key in keys.items() if key}  # The rest is pandas' index.
 
     dead = _positions(sample, named.dead)
-    keys = _without(keys, hand + board + bid + dead)
+    by = _positions(sample, named.by)
+    is_history = shape.spots and by and set(sample.names) >= set(HISTORY_COLUMNS)
+    street = _positions(sample, ("street",) if is_history else ())
+    keys = _without(keys, hand + board + bid + dead + by)
     if shape.spots and not dead:
         dead = tuple(column for group in name_groups(keys, DEAD) for column in group)
         keys = _without(keys, dead)
@@ -80,11 +87,13 @@ def find_roles(sample: Sample) -> Roles:
     if shape.bids and not bid:
         bid = _find_bid(sample, keys, () if uci else hand)
     seats = (
-        seat_groups(hand, sample.names, not named.hand) if shape.seat_size and not uci else (hand,)
+        seat_groups(hand, sample.names, not named.hand)
+        if sample.request.row_shape.seat_size and not uci
+        else (hand,)
     )
     if not sample.file and not shape.game.suited and named.notation == "auto":
         _require_no_codes(sample, hand)
-    return Roles(seats, board, bid[:1], uci, dead, is_result)
+    return Roles(seats, board, bid[:1], uci, dead, by, street, is_result)
 
 
 def notes_on(roles: Roles, sample: Sample) -> Notes:
@@ -105,7 +114,7 @@ def notes_on(roles: Roles, sample: Sample) -> Notes:
         )
     all_named = named.hand and (named.board or not sample.request.game.has_board)
     for column in [] if all_named or roles.is_result else roles.others(len(sample.names)):
-        if sample.looks_like_cards(column):
+        if column not in roles.by and sample.looks_like_cards(column):
             notes.append(f"the column {sample.listed([column])} looks like cards, and is not used")
     return {printable(f"{sample.file}: {note}" if sample.file else note): 0 for note in notes}
 

@@ -113,7 +113,7 @@ class Sample(NamedTuple):
             ]
         # Many a number reads as a few faces, so it takes whole hands, or five single cards.
         hands = [column for column in among if self.mostly_holds(column, _WHOLE_FIVES)]
-        if len(hands) > 1 and self.request.shape.seat_size is None:
+        if len(hands) > 1 and self.request.row_shape.seat_size is None:
             hands = [at for at in hands if not all(map(looks_numeric, self.filled(at)))] or hands[
                 :1
             ]

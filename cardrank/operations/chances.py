@@ -16,8 +16,8 @@ from cardrank.operations.odds.every_deal import showdown_work
 from cardrank.operations.odds.exactly import count_exactly, exact_work
 from cardrank.operations.odds.holdings import Holding, Ranged, holding
 from cardrank.operations.odds.sampling import can_be_sampled, estimate
-from cardrank.operations.odds.spots import Spots
-from cardrank.operations.pots import POT, with_seats
+from cardrank.operations.odds.spots import WHOLES, Spots
+from cardrank.operations.pots import with_seats
 from cardrank.operations.protocol import BOARD, ROW, Field, Operation
 from cardrank.operations.ranking import exact_dot
 from cardrank.operations.summaries import EquitySummary
@@ -63,7 +63,9 @@ class Equity(Operation[ShareTally]):
 
     @property
     def shape(self) -> Shape:
-        return Shape.of_deal(self.verdicts.game, self.seat_size).with_cards_to_come()
+        return self.verdicts.require_street(
+            Shape.of_deal(self.verdicts.game, self.seat_size).with_cards_to_come()
+        )
 
     @property
     def fields(self) -> Sequence[Field]:
@@ -142,11 +144,14 @@ class Equity(Operation[ShareTally]):
             )
 
     def evaluate(self, batch: Batch) -> Batch:
+        batch = self._as_it_stood(batch)
         found = np.zeros((len(_MEASURES), batch["hands"].shape[1], batch.length))
         sampled = np.zeros(batch.length, np.bool_)
         for rows, seats, spots in self._spots(batch):
             if not (_has_ranges(spots) or self._is_sampled(*_size(spots))):
-                found[:3, seats[:, None], rows] = count_exactly(spots, self._job) / spots.run_outs
+                found[:3, seats[:, None], rows] = count_exactly(spots, self._job) / (
+                    WHOLES[:, None] * spots.run_outs
+                )
                 continue
             for at, row in enumerate(rows):
                 one = (
@@ -159,7 +164,6 @@ class Equity(Operation[ShareTally]):
                     found[:3, seats, row] = one.chances(self._job)
                 else:
                     found[:, seats, row] = estimate(one, self.samples or 0, self.seed or 0)
-        found[0] /= POT
         names = _MEASURES if self.samples else _MEASURES[:3]
         return batch.adding(
             sampled=sampled, **{name: each.T for name, each in zip(names, found, strict=False)}
@@ -175,7 +179,7 @@ class Equity(Operation[ShareTally]):
         return ShareTally(earlier.spots + later.spots, earlier.sampled + later.sampled, shares)
 
     def finish(self, batch: Batch, standing: ShareTally, rows_before: int) -> Batch:
-        batch = with_seats(batch, max(len(standing.shares), 2), "hands", *_MEASURES)
+        batch = with_seats(batch, len(standing.shares), "hands", *_MEASURES)
         hands, sizes = batch["hands"], count_cards(batch["hands"])
         measures = {
             name: np.where(sizes > 0, batch[name], np.nan) for name in _MEASURES if name in batch
@@ -214,14 +218,21 @@ class Equity(Operation[ShareTally]):
 
     def summary(self, total: ShareTally, rejected: int, notes: tuple[str, ...]) -> EquitySummary:
         shares = [share / _WHOLE for share in total.shares]
-        return EquitySummary(self.shape.game.name, total.spots, rejected, shares, notes)
+        return EquitySummary(self.shape.game.name, rejected, notes, total.spots, shares)
 
     def _is_sampled(self, deals: int, work: int) -> bool:
         return self.samples is not None and (deals > self.samples or work > MOST_WORK)
 
+    def _as_it_stood(self, batch: Batch) -> Batch:
+        """On the street that was asked for or, in a hand history, when the betting ended."""
+        if self.verdicts.street or "on_board" not in batch:
+            return self.verdicts.on_street(batch)
+        is_out = np.arange(batch["board"].shape[1]) < batch["on_board"][:, None]
+        return batch.adding(board=np.where(is_out, batch["board"], np.uint8(NO_CARD)))
+
     def _spots(self, batch: Batch) -> Iterator[tuple[Ints, Ints, Spots]]:
         """The rows of each size, their known seats, and their cards."""
-        shape, (hands, board) = self.shape, batch.deals
+        shape, (hands, board) = self.shape, self._as_it_stood(batch).deals
         dead = batch.get("dead", no_cards(batch.length, 0))
         sizes = [*count_cards(hands).T, count_cards(board), count_cards(dead)]
         has_ranges = (hands[:, :, 0] == RANGE).any(axis=1).view(np.uint8)
@@ -233,7 +244,7 @@ class Equity(Operation[ShareTally]):
                 for cards, size in zip([*batch.deals.seats, board, dead], sizes, strict=True)
             ]
             if len(seats := np.flatnonzero([len(each) for each in groups[:-2]])):
-                size = len(groups[seats[0]]) if shape.game.has_board else shape.seat_size or 0
+                size = max(*map(len, groups[:-2]), shape.seat_size or 0)
                 yield (
                     rows,
                     seats,

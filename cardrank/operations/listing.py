@@ -17,7 +17,7 @@ class Listing(Operation[None]):
 
     @property
     def shape(self) -> Shape:
-        return self.legal
+        return self.verdicts.require_street(self.legal) if self.verdicts else self.legal
 
     @property
     def fields(self) -> Sequence[Field]:
@@ -41,4 +41,4 @@ class Listing(Operation[None]):
         return batch.adding(hand=batch["hands"], board=board)
 
     def summary(self, total: None, rejected: int, notes: tuple[str, ...]) -> Summary:
-        return Summary()
+        return Summary(self.shape.game.name, rejected, notes)

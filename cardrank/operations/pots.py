@@ -40,6 +40,7 @@ def _half_pot(strengths: Ints) -> Ints:
 
 def with_seats(batch: Batch, seats: int, *names: str) -> Batch:
     """Give these columns, where the batch has them, the seats of the whole result."""
+    seats = 1 if "group" in batch else max(seats, 2)
     columns = {name: batch[name] for name in names if name in batch}
     return batch.adding(
         **{name: padded(each, (seats, *each.shape[2:])) for name, each in columns.items()}
@@ -63,17 +64,22 @@ class Showdown(Operation[PotTally]):
 
     @property
     def shape(self) -> Shape:
-        return Shape.of_deal(self.verdicts.game, self.seat_size)
+        return self.verdicts.require_street(Shape.of_deal(self.verdicts.game, self.seat_size))
 
     @property
     def fields(self) -> Sequence[Field]:
         hand, share = Field("hand", "cards", by_seat=True), Field("share", "fraction", by_seat=True)
+        place = Field("place", "integer", by_seat=True)
         winner = Field("winner", "integer", nullable=True)
-        return [ROW, BOARD, hand, *self.verdicts.fields(by_seat=True), share, winner]
+        return [ROW, BOARD, hand, *self.verdicts.fields(by_seat=True), share, place, winner]
 
     def evaluate(self, batch: Batch) -> Batch:
         batch = self.verdicts.evaluate(batch)
         lows = batch["low_strength"].T if "low_strength" in batch else None
+        if "group" in batch:
+            high = batch["strength"].T
+            better = sum((seat > high).astype(np.int32) for seat in high)
+            batch = batch.adding(place=np.where(high > 0, better + 1, 0).T)
         return batch.adding(chips=divide_pots(batch["strength"].T, lows).T)
 
     def tally(self, batch: Batch) -> PotTally:
@@ -94,21 +100,21 @@ class Showdown(Operation[PotTally]):
         return sums._replace(seats=max(earlier.seats, later.seats))
 
     def finish(self, batch: Batch, standing: PotTally, rows_before: int) -> Batch:
-        batch = with_seats(
-            batch, max(standing.seats, 2), "hands", "strength", "low_strength", "chips"
-        )
+        batch = with_seats(batch, standing.seats, "hands", "strength", "low_strength", "chips")
         whole = batch["chips"] == POT
         winner = np.where(whole.any(axis=1), whole.argmax(axis=1) + 1, 0).astype(np.int32)
         share = np.where(batch["strength"] > 0, batch["chips"] / POT, np.nan)
-        return self.verdicts.finish(batch).adding(share=share, winner=winner)
+        return self.verdicts.finish(batch).adding(
+            share=share, winner=None if "group" in batch else winner
+        )
 
     def notes(self, total: PotTally) -> Notes:
         note = "deals settled as they stand, with board cards still to come"
-        return {note: total.unfinished} if total.unfinished else {}
+        return {note: total.unfinished} if total.unfinished and not self.verdicts.street else {}
 
     def summary(self, total: PotTally, rejected: int, notes: tuple[str, ...]) -> ShowdownSummary:
         wins = total.wins[: total.seats].tolist()
         shares = [chips / POT for chips in total.chips[: total.seats].tolist()]
         game, ties = self.verdicts.game.name, total.deals - sum(wins)
         categories = self.verdicts.count_categories(total.counts)
-        return ShowdownSummary(game, total.deals, rejected, wins, ties, shares, categories, notes)
+        return ShowdownSummary(game, rejected, notes, total.deals, wins, ties, shares, categories)

@@ -8,11 +8,18 @@ from typing import Any, Literal, get_args
 import numpy as np
 
 from cardrank.columnar.batches import Batch
-from cardrank.columnar.ordering import places_among_equals
+from cardrank.columnar.ordering import places_among_equals, run_edges, stable_order
 from cardrank.errors import require_choice
 from cardrank.evaluator.tables import examples, ladder
 from cardrank.operations.protocol import BID, BOARD, ROW, Field, Operation
-from cardrank.operations.ranking import Tally, Ties, bid_times_rank, rank_table
+from cardrank.operations.ranking import (
+    Tally,
+    Ties,
+    bid_times_rank,
+    exact_dot,
+    rank_table,
+    ranks_in_order,
+)
 from cardrank.operations.summaries import ScoreSummary
 from cardrank.operations.verdicts import Verdicts
 from cardrank.rules.cards import Ints, look_up
@@ -35,7 +42,7 @@ class Score(Operation[Tally]):
 
     @property
     def shape(self) -> Shape:
-        return Shape.of_hand(self.verdicts.game, self.bids)
+        return self.verdicts.require_street(Shape.of_hand(self.verdicts.game, self.bids))
 
     @property
     def fields(self) -> Sequence[Field]:
@@ -86,6 +93,9 @@ class Score(Operation[Tally]):
             ranks = look_up(standing, strengths) + places_among_equals(strengths)
         else:
             ranks = look_up(standing, strengths)
+        return self._with_ranks(batch, ranks)
+
+    def _with_ranks(self, batch: Batch, ranks: Ints) -> Batch:
         if "hands" not in batch:
             batch = batch.adding(hands=look_up(examples(self.verdicts.game), batch["strength"]))
         winnings = bid_times_rank(batch["bid"], ranks, batch["row"]) if "bid" in batch else None
@@ -96,8 +106,58 @@ class Score(Operation[Tally]):
         winnings = total.total_winnings(self.ties)
         categories = self.verdicts.count_categories(total.counts)
         return ScoreSummary(
-            game.name, int(total.counts.sum()), rejected, winnings, categories, notes
+            game.name, rejected, notes, int(total.counts.sum()), winnings, categories
         )
 
     def _spread(self, tally: Tally) -> Tally:
         return tally.spread(len(ladder(self.verdicts.game).category))
+
+
+@dataclass(frozen=True)
+class ScoreWithin(Score):
+    """Ranks within groups. A batch has whole groups, so its ranks are known at once.
+
+    In rank order, groups come as they first appear. The tally has its winnings as they stand.
+    """
+
+    @property
+    def parts_ties(self) -> bool:
+        return False
+
+    def evaluate(self, batch: Batch) -> Batch:
+        batch = super().evaluate(batch)
+        keys = batch["group"].astype(np.int64) * _LAST + batch["strength"][:, 0]
+        batch = batch.take(order := stable_order(keys))
+        edges = run_edges(batch["group"])
+        firsts = np.repeat(edges[:-1], np.diff(edges))
+        equals = np.cumsum(np.diff(keys[order], prepend=-1) > 0)
+        ranks = ranks_in_order(equals, self.ties)
+        ranks = ranks - (equals[firsts] - 1 if self.ties == "dense" else firsts)
+        opening = np.minimum.reduceat(batch["row"], edges[:-1]) if batch.length else batch["row"]
+        return batch.adding(rank=ranks, opening=np.repeat(opening, np.diff(edges)))
+
+    def tally(self, batch: Batch) -> Tally:
+        tally = Tally.of(batch["strength"][:, 0], None)
+        if "bid" not in batch:
+            return tally
+        return tally._replace(
+            bid_sums=np.zeros_like(batch["bid"]),
+            bids_by_place=exact_dot(batch["bid"], batch["rank"]),
+        )
+
+    def position(self, batch: Batch) -> Ints:
+        rows: Ints = batch["row"]
+        return (
+            rows
+            if self.order == "input"
+            else np.where(batch["opening"], batch["opening"], rows + _LAST**2)
+        )
+
+    def standings(self, total: Tally, parts: Iterator[Tally]) -> Iterator[None]:
+        return repeat(None)
+
+    def finish(self, batch: Batch, standing: Ints | None, rows_before: int) -> Batch:
+        return self._with_ranks(batch, batch["rank"])
+
+    def summary(self, total: Tally, rejected: int, notes: tuple[str, ...]) -> ScoreSummary:
+        return Score(self.verdicts).summary(total, rejected, notes)

@@ -1,10 +1,11 @@
 """What a job found. As a mapping, a summary is the object that `--json` prints."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 
+@dataclass(frozen=True, eq=False)
 class Summary(Mapping[str, Any]):
     """The methods are what the command line shows of it."""
 
@@ -13,6 +14,8 @@ class Summary(Mapping[str, Any]):
     rejected: int
     notes: tuple[str, ...]
     """What was skipped or assumed."""
+    rows: int = field(default=0, kw_only=True, repr=False)
+    """All that were read. Where a deal has several, more than those scored and rejected."""
 
     def scored(self) -> tuple[int, str]:
         """How many, and of what."""
@@ -42,14 +45,11 @@ class Summary(Mapping[str, Any]):
 class ScoreSummary(Summary):
     _KEYS = ("game", "hands", "rejected", "total_winnings", "categories")
 
-    game: str
     hands: int
-    rejected: int
     total_winnings: int | None
     """None without bids."""
     categories: dict[str, int]
     """The number of hands in each category that occurs, lowest first."""
-    notes: tuple[str, ...]
 
     def answer(self) -> str | None:
         return None if self.total_winnings is None else f"Total winnings: {self.total_winnings}"
@@ -59,9 +59,7 @@ class ScoreSummary(Summary):
 class ShowdownSummary(Summary):
     _KEYS = ("game", "deals", "rejected", "wins", "ties", "pot_shares")
 
-    game: str
     deals: int
-    rejected: int
     wins: list[int]
     """Whole pots, by seat."""
     ties: int
@@ -69,7 +67,6 @@ class ShowdownSummary(Summary):
     pot_shares: list[float]
     categories: dict[str, int]
     """Over the hands of all seats."""
-    notes: tuple[str, ...]
 
     def answer(self) -> str | None:
         wins = ", ".join(map(str, self.wins))
@@ -84,12 +81,9 @@ class ShowdownSummary(Summary):
 class EquitySummary(Summary):
     _KEYS = ("game", "spots", "rejected", "pot_shares")
 
-    game: str
     spots: int
-    rejected: int
     pot_shares: list[float]
     """The sum of each seat's equities."""
-    notes: tuple[str, ...]
 
     def answer(self) -> str | None:
         shares = ", ".join(f"{share:.4f}" for share in self.pot_shares)

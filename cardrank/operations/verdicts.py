@@ -1,17 +1,22 @@
 """What a hand is worth: the columns that a score and a showdown share."""
 
 from dataclasses import dataclass
+from typing import Literal, get_args
 
 import numpy as np
 
 from cardrank.columnar.batches import Batch
+from cardrank.errors import UsageError, option, require_choice
 from cardrank.evaluator.best_five import best_fives
 from cardrank.evaluator.search import low_strengths, strengths
 from cardrank.evaluator.tables import ladder
 from cardrank.evaluator.words import descriptions
 from cardrank.operations.protocol import Field
 from cardrank.rules.cards import Ints, look_up
-from cardrank.rules.games import Game
+from cardrank.rules.games import STREETS, Game
+from cardrank.rules.legality import Shape
+
+Street = Literal["preflop", "flop", "turn", "river"]
 
 
 @dataclass(frozen=True)
@@ -19,6 +24,23 @@ class Verdicts:
     game: Game
     best_five: bool = False
     describe: bool = False
+    street: Street | None = None
+
+    def __post_init__(self) -> None:
+        require_choice("street", self.street or "river", get_args(Street))
+
+    def on_street(self, batch: Batch) -> Batch:
+        """With the board as it stood then."""
+        return (
+            batch.adding(board=batch["board"][:, : STREETS[self.street]]) if self.street else batch
+        )
+
+    def require_street(self, shape: Shape) -> Shape:
+        if self.street and not (self.game.has_board and STREETS[self.street] in shape.board_sizes):
+            raise UsageError(
+                f"a hand of {self.game.name} is not ranked with {option('street', self.street)}"
+            )
+        return shape
 
     def fields(self, by_seat: bool) -> list[Field]:
         return [
@@ -30,6 +52,7 @@ class Verdicts:
         ]
 
     def evaluate(self, batch: Batch) -> Batch:
+        batch = self.on_street(batch)
         deals, game = batch.deals, self.game
         lows = low_strengths(deals, game) if game.low_qualifier else None
         return batch.adding(strength=strengths(deals, game), low_strength=lows)

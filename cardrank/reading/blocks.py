@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 import numpy as np
 
 from cardrank.columnar.batches import Batch
+from cardrank.columnar.ordering import stable_order
 from cardrank.errors import Faults, Notes
 from cardrank.layout.dialects import BLANK
 from cardrank.notation.spans import Spans, byte_set
@@ -44,8 +45,9 @@ class Block(NamedTuple):
                 for row in bad[slice(*np.searchsorted(bad, [start, stop]))].tolist()
             }
             rows, is_last = np.arange(start, stop), stop == edges[-1]
+            part = self.batch.take(slice(start, stop))
             yield Block(
-                self.batch.take(slice(start, stop)),
+                part.adding(group=part["group"] - part["group"][0]) if "group" in part else part,
                 faults,
                 partial(_texts_of, self.texts, rows),
                 self.lines_of(rows),
@@ -53,6 +55,15 @@ class Block(NamedTuple):
                 {} if start else self.notes,
                 self.fatal,
             )
+
+    def in_order_of_groups(self) -> "Block":
+        order = stable_order(self.batch["group"])
+        places = np.argsort(order)[list(self.faults)].tolist()
+        faults = dict(zip(places, self.faults.values(), strict=True))
+        texts = partial(_texts_of, self.texts, order)
+        return self._replace(
+            batch=self.batch.take(order), faults=faults, texts=texts, lines=self.lines_of(order)
+        )
 
     def detached(self) -> "Block":
         """The same block, ready to be sent to another process."""

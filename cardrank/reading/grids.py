@@ -19,7 +19,7 @@ from cardrank.notation.spellings import Style, take_out_ranges
 from cardrank.reading.blocks import Block
 from cardrank.rules.cards import FACES, RANGE, SUITS, Ints, look_up
 from cardrank.rules.deals import Deals, no_cards
-from cardrank.rules.games import ACE_LOW
+from cardrank.rules.games import ACE_LOW, STREETS
 from cardrank.rules.seating import Written, seat
 
 Cells = Any
@@ -31,7 +31,7 @@ _UCI_FACES = np.array([0, *map(FACES.index, ACE_LOW)], np.uint8)
 class Grid:
     """A table whose columns have been given their roles."""
 
-    def __init__(self, sample: Sample, decimal: DecimalMark = None) -> None:
+    def __init__(self, sample: Sample, decimal: DecimalMark = None, watches: bool = True) -> None:
         self.request, self._sample = sample.request, sample
         self._decimal = sample.request.named.decimal or decimal
         self.roles = roles = find_roles(sample)
@@ -41,11 +41,15 @@ class Grid:
             names[-1] = "class"
         self.names = unique_names(names)
         self.others = unused if self.request.keeps_others else []
-        self._watched = [] if roles.is_result else [at for at in unused if not sample.filled(at)]
+        self._watched = [
+            at for at in unused if watches and not (roles.is_result or sample.filled(at))
+        ]
 
     @property
     def wanted(self) -> list[int]:
-        return sorted({*self.roles.used, *self.others, *self._watched})
+        return sorted(
+            {*self.roles.used, *self.roles.by, *self.roles.street, *self.others, *self._watched}
+        )
 
     def read(
         self,
@@ -85,11 +89,13 @@ class Grid:
             )
 
         def seats(at: int) -> Written:
-            is_one_seat = request.style.ranges and len(roles.hand) > 1
+            is_one_seat = request.style.ranges and (len(roles.hand) > 1 or roles.by)
             style = request.style._replace(ranges="seat") if is_one_seat else request.style
             written = read_column(texts := _texts(cells(at)), style, request.by_array)
             add_ranges(ranges, written, texts, style)
-            is_null_unknown = roles.is_result and request.shape.seat_size and at in roles.hand[:2]
+            is_null_unknown = (
+                roles.is_result and request.row_shape.seat_size and at in roles.hand[:2]
+            )
             return written.with_blanks_unknown() if is_null_unknown else written
 
         if roles.uci:
@@ -97,7 +103,7 @@ class Grid:
             hand = [[self._uci_cards(cells(suit), cells(rank), faults) for suit, rank in pairs]]
         else:
             hand = [[seats(at) for at in group] for group in roles.seats]
-        deals, seating_faults = seat(hand, [cards(at) for at in roles.board], request.shape)
+        deals, seating_faults = seat(hand, [cards(at) for at in roles.board], request.row_shape)
         batch, faults = as_batch(deals, ranges), seating_faults | faults
         if roles.dead:  # They are gathered as a board is.
             nobody = Written(no_cards(batch.length, 0), [""])
@@ -108,6 +114,17 @@ class Grid:
         for at in roles.bid:
             batch["bid"], bid_faults = self._numbers(cells(at))
             faults = with_bid_faults(faults, bid_faults, request)
+        if roles.by:
+            from cardrank.reading.keys import read_keys
+
+            batch["key"], batch["bucket"], is_empty = read_keys([as_arrow(at) for at in roles.by])
+            reason = f"{self._sample.listed(roles.by)} is empty, so the row is in no group"
+            faults = dict.fromkeys(np.flatnonzero(is_empty).tolist(), reason) | faults
+        for at in roles.street:
+            streets = map(_texts(cells(at)).text, range(batch.length))
+            batch["on_board"] = np.array(
+                [STREETS.get(each, STREETS["river"]) for each in streets], np.int8
+            )
         if self.others:
             from cardrank.columnar import arrow
 

@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -14,6 +14,7 @@ from cardrank.errors import InputError, UsageError, counted, naming, printable, 
 from cardrank.layout.requests import Request
 from cardrank.reading.blocks import Block, Reader
 from cardrank.reading.folders import Partition, files_in, partition_of
+from cardrank.reading.history_signs import history_format
 from cardrank.reading.json_arrays import OPENING, as_json_lines
 from cardrank.reading.streams import Stream, as_utf8, decompressed, read_some
 from cardrank.reading.text import TextReader
@@ -83,29 +84,39 @@ def _stamp(path: Path) -> tuple[int, int] | None:
 
 
 def _parts(folder: Path) -> list[Source]:
-    parts, skipped = [], []
-    for path in files_in(folder):
-        if (stamp := _stamp(path)) and _is_part(path):
-            parts.append(
-                Source(
-                    str(path), path.absolute(), stamp, partition_of(path, folder), folder.absolute()
-                )
-            )
-        else:
-            skipped.append(str(path.relative_to(folder)))
+    """Its Parquet files or, if it has none, its hand histories."""
+    kinds = {path: _stamp(path) and _kind_of_part(path) for path in files_in(folder)}
+    wanted = "Parquet" if "Parquet" in kinds.values() else "history"
+    parts = [
+        Source(
+            str(path), path.absolute(), _stamp(path), partition_of(path, folder), folder.absolute()
+        )
+        for path, kind in kinds.items()
+        if kind == wanted
+    ]
     if not parts:
-        raise InputError(f"{folder}: the folder has no Parquet parts; name other files one by one")
-    if skipped:
+        raise InputError(
+            f"{folder}: the folder has no Parquet parts or hand histories; name its files"
+        )
+    if skipped := [str(path.relative_to(folder)) for path, kind in kinds.items() if kind != wanted]:
         listed = shortened(", ".join(skipped))
         note = f"{folder}: {counted(len(skipped), 'file')} of another kind, not read: {listed}"
         parts[0] = parts[0]._replace(note=printable(note))
     return parts
 
 
-def _is_part(path: Path) -> bool:
+def _kind_of_part(path: Path) -> str | None:
     with path.open("rb") as file:
-        magic = decompressed(Stream(file.read), str(path)).peek(4)
-    return magic == b"PAR1" or ".parquet" in map(str.lower, path.suffixes[-2:])
+        stream = decompressed(Stream(file.read), str(path))
+        if stream.peek(4) == b"PAR1" or ".parquet" in map(str.lower, path.suffixes[-2:]):
+            return "Parquet"
+        with suppress(InputError):
+            return "history" if history_format(as_utf8(stream, ""), str(path)) else None
+    return None
+
+
+def is_history(source: Source) -> bool:
+    return bool(source.path and source.stamp) and _kind_of_part(source.path or Path()) == "history"
 
 
 @contextmanager
@@ -149,6 +160,14 @@ def open_stream(source: Source, file: BinaryIO, request: Request, stack: ExitSta
     if name.lower().endswith((".parquet", ".xlsx")) and not magic:
         raise InputError(f"{name}: the file is empty, so it is truncated or corrupt")
     text = as_utf8(stream, name)
+    if (history := history_format(text, name)) == "PokerStars":
+        from cardrank.reading.pokerstars import StarsReader
+
+        return StarsReader(name, text, request)
+    if history:
+        from cardrank.reading.phh import PhhReader
+
+        return PhhReader(name, text, request)
     if OPENING.match(text.peek(4096)):
         text = as_json_lines(text, name)
     return TextReader(name, text, file if text is raw and source.stamp else None, request)

@@ -21,6 +21,8 @@ POKER_ORDER = (
 FIVE_OF_A_KIND = "five of a kind"
 GROUPS_ONLY = (HIGH_CARD, ONE_PAIR, TWO_PAIR, THREE_OF_A_KIND, FULL_HOUSE, FOUR_OF_A_KIND)
 ACE_LOW = "A23456789TJQK"
+STREETS = {"preflop": 0, "flop": 3, "turn": 4, "river": 5}
+"""The cards on the board."""
 MOST_SEATS = 10
 HIGHEST_BID = 10**12
 

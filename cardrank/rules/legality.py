@@ -97,8 +97,10 @@ def _miscount(in_seats: list[int], unknown: int, on_board: int, shape: Shape) ->
         return f"1 seat of {counted(sizes[0], kind)}, but {shape.sizes_of_seats()}"
     else:
         usual = sizes[0] if sizes[0] in shape.hand_sizes else shape.seat_size
+        # Seats that could take no more cards are whole, whatever the default size.
+        is_open = shape.has_open_seats and set(sizes) != {max(shape.hand_sizes)}
         for seat, size in enumerate(in_seats, 1):
-            if size > shape.seat_size if shape.has_open_seats else size not in (0, usual):
+            if size > shape.seat_size if is_open else size not in (0, usual):
                 return f"seat {seat} has {counted(size, 'card')}, but {shape.sizes_of_seats()}"
     if on_board not in shape.board_sizes:
         return _wrong_size(on_board, "board card", shape.board_sizes, game)

@@ -4,14 +4,15 @@ import os
 import re
 import stat
 import sys
-from collections.abc import Collection, Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from cardrank.errors import UsageError, naming, printable
 from cardrank.writing.signals import uninterrupted
 
+STANDARD_OUTPUT = Path("/dev/stdout")
 PART_NAME = "part-{:06}.parquet"
 _OTHER_SUFFIXES = """7z arrow br bz2 db feather gz json jsonl lz4 lzma ndjson ods orc pq tar tgz
     tsv xls xlsx xz zip zst"""
@@ -43,10 +44,12 @@ class Staging:
 
     def output(self, name: Path, folder: bool = False) -> Path:
         """Where to write the file, or the folder of parts, that will become `name`."""
+        if _descriptor(name) is not None:
+            return name
         with suppress(FileNotFoundError):
             status = name.stat()
             is_device = not (stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode))
-            if is_device or _descriptor(name) is not None:
+            if is_device:
                 return name  # A stream cannot be replaced, only added to.
         target = name.resolve()
         self._require_replaceable(target, name)
@@ -87,15 +90,23 @@ class Staging:
             raise UsageError(f"{name} is a folder, and not one that holds only an earlier result")
 
 
-def open_output(path: Path) -> BinaryIO:
-    """Opening /dev/stdout again would give it an offset of its own, so its descriptor is copied."""
-    descriptor = _descriptor(path)
-    return path.open("ab") if descriptor is None else os.fdopen(os.dup(descriptor), "wb")
+@contextmanager
+def open_output(path: Path) -> Iterator[BinaryIO]:
+    """Opening /dev/stdout again would give it an offset of its own, so its descriptor is used."""
+    if (descriptor := _descriptor(path)) == 1 and hasattr(sys.stdout, "buffer"):
+        sys.stdout.flush()
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+        return
+    with path.open("ab") if descriptor is None else os.fdopen(os.dup(descriptor), "wb") as file:
+        yield file
 
 
 def _descriptor(path: Path) -> int | None:
-    numbered = re.fullmatch(r"/(?:dev|proc/self)/fd/(\d+)", str(path))
-    return int(numbered[1]) if numbered else {"/dev/stdout": 1, "/dev/stderr": 2}.get(str(path))
+    numbered = re.fullmatch(r"/(?:dev|proc/self)/fd/(\d+)", path.as_posix())
+    return (
+        int(numbered[1]) if numbered else {"/dev/stdout": 1, "/dev/stderr": 2}.get(path.as_posix())
+    )
 
 
 def misnamed(name: Path | None, kind: str) -> tuple[str, ...]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +27,8 @@ class TableWriter:
     ) -> None:
         """Any final `name` but a .parquet gets CSV. `kinds` has those of our own columns."""
         with naming(name):
-            self._file, self._name = open_output(path), name
+            self._closing, self._name = ExitStack(), name
+            self._file = self._closing.enter_context(open_output(path))
         self._parquet, self._kinds, self._metadata = (
             name.suffix.lower() == ".parquet",
             kinds,
@@ -40,7 +41,7 @@ class TableWriter:
 
     def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
         # After an error the file is discarded, and a second one would only hide the first.
-        with suppress(OSError) if error else naming(self._name), self._file:
+        with suppress(OSError) if error else naming(self._name), self._closing:
             if self._writer:
                 self._writer.close()
 

@@ -32,21 +32,24 @@ SPOTS = "seat_size=None, hand=None, board=None, dead=None, samples=None, seed=No
 SIGNATURES |= {
     "equity": f"spots, game='holdem', *, {SPOTS}, {FRAME}",
     "equity_file": f"paths, game='holdem', {OUTPUT}, {SPOTS}, {JOB}",
+    "decode": "cards, game='poker'",
     "strength_table": "game='poker'",
 }
+GROUPS = "describe=False by=None street=None"
 LATER = {
     "read_hands": "decimal=None sheet=None",
-    "rank": "decimal=None describe=False",
-    "total_winnings": "decimal=None",
-    "evaluate": "describe=False",
-    "showdown": "describe=False",
-    "equity": "describe=False",
-    "score_file": "decimal=None sheet=None describe=False",
-    "showdown_file": "sheet=None describe=False",
-    "equity_file": "sheet=None describe=False",
+    "rank": f"decimal=None {GROUPS}",
+    "total_winnings": "decimal=None by=None street=None",
+    "evaluate": "describe=False street=None",
+    "showdown": GROUPS,
+    "equity": GROUPS,
+    "score_file": f"decimal=None sheet=None {GROUPS} errors='raise'",
+    "showdown_file": f"sheet=None {GROUPS} errors='raise'",
+    "equity_file": f"sheet=None {GROUPS} errors='raise'",
 }
 SHARED_FLAGS = """--game --no-wheel --trips-beat-straight --hand --board --notation -o --output
-    --best-five --rejects --json --plot --threads --memory --scheduler --sheet --describe"""
+    --best-five --rejects --json --plot --threads --memory --scheduler --sheet --describe
+    --by --street --errors"""
 FLAGS = {
     "score": f"{SHARED_FLAGS} --ties --order --bid --decimal",
     "showdown": f"{SHARED_FLAGS} --seat-size",

@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from distributed import Client, LocalCluster
-from support import EXAMPLE_TEXT, camel_rows, camel_text, read_csv
+from support import EXAMPLE_TEXT, ROOT, camel_rows, camel_text, read_csv, seat_rows
 
 import cardrank
 from cardrank.engine.dask_workers import connected
@@ -220,3 +220,21 @@ def test_equity(samples, client, write, tmp_path):
     options = {"samples": samples, "rejects": tmp_path / "bad.csv"}
     assert_same(cardrank.equity_file, path, client, tmp_path, **options)
     assert [int(row["line"]) for row in read_csv(tmp_path / "bad.csv")] == list(range(3, 80, 4))
+
+
+@pytest.mark.parametrize("job", [cardrank.showdown_file, cardrank.equity_file, cardrank.score_file])
+def test_a_seat_a_row(job, client, write, tmp_path):
+    rows = seat_rows(400).sample(frac=1, random_state=0)
+    rows.loc[[5, 300], "hand"] = "Ah Xx"
+    paths = [
+        write(rows[:700].to_csv(index=False), "a.csv"),
+        write(rows[700:].to_parquet(), "b.parquet"),
+    ]
+    options = {"game": "holdem", "by": "deal", "rejects": tmp_path / "bad.csv"}
+    assert_same(job, paths, client, tmp_path, **options)
+    assert job(paths, scheduler=client, memory=MANY_SMALL_TASKS, **options) == job(paths, **options)
+
+
+def test_histories(client, tmp_path):
+    for job in (cardrank.showdown_file, cardrank.equity_file):
+        assert_same(job, ROOT / "data" / "histories", client, tmp_path, game="holdem")

@@ -8,7 +8,7 @@ from cardrank.distinct import kinds_of_row
 from cardrank.operations.odds.by_faces import applies, count_by_faces, faces_work
 from cardrank.operations.odds.every_deal import count_every_deal, showdown_work
 from cardrank.operations.odds.spots import Counts, Spots
-from cardrank.rules.cards import JOKER, Cards, Ints, face_of, suit_of
+from cardrank.rules.cards import JOKER, Ints, face_of, suit_of
 
 _WORTH_REMEMBERING = 1000  # Units of work. Looking a spot up takes about 50.
 _MOST_REMEMBERED = 1 << 17
@@ -50,10 +50,11 @@ def _renamed(spots: Spots) -> tuple[Spots, Ints]:
     """Put seats, suits and cards in an order that seldom depends on their names."""
     seat_order = np.arange(len(spots.seats))[:, None].repeat(spots.rows, axis=1)
     if len(set(map(len, spots.seats))) == 1:
-        seats: Cards = np.sort(np.array(spots.seats), axis=1)
+        seats = np.stack([np.sort(seat, axis=0) for seat in spots.seats])
         faces = (np.uint64(1) << (np.uint64(3) * face_of(seats))).sum(axis=1)
         seat_order = np.argsort(faces, axis=0, kind="stable")
-        spots = spots._replace(seats=list(np.take_along_axis(seats, seat_order[:, None], axis=0)))
+        moved = seats[seat_order, :, np.arange(spots.rows)].transpose(0, 2, 1)
+        spots = spots._replace(seats=list(moved))
     signatures, columns = np.zeros((4, spots.rows), np.uint64), np.arange(spots.rows)
     for cards in spots.groups:
         for card in cards:

@@ -13,8 +13,7 @@ from cardrank.evaluator.search import best_strengths
 from cardrank.notation.ranges import read_range
 from cardrank.operations.odds.every_deal import DEALS_AT_ONCE, run_out_places
 from cardrank.operations.odds.exactly import count_exactly, exact_work
-from cardrank.operations.odds.spots import Spots
-from cardrank.operations.pots import POT
+from cardrank.operations.odds.spots import WHOLES, Spots
 from cardrank.rules.cards import JOKER, Cards, Ints
 from cardrank.rules.games import Game
 from cardrank.rules.seating import Unreadable
@@ -97,7 +96,7 @@ class Ranged(NamedTuple):
         for spots, weights in self.every_pairing():
             sums += np.einsum("msr,r->ms", count_exactly(spots, job), weights)
             total += weights.sum() * spots.run_outs
-        return sums / total
+        return sums / (WHOLES * total)
 
     def _work_by_pairings(self) -> int:
         alike = self._symmetries() if len(self.spot.board) == 0 else 1
@@ -152,7 +151,7 @@ class Ranged(NamedTuple):
                     board, best_strengths(held, boards, spot.game), held, weights.take(hand, axis=1)
                 )
         *wins, ties = sums / sums.sum()
-        return np.array([[POT * (each + ties / 2) for each in wins], wins, [ties, ties]])
+        return np.array([[each + ties / 2 for each in wins], wins, [ties, ties]])
 
 
 def _duels(board: Ints, strengths: Ints, hands: Cards, weights: Floats) -> Floats:

@@ -6,7 +6,7 @@ import numpy as np
 
 from cardrank.operations.odds.every_deal import DEALS_AT_ONCE
 from cardrank.operations.odds.holdings import Floats, Ranged
-from cardrank.operations.odds.spots import Spots, measures
+from cardrank.operations.odds.spots import WHOLES, Spots, measures
 from cardrank.operations.pots import POT
 from cardrank.rules.cards import Cards
 from cardrank.stopping import stop_if_asked
@@ -24,8 +24,8 @@ def estimate(spot: Spots | Ranged, samples: int, seed: int) -> Floats:
         chips = spots.settled(_draw(spots, random)[:, None])[:, 0]
         sums[:3] += measures(chips).sum(axis=2)
         sums[3] += np.square(chips, dtype=np.int64).sum(axis=1)
-    means = sums / samples
-    means[3] = np.sqrt(np.maximum(means[3] - means[0] ** 2, 0) / max(samples - 1, 1)) / POT
+    means = sums / (samples * np.vstack([WHOLES, POT**2]))
+    means[3] = np.sqrt(np.maximum(means[3] - means[0] ** 2, 0) / (samples - 1))
     return means
 
 

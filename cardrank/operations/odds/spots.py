@@ -13,6 +13,8 @@ from cardrank.rules.games import Game
 
 Counts = Ints
 """By measure, seat and spot, over all run-outs. The measures are chips, whole pots and parts."""
+WHOLES = np.array([[POT], [1], [1]])
+"""By measure, its count in one run-out where it is certain."""
 
 
 class Spots(NamedTuple):

@@ -1,0 +1,240 @@
+"""Hand histories as they are really saved, whole and damaged."""
+
+import gzip
+import re
+
+import pandas as pd
+import pytest
+from support import CASES, ROOT, blocks_of, read_csv
+
+import cardrank
+
+TEXT = (CASES / "deals" / "history.txt").read_text()
+HANDS = TEXT.split("\n\n\n\n")
+PHH = (ROOT / "data" / "histories" / "saturday.phh").read_text()
+WINNERS = [("1", 1, 2), ("3", 1, 5), ("4", 1, 5), ("4", 2, 2)]
+pytestmark = pytest.mark.filterwarnings("ignore:.*left out")
+
+
+@pytest.fixture
+def settle(write, tmp_path):
+    def settle(text, game="holdem", size=1 << 20):
+        output, rejects = tmp_path / "out.parquet", tmp_path / "bad.csv"
+        summary = cardrank.showdown_file(
+            write(text), game, output=output, rejects=rejects, memory=blocks_of(size)
+        )
+        rows = pd.read_parquet(output)
+        winners = list(rows[rows["share"] == 1][["hand_id", "run", "seat"]].itertuples(False, None))
+        return winners, rows, read_csv(rejects), summary.notes
+
+    return settle
+
+
+def test_the_worked_history(write):
+    seats = cardrank.read_hands(write(TEXT), "holdem")
+    assert list(seats) == ["hand_id", "run", "seat", "player", "hand", "board", "street"]
+    assert seats["player"].tolist()[:4] == ["a: [Ah Ad]", "b b", "b b", "c"]
+    assert seats["hand"].isna().tolist() == [False, False, True, *[False] * 5]
+    equities = cardrank.equity(seats)["equity"]
+    assert equities[[0, 5, 7]].tolist() == pytest.approx([536 / 990, 0.462144572, 0.462144572])
+    summary = cardrank.equity_file(write(TEXT))
+    assert (summary.spots, summary.pot_shares[0]) == (4, pytest.approx(536 / 990))
+    assert summary.notes == ("hands left out, as they ended in a fold: 1",)
+
+
+@pytest.mark.parametrize("size", [50, 1 << 20])
+@pytest.mark.parametrize(
+    "text",
+    [
+        TEXT,
+        "\ufeff" + "\n\ufeff".join(HANDS).replace("\n", "\r\n"),
+        TEXT.replace("\n", "\r"),
+        TEXT.encode("utf-16"),
+        gzip.compress(TEXT.encode()),
+        TEXT.replace("Stars Hand #1", "Stars Game #1").replace(
+            "Stars Hand #3", "Stars Zoom Hand #3"
+        ),
+        TEXT.replace("SHOW DOWN", "SHOWDOWN"),
+        TEXT.replace(":  Hold'em", ": Tournament #9, $1+$0.10 USD Hold'em").replace(
+            " in chips", " in chips, $5 bounty"
+        ),
+        TEXT.replace("Hand #4: ", "Home Game Hand #4: {Club Omaha}"),
+        TEXT.replace(
+            "Seat 5: c ($", "Seat 3: nap ($9 in chips) is sitting out\nSeat 5: c ($"
+        ).replace("\n*** HOLE", "\nnap: sits out\n*** HOLE"),
+        TEXT.replace(
+            "*** SHOW DOWN ***",
+            'c said, "PokerStars Hand #9: *** RIVER *** [As]"\n'
+            'x [observer] said, "b b: folds"\n*** SHOW DOWN ***',
+        ),
+        TEXT.replace("b b: mucks hand", "b b: shows [Ac]"),
+        TEXT.replace("b b", "c: folds"),
+        TEXT.replace("b b", "(b) [Kd] said"),
+        "Your hands, as requested\n\n"
+        + TEXT.replace("PokerStars", "*********** # 1 **************\nPokerStars"),
+    ],
+    ids=range(15),
+)
+def test_histories_as_they_are_saved(text, size, settle):
+    winners, rows, bad, _ = settle(text, size=size)
+    assert (winners, len(rows), bad) == (WINNERS, 8, [])
+
+
+def test_a_mucked_hand_that_was_seen_and_names_that_stay_text(settle, write, tmp_path):
+    text = TEXT.replace("(big blind) mucked", "(big blind) mucked [3c 3d]").replace("b b", "=007")
+    assert settle(text)[1].loc[2, ["hand", "share", "player"]].tolist() == ["3c 3d", 0, "=007"]
+    cardrank.showdown_file(write(text), "holdem", output=tmp_path / "out.csv")
+    assert read_csv(tmp_path / "out.csv")[2]["player"] == "'=007"
+
+
+@pytest.mark.parametrize(
+    ("title", "game", "shares"),
+    [("Omaha", "omaha", [0, 1]), ("Omaha Hi/Lo", "omaha-hi-lo", [0.5, 0.5])],
+)
+def test_omaha(title, game, shares, settle):
+    text = (
+        HANDS[0]
+        .replace("Hold'em", title)
+        .replace("[As Ks]", "[As Ks 8c Jd]")
+        .replace("[Qd Qh]", "[Qd Qh Jc Th]")
+    )
+    _, rows, _, notes = settle(text + "\n" + HANDS[2], game)
+    assert rows["share"].tolist() == shares
+    assert notes == ("hands left out, as they are of holdem (game='holdem' reads them): 1",)
+
+
+@pytest.mark.parametrize("size", [50, 1 << 20])
+@pytest.mark.parametrize(
+    ("damage", "reason"),
+    [
+        (lambda hand: hand[: hand.index("*** TURN")], "cut off"),
+        (lambda hand: hand[: hand.index("Seat 2: b b (big")], "cut off"),
+        (lambda hand: hand.replace("PokerStars", "Pok"), "without its title"),
+        (lambda hand: hand.replace("9c", "9x"), "9x is not a card"),
+        (lambda hand: hand.replace("shows [Tc 9c]", "shows [Tc 8c]"), "do not agree"),
+        (lambda hand: hand.replace("[Td 5h 5s] [Kd]", "[Td 5h 6s] [Kd]"), "board changes"),
+        (lambda hand: re.sub(r"\*\*\* RIVER.*\n|Board.*\n", "", hand), "not whole"),
+        (lambda hand: re.sub("Seat 2: b b .\\$.*\n", "", hand), "has no seat"),
+        (lambda hand: hand.replace("Tc", "Td"), "Td is dealt twice"),
+    ],
+)
+def test_a_damaged_hand_is_a_bad_row_and_the_others_are_kept(damage, reason, size, settle):
+    before = "\n\n".join(HANDS[:2]) + "\n\n"
+    winners, _, bad, _ = settle(before + damage(HANDS[2]) + "\n\n" + HANDS[3], size=size)
+    assert winners == [WINNERS[0], *WINNERS[2:]]
+    assert {int(row["line"]) for row in bad} == {before.count("\n") + 1}
+    assert all(reason in row["reason"] for row in bad)
+
+
+def test_hands_cut_off_in_mid_line_at_either_end_or_cancelled(settle):
+    cancelled = HANDS[1][: HANDS[1].index("*** HOLE")] + "Hand cancelled\n*** SUMMARY ***\n"
+    winners, _, bad, notes = settle(HANDS[0][200:] + "\n" + cancelled + HANDS[0][:300] + HANDS[2])
+    assert winners == [WINNERS[1]]
+    assert [row["reason"] for row in bad] == ["a hand without its title", "the hand is cut off"]
+    assert notes == ("hands left out, as they were cancelled: 1",)
+
+
+@pytest.mark.parametrize(
+    "title",
+    ["Poker Hand #HD123: Hold'em No Limit", "Full Tilt Poker Game #123: Table A", "#Game No : 123"],
+)
+def test_another_site_gets_one_line(title, cli, write):
+    outcome = cli("showdown", write(title + HANDS[2][HANDS[2].index("\n") :]), "--game", "holdem")
+    assert (outcome.status, outcome.err.count("\n")) == (1, 1)
+    assert "another site" in outcome.err
+
+
+def phh(variant, *actions):
+    return f"variant = '{variant}'\nactions = {list(actions)}\n"
+
+
+@pytest.mark.parametrize(
+    ("game", "text", "hands", "shares"),
+    [
+        (
+            "holdem",
+            PHH.replace("sm AhKh", "sm -  # As dealt").replace(
+                "'p3 f',", "'', '# A pause', 'p3  f',"
+            ),
+            ["Ah Kh", "Qs Qd"],
+            [0, 1],
+        ),
+        (
+            "holdem",
+            PHH.replace("dh p1 AhKh", "dh p1 ????").replace("sm AhKh", "sm ??Kh"),
+            [None, "Qs Qd"],
+            [None, 1],
+        ),
+        (
+            "holdem",
+            PHH.replace("'d db 5s',", "'d db 5s', 'd db Ac2c3d4h9s',"),
+            ["Ah Kh", "Qs Qd"] * 2,
+            [0, 1, 1, 0],
+        ),
+        (
+            "deuce-to-seven",
+            phh(
+                "N2L1D",
+                "d dh p1 KsQd7h4c2d",
+                "d dh p2 ??????????",
+                "p1 sd KsQd",
+                "p2 sd ??",
+                "d dh p1 5s3h",
+                "d dh p2 ??",
+                "p1 sm -",
+                "p2 sm 8c6d5c3c2c",
+            ),
+            ["7h 4c 2d 5s 3h", "8c 6d 5c 3c 2c"],
+            [1, 0],
+        ),
+        (
+            "ace-to-five",
+            phh(
+                "FR",
+                "d dh p1 ????2c",
+                "d dh p2 KsKdKh",
+                "p1 pb",
+                "d dh p1 3c4c5cJd",
+                "d dh p2 QsQdQhJs",
+                "p1 sm Ac9d2c3c4c5cJd",
+                "p2 sm",
+            ),
+            ["2c 3c 4c 5c Jd Ac 9d", "Ks Kd Kh Qs Qd Qh Js"],
+            [1, 0],
+        ),
+    ],
+    ids=range(5),
+)
+def test_phh(game, text, hands, shares, settle):
+    _, rows, bad, _ = settle(text, game)
+    assert not bad
+    assert rows[["hand", "share"]].astype(object).where(rows.notna(), None).T.values.tolist() == [
+        hands,
+        shares,
+    ]
+
+
+@pytest.mark.parametrize("size", [50, 1 << 20])
+@pytest.mark.parametrize(
+    ("old", "new", "reason"),
+    [
+        ("]\nplayers", "\nplayers", "not TOML"),
+        ("'d db 5s',", "", "cut off"),
+        ("p2 cc", "p7 cc", "not an action"),
+        ("sm AhKh", "sm AhKd", "without being dealt"),
+        ("Jc6d", "Jc6", "is not cards"),
+        (", 'Cy'", "", "`players`"),
+    ],
+)
+def test_a_damaged_phh_hand(old, new, reason, size, settle):
+    text = f"# Three hands\n[1]\n{PHH}\n[2]\n{PHH.replace(old, new)}\n[3]\n{PHH}"
+    text += "seats = [4, 9, 1]\nhand = 7654321\n"
+    winners, _, [bad], _ = settle(text, size=size)
+    assert [(name[-11:], seat) for name, _, seat in winners] == [("hands.txt#1", 2), ("7654321", 9)]
+    assert (int(bad["line"]), reason in bad["reason"]) == (text.splitlines().index("[2]") + 1, True)
+
+
+def test_a_history_needs_a_game_with_seats_and_mixes_with_no_table(cli, write):
+    assert "for showdown or equity" in cli("score", write(TEXT)).err
+    outcome = cli("showdown", write(TEXT), write("AhKh QsQd | 2c3c4c", "b"), "--game", "holdem")
+    assert "cannot be one input" in outcome.err
