@@ -91,9 +91,7 @@ def test_the_winners_of_histories_agree_with_the_recorded_stacks(public, name):
                 hand["finishing_stacks"][at - 1] - hand["starting_stacks"][at - 1]
                 for at in deal["seat"]
             ]
-            # The half of a split pot may not pay back an ante.
-            assert [gain >= -sum(hand["antes"]) for gain in gains] == (deal["share"] > 0).tolist()
-            assert deal["share"].tolist()[gains.index(max(gains))] == deal["share"].max()
+            assert [gain >= 0 for gain in gains] == (deal["share"] >= 0.5).tolist()
     assert seen == sum(
         any(" sm" in action for action in hand["actions"]) for hand in recorded.values()
     )

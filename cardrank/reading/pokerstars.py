@@ -27,7 +27,7 @@ _RESULT = re.compile(r"(?: \([^()]*\))* (folded|showed|mucked)(?: \[([^]]*)])?")
 _BOARD = re.compile(r"(?:(FIRST|SECOND|THIRD) )?Board \[([^]]*)]")
 _SUMMARY = "\n*** SUMMARY ***"
 _MORE_OF_A_HAND = re.compile(r"\n(?:[^\n]+\n)?(?:Table '|\*\*\* [A-Z])")
-_SIGNS_OF_A_SHOWDOWN = re.compile("SHOW|shows|showed|muck")
+_SIGNS_OF_A_SHOWDOWN = ("SHOW", ": shows", " showed", " muck")
 
 
 class StarsReader(HistoryReader):
@@ -71,15 +71,14 @@ class StarsReader(HistoryReader):
             return entry.name, "hands left out, as they were cancelled"
         if not has_summary or "\nTotal pot" not in summary:
             raise Unreadable("the hand is cut off")
-        title, *lines = play.split("\n")
-        game, size = _game_of(title)
+        game, size = _game_of(play.partition("\n")[0])
         if game != self.game:
             return entry.name, of_another_game(game)
         if play.count("\n*** HOLE CARDS ***") != 1:
             raise Unreadable("the hand does not deal its hole cards once")
-        if not _SIGNS_OF_A_SHOWDOWN.search(entry.text) and "fold" in entry.text:
+        if not any(sign in entry.text for sign in _SIGNS_OF_A_SHOWDOWN) and "fold" in entry.text:
             return entry.name, ENDED_IN_A_FOLD
-        return entry.name, _Replay(lines, summary.split("\n"), size).finish()
+        return entry.name, _Replay(play.split("\n")[1:], summary.split("\n"), size).finish()
 
 
 def _opens_a_hand(text: str, at: int) -> bool:
@@ -101,16 +100,15 @@ def _game_of(title: str) -> tuple[str, int]:
 
 
 class _Replay:
-    """Lines are matched against the seats' names, longest first, as a name may hold anything."""
+    """One hand, line by line. A name may hold anything, so lines are read from their ends."""
 
     def __init__(self, lines: list[str], summary: list[str], size: int) -> None:
         self._size, self._street = size, "preflop"
         dealing = next(at for at, line in enumerate(lines) if line.startswith("*** HOLE CARDS ***"))
         seats = [seat for line in lines[:dealing] if (seat := _SEAT.fullmatch(line))]
-        self._seats = {
-            seat[2]: int(seat[1]) for seat in sorted(seats, key=lambda seat: -len(seat[2]))
-        }
-        if not len(seats) == len(self._seats) == len(set(self._seats.values())):
+        self._seats = {seat[2]: int(seat[1]) for seat in seats}
+        self._names = {f"Seat {seat[1]}": seat[2] for seat in seats}
+        if not len(seats) == len(self._seats) == len(self._names):
             raise Unreadable("a seat or a player is listed twice")
         self._cards: dict[str, list[str]] = {}  # Of each player who took part.
         self._folded: set[str] = set()
@@ -135,27 +133,25 @@ class _Replay:
         return Finish(seats, list(map(" ".join, boards)), self._street)
 
     def _play(self, lines: list[str]) -> None:
-        street, speaker = (
-            "preflop",
-            re.compile(
-                f"(Dealt to )?({'|'.join(map(re.escape, self._seats))})(?(1) \\[([^]]*)]$|: )"
-            ),
-        )
+        street = "preflop"
         for line in lines:
             if line.endswith('"') and ' said, "' in line:
                 continue
-            if who := speaker.match(line):
-                if who[1]:
-                    self._see(who[2], who[3])
-                elif action := _ACTION.match(line, who.end()):
-                    self._see(who[2], action[3])
-                    self._street = street if action[1] or action[2] else self._street
-                    self._folded |= {who[2]} if action[1] == "folds" else set()
+            name, colon, rest = line.rpartition(
+                ": "
+            )  # A name may hold a colon, but no action does.
+            if colon and (action := _ACTION.match(rest)) and not line.startswith("Uncalled bet"):
+                self._see(name, action[3])
+                if action[1] == "folds":
+                    self._folded.add(name)
+                if action[1] or action[2]:
+                    self._street = street
+            elif line.startswith("Dealt to ") and line[9:] not in self._seats:
+                name, _, cards = line[9:].rpartition(" [")
+                self._see(name, cards.rstrip("]"))
             elif dealt := _STREET.fullmatch(line):
                 street = dealt[2].lower()
-                self._deal(dealt[1], re.findall(r"[^\s[\]]+", dealt[3]))
-            elif _ACTION.match(line.rpartition(": ")[2]) and not line.startswith("Uncalled"):
-                raise Unreadable("a player acts who has no seat")
+                self._deal(dealt[1], dealt[3].replace("[", " ").replace("]", " ").split())
 
     def _deal(self, run: str | None, cards: list[str]) -> None:
         before = self._boards.get(run, self._boards.get(None, []))
@@ -168,17 +164,22 @@ class _Replay:
             self._boards.get(board[1], board[2].split())
         ):
             raise Unreadable("the summary has another board")
-        for name, number in self._seats.items():
-            if line.startswith(start := f"Seat {number}: {name}") and (
-                result := _RESULT.match(line, len(start))
-            ):
-                self._see(name, result[2])
-                self._summed_up.add(name)
-                self._folded |= {name} if result[1] == "folded" else set()
+        seat, _, rest = line.partition(": ")
+        name = self._names.get(seat)
+        if name and rest.startswith(name) and (result := _RESULT.match(rest, len(name))):
+            self._see(name, result[2])
+            self._summed_up.add(name)
+            if result[1] == "folded":
+                self._folded.add(name)
 
     def _see(self, name: str, text: str | None) -> None:
         """A player takes part, and perhaps shows cards. Fewer than a whole hand are as none."""
-        known, cards = self._cards.setdefault(name, []), (text or "").split()
+        if name not in self._seats:
+            raise Unreadable("a player acts who has no seat")
+        known = self._cards.setdefault(name, [])
+        if not text:
+            return
+        cards = text.split()
         if len(cards) > self._size or (known and not set(cards) <= set(known)):
             raise Unreadable(f"the cards of seat {self._seats[name]} do not agree with its hand")
         if len(cards) == self._size and not known:
