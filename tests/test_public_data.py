@@ -91,7 +91,8 @@ def test_the_winners_of_histories_agree_with_the_recorded_stacks(public, name):
                 hand["finishing_stacks"][at - 1] - hand["starting_stacks"][at - 1]
                 for at in deal["seat"]
             ]
-            assert [gain >= 0 for gain in gains] == (deal["share"] >= 0.5).tolist()
+            antes = sum(hand["antes"])  # Half a pot may not pay these back.
+            assert [gain >= -antes for gain in gains] == (deal["share"] >= 0.5).tolist()
     assert seen == sum(
         any(" sm" in action for action in hand["actions"]) for hand in recorded.values()
     )

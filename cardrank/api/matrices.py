@@ -72,7 +72,10 @@ def _require_none(faults: Faults, *matrices: Ints) -> None:
 
 
 def _as_matrix(codes: ArrayLike, name: str) -> Ints:
-    matrix = np.asarray(codes.filled(NO_CARD) if hasattr(codes, "filled") else codes)
+    try:
+        matrix = np.asarray(codes.filled(NO_CARD) if hasattr(codes, "filled") else codes)
+    except ValueError:
+        raise HandError(f"the rows of {name} differ in length: end short ones in NO_CARD") from None
     if matrix.shape == (0,):
         return np.empty((0, 0), np.uint8)
     if matrix.ndim != 2 or matrix.dtype.kind not in "iu":

@@ -126,7 +126,7 @@ class Head:
 
     def _plain_cells(self, line: str) -> Sequence[str]:
         words = re.findall(r'[^\s,;|"]+', line)
-        if all(role_by_name(word, self.request) for word in words):
+        if words and all(role_by_name(word, self.request) for word in words):
             return words
         hand, last = split_bid(line)
         return [hand, last] if looks_numeric(last) and not self.request.style.ids else [line]

@@ -69,7 +69,9 @@ def find_roles(sample: Sample) -> Roles:
 
     dead = _positions(sample, named.dead)
     by = _positions(sample, named.by)
-    is_history = shape.spots and by and set(sample.names) >= set(HISTORY_COLUMNS)
+    if shape.seat_size and not by and {*sample.names, "board"} >= set(HISTORY_COLUMNS):
+        raise sample.question(f"these rows are a seat each: use {option('by', 'hand_id,run')}")
+    is_history = shape.spots and by and {"hand_id", "street"} <= set(sample.names)
     street = _positions(sample, ("street",) if is_history else ())
     keys = _without(keys, hand + board + bid + dead + by)
     if shape.spots and not dead:
@@ -111,6 +113,10 @@ def notes_on(roles: Roles, sample: Sample) -> Notes:
     ):
         notes.append(
             f"the five cards of {sample.listed(roles.hand)} are read as hole cards and a flop"
+        )
+    if sample.request.shape.spots and "street" in sample.names and not roles.street and roles.by:
+        notes.append(
+            "the column street is not used, as only a hand history's says what the board was"
         )
     all_named = named.hand and (named.board or not sample.request.game.has_board)
     for column in [] if all_named or roles.is_result else roles.others(len(sample.names)):
@@ -175,7 +181,8 @@ def _find_board(sample: Sample, keys: Keys) -> Columns:
 def _require_every_street(sample: Sample, board: Columns, unused: Keys) -> None:
     """Beside a short board, single cards under an unusual name may be the turn or river."""
     longest = sum(max(sample.card_counts(column), default=0) for column in board)
-    singles = [column for column in unused if sample.mostly_holds(column, ONE_CARD)]
+    alive = [column for column, key in unused.items() if not re.fullmatch(DEAD, key)]
+    singles = [column for column in alive if sample.mostly_holds(column, ONE_CARD)]
     if (
         singles
         and not sample.request.style.ids

@@ -1,13 +1,10 @@
 """Whole numbers from many texts at once, one decimal place at a time."""
 
-from collections.abc import Callable
-from functools import cache
-
 import numpy as np
 
 from cardrank.errors import Faults
 from cardrank.notation.numbers import DecimalMark, read_bid
-from cardrank.notation.spans import FEW, Spans
+from cardrank.notation.spans import FEW, Spans, byte_set
 from cardrank.rules.cards import Ints, Mask, look_up
 from cardrank.rules.games import HIGHEST_BID
 from cardrank.rules.seating import Unreadable
@@ -20,31 +17,50 @@ def read_bids(spans: Spans, decimal: DecimalMark, by_array: bool) -> tuple[Ints,
     values, digits = trailing_number(spans)
     read = (digits == spans.lengths) & (digits > 0)
     if np.count_nonzero(~read) > FEW:
-        short = trimmed(spans.without_leading(b" "))
-        values, digits = trailing_number(short)
-        read = (digits == short.lengths) & (digits > 0)
-    return mend_bids(values, read & by_array, spans.text, decimal)
+        values, read = _grouped_numbers(trimmed(spans.without_leading(b" ")), decimal)
+    odd = np.flatnonzero(~(read & by_array) | (values > HIGHEST_BID))
+    return mend_bids(values, odd, spans.take(odd), decimal)
 
 
 def mend_bids(
-    values: Ints, read: Mask, text: Callable[[int], str], decimal: DecimalMark = None
+    values: Ints, rows: Ints, texts: Spans, decimal: DecimalMark = None
 ) -> tuple[Ints, Faults]:
-    """Give the general parser the values that were not read, or that are too high."""
-
-    @cache
-    def general(bid: str) -> int | str:
+    """Read the texts of some rows with the general parser, each distinct one once."""
+    examples, kinds = texts.kinds()
+    bids, reasons = np.zeros(len(examples), np.int64), np.full(len(examples), "", object)
+    for kind, example in enumerate(examples.tolist()):
         try:
-            return read_bid(bid, decimal)
+            bids[kind] = read_bid(texts.text(example), decimal)
         except Unreadable as error:
-            return str(error)
+            reasons[kind] = str(error)
+    values[rows], bad = bids[kinds], reasons.astype(np.bool_)[kinds]
+    return values, dict(zip(rows[bad].tolist(), reasons[kinds[bad]].tolist(), strict=True))
 
-    faults: Faults = {}
-    for row in np.flatnonzero(~read | (values > HIGHEST_BID)).tolist():
-        if isinstance(found := general(text(row)), str):
-            faults[row] = found
-        else:
-            values[row] = found
-    return values, faults
+
+def _grouped_numbers(spans: Spans, decimal: DecimalMark) -> tuple[Ints, Mask]:
+    """The value of each text that is digits, perhaps in threes with one mark between them."""
+    values, digits = trailing_number(spans)
+    read = (digits == spans.lengths) & (digits > 0)
+    mark = look_up(spans.data, spans.ends - 4)
+    # With only one mark, a point or a comma may start a fraction.
+    lone = byte_set(b"' " + {None: b",", ".": b",", ",": b".", "either": b""}[decimal])
+    goes_on = np.where(spans.lengths > 7, byte_set(b"' ,.")[mark], lone[mark]) & ~read
+    for place in range(3, _MOST_DIGITS - 3, 3):
+        goes_on &= (
+            (digits == 3) & (look_up(spans.data, spans.ends - 4) == mark) & (spans.lengths > 4)
+        )
+        if not goes_on.any():
+            break
+        spans = spans._replace(ends=np.where(goes_on, spans.ends - 4, spans.ends))
+        group, digits = trailing_number(spans)
+        values += np.where(goes_on, group, 0) * 10**place
+        is_first = (
+            (digits == spans.lengths)
+            & (digits <= 3)
+            & (look_up(spans.data, spans.starts) != ord("0"))
+        )
+        read |= goes_on & is_first
+    return values, read
 
 
 def trailing_number(spans: Spans, are_lines: bool = False) -> tuple[Ints, Ints]:

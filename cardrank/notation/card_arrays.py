@@ -2,7 +2,7 @@
 
 1. A *template*: the texts are laid out like a sample one, so each card is at a known offset.
 2. A *walk* through a tree of every spelling, a byte of all texts at a time.
-3. `spellings.read_cards`, once for each distinct text.
+3. `spellings.read_cards`, once for each distinct text, or for each word that is no card.
 
 The look-up that decodes a card also validates it. Texts with the same gaps have the same
 outline, so the general parser gives that from one example.
@@ -15,7 +15,7 @@ import numpy as np
 
 from cardrank.columnar.batches import padded
 from cardrank.distinct import kinds_of_row
-from cardrank.notation.spans import FEW, MARGIN, Spans
+from cardrank.notation.spans import FEW, MARGIN, Spans, byte_set
 from cardrank.notation.spellings import MOST_CARDS, SEPARATORS, Style, read_cards
 from cardrank.notation.walking import walk
 from cardrank.rules.cards import FACES, NO_CARD, SUITS, Bytes, Cards, Ints, Mask, look_up
@@ -47,19 +47,28 @@ def read_column(spans: Spans, style: Style, by_array: bool = True) -> Written:
     if by_array and len(unread) > FEW:
         widest = min(MARGIN - 1, 4 * int(lengths[unread].mean()) + 16)
         short = unread[lengths[unread] <= widest]
-        read, gaps, whole = walk(spans.take(short), style._replace(ranges=None))
-        examples, kinds = kinds_of_row([*gaps, whole.view(np.uint8)], len(short))
+        walked = walk(spans.take(short), style._replace(ranges=None))
+        whole = walked.read == lengths[short]
+        examples, kinds = kinds_of_row([*walked.gaps, whole.view(np.uint8)], len(short))
         new = [_general(spans.text(row), style)[1] for row in short[examples]]
-        store(short, read, kinds, new)
+        store(short, walked.cards, kinds, new)
         is_read = (
             np.array([isinstance(each, str) and "r" not in each for each in new], np.bool_)[kinds]
             & whole
         )
+        if np.count_nonzero(~whole) > FEW and not style.ranges:
+            stuck = np.flatnonzero(~whole)
+            found, kinds, faults = _plain_faults(
+                spans.take(short[stuck]), walked.read[stuck], walked.tried[stuck], style
+            )
+            store(short[stuck[found]], no_cards(len(found), 0), kinds, faults)
+            is_read[stuck[found]] = True
         unread = np.setdiff1d(unread, short[is_read], assume_unique=True)
     if len(unread):
-        texts: dict[str, int] = {}
-        kinds = np.array([texts.setdefault(spans.text(row), len(texts)) for row in unread.tolist()])
-        codes, found_outlines = zip(*(_general(text, style) for text in texts), strict=True)
+        examples, kinds = spans.take(unread).kinds()
+        codes, found_outlines = zip(
+            *(_general(spans.text(row), style) for row in unread[examples]), strict=True
+        )
         width = max(map(len, codes))
         read = np.array([each + [NO_CARD] * (width - len(each)) for each in codes], np.uint8)
         store(unread, read[kinds], kinds, list(found_outlines))
@@ -76,6 +85,32 @@ def _general(text: str, style: Style) -> tuple[list[int], str | Unreadable]:
         return read_cards(text, style)
     except Unreadable as error:
         return [], error.with_traceback(None)
+
+
+def _plain_faults(
+    spans: Spans, read: Ints, tried: Ints, style: Style
+) -> tuple[Ints, Ints, list[str | Unreadable]]:
+    """The texts that are bad for one word alone, the kind of that word, and each kind's fault.
+
+    The general parser might yet mend white space, a wide character, a number or a word for null.
+    """
+    places, is_letters = spans.starts + read, not (style.suited or style.ids)
+    stop, first = look_up(spans.data, places + tried), look_up(spans.data, places)
+    is_plain = (places + tried == spans.ends) | ((stop - np.uint8(33) < 94) & (stop != ord("_")))
+    rows = np.flatnonzero(is_plain & ~(byte_set(b"nN#<." if is_letters else b"")[first]))
+    words = Spans(spans.data, places, places + 1) if is_letters else spans.word_at(places, b' |,;"')
+    examples, kinds = words.take(rows).kinds()
+    alone, faults = (
+        [_general(each.text(row), style)[1] for row in rows[examples]] for each in (words, spans)
+    )
+    is_fault = np.array(
+        [
+            not isinstance(a, str) and not isinstance(b, str)
+            for a, b in zip(alone, faults, strict=True)
+        ],
+        np.bool_,
+    )
+    return rows[is_fault[kinds]], kinds[is_fault[kinds]], faults
 
 
 def _by_template(spans: Spans, lengths: Ints, style: Style) -> tuple[Cards, str, Mask] | None:

@@ -9,6 +9,7 @@ from cardrank.notation.bids import mend_bids, read_bids
 from cardrank.notation.numbers import DecimalMark
 from cardrank.notation.spans import MARGIN, Spans, with_margins
 from cardrank.rules.cards import Ints
+from cardrank.rules.games import HIGHEST_BID
 
 
 def bids_in(column: pa.Array, decimal: DecimalMark, by_array: bool) -> tuple[Ints, Faults]:
@@ -20,7 +21,12 @@ def bids_in(column: pa.Array, decimal: DecimalMark, by_array: bool) -> tuple[Int
     with np.errstate(invalid="ignore", over="ignore"):
         values = given.astype(np.int64)
         read = arrow.is_valid(column) & (values == given) & (values >= 0) & by_array
-    return mend_bids(values, read, lambda row: arrow.as_text(column[row].as_py()))
+    odd = np.flatnonzero(~read | (values > HIGHEST_BID))
+    if not len(odd):
+        return values, {}
+    return mend_bids(
+        values, odd, Spans.of(map(arrow.as_typed, column.take(arrow.from_numpy(odd)).to_pylist()))
+    )
 
 
 def texts_in(column: pa.Array) -> Spans:

@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from cardrank.distinct import kinds_of_row
 from cardrank.rules.cards import Bytes, Ints, Mask, look_up
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
 Buffer = bytes | bytearray
+_LONGEST_KIND = 96
 FEW = 16
 """So few texts are read sooner one at a time."""
 MARGIN = 512
@@ -47,6 +49,23 @@ class Spans(NamedTuple):
 
     def text(self, row: int) -> str:
         return decode(self.data[self.starts[row] : self.ends[row]].tobytes())
+
+    def kinds(self) -> tuple[Ints, Ints]:
+        """As `kinds_of_row`, for equal texts. Long ones are each a kind of their own."""
+        lengths, rows = self.lengths, len(self.starts)
+        if rows <= FEW:
+            return np.arange(rows), np.arange(rows)
+        width = min(int(lengths.max()) // 4 * 4 + 4, _LONGEST_KIND)
+        text = np.where(np.arange(width) < lengths[:, None], self.windows(width), np.uint8(0))
+        apart = np.where(lengths > width, np.arange(rows) + width + 1, lengths)
+        return kinds_of_row([apart, *np.ascontiguousarray(text).view(np.uint32).T], rows)
+
+    def word_at(self, places: Ints, ends_of_words: bytes) -> "Spans":
+        """The word around a place in each text, or as much of it as `_run` finds."""
+        inside = bytes(set(range(256)) - set(ends_of_words))
+        before = self._replace(ends=places)._run(places - 1, -1, inside)
+        after = self._replace(starts=places)._run(places, 1, inside)
+        return Spans(self.data, places - before, places + after)
 
     def as_arrow(self) -> "pa.Array":
         """The texts, which must be in order, as strings."""

@@ -184,7 +184,7 @@ def _code(card: re.Match[str], style: Style) -> int:
 def _not_a_card(text: str, start: int, style: Style) -> str:
     word = re.split(r"[ |,;\"]", text[:start])[-1] + re.split(r"[ |,;\"]", text[start:])[0]
     if style.suited and not style.ids and is_range(word):
-        return f"{word} is a range, which only equity takes, for seats of two cards"
+        return f"{word} is a range, which only equity takes, as a whole seat of two cards"
     token = re.split(f"[{re.escape(SEPARATORS)}]", text[start : start + 21])[0]
     if style.ids:
         return f"{'-' * text[:start].endswith('-')}{shortened(token, 20)} is not a card code"

@@ -2,12 +2,13 @@
 
 from functools import cache
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
 from cardrank.notation.spans import Spans
 from cardrank.notation.spellings import MOST_CARDS, SEPARATORS, Style, every_spelling
-from cardrank.rules.cards import NO_CARD, UNKNOWN, Cards, Ints, Mask, look_up
+from cardrank.rules.cards import NO_CARD, UNKNOWN, Cards, Ints, look_up
 
 # A byte's kind is its place here: 0 ends a text, and those that may make a gap come next.
 _GAP_BYTES = (SEPARATORS + "\xa0\ufe0f").encode()
@@ -19,8 +20,17 @@ _ENDED = _LONGEST * (NO_CARD + 1)
 """States below this are a finished card, as length * 64 + code, and lead only to themselves."""
 
 
-def walk(spans: Spans, style: Style) -> tuple[Cards, list[Ints], Mask]:
-    """The cards; keys that are equal where the gaps are; and which texts were read to the end."""
+class Walk(NamedTuple):
+    cards: Cards
+    gaps: list[Ints]
+    """Keys that are equal where the gaps are."""
+    read: Ints
+    """How many bytes of each text are cards and gaps."""
+    tried: Ints
+    """How many more could still have begun a card."""
+
+
+def walk(spans: Spans, style: Style) -> Walk:
     kind_of, next_state = _tree(style)
     lengths = spans.lengths
     width = int(lengths.max()) + 1
@@ -28,18 +38,20 @@ def walk(spans: Spans, style: Style) -> tuple[Cards, list[Ints], Mask]:
     kinds = np.where(inside, look_up(kind_of, spans.windows(width)), np.uint8(0))
     text = np.append(kinds, np.zeros(_LONGEST, np.uint8))
     cursors = np.arange(len(lengths)) * width
-    ends = cursors + lengths
+    starts = cursors.copy()
 
     cards: list[Cards] = []
     keys: list[Ints] = []
     while len(cards) <= MOST_CARDS:
         keys += _skip_gap(text, cursors)
         states = np.full(len(cursors), _ENDED * _KINDS)
+        tried = np.zeros(len(cursors), np.uint8)
         for offset in range(_LONGEST):
             states += look_up(text[offset:], cursors)
             states = look_up(next_state, states)
-            if states.max() < _ENDED * _KINDS:
+            if not (goes_on := states >= _ENDED * _KINDS).any():
                 break
+            tried += goes_on.view(np.uint8)
         states //= _KINDS
         codes = states.astype(np.uint8) & np.uint8(NO_CARD)
         if codes.min() == NO_CARD:
@@ -47,7 +59,7 @@ def walk(spans: Spans, style: Style) -> tuple[Cards, list[Ints], Mask]:
         cursors += states >> 6
         cards.append(codes)
         keys.append(np.maximum(codes, UNKNOWN - 1))
-    return np.array(cards, np.uint8).reshape(-1, len(ends)).T, keys, cursors == ends
+    return Walk(np.array(cards, np.uint8).reshape(-1, len(starts)).T, keys, cursors - starts, tried)
 
 
 def _skip_gap(text: Cards, cursors: Ints) -> list[Ints]:

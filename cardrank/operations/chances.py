@@ -58,7 +58,7 @@ class Equity(Operation[ShareTally]):
             isinstance(self.samples, int | np.integer) and 2 <= self.samples <= MOST_SAMPLES
         ):
             raise UsageError(f"{option('samples')} is a whole number from 2 to {MOST_SAMPLES:,}")
-        if (self.seed or 0) < 0:
+        if not isinstance(self.seed or 0, int | np.integer) or (self.seed or 0) < 0:
             raise UsageError(f"{option('seed')} is a whole number from 0 up")
 
     @property

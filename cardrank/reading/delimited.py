@@ -1,7 +1,5 @@
 """CSV and its kin."""
 
-import re
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -9,6 +7,7 @@ import numpy as np
 from cardrank.errors import Faults, printable
 from cardrank.layout.dialects import Delimited
 from cardrank.layout.records import Records, field_quotes, outside_quotes, split_records, unquoted
+from cardrank.notation.bids import trailing_number
 from cardrank.notation.card_arrays import read_column
 from cardrank.notation.spans import MARGIN, Buffer, Lines, byte_set
 from cardrank.reading.blocks import Block
@@ -16,6 +15,7 @@ from cardrank.reading.grids import Grid
 from cardrank.reading.streams import LONGEST_LINE, last_line_end
 from cardrank.rules.cards import Bytes, Ints, look_up
 from cardrank.rules.deals import count_cards
+from cardrank.rules.legality import by_kind
 
 
 class DelimitedText:
@@ -87,7 +87,7 @@ class DelimitedText:
         A field may well quote a row. But if it also ends as a row would, its quotes are strays.
         """
         dialect, roles, request = self._dialect, self.grid.roles, self.grid.request
-        if len(records.lines) == len(lines.numbers):
+        if len(records.lines) == len(lines.numbers) or dialect.separator == " ":
             return 0, np.arange(0)
         bare, starts = (
             split_records(lines, dialect.separator, dialect.padded, np.arange(0)),
@@ -119,22 +119,29 @@ class DelimitedText:
         long = counts > max(width, dialect.usual_fields)
         for at in range(width, dialect.usual_fields):
             long |= records.column(at).lengths > 0
-        faults: Faults = {}
-        for row in np.flatnonzero(long).tolist():
-            fields = records.texts(row)
-            split_number = dialect.separator == "," and any(
-                re.fullmatch(r"\d{1,3},\d{3}", f"{left.strip()},{right}")
-                for left, right in pairwise(fields)
-            )
-            if "".join(fields[width:]).strip() or (
-                split_number and len(fields) > dialect.usual_fields
-            ):
-                expected = (
-                    "under a header of" if dialect.heading.header else "where other rows have"
-                )
-                advice = " (a number with a comma in it needs quotes)" if split_number else ""
-                faults[row] = f"{len(fields)} fields {expected} {width}{advice}"
-        return faults
+        if not len(rows := np.flatnonzero(long)):
+            return {}
+        fields, firsts, lasts = (
+            records.fields.without_leading(b' \t"'),
+            records.firsts[rows],
+            records.firsts[rows + 1],
+        )
+        filled = np.append(0, np.cumsum(fields.lengths > 0))
+        digits = np.where(trailing_number(fields)[1] == fields.lengths, fields.lengths, 0)
+        splits = np.append(0, np.cumsum((digits[:-1] > 0) & (digits[:-1] <= 3) & (digits[1:] == 3)))
+        has_more = filled[lasts] > filled[firsts + width]
+        splits_a_number = (splits[lasts - 1] > splits[firsts]) & (dialect.separator == ",")
+
+        def fault(at: int) -> str | None:
+            count = counts[rows[at]]
+            expected = "under a header of" if dialect.heading.header else "where other rows have"
+            advice = " (a number with a comma in it needs quotes)" if splits_a_number[at] else ""
+            is_bad = has_more[at] or (advice and count > dialect.usual_fields)
+            return f"{count} fields {expected} {width}{advice}" if is_bad else None
+
+        return by_kind(
+            rows, [counts[rows], has_more.view(np.uint8), splits_a_number.view(np.uint8)], fault
+        )
 
 
 def _as_arrow(records: Records, at: int) -> Any:

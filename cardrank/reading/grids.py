@@ -118,13 +118,16 @@ class Grid:
             from cardrank.reading.keys import read_keys
 
             batch["key"], batch["bucket"], is_empty = read_keys([as_arrow(at) for at in roles.by])
-            reason = f"{self._sample.listed(roles.by)} is empty, so the row is in no group"
+            reason = f"the key {self._sample.listed(roles.by)} is empty, in whole or in part"
             faults = dict.fromkeys(np.flatnonzero(is_empty).tolist(), reason) | faults
         for at in roles.street:
-            streets = map(_texts(cells(at)).text, range(batch.length))
-            batch["on_board"] = np.array(
-                [STREETS.get(each, STREETS["river"]) for each in streets], np.int8
-            )
+            examples, kinds = (streets := _texts(cells(at))).kinds()
+            sizes = [
+                {"": 5, **STREETS}.get(streets.text(row).strip().lower(), -1) for row in examples
+            ]
+            batch["on_board"] = np.array(sizes, np.int8)[kinds]
+            unknown = np.flatnonzero(batch["on_board"] < 0).tolist()
+            faults = dict.fromkeys(unknown, f"a street is one of {', '.join(STREETS)}") | faults
         if self.others:
             from cardrank.columnar import arrow
 

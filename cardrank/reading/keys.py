@@ -16,7 +16,7 @@ _SPREADER = np.uint64(0x9E3779B97F4A7C15)  # 2 ** 64 over the golden ratio: it m
 
 
 def read_keys(columns: Sequence[pa.Array]) -> tuple[pa.Array, Ints, Mask]:
-    """Each row's key; one of 65,536 buckets, the same for equal keys; and which have no key."""
+    """Each row's key; one of 65,536 buckets, the same for equal keys; and which lack a part."""
     texts = [
         converted(arrow.reorderable(each), len(each), pa.field("", pa.string())) for each in columns
     ]
@@ -27,8 +27,11 @@ def read_keys(columns: Sequence[pa.Array]) -> tuple[pa.Array, Ints, Mask]:
         keys = pc.binary_join_element_wise(
             *texts, arrow.from_strings("\x1f")[0], null_handling="replace"
         )
-    spans = texts_in(keys)
-    return keys, _buckets(spans), spans.lengths < len(texts)
+    return (
+        keys,
+        _buckets(texts_in(keys)),
+        np.any([texts_in(each).lengths == 0 for each in texts], axis=0),
+    )
 
 
 def _buckets(spans: Spans) -> Ints:

@@ -33,7 +33,7 @@ _VARIANTS = {
     "F2L3D": ("deuce-to-seven", 5),
 }
 _HEADING = re.compile(
-    r"""^\ufeff?[ \t]*\[ *["']?(?!_)([\w -]+?)["']? *\][ \t]*(?:#.*)?$""", re.MULTILINE
+    r"""^\ufeff?[ \t]*\[ *["']?(?!_)([\w #-]+?)["']? *\][ \t]*(?:#.*)?$""", re.MULTILINE
 )
 _CARDS = re.compile(r"(?:[2-9TJQKA?][cdhs?])+")
 _UNKNOWN = "??"
@@ -76,7 +76,7 @@ class PhhReader(HistoryReader):
 def _replay(fields: dict[str, Any], size: int) -> Finish | str:
     hands: dict[int, list[str]] = {}
     board: list[str] = []
-    folded, seen, is_over = set(), 0, False
+    folded, seen, shown = set(), 0, set()
     for action in _listed(fields, "actions", str):
         match action.partition("#")[0].split():
             case []:
@@ -92,7 +92,7 @@ def _replay(fields: dict[str, Any], size: int) -> Finish | str:
                 _discard(hands[_player(player)], _cards("".join(cards)))
             case [player, "sm", *cards] if _player(player) in hands:
                 _show(hands[_player(player)], [] if cards == ["-"] else _cards("".join(cards)))
-                is_over = True
+                shown.add(_player(player))
             case _:
                 raise Unreadable(f"{shortened(action, 30)!r} is not an action of this hand")
 
@@ -101,7 +101,9 @@ def _replay(fields: dict[str, Any], size: int) -> Finish | str:
         return ENDED_IN_A_FOLD
     has_board = size < 5
     boards = _runs(board, seen) if has_board else [board]
-    if not (is_over and boards and len(live) > 1) or any(len(hands[at]) < size for at in live):
+    if not (shown >= set(live) and boards and len(live) > 1) or any(
+        len(hands[at]) < size for at in live
+    ):
         raise Unreadable("the hand is cut off")
     numbers, names = (
         _listed(fields, key, kind, max(hands)) for key, kind in (("seats", int), ("players", str))

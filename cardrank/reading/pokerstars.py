@@ -23,10 +23,12 @@ _ACTION = re.compile(
     r"(folds|checks)(?: \[[^]]*])?$|(calls|bets|raises) \D{,3}\d|shows \[([^]]*)]"
     r"|posts |mucks hand|doesn't show"
 )
-_RESULT = re.compile(r"(?: \([^()]*\))* (folded|showed|mucked)(?: \[([^]]*)])?")
+_RESULT = re.compile(r"(?: \([^()]*\))* (folded|showed|mucked)(?: \[([^]]*)]|(?! \[))")
 _BOARD = re.compile(r"(?:(FIRST|SECOND|THIRD) )?Board \[([^]]*)]")
 _SUMMARY = "\n*** SUMMARY ***"
-_MORE_OF_A_HAND = re.compile(r"\n(?:[^\n]+\n)?(?:Table '|\*\*\* [A-Z])")
+_MORE_OF_A_HAND = re.compile(
+    r"\n(?:[^\n]+\n)?[ \t>]*(?:Table '|\*\*\* [A-Z])|\nPokerStars (?:Zoom|Hand|Game)"
+)
 _SIGNS_OF_A_SHOWDOWN = ("SHOW", ": shows", " showed", " muck")
 
 
@@ -65,7 +67,7 @@ class StarsReader(HistoryReader):
 
     def outcome(self, entry: Entry) -> tuple[str | None, Finish | str]:
         if entry.name is None:
-            raise Unreadable("a hand without its title")
+            raise Unreadable("a hand whose title is missing or damaged")
         play, has_summary, summary = entry.text.partition(_SUMMARY)
         if "\nHand cancelled" in play:
             return entry.name, "hands left out, as they were cancelled"
@@ -91,7 +93,8 @@ def _opens_a_hand(text: str, at: int) -> bool:
 
 def _game_of(title: str) -> tuple[str, int]:
     """Our name for it, and the cards in a seat."""
-    found = _GAME.search(title.rpartition("}")[2])  # Braces hold the name of a club.
+    # Braces hold the name of a club, and that of a mix of games comes before the game's own.
+    found = [None, *_GAME.finditer(title.rpartition("}")[2])][-1]
     if not found or found[1]:
         return "games that are not read from this format", 0
     if found[0].endswith("Hold'em"):
@@ -135,7 +138,7 @@ class _Replay:
     def _play(self, lines: list[str]) -> None:
         street = "preflop"
         for line in lines:
-            if line.endswith('"') and ' said, "' in line:
+            if " in chips" in line or (line.endswith('"') and ' said, "' in line):
                 continue
             name, colon, rest = line.rpartition(
                 ": "
@@ -160,10 +163,10 @@ class _Replay:
         self._boards[run] = cards
 
     def _sum_up(self, line: str) -> None:
-        if (board := _BOARD.match(line)) and not set(board[2].split()) <= set(
-            self._boards.get(board[1], board[2].split())
-        ):
-            raise Unreadable("the summary has another board")
+        if board := _BOARD.match(line):
+            dealt = self._boards.get(board[1], self._boards.get(None, []))
+            if not set(board[2].split()) <= set(dealt):
+                raise Unreadable("the summary has another board")
         seat, _, rest = line.partition(": ")
         name = self._names.get(seat)
         if name and rest.startswith(name) and (result := _RESULT.match(rest, len(name))):

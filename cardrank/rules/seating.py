@@ -195,7 +195,8 @@ def _cut(words: list[str], shape: Shape) -> list[str]:
         if not open_seat and set(word) == {"?"} and 1 < len(word) < size:
             seats.append(word)  # ???? is a whole seat, in any game.
             continue
-        if len(open_seat + word) > size and (open_seat or len(word) % size):
+        is_cut_anew = open_seat or len(word) % size or (shape.spots and len(words) > 1)
+        if len(open_seat + word) > size and is_cut_anew:
             advice = f"(see {option('seat_size')})"
             raise Unreadable(f"{len(word)} cards together, but a seat has {size} {advice}")
         open_seat += word

@@ -88,9 +88,9 @@ def test_any_hands_in_any_dialect_read_back_the_same(seed, write):
 
 def mutated(data, rng):
     data = bytearray(data)
-    for _ in range(rng.choice([1, 3, 20])):
+    for _ in range(rng.choice([1, 3, 20, 150])):
         at = rng.randrange(len(data))
-        new = rng.choice([*b'0129TAJhcx ,;|."-\t\r\n\0', rng.randrange(256)])
+        new = rng.choice([*b'0129TAJNhcx _,;|."-\t\r\n\0', rng.randrange(256)])
         data[at : at + rng.randrange(2)] = bytes([new]) * rng.randrange(2)
     return bytes(data)
 
@@ -131,19 +131,23 @@ def test_the_array_parsers_agree_with_the_general_one_on_mutated_bytes(seed, wri
     assert compared > 60
 
 
-@pytest.mark.parametrize("form", ["23456 {}", "23456,{}", '{{"hand": "23456", "bid": "{}"}}'])
-def test_bids_by_array_agree_with_the_general_parser(form, write):
+@pytest.mark.parametrize(
+    "form", ["23456 {}", "23456;{}", "23456,{}", '{{"hand": "23456", "bid": "{}"}}']
+)
+@pytest.mark.parametrize("decimal", [None, ","])
+def test_bids_by_array_agree_with_the_general_parser(form, decimal, write):
     rng = random.Random(form)
     bids = [
         "".join(rng.choices("0123456789" * 6 + " .,:/-", k=rng.randint(1, 18))) for _ in range(3000)
     ]
-    bids += [f"{rng.randrange(10 ** rng.randint(1, 14)):,}" for _ in range(1000)]
+    grouped = (f"{rng.randrange(10 ** rng.randint(1, 14)):,}" for _ in range(1000))
+    bids += [bid.replace(",", rng.choice(",,.' "), rng.choice([1, 9])) for bid in grouped]
     bids = [f'"{bid}"' if form == "23456,{}" else bid for bid in bids]
     path = write("\n".join(map(form.format, [*range(99), *bids])))
-    request = Request(Shape.of_hand(cardrank.GAMES["camel"], bids=True))
+    request = Request(Shape.of_hand(cardrank.GAMES["camel"], bids=True), Named(decimal=decimal))
     fast = every_row(path, request)
     assert fast == every_row(path, request._replace(by_array=False))
-    assert 1000 < sum(row is not None for _, row in fast) < 3500
+    assert 800 < sum(row is not None for _, row in fast) < 3500
 
 
 @pytest.mark.parametrize("game", ["poker", "holdem", "omaha"])
@@ -178,7 +182,7 @@ def test_card_codes_by_array_agree_with_the_general_parser(seed, write):
     request = Request(Shape.of_hand(cardrank.GAMES["poker-jokers"]), Named(notation="ids"))
     fast = every_row(write(data), request)
     assert fast == every_row(write(data), request._replace(by_array=False))
-    assert 200 < sum(row is not None for _, row in fast) < 480
+    assert 100 < sum(row is not None for _, row in fast) < 480
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -216,6 +216,7 @@ def test_ways_to_write_a_range(text, same):
         ("short-deck", spot(["AhKh", "QQ,22"]), "22 is not in the short-deck deck"),
         ("stud-hi-lo", spot(["AhKh2c", "QsQd3c"]), "limit of work.*samples="),
         ("poker", spot(["AhKh2c3c4c5c", "QsQd3d4d5d6d"]), "up to 5.*seat_size="),
+        ("holdem", {"hand": "AsKs QdQh 2s7s9d3c"}, "4 cards together"),
         ("omaha", {"hand": "AsKsQdJd | 2c7cJh9d | Th5h2d3c"}, "a seat or the board"),
         *(
             ("holdem", spot(["AhKh", f"QQ,{part}"]), "not a hand or a range")

@@ -37,6 +37,9 @@ def test_the_worked_history(write):
     assert seats["hand"].isna().tolist() == [False, False, True, *[False] * 5]
     equities = cardrank.equity(seats)["equity"]
     assert equities[[0, 5, 7]].tolist() == pytest.approx([536 / 990, 0.462144572, 0.462144572])
+    assert cardrank.equity(seats.drop(columns="player"), by=["hand_id", "run"])["equity"].equals(
+        equities
+    )
     summary = cardrank.equity_file(write(TEXT))
     assert (summary.spots, summary.pot_shares[0]) == (4, pytest.approx(536 / 990))
     assert summary.notes == ("hands left out, as they ended in a fold: 1",)
@@ -69,11 +72,12 @@ def test_the_worked_history(write):
         ),
         TEXT.replace("b b: mucks hand", "b b: shows [Ac]"),
         TEXT.replace("b b", "c: folds"),
+        TEXT.replace("b b", "posts daily"),
         TEXT.replace("b b", "(b) [Kd] said"),
         "Your hands, as requested\n\n"
         + TEXT.replace("PokerStars", "*********** # 1 **************\nPokerStars"),
     ],
-    ids=range(15),
+    ids=range(16),
 )
 def test_histories_as_they_are_saved(text, size, settle):
     winners, rows, bad, _ = settle(text, size=size)
@@ -89,7 +93,7 @@ def test_a_mucked_hand_that_was_seen_and_names_that_stay_text(settle, write, tmp
 
 @pytest.mark.parametrize(
     ("title", "game", "shares"),
-    [("Omaha", "omaha", [0, 1]), ("Omaha Hi/Lo", "omaha-hi-lo", [0.5, 0.5])],
+    [("Omaha", "omaha", [0, 1]), ("Mixed Omaha H/L (Omaha Hi/Lo", "omaha-hi-lo", [0.5, 0.5])],
 )
 def test_omaha(title, game, shares, settle):
     text = (
@@ -109,7 +113,10 @@ def test_omaha(title, game, shares, settle):
     [
         (lambda hand: hand[: hand.index("*** TURN")], "cut off"),
         (lambda hand: hand[: hand.index("Seat 2: b b (big")], "cut off"),
-        (lambda hand: hand.replace("PokerStars", "Pok"), "without its title"),
+        (lambda hand: hand.replace("PokerStars", "Pok"), "title is missing"),
+        (lambda hand: " " + hand.replace("\n", "\n "), "title is missing"),
+        (lambda hand: hand.replace("(big blind) mucked", "(big blind) mucked [3c"), "cut off"),
+        (lambda hand: hand + "\nSECOND Board [2h 3h 4h 6h 7h]", "another board"),
         (lambda hand: hand.replace("9c", "9x"), "9x is not a card"),
         (lambda hand: hand.replace("shows [Tc 9c]", "shows [Tc 8c]"), "do not agree"),
         (lambda hand: hand.replace("[Td 5h 5s] [Kd]", "[Td 5h 6s] [Kd]"), "board changes"),
@@ -130,7 +137,10 @@ def test_hands_cut_off_in_mid_line_at_either_end_or_cancelled(settle):
     cancelled = HANDS[1][: HANDS[1].index("*** HOLE")] + "Hand cancelled\n*** SUMMARY ***\n"
     winners, _, bad, notes = settle(HANDS[0][200:] + "\n" + cancelled + HANDS[0][:300] + HANDS[2])
     assert winners == [WINNERS[1]]
-    assert [row["reason"] for row in bad] == ["a hand without its title", "the hand is cut off"]
+    assert [row["reason"] for row in bad] == [
+        "a hand whose title is missing or damaged",
+        "the hand is cut off",
+    ]
     assert notes == ("hands left out, as they were cancelled: 1",)
 
 
@@ -220,6 +230,7 @@ def test_phh(game, text, hands, shares, settle):
     [
         ("]\nplayers", "\nplayers", "not TOML"),
         ("'d db 5s',", "", "cut off"),
+        (" 'p2 sm QsQd',", "", "cut off"),
         ("p2 cc", "p7 cc", "not an action"),
         ("sm AhKh", "sm AhKd", "without being dealt"),
         ("Jc6d", "Jc6", "is not cards"),
