@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from importlib.util import find_spec
 from pathlib import Path
 from statistics import median
 from typing import IO, Any, NamedTuple
@@ -19,63 +20,72 @@ class Timing(NamedTuple):
     seconds: float
     answer: Any = None
     peak: float | None = None
+    spread: tuple[float, float] | None = None
+    """The fastest and the slowest run."""
+
+    def scaled(self, factor: float) -> "Timing":
+        """For a peer that was timed on a part of the rows."""
+        return Timing(self.seconds * factor, self.answer, self.peak)
 
 
 class Row(NamedTuple):
-    """A comparison. A target such as "≤ 0.8" bounds our share of the time; "≥ 4", our speed."""
-
     job: str
     ours: Timing
     against: str = ""
     theirs: Timing | None = None
-    target: str = ""
-    most_mib: int | None = None
     is_peer: bool = True
-
-    @property
-    def speed(self) -> float:
-        assert self.theirs
-        return self.theirs.seconds / self.ours.seconds
-
-    @property
-    def met(self) -> bool:
-        if self.most_mib and self.ours.peak and self.ours.peak > self.most_mib:
-            return False
-        if not self.target or not self.theirs:
-            return True
-        sign, bound = self.target.split()[:2]
-        if sign == "+":
-            return self.ours.seconds - self.theirs.seconds <= float(bound)
-        return self.speed >= (float(bound) if sign == "≥" else 1 / float(bound))
+    """If not, `theirs` is a job of our own, whose time stands in another row."""
 
 
 class Bench(NamedTuple):
     folder: Path
-    quick: bool
+    rows: int
+    """The size of the usual job. The others keep their proportion to it."""
+    is_quick: bool
 
-    def rows(self, count: int) -> int:
-        return max(count // 2000, 2000) if self.quick else count
+    def size(self, rows: int) -> int:
+        """What stands for so many rows, where the usual job is a million."""
+        return max(rows * self.rows // MILLION, 20)
 
     def dealt(self, game: str, rows: int, *flags: Any, suffix: str = ".txt") -> Path:
         path = self.folder / f"{'-'.join(map(str, (game, rows, *flags)))}{suffix}"
         if not path.exists():
-            process([*deal(game, self.rows(rows)), *flags, "-o", path])
+            process([*deal(game, rows), *flags, "-o", path])
         return path
+
+    def written(self, name: str, text: str) -> Path:
+        (self.folder / name).write_bytes(text.encode())
+        return self.folder / name
 
     def in_turn(self, *jobs: Command | Callable[[], Timing], runs: int = 9) -> list[Timing]:
         """Median time and peak of each job. Taking turns spreads the machine's noise evenly."""
-        rounds = [
-            [job() if callable(job) else process(job) for job in jobs]
-            for _ in range(1 if self.quick else runs)
-        ]
-        return [
-            Timing(
-                median(run.seconds for run in runs),
-                runs[0].answer,
-                runs[0].peak and median(run.peak or 0 for run in runs),
-            )
-            for runs in zip(*rounds, strict=True)
-        ]
+        timings: list[list[Timing]] = [[] for _ in jobs]
+        for _ in range(1 if self.is_quick else runs):
+            for job, done in zip(jobs, timings, strict=True):
+                timing = job() if callable(job) else process(job)
+                done.append(timing._replace(answer=None) if done else timing)
+        return list(map(_summed_up, timings))
+
+
+def _summed_up(runs: list[Timing]) -> Timing:
+    seconds, peak = (
+        [run.seconds for run in runs],
+        runs[0].peak and median(run.peak or 0 for run in runs),
+    )
+    return Timing(
+        median(seconds), runs[0].answer, peak, (min(seconds), max(seconds)) if runs[1:] else None
+    )
+
+
+def installed(*modules: str) -> bool:
+    missing = [module for module in modules if not find_spec(module)]
+    if missing:
+        print(f"skipped what needs {', '.join(missing)}, which is not installed", flush=True)
+    return not missing
+
+
+def count(rows: int) -> str:
+    return f"{rows // MILLION:,}M" if rows % MILLION == 0 else f"{rows:,}"
 
 
 def cardrank(*arguments: Any) -> Command:
@@ -96,23 +106,28 @@ def process(command: Command, stdin: IO[bytes] | None = None) -> Timing:
         if isinstance(argument, Path) and argument.stem.endswith("-result"):
             argument.unlink(missing_ok=True)
     launcher = [sys.executable, "-S", HERE / "launch.py", *map(str, command)]
-    *printed, measured = subprocess.check_output(launcher, stdin=stdin, text=True).splitlines()
+    done = subprocess.run(launcher, stdin=stdin, capture_output=True, text=True, check=False)
+    if done.returncode:
+        raise SystemExit(done.stderr)
+    *printed, measured = done.stdout.splitlines()
     seconds, peak = map(float, measured.split())
     return Timing(seconds, json.loads(printed[0]) if printed else None, peak)
 
 
-def call(function: Callable[[], Any], scale: float = 1) -> Callable[[], Timing]:
+def call(function: Callable[[], Any]) -> Callable[[], Timing]:
     def timed() -> Timing:
         gc.disable()  # As timeit does: it would slow the peers, who make many objects.
         start = time.perf_counter()
         answer = function()
         seconds = time.perf_counter() - start
         gc.enable()
-        return Timing(seconds * scale, answer)
+        return Timing(seconds, answer)
 
     return timed
 
 
 def agree(first: Any, *others: Any) -> None:
-    if any(other != first for other in others):
-        raise SystemExit(f"the answers differ: {str([first, *others])[:500]}")
+    """Fractions may differ in their ninth digit, as the peers add them up in another order."""
+    for other in others:
+        if other != first and not (isinstance(first, float) and abs(other - first) <= 1e-9 * first):
+            raise SystemExit(f"the answers differ: {str([first, *others])[:500]}")

@@ -4,16 +4,12 @@ import json
 import sys
 from collections.abc import Callable, Iterator
 from functools import partial
+from importlib import import_module
 from itertools import chain, combinations, starmap
 from typing import Any
 
-import eval7
 import numpy as np
-import phevaluator
-import pkrbot
-import pokerkit
-import treys
-from harness import HERE, MILLION, Bench, Row, Timing, agree, call, process
+from harness import HERE, MILLION, Bench, Row, Timing, agree, call, count, installed, process
 from peers import camel_counter
 
 import cardrank
@@ -36,69 +32,52 @@ print(time.perf_counter() - start)
 
 
 def evaluators(bench: Bench) -> Iterator[Row]:
-    """Peers get fewer hands, which suits their caches, and their time is scaled up."""
-    count = bench.rows(HANDS)
-    for label, name, size, on_board in [
-        ("5 cards", "poker", 5, 0),
-        ("7 cards", "poker", 7, 0),
-        ("Omaha", "omaha", 4, 5),
+    """Peers get a fifth of the hands, which suits their caches, and their time is scaled up."""
+    rows = bench.size(HANDS)
+    for label, game, size, on_board, peers in [
+        ("5 cards", "poker", 5, 0, ["pkrbot", "eval7"]),
+        ("7 cards", "poker", 7, 0, ["pkrbot", "eval7"]),
+        ("Omaha", "omaha", 4, 5, ["phevaluator"]),
     ]:
-        hands, board = _random_hands(name, count, size, on_board)
-        strength = partial(cardrank.strength, hands, name, board=board)
+        hands, board = _random_hands(game, rows, size, on_board)
+        part, peers = (
+            np.hstack([board, hands])[: rows // 5].tolist(),
+            list(filter(installed, peers)),
+        )
+        strength = partial(cardrank.strength, hands, game, board=board)
         strength()
-        for peer, (card, evaluate, share) in _peers(size, on_board).items():
-            deck = [card(name) for name in NAMES]
-            rows = np.hstack([board, hands])[: max(int(count * share), 50)].tolist()
-            ready = [[deck[code] for code in row] for row in rows]
-            theirs = call(partial(evaluate, ready), count / len(ready))
-            ours, theirs = bench.in_turn(call(strength), theirs, runs=7 if share > 0.1 else 3)
-            sign = 1 if peer in ("pkrbot", "eval7", "pokerkit") else -1
-            agree(_places(ours.answer[: len(ready)] * sign), _places(theirs.answer))
-            target = "≥ 12" if peer == ("phevaluator" if on_board else "pkrbot") else ""
-            yield Row(f"`strength`, {label}, 3M hands", ours, peer, theirs, target)
+        ours, *all_theirs = bench.in_turn(
+            call(strength), *(call(_ready(name, part)) for name in peers)
+        )
+        for name, theirs in zip(peers, all_theirs, strict=True):
+            sign = -1 if name == "phevaluator" else 1
+            agree(_places(ours.answer[: len(part)] * sign), _places(theirs.answer))
+            job = f"`strength`, {label}, {count(rows)} hands"
+            yield Row(job, ours, f"{name} (one core)", theirs.scaled(rows / len(part)))
 
 
-def _peers(size: int, on_board: int) -> dict[str, tuple[Callable[[str], Any], Any, float]]:
-    """Each peer's card, its fastest public call over a list of hands, and its share of hands."""
-
-    def each(evaluate: Callable[[Any], Any]) -> Callable[[list[Any]], list[Any]]:
-        return lambda hands: list(map(evaluate, hands))
-
-    def spread(evaluate: Callable[..., Any]) -> Callable[[list[Any]], list[Any]]:
-        return lambda hands: list(starmap(evaluate, hands))
-
-    def kit_card(name: str) -> Any:
-        return next(pokerkit.Card.parse(name))
-
-    treys_call = (treys.PLOEvaluator() if on_board else treys.Evaluator()).evaluate
-    kit_call = (pokerkit.OmahaHoldemHand if on_board else pokerkit.StandardHighHand).from_game
-    cut = on_board or size - 2
-    slow = {
-        "treys": (treys.Card.new, each(lambda h: treys_call(h[cut:], h[:cut])), 0.003),
-        "pokerkit": (kit_card, each(lambda h: kit_call(h[cut:], h[:cut]).entry.index), 0.0003),
-    }
-    if on_board:
-        return {"phevaluator": (NAMES.index, spread(phevaluator.evaluate_omaha_cards), 0.2), **slow}
-    return {
-        "pkrbot": (pkrbot.Card, each(pkrbot.evaluate), 0.2),
-        "eval7": (eval7.Card, each(eval7.evaluate), 0.1),
-        **slow,
-    }
+def _ready(name: str, hands: list[list[int]]) -> Callable[[], list[Any]]:
+    """A peer's fastest public call, over its own ready-made cards."""
+    peer = import_module(name)
+    if name == "phevaluator":
+        return lambda: list(starmap(peer.evaluate_omaha_cards, hands))
+    deck = [peer.Card(card) for card in NAMES]
+    cards = [[deck[code] for code in hand] for hand in hands]
+    return lambda: list(map(peer.evaluate, cards))
 
 
 def frames(bench: Bench) -> Iterator[Row]:
-    hands = cardrank.read_hands(bench.dealt("camel", MILLION))
+    hands = cardrank.read_hands(bench.dealt("camel", bench.rows))
     rows = list(zip(hands["hand"].tolist(), hands["bid"].tolist(), strict=True))
     cardrank.rank(hands[:5])
-    total, ranked, theirs = bench.in_turn(
+    total, ranked = bench.in_turn(
         call(lambda: cardrank.total_winnings(hands)),
         call(lambda: cardrank.rank(hands)["winnings"].sum()),
-        call(lambda: camel_counter.total_winnings(rows)),
-        runs=3,
     )
+    (theirs,) = bench.in_turn(call(lambda: camel_counter.total_winnings(rows)), runs=3)
     agree(total.answer, ranked.answer, theirs.answer)
-    yield Row("`total_winnings`, 1M rows", total, "Counter + sorted", theirs, "≥ 15")
-    yield Row("`rank`, 1M rows", ranked, "Counter + sorted", theirs, "≥ 15")
+    for name, ours in (("total_winnings", total), ("rank", ranked)):
+        yield Row(f"`{name}`, {count(len(rows))} rows", ours, "Counter + sorted (one core)", theirs)
 
 
 def games(bench: Bench) -> Iterator[list[str]]:
@@ -106,7 +85,7 @@ def games(bench: Bench) -> Iterator[list[str]]:
     yield ["Game", "Cards", "Tables built in", "Hands a second"]
     for name, game in cardrank.GAMES.items():
         size, on_board = game.hand_sizes[-1], game.board_sizes[-1]
-        hands, board = _random_hands(name, bench.rows(MILLION), size, on_board)
+        hands, board = _random_hands(name, bench.rows, size, on_board)
         halves = [game, game.low_half][: 1 + bool(game.low_qualifier)]
 
         def score(halves: list[Any] = halves, hands: Cards = hands, board: Cards = board) -> None:
@@ -119,17 +98,18 @@ def games(bench: Bench) -> Iterator[list[str]]:
         score()
         built, scored = bench.in_turn(first_use, call(score), runs=5)
         cards = f"{size} + {on_board}" if on_board else str(size)
-        speed = f"{len(hands) / scored.seconds / MILLION:.0f}M"
+        speed = f"{len(hands) / scored.seconds / MILLION:.3g}M"
         yield [f"`{name}`", cards, f"{built.seconds:.2f} s", speed]
 
 
 def census(bench: Bench) -> Iterator[Row]:
     """All 133,784,560 hands of seven cards, against the published counts."""
-    if bench.quick:
+    if bench.rows < MILLION:
+        print("skipped, as the census has only one size")
         return
     fives = np.fromiter(chain.from_iterable(combinations(range(52), 5)), np.uint8).reshape(-1, 5)
 
-    def count() -> Any:
+    def count_all() -> Any:
         counts = np.zeros(7463, np.int64)
         for pair in combinations(range(47), 2):
             rest = fives[np.searchsorted(fives[:, 0], pair[1] + 1) :]
@@ -137,7 +117,7 @@ def census(bench: Bench) -> Iterator[Row]:
             counts += np.bincount(cardrank.strength(sevens), minlength=len(counts))
         return counts
 
-    timing = call(count)()
+    timing = call(count_all)()
     published = json.loads((HERE.parent / "tests/cases/census.json").read_text())
     expected = published["census"]["poker, 7 cards"]
     agree(Verdicts(cardrank.GAMES["poker"]).count_categories(timing.answer), expected["hands"])
@@ -145,13 +125,13 @@ def census(bench: Bench) -> Iterator[Row]:
     yield Row("all 133,784,560 hands of seven, dealt, scored and counted", timing)
 
 
-def _random_hands(name: str, count: int, size: int, on_board: int) -> tuple[Cards, Cards]:
+def _random_hands(name: str, rows: int, size: int, on_board: int) -> tuple[Cards, Cards]:
     game, random = cardrank.GAMES[name], np.random.default_rng(1)
     deck = np.array(game.deck, np.uint8)
     if game.suited:
-        cards = random.permuted(np.tile(deck, (count, 1)), axis=1)
+        cards = random.permuted(np.tile(deck, (rows, 1)), axis=1)
     else:
-        cards = random.choice(deck, (count, size))
+        cards = random.choice(deck, (rows, size))
     return cards[:, :size].copy(), cards[:, size : size + on_board].copy()
 
 

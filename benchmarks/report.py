@@ -4,31 +4,45 @@ import os
 import platform
 import re
 from collections.abc import Sequence
-from importlib.metadata import version
+from importlib.metadata import distributions
+from itertools import pairwise
 from pathlib import Path
 
 from harness import Row, Timing
 
-PACKAGES = """cardrank numpy pandas pyarrow distributed polars duckdb poker-equity pkrbot
-    phevaluator eval7 treys pokerkit"""
-CHARTED = ("files", "evaluators", "frames")
-HEADER = ["Job", "cardrank", "Against", "Theirs", "Ratio", "Target"]
+PACKAGES = """cardrank numpy pandas pyarrow distributed polars duckdb poker-equity pokerfast pkrbot
+    phevaluator eval7 pokerkit"""
+CHARTED = ("files", "evaluators", "frames", "equity")
+HEADER = ["Job", "cardrank (spread)", "Against", "Theirs", "Ratio"]
 
 
-def cells(row: Row | list[str]) -> list[str]:
+def cells(row: Row | list[str], before: Row | list[str] | None = None) -> list[str]:
+    """A job that is set against several peers has its time only once."""
     if not isinstance(row, Row):
         return row
     ratio = ""
-    if row.theirs and row.target.startswith("+"):
-        ratio = f"{row.ours.seconds - row.theirs.seconds:+.2f} s"
-    elif row.theirs and (row.target.startswith("≤") or row.speed < 1 or not row.is_peer):
-        ratio = f"{1 / row.speed:.2f}× the time"
-    elif row.theirs:
-        ratio = f"{row.speed:,.{int(row.speed < 100)}f}× as fast"
-    targets = [row.target + (" s" if row.target.startswith("+") else "×")] * bool(row.target)
-    targets += [f"≤ {row.most_mib} MiB"] * bool(row.most_mib)
-    target = ", ".join(targets) + " **missed**" * (not row.met)
-    return [row.job, _timing(row.ours), row.against, _timing(row.theirs), ratio, target]
+    if row.theirs:
+        speed = row.theirs.seconds / row.ours.seconds
+        is_close = speed < 3.5 or not row.is_peer
+        ratio = (
+            f"{1 / speed:.2f}× the time" if is_close else f"{speed:,.{int(speed < 100)}f}× as fast"
+        )
+    ours = (
+        ["", ""]
+        if isinstance(before, Row) and before.job == row.job
+        else [row.job, _timing(row.ours, True)]
+    )
+    return [*ours, row.against, _timing(row.theirs) if row.is_peer else "", ratio]
+
+
+def sentence(row: Row | list[str], before: Row | list[str] | None) -> str:
+    if not isinstance(row, Row):
+        return "  " + "".join(f"{text:18}" for text in row).rstrip()
+    job, ours, against, theirs, ratio = cells(row, before)
+    lines = [f"  {job}: {ours}"] if job else []
+    return "\n".join(
+        lines + ([f"      {ratio} against {against}{theirs and ': '}{theirs}"] if ratio else [])
+    )
 
 
 def line(texts: Sequence[str]) -> str:
@@ -36,7 +50,11 @@ def line(texts: Sequence[str]) -> str:
 
 
 def table(rows: Sequence[Row | list[str]]) -> str:
-    header, *body = [HEADER] * isinstance(rows[0], Row) + list(map(cells, rows))
+    body = [cells(row, before) for before, row in pairwise([None, *rows])]
+    body = [HEADER, *body] if isinstance(rows[0], Row) else body
+    header, *body = zip(
+        *(column for column in zip(*body, strict=True) if any(column[1:])), strict=True
+    )
     return "\n".join(map(line, [header, ["---"] * len(header), *body]))
 
 
@@ -44,7 +62,10 @@ def machine() -> str:
     cpu_info = Path("/proc/cpuinfo")
     named = re.search(r"model name\s*: (.+)", cpu_info.read_text()) if cpu_info.exists() else None
     memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 2**30
-    packages = ", ".join(f"{name} {version(name)}" for name in PACKAGES.split())
+    versions = {each.name.lower().replace("_", "-"): each.version for each in distributions()}
+    packages = ", ".join(
+        f"{name} {versions[name]}" for name in PACKAGES.split() if name in versions
+    )
     return (
         f"{os.cpu_count()} cores ({named[1] if named else platform.machine()}), {memory:.0f} GiB, "
         f"{platform.system()}, Python {platform.python_version()}.\n{packages}."
@@ -58,19 +79,19 @@ def replace_section(page: Path, name: str, text: str) -> None:
 
 
 def draw(page: Path) -> None:
-    """Chart the page's comparisons with a peer that have a target."""
+    """Chart the page's comparisons of each job with its first peer."""
     from matplotlib.figure import Figure
 
     text, speeds = page.read_text(encoding="utf-8"), {}
     for name in CHARTED:
         for row in text.partition(f"<!-- {name} -->")[2].partition("<!--")[0].splitlines()[3:]:
-            job, _, against, _, ratio, target = map(str.strip, row.split("|")[1:-1])
-            if target:
-                factor = float(ratio.partition("×")[0])
-                speeds[f"{job} / {against}".replace("`", "")] = (
+            job, _, against, _, ratio = map(str.strip, row.split("|")[1:-1])
+            if job and ratio and "example" not in job:
+                factor = float(ratio.partition("×")[0].replace(",", ""))
+                speeds[f"{job} / {against.partition(' (on')[0]}".replace("`", "")] = (
                     factor if "fast" in ratio else 1 / factor
                 )
-    figure = Figure(figsize=(9, 0.9 + 0.3 * len(speeds)), dpi=110, layout="constrained")
+    figure = Figure(figsize=(10, 0.9 + 0.3 * len(speeds)), dpi=110, layout="constrained")
     axes = figure.add_subplot()
     bars = axes.barh(list(speeds), list(speeds.values()), color="#2f6f9f")
     axes.bar_label(bars, fmt="{:.1f}×", padding=3)
@@ -85,10 +106,19 @@ def draw(page: Path) -> None:
     figure.savefig(page.with_suffix(".png"))
 
 
-def _timing(timing: Timing | None) -> str:
+def _timing(timing: Timing | None, with_spread: bool = False) -> str:
     if timing is None:
         return ""
-    seconds = (
-        f"{timing.seconds:,.{3 if timing.seconds < 0.1 else 2 if timing.seconds < 100 else 0}f}"
+    digits = (
+        3
+        if timing.seconds < 0.1
+        else 2
+        if timing.seconds < 10
+        else 1
+        if timing.seconds < 100
+        else 0
     )
-    return f"{seconds} s" + (f", {timing.peak:,.0f} MiB" if timing.peak else "")
+    text = f"{timing.seconds:,.{digits}f} s"
+    if with_spread and timing.spread:
+        text += " ({:.{digits}f}–{:.{digits}f})".format(*timing.spread, digits=digits)
+    return f"{text}, {timing.peak:,.0f} MiB" if timing.peak else text

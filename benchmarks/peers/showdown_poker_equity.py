@@ -2,7 +2,7 @@
 
 Usage: showdown_poker_equity.py FILE
 
-It is the baseline for the speed targets. It prints player 1's wins, and assumes 30-byte lines.
+It prints player 1's wins, and assumes 30-byte lines.
 """
 
 import sys

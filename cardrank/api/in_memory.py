@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, get_args
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -100,9 +101,9 @@ class HeldFrame(Held):
 
 
 def _as_pandas(column: pa.ChunkedArray, nullable: bool) -> Any:
-    """Integers stay integers among nulls. What Arrow lends is read-only, and so is copied."""
+    """Integers stay integers among nulls. What Arrow lends may be read-only, and is then copied."""
     if pa.types.is_integer(column.type) and not (nullable or column.null_count):
-        return arrow.to_numpy(arrow.in_one_piece(column)).copy()
+        return np.require(arrow.to_numpy(arrow.in_one_piece(column)), requirements="W")
     return column.to_pandas(types_mapper=_NULLABLE.get).copy()
 
 
