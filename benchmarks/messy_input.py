@@ -8,6 +8,8 @@ from typing import Any
 
 from harness import HERE, Bench, Row, agree, cardrank, count, installed, peer, process
 
+from cardrank import read_hands
+
 FACES = "Two Three Four Five Six Seven Eight Nine Ten Jack Queen King Ace"
 WORDS = {
     face + suit[0].lower(): f"{word} of {suit}"
@@ -135,9 +137,12 @@ def seats_and_histories(bench: Bench) -> Iterator[Row]:
             peer("histories_pokerkit", bench.written("part", hands * part)),
             runs=3,
         )
+        seats = read_hands(bench.folder / "part", "holdem")
         agree(
-            [wins * part for wins in ours.answer["wins"]], [wins * copies for wins in theirs.answer]
+            [[name, board.replace(" ", "")] for name, board in seats[["player", "board"]].values],
+            theirs.answer,
         )
+        agree(ours.answer["deals"], 4 * copies)
         job = f"{count(4 * copies)} PokerStars hands, all showdowns"
         yield Row(
             job, ours, f"pokerkit (one core, on {count(4 * part)})", theirs.scaled(copies / part)
