@@ -104,7 +104,8 @@ def _as_pandas(column: pa.ChunkedArray, nullable: bool) -> Any:
     """Integers stay integers among nulls. What Arrow lends may be read-only, and is then copied."""
     if pa.types.is_integer(column.type) and not (nullable or column.null_count):
         return np.require(arrow.to_numpy(arrow.in_one_piece(column)), requirements="W")
-    return column.to_pandas(types_mapper=_NULLABLE.get).copy()
+    # As part of a table, strings stay in Arrow. Alone, they would pass through Python objects.
+    return pa.table([column], [""]).to_pandas(types_mapper=_NULLABLE.get)[""].copy()
 
 
 def with_exact_integers(table: pa.Table) -> pd.DataFrame:

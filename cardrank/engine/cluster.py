@@ -18,7 +18,7 @@ from cardrank.reading.sources import Piece, Source, open_source, read_pieces
 from cardrank.writing.staging import PART_NAME
 from cardrank.writing.table_files import TableWriter
 
-MOST_SHARD_BLOCKS = 40
+MOST_SHARD_BLOCKS = 60
 _CHUNKS_A_PART = 4
 
 

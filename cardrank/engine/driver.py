@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -48,10 +48,10 @@ def already_read(block: Block) -> Block:
 
 def accounts(pieces: Iterator[Piece], job: Job, workers: Workers) -> Iterator[Ledger]:
     pieces = cut_by_cost(pieces, job) if job.operation.is_dear else pieces
-    yield account_for(
-        next(pieces), job
-    )  # Alone, so that no other block delays a report of its faults.
-    yield from workers.map(partial(account_for, job=job), pieces)
+    first = [next(pieces)]
+    if not first[0].size:  # The next block of a pipe may be long in coming. Faults need not wait.
+        yield account_for(first.pop(), job)
+    yield from workers.map(partial(account_for, job=job), chain(first, pieces))
 
 
 def running_total(entries: Iterable[Ledger], job: Job, store: Store) -> Iterator[Ledger]:

@@ -206,8 +206,8 @@ def _in_any_order(groups: Cards, values: Ints) -> Ints:
     """A table that gives a multiset's value for its faces in any order."""
     size = groups.shape[1]
     table = np.zeros(BASE**size, values.dtype)
-    for faces in permutations(np.ascontiguousarray(groups.T)):
-        table[as_number(faces)] = values
+    orders = np.array(list(permutations(range(size))))
+    table[as_number(np.ascontiguousarray(groups.T)[orders.T]).astype(np.intp)] = values
     return table
 
 

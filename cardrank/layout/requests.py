@@ -11,7 +11,7 @@ from cardrank.rules.legality import Shape
 Notation = Literal["auto", "text", "uci", "ids"]
 Mark = Literal[".", ","]
 ColumnNames = str | int | Sequence[str | int] | None
-BLOCK_BYTES = 3 << 19  # Smaller blocks fight over the GIL, and larger ones leave the cache.
+BLOCK_BYTES = 1 << 20  # Smaller blocks fight over the GIL, and larger ones leave the cache.
 
 
 class Named(NamedTuple):

@@ -58,20 +58,20 @@ def read_column(spans: Spans, style: Style, by_array: bool = True) -> Written:
         )
         if np.count_nonzero(~whole) > FEW and not style.ranges:
             stuck = np.flatnonzero(~whole)
-            found, kinds, faults = _plain_faults(
+            plain, fault_kinds, faults = _plain_faults(
                 spans.take(short[stuck]), walked.read[stuck], walked.tried[stuck], style
             )
-            store(short[stuck[found]], no_cards(len(found), 0), kinds, faults)
-            is_read[stuck[found]] = True
+            store(short[stuck[plain]], no_cards(len(plain), 0), fault_kinds, faults)
+            is_read[stuck[plain]] = True
         unread = np.setdiff1d(unread, short[is_read], assume_unique=True)
     if len(unread):
-        examples, kinds = spans.take(unread).kinds()
+        examples, texts = spans.take(unread).kinds()
         codes, found_outlines = zip(
             *(_general(spans.text(row), style) for row in unread[examples]), strict=True
         )
         width = max(map(len, codes))
         read = np.array([each + [NO_CARD] * (width - len(each)) for each in codes], np.uint8)
-        store(unread, read[kinds], kinds, list(found_outlines))
+        store(unread, read[texts], texts, list(found_outlines))
 
     numbers: dict[object, int] = {}  # Equal outlines become one, so that each is seated once.
     firsts = [

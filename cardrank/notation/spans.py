@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cardrank.distinct import kinds_of_row
 from cardrank.rules.cards import Bytes, Ints, Mask, look_up
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 Buffer = bytes | bytearray
+_CACHED_BYTES = 1 << 19
 _LONGEST_KIND = 96
 FEW = 16
 """So few texts are read sooner one at a time."""
@@ -50,7 +52,7 @@ class Spans(NamedTuple):
     def text(self, row: int) -> str:
         return decode(self.data[self.starts[row] : self.ends[row]].tobytes())
 
-    def kinds(self) -> tuple[Ints, Ints]:
+    def kinds(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """As `kinds_of_row`, for equal texts. Long ones are each a kind of their own."""
         lengths, rows = self.lengths, len(self.starts)
         if rows <= FEW:
@@ -93,7 +95,10 @@ class Spans(NamedTuple):
         ):
             return np.ndarray((len(starts), width), np.uint8, data, int(starts[0]), (step, 1))
         if by_column:
-            return np.array([look_up(data[offset:], starts) for offset in range(width)]).T
+            columns = np.empty((width, len(starts)), np.uint8)
+            for offset, column in enumerate(columns):
+                data[offset:].take(starts, out=column, mode="clip")
+            return columns.T
         item = np.dtype((np.void, max(width, 8)))  # Far quicker to gather than rows are.
         at_every_byte = np.ndarray(len(data) - item.itemsize, item, data, strides=(1,))
         return at_every_byte[starts][:, None].view(np.uint8)[:, :width]
@@ -157,7 +162,8 @@ def _even_lines(data: Bytes, length: int) -> Spans | None:
     text = data[MARGIN:-MARGIN]
     if length < 2 or len(text) % length or (text[length - 1 :: length] != ord("\n")).any():
         return None
-    if np.count_nonzero(text == ord("\n")) != len(text) // length:
+    parts = np.array_split(text, len(text) // _CACHED_BYTES + 1)
+    if sum(np.count_nonzero(part == ord("\n")) for part in parts) != len(text) // length:
         return None
     starts = np.arange(MARGIN, MARGIN + len(text), length)
     return Spans(data, starts, starts + (length - 1), length)

@@ -38,6 +38,7 @@ class Tally(NamedTuple):
         if not is_ascending(strengths):
             order = stable_order(strengths)
             strengths, bids = look_up(strengths, order), look_up(bids, order)
+        bids = bids.astype(np.int64, copy=False)
         # Only a row that repeats the strength before it has a place beyond the first.
         repeats = np.flatnonzero(strengths[1:] == strengths[:-1])
         edges = run_edges(repeats - np.arange(len(repeats)))

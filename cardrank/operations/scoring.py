@@ -55,6 +55,8 @@ class Score(Operation[Tally]):
 
     def evaluate(self, batch: Batch) -> Batch:
         batch = self.verdicts.evaluate(batch)
+        if "bid" in batch and batch["bid"].max(initial=0) < 2**15:  # Less to sort and to hold.
+            batch["bid"] = batch["bid"].astype(np.int16)
         # Without suits a hand's strength tells what its cards are, so they need not travel.
         return batch if self.verdicts.game.suited else batch.adding(hands=None)
 
@@ -98,6 +100,7 @@ class Score(Operation[Tally]):
     def _with_ranks(self, batch: Batch, ranks: Ints) -> Batch:
         if "hands" not in batch:
             batch = batch.adding(hands=look_up(examples(self.verdicts.game), batch["strength"]))
+        batch = batch.adding(bid=batch["bid"].astype(np.int64) if "bid" in batch else None)
         winnings = bid_times_rank(batch["bid"], ranks, batch["row"]) if "bid" in batch else None
         return self.verdicts.finish(batch).adding(rank=ranks, winnings=winnings)
 
@@ -141,8 +144,8 @@ class ScoreWithin(Score):
         if "bid" not in batch:
             return tally
         return tally._replace(
-            bid_sums=np.zeros_like(batch["bid"]),
-            bids_by_place=exact_dot(batch["bid"], batch["rank"]),
+            bid_sums=np.zeros(batch.length, np.int64),
+            bids_by_place=exact_dot(batch["bid"].astype(np.int64), batch["rank"]),
         )
 
     def position(self, batch: Batch) -> Ints:

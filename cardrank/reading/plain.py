@@ -44,6 +44,8 @@ def _split(lines: Spans, request: Request) -> tuple[Spans, Ints, Faults]:
     """The cards and the bid of each line."""
     hands, bids, split = _split_digits(lines)
     faults: Faults = {}
+    if request.by_array and split.all():
+        return hands, bids, faults
     if np.count_nonzero(~split) > FEW and request.by_array:
         hands, bids, faults, split = _split_words(lines, request)
     odd, texts = np.flatnonzero(~(split & request.by_array)), []

@@ -20,6 +20,7 @@ from cardrank.reading.plain import plain_block
 from cardrank.reading.second_headers import stop_at_second_header
 from cardrank.reading.streams import LONGEST_LINE, Stream, last_line_end, stretches
 
+_LINES_A_GLANCE = 64
 _TOO_LONG = f"the line is longer than the limit of {LONGEST_LINE >> 20} MiB"
 _CONTROL_BYTES = bytes(set(range(32)) - set(b"\t\n\r\f\x1a\x1b"))
 
@@ -93,7 +94,10 @@ class TextReader(Reader):
 
     def _block(self, stretch: Stretch) -> Block:
         lines = split_lines(stretch)
-        if stretch.end > LONGEST_LINE and (too_long := lines.spans.lengths > LONGEST_LINE).any():
+        edges = np.append(lines.spans.starts[::_LINES_A_GLANCE], stretch.end)
+        if (np.diff(edges) > LONGEST_LINE).any() and (
+            too_long := lines.spans.lengths > LONGEST_LINE
+        ).any():
             row = int(np.argmax(too_long))
             return Block.stopping_at(lines.numbers[row], lines.spans.text(row)[:40], _TOO_LONG)
         block = self._parse(lines)

@@ -31,7 +31,7 @@ def test_bad_input(name, cli, write, tmp_path):
 @posix_only
 @pytest.mark.parametrize("flags", [["-o", "out.parquet"], ["-o", "out.csv", "--memory", "1MB"]])
 def test_a_full_disk(flags, write, tmp_path):
-    write(camel_text(camel_rows(50_000)))
+    write(camel_text(camel_rows(150_000)))
     write("previous", flags[1])
     before = contents(tmp_path)
     limited = ["sh", "-c", 'ulimit -f 40; exec "$@"', "sh", *CARDRANK]

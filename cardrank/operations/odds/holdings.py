@@ -96,7 +96,8 @@ class Ranged(NamedTuple):
         for spots, weights in self.every_pairing():
             sums += np.einsum("msr,r->ms", count_exactly(spots, job), weights)
             total += weights.sum() * spots.run_outs
-        return sums / (WHOLES * total)
+        sums /= WHOLES * total
+        return sums
 
     def _work_by_pairings(self) -> int:
         alike = self._symmetries() if len(self.spot.board) == 0 else 1

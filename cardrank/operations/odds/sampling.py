@@ -24,7 +24,7 @@ def estimate(spot: Spots | Ranged, samples: int, seed: int) -> Floats:
         chips = spots.settled(_draw(spots, random)[:, None])[:, 0]
         sums[:3] += measures(chips).sum(axis=2)
         sums[3] += np.square(chips, dtype=np.int64).sum(axis=1)
-    means = sums / (samples * np.vstack([WHOLES, POT**2]))
+    means: Floats = sums / (samples * np.vstack([WHOLES, POT**2]))
     means[3] = np.sqrt(np.maximum(means[3] - means[0] ** 2, 0) / (samples - 1))
     return means
 
