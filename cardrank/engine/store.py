@@ -35,7 +35,7 @@ class Ordering(Protocol):
 
 
 class Budget(NamedTuple):
-    """Half of `memory` holds runs. The other half is for the chunks being worked on."""
+    """A third of `memory` holds runs, and half is for the chunks being worked on."""
 
     memory: float = float("inf")
     block_bytes: int = BLOCK_BYTES
@@ -112,7 +112,7 @@ class Store:
         for run in runs:
             self.runs.append(run)
             self._held += 0 if run.path else run.size
-        if self._held > self._budget.memory / 2:
+        if self._held > self._budget.memory / 3:
             self.spill()
 
     def spill(self) -> None:

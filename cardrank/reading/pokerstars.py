@@ -1,7 +1,7 @@
 """Hand histories in the text of PokerStars. Only seats, folds, cards and streets are read."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from cardrank.notation.spans import Buffer
@@ -94,7 +94,9 @@ def _opens_a_hand(text: str, at: int) -> bool:
 def _game_of(title: str) -> tuple[str, int]:
     """Our name for it, and the cards in a seat."""
     # Braces hold the name of a club, and that of a mix of games comes before the game's own.
-    found = [None, *_GAME.finditer(title.rpartition("}")[2])][-1]
+    title = title.rpartition("}")[2]
+    near = max(title.rfind("Hold'em"), title.rfind("Omaha")) - len("Split 6+ ")
+    found = [None, *_GAME.finditer(title, near)][-1]
     if not found or found[1]:
         return "games that are not read from this format", 0
     if found[0].endswith("Hold'em"):
@@ -117,7 +119,7 @@ class _Replay:
         self._folded: set[str] = set()
         self._summed_up: set[str] = set()
         self._boards: dict[str | None, list[str]] = {}
-        self._play([line.rstrip() for line in lines])
+        self._play(map(str.rstrip, lines))
         for line in summary:
             self._sum_up(line)
 
@@ -135,19 +137,20 @@ class _Replay:
         seats = [Seat(self._seats[name], name, " ".join(self._cards[name])) for name in live]
         return Finish(seats, list(map(" ".join, boards)), self._street)
 
-    def _play(self, lines: list[str]) -> None:
+    def _play(self, lines: Iterable[str]) -> None:
         street = "preflop"
         for line in lines:
             if " in chips" in line or (line.endswith('"') and ' said, "' in line):
                 continue
-            name, colon, rest = line.rpartition(
-                ": "
-            )  # A name may hold a colon, but no action does.
+            # A name may hold a colon, but no action does.
+            name, colon, rest = line.rpartition(": ")
             if colon and (action := _ACTION.match(rest)) and not line.startswith("Uncalled bet"):
-                self._see(name, action[3])
-                if action[1] == "folds":
+                passes, wagers, shown = action.groups()
+                if shown or name not in self._cards:
+                    self._see(name, shown)
+                if passes == "folds":
                     self._folded.add(name)
-                if action[1] or action[2]:
+                if passes or wagers:
                     self._street = street
             elif line.startswith("Dealt to ") and line[9:] not in self._seats:
                 name, _, cards = line[9:].rpartition(" [")
@@ -163,7 +166,7 @@ class _Replay:
         self._boards[run] = cards
 
     def _sum_up(self, line: str) -> None:
-        if board := _BOARD.match(line):
+        if "Board" in line and (board := _BOARD.match(line)):
             dealt = self._boards.get(board[1], self._boards.get(None, []))
             if not set(board[2].split()) <= set(dealt):
                 raise Unreadable("the summary has another board")
