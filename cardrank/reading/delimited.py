@@ -84,7 +84,7 @@ class DelimitedText:
     def _swallowed_rows(self, lines: Lines, records: Records) -> tuple[int, Ints]:
         """How many lines inside quoted fields look like rows, and the records that are in doubt.
 
-        A field may well quote a row. But if it also ends as a row would, its quotes are strays.
+        A field may well quote a row. If it also starts or ends as one, its quotes are strays.
         """
         dialect, roles, request = self._dialect, self.grid.roles, self.grid.request
         if len(records.lines) == len(lines.numbers) or dialect.separator == " ":
@@ -97,11 +97,14 @@ class DelimitedText:
             np.searchsorted(each.starts, starts, "right") - 1
             for each in (records.spans, records.fields)
         )
-        is_inner = (starts > records.spans.starts[record]) & ~np.isin(
-            field - records.firsts[record], roles.hand
-        )
+        is_first, is_last = np.diff(record, prepend=-1) > 0, np.diff(record, append=-1) != 0
+        is_quoted = is_first | ~np.isin(field - records.firsts[record], roles.hand)
+        # The line with a record's own cards is the first, unless a quoted break comes before them.
+        own = np.minimum(records.firsts[:-1] + min(roles.hand, default=0), records.firsts[1:] - 1)
+        is_quoted[np.searchsorted(starts, records.fields.starts[own], "right") - 1] = False
+        is_quoted &= ~(is_first & is_last)
         is_wide = np.diff(bare.firsts) > max(roles.used)
-        rows = np.flatnonzero(is_inner & is_wide)
+        rows = np.flatnonzero(is_quoted & is_wide)
         for columns, fewest in (
             (roles.hand, request.fewest_cards),
             (roles.board, min(request.shape.board_sizes)),
@@ -110,8 +113,8 @@ class DelimitedText:
             counts = [count_cards(read_column(each, request.style).cards) for each in cells]
             rows = rows[np.sum(counts, axis=0) >= fewest] if counts and not roles.uci else rows
         is_whole = np.diff(bare.firsts) >= min(len(self.grid.names), dialect.usual_fields)
-        is_last = np.append(record[1:] > record[:-1], True)
-        return len(rows), np.intersect1d(record[rows], record[is_last & is_whole & is_inner])
+        ends_as_row = (is_first | is_last) & is_whole & is_quoted
+        return len(rows), np.intersect1d(record[rows], record[ends_as_row])
 
     def _long_rows(self, records: Records) -> Faults:
         """A long row may end in empty fields, but no more."""

@@ -156,8 +156,10 @@ def test_rows_without_cards_under_an_unusual_header_are_rows(write, tmp_path):
         ('hand,bid,note\n32T3K,1,"big\nT55J5,2,x\nKK677,3,pot"\n', "line 2.*swallows"),
         ('hand,bid,note\n32T3K,1,"open\n' + "T55J5,2,x\n" * 99, "line 2.*never closed"),
         ("hand,bid,a,b\n" + "32T3K,1,a,b\n" * 100 + '32T3K,1,a","b\n' * 300, "line 102.*quote"),
+        ('note,hand,bid\n"big,32T3K,1\npot",KK677,3\n', "line 2.*swallows"),
+        ('note,hand,bid\nx,23456,1\n",32T3K,1\n",KK677,3\n', "line 3.*swallows"),
     ],
-    ids=range(9),
+    ids=range(11),
 )
 def test_doubt_about_the_structure_stops_even_with_rejects(data, message, size, write, tmp_path):
     with pytest.raises(HandError, match=message):
@@ -233,3 +235,13 @@ def test_another_name_for_a_game(name, game):
 
 def test_best_five_needs_an_output(cli, write):
     assert "nowhere to go" in cli("score", write(EXAMPLE_TEXT), "--best-five").err
+
+
+@pytest.mark.parametrize("note", ["a\nb", "a,b\r\nc,d\r\n", "\nso", "as in\nx,AAAAA,1\nabove"])
+@pytest.mark.parametrize("columns", ["note,hand,bid", "bid,note,hand", "hand,note,bid"])
+def test_a_note_of_several_lines_may_stand_in_any_column(note, columns, write):
+    rows = [("c", "23456", 0), (f'"{note}"', "32T3K", 765), (f'"{note}"', "KK677", 28)]
+    line = ",".join(f"{{{name}}}" for name in columns.split(",")) + "\n"
+    text = "".join(line.format(note=note, hand=hand, bid=bid) for note, hand, bid in rows)
+    found = cardrank.score_file(write(f"{columns}\n{text}"))
+    assert (found.hands, found.total_winnings) == (3, 2 * 765 + 3 * 28)
