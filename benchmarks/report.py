@@ -88,20 +88,19 @@ def draw(page: Path) -> None:
             job, _, against, _, ratio = map(str.strip, row.split("|")[1:-1])
             if job and ratio and "example" not in job:
                 factor = float(ratio.partition("×")[0].replace(",", ""))
-                speeds[f"{job} / {against.partition(' (on')[0]}".replace("`", "")] = (
-                    factor if "fast" in ratio else 1 / factor
-                )
-    figure = Figure(figsize=(10, 0.9 + 0.3 * len(speeds)), dpi=110, layout="constrained")
+                name = re.sub(r"`| \(on [^)]*\)", "", f"{job} / {against}")
+                speeds[name] = factor if "fast" in ratio else 1 / factor
+    figure = Figure(figsize=(11, 0.9 + 0.3 * len(speeds)), dpi=110, layout="constrained")
     axes = figure.add_subplot()
-    bars = axes.barh(list(speeds), list(speeds.values()), color="#2f6f9f")
-    axes.bar_label(bars, fmt="{:.1f}×", padding=3)
+    bars = axes.barh(list(speeds), [each - 1 for each in speeds.values()], left=1, color="#2f6f9f")
+    axes.bar_label(bars, [f"{each:.1f}×" for each in speeds.values()], padding=3)
     axes.set_xscale("log")
-    axes.set_xlim(left=0.8)
+    axes.set_xlim(0.5, 2 * max(speeds.values()))
     axes.xaxis.set_major_formatter("{x:g}×")
     axes.axvline(1, color="0.3", linewidth=1)
     axes.set_title("Times as fast as the peer (log scale)", loc="left")
     axes.spines[["top", "right"]].set_visible(False)
-    axes.margins(x=0.1, y=0.02)
+    axes.margins(y=0.02)
     axes.invert_yaxis()
     figure.savefig(page.with_suffix(".png"))
 
