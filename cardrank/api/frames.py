@@ -271,9 +271,10 @@ def read_hands(
     sources, game = find_sources(paths), find_game(game)
     named = Named.of(notation, hand=hand, board=board, bid=bid, decimal=decimal, sheet=sheet)
     shape, as_deals = Shape.of_hand(game, bid != ""), Shape.of_deal(game, seat_size)
+    has_histories = is_history(sources[0])
     if (
         seat_size
-        or is_history(sources[0])
+        or has_histories
         or (
             sources[0].stamp
             and (good := share_of_good_rows(sources[0], shape, named)) < 0.5
@@ -284,7 +285,7 @@ def read_hands(
     job = Job(Listing(shape), named, errors, keeps_others=True)
     pieces = (piece for source in sources for piece in read_pieces(source, job.request))
     table = Held(job, pieces).table()
-    if is_history(sources[0]):
+    if has_histories:
         ours = [name for name in HISTORY_COLUMNS if name in table.column_names]
         table = table.select([*ours, *(name for name in table.column_names if name not in ours)])
     return with_exact_integers(table)

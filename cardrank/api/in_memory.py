@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from cardrank.columnar import arrow
 from cardrank.columnar.batches import Batch
+from cardrank.columnar.ordering import is_ascending
 from cardrank.engine.driver import Part, parts, regrouped, scan, split_bad
 from cardrank.engine.ledger import Errors, Job, Ledger, as_bad_rows
 from cardrank.engine.machine import Machine
@@ -18,7 +19,7 @@ from cardrank.engine.results import free_names
 from cardrank.engine.store import Store
 from cardrank.engine.threads import Threads
 from cardrank.errors import BadRow, HandError, require_choice
-from cardrank.layout.names import HISTORY_COLUMNS
+from cardrank.layout.names import HISTORY_KEY, are_seats_of_histories
 from cardrank.layout.requests import Named
 from cardrank.operations.protocol import Operation
 from cardrank.reading.frames import FrameReader, Hands
@@ -69,11 +70,9 @@ class HeldFrame(Held):
         keeps_rows: bool = True,
     ) -> None:
         require_choice("errors", errors, get_args(Errors))
-        is_history = isinstance(hands, pd.DataFrame) and {*hands.columns, "board"} >= set(
-            HISTORY_COLUMNS
-        )
+        is_history = isinstance(hands, pd.DataFrame) and are_seats_of_histories(hands.columns)
         if is_history and operation.shape.seat_size and not named.by:
-            named = named._replace(by=("hand_id", "run"))
+            named = named._replace(by=HISTORY_KEY)
         # A HandError has every bad row, so they are set aside until the end.
         job = Job(operation, named, "coerce" if errors == "coerce" else "reject", keeps_rows)
         self.reader = FrameReader(hands, job.request)
@@ -83,7 +82,7 @@ class HeldFrame(Held):
         """A result, with the index labels of its rows and the caller's other columns."""
         given, positions = self.reader.frame, table["row"].to_numpy() - 1
         kept = given.iloc[:, self.reader.grid.roles.others(given.shape[1]) if others else []]
-        if not (positions[1:] > positions[:-1]).all():
+        if not is_ascending(positions):
             kept = kept.take(positions)
         always = tuple(field.name for field in self.job.operation.fields if field.nullable)
         result = pd.DataFrame(

@@ -16,14 +16,13 @@ from cardrank.evaluator.words import describe
 from cardrank.layout.requests import Named, Request
 from cardrank.layout.samples import Sample
 from cardrank.notation.spans import Spans
-from cardrank.notation.spellings import Style, read_cards
+from cardrank.notation.spellings import Style, number_of_cards
 from cardrank.operations.chances import Equity
 from cardrank.operations.pots import POT, Showdown
 from cardrank.operations.verdicts import Verdicts
 from cardrank.reading.grids import Grid
 from cardrank.rules.cards import Cards, card_names
 from cardrank.rules.games import GAMES, MOST_SEATS, Game, find_game
-from cardrank.rules.seating import Unreadable
 
 _NAMES = card_names(suited=True)
 
@@ -33,7 +32,8 @@ def compare(arguments: Namespace) -> None:
         raise UsageError(
             f"compare takes 2 to {MOST_SEATS} hands, each as one argument: AhKh 'Qs Qd'"
         )
-    longest = max(map(_count, arguments.hands))
+    style = Style(suited=True, ranges="seat")
+    longest = max(number_of_cards(hand, style) for hand in arguments.hands)
     game = (
         find_game(arguments.game)
         if arguments.game
@@ -61,13 +61,6 @@ def compare(arguments: Namespace) -> None:
         )
     )
     print(*_table(seats), sep="\n")
-
-
-def _count(hand: str) -> int:
-    try:
-        return len(read_cards(hand, Style(suited=True, ranges="seat"))[0])
-    except Unreadable:
-        return 0
 
 
 def _likely_game(longest: int, has_board: bool) -> Game:

@@ -129,27 +129,24 @@ def account_for(piece: Piece, job: Job) -> Ledger:
         seats = Seats(batch)
         faults, legal = seats.spread_faults(block.faults, operation.check(seats.deals))
         deals = operation.evaluate(seats.deals.take(legal) if faults else seats.deals)
-        ledger.tally, good = (
-            operation.tally(deals),
-            seats.spread(deals) if job.keeps_rows else deals,
-        )
+        ledger.tally = operation.tally(deals)
+        good = in_order(seats.spread(deals), operation) if job.keeps_rows else deals
     else:
         faults = all_faults(block, operation)
         good = operation.evaluate(
             batch.take(np.delete(np.arange(length), list(faults))) if faults else batch
         )
-        good = (
-            in_order(good, operation) if job.keeps_rows else good
-        )  # Which spares the tally a sort.
+        if job.keeps_rows:
+            good = in_order(good, operation)  # Which spares the tally a sort.
         ledger.tally = operation.tally(good)
 
     ledger.columns, ledger.types = good.take(slice(0, 0)), good.types()
     if faults:
         ledger.rejected, ledger.bad = len(faults), [_bad_rows(block, faults, piece.file, job)]
         if job.errors == "coerce" and job.keeps_rows:
-            good = Batch.concatenate([good, ledger.bad[0]])
+            good = in_order(Batch.concatenate([good, ledger.bad[0]]), operation)
     if job.keeps_rows:
-        ledger.runs = [Run(in_order(good, operation), good.length, good.size)]
+        ledger.runs = [Run(good, good.length, good.size)]
     return ledger
 
 

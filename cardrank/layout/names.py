@@ -1,7 +1,7 @@
 """The names that people give to columns."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable, Sequence
 
 from cardrank.layout.requests import Request
 from cardrank.rules.games import MOST_SEATS
@@ -14,6 +14,7 @@ STREET = r"(board|community)?(flop|turn|river)(cards?)?\d*"
 DEAD = r"dead(cards?)?\d*"
 BID = r"(bids?|bets?|wager|stake)(amount)?"
 HISTORY_COLUMNS = ("hand_id", "run", "seat", "player", "hand", "board", "street")
+HISTORY_KEY = ("hand_id", "run")
 
 
 def name_key(name: str) -> str:
@@ -91,3 +92,8 @@ def unique_names(names: Sequence[str]) -> list[str]:
             name = f"{stem}.{repeats}"
         unique[name] = None
     return list(unique)
+
+
+def are_seats_of_histories(names: Iterable[Hashable]) -> bool:
+    """Whether these are the columns that hand histories give. Some games have no board."""
+    return {*names, "board"} >= set(HISTORY_COLUMNS)

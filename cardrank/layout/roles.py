@@ -10,9 +10,10 @@ from cardrank.layout.names import (
     BOARD,
     DEAD,
     HAND,
-    HISTORY_COLUMNS,
+    HISTORY_KEY,
     NUMBERED_HAND,
     STREET,
+    are_seats_of_histories,
     name_groups,
     name_key,
     role_by_name,
@@ -69,8 +70,10 @@ def find_roles(sample: Sample) -> Roles:
 
     dead = _positions(sample, named.dead)
     by = _positions(sample, named.by)
-    if shape.seat_size and not by and {*sample.names, "board"} >= set(HISTORY_COLUMNS):
-        raise sample.question(f"these rows are a seat each: use {option('by', 'hand_id,run')}")
+    if shape.seat_size and not by and are_seats_of_histories(sample.names):
+        raise sample.question(
+            f"these rows are a seat each: use {option('by', ','.join(HISTORY_KEY))}"
+        )
     is_history = shape.spots and by and {"hand_id", "street"} <= set(sample.names)
     street = _positions(sample, ("street",) if is_history else ())
     keys = _without(keys, hand + board + bid + dead + by)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 from itertools import count
 from typing import NamedTuple
 
@@ -11,8 +10,7 @@ from cardrank.layout.names import name_key, unique_names
 from cardrank.layout.requests import Request
 from cardrank.notation.numbers import MISSING, looks_numeric
 from cardrank.notation.ranges import is_range
-from cardrank.notation.spellings import MOST_CARDS, Style, read_cards
-from cardrank.rules.seating import Unreadable
+from cardrank.notation.spellings import MOST_CARDS, number_of_cards
 
 SAMPLE_ROWS = 64
 UCI_COLUMNS = 10
@@ -32,15 +30,7 @@ def count_cards_in(text: str, request: Request) -> int:
     """How many cards a text holds: none, if any of it is something else."""
     if request.style.ranges and text.strip().isdigit():
         return 0  # Most are numbers, and few are ranges.
-    return _count_cards(shortened(text, _LONGEST_CELL), request.style)
-
-
-@lru_cache(1024)
-def _count_cards(text: str, style: Style) -> int:
-    try:
-        return len(read_cards(text, style)[0])
-    except Unreadable:
-        return 0
+    return number_of_cards(shortened(text, _LONGEST_CELL), request.style)
 
 
 def looks_like_cards(text: str, request: Request) -> bool:

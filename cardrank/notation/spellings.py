@@ -92,6 +92,15 @@ def read_cards(text: str, style: Style) -> tuple[list[int], str]:
 
 
 @lru_cache(1024)
+def number_of_cards(text: str, style: Style) -> int:
+    """0, if any of the text is something else."""
+    try:
+        return len(read_cards(text, style)[0])
+    except Unreadable:
+        return 0
+
+
+@lru_cache(1024)
 def take_out_ranges(text: str, style: Style) -> tuple[str, list[str]]:
     """The text with two stand-ins for each range, and the ranges as they are written.
 

@@ -6,6 +6,7 @@ from typing import Literal, get_args
 import numpy as np
 
 from cardrank.columnar.batches import Batch
+from cardrank.columnar.ordering import run_edges
 from cardrank.errors import UsageError, option, require_choice
 from cardrank.evaluator.best_five import best_fives
 from cardrank.evaluator.search import low_strengths, strengths
@@ -73,7 +74,7 @@ class Verdicts:
 
     def count_categories(self, counts_by_strength: Ints) -> dict[str, int]:
         category, names = ladder(self.game).category, self.game.order
-        starts = np.append(0, np.flatnonzero(category[1:] != category[:-1]) + 1)
+        starts = run_edges(category)[:-1]
         counts = dict(
             zip(category[starts], np.add.reduceat(counts_by_strength, starts), strict=True)
         )

@@ -9,7 +9,7 @@ import numpy as np
 
 from cardrank.columnar import arrow
 from cardrank.errors import Faults, HandError, option
-from cardrank.layout.names import HISTORY_COLUMNS
+from cardrank.layout.names import HISTORY_COLUMNS, HISTORY_KEY
 from cardrank.layout.requests import Request
 from cardrank.layout.samples import Sample
 from cardrank.notation.spans import MARGIN, Buffer, Spans, Stretch, decode
@@ -61,7 +61,7 @@ class HistoryReader(Reader):
         named = request.named._replace(
             hand=("hand",),
             board=("board",),
-            by=request.named.by or ("hand_id", "run"),
+            by=request.named.by or HISTORY_KEY,
             notation="text",
         )
         self._grid = Grid(

@@ -1,4 +1,4 @@
-"""A text input: its heading read once, and then its lines in stretchs."""
+"""A text input: its heading read once, and then its lines in stretches."""
 
 import codecs
 import re
