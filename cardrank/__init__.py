@@ -8,6 +8,7 @@ from cardrank.version import VERSION
 if TYPE_CHECKING:
     from cardrank.api.files import equity_file, score_file, showdown_file
     from cardrank.api.frames import (
+        deal,
         decode,
         encode,
         equity,
@@ -20,7 +21,9 @@ if TYPE_CHECKING:
     )
     from cardrank.api.matrices import strength
     from cardrank.errors import HandError, UsageError
-    from cardrank.operations.summaries import EquitySummary, ScoreSummary, ShowdownSummary
+    from cardrank.operations.chances import EquitySummary
+    from cardrank.operations.pots import ShowdownSummary
+    from cardrank.operations.scoring import ScoreSummary
     from cardrank.rules.cards import NO_CARD
     from cardrank.rules.games import GAMES, Game
 
@@ -34,6 +37,7 @@ __all__ = [
     "ScoreSummary",
     "ShowdownSummary",
     "UsageError",
+    "deal",
     "decode",
     "encode",
     "equity",
@@ -51,7 +55,16 @@ __all__ = [
 
 # Importing pandas takes longer than scoring a million hands, so a name loads on first use, from
 # the first of these that has it.
-_HOMES = ["errors", "rules.cards", "rules.games", "api.matrices", "api.files", "api.frames"]
+_HOMES = [
+    "errors",
+    "rules.cards",
+    "rules.games",
+    "api.matrices",
+    "api.files",
+    "operations.pots",
+    "operations.chances",
+    "api.frames",
+]
 
 if not TYPE_CHECKING:
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from numbers import Integral
 from typing import NamedTuple
 
 SHOWN_ROWS = 10
@@ -91,6 +92,14 @@ class UsageError(Refusal, ValueError):
 def require_choice(name: str, value: str, choices: Sequence[str]) -> None:
     if value not in choices:
         raise UsageError(f"{name} is one of {', '.join(choices)}, not {value!r}")
+
+
+def require_whole_number(name: str, value: object, least: int = 0, most: int | None = None) -> int:
+    """The value of an option as a plain int. numpy's integers are taken too."""
+    if isinstance(value, Integral) and least <= int(value) and (most is None or int(value) <= most):
+        return int(value)
+    upper_end = "up" if most is None else f"to {most:,}"
+    raise UsageError(f"{option(name)} is a whole number from {least} {upper_end}")
 
 
 @contextmanager

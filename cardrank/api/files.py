@@ -8,17 +8,19 @@ from cardrank.engine.ledger import Errors, Job
 from cardrank.engine.store import Budget
 from cardrank.errors import HandError, UsageError, Wording, as_keyword, require_choice
 from cardrank.layout.requests import ColumnNames, Mark, Named, Notation
-from cardrank.operations.pots import Showdown
 from cardrank.operations.protocol import Operation
 from cardrank.operations.ranking import Ties
-from cardrank.operations.scoring import Order, Score, ScoreWithin
-from cardrank.operations.summaries import EquitySummary, ScoreSummary, ShowdownSummary, Summary
+from cardrank.operations.scoring import Order, Score, ScoreSummary, ScoreWithin
+from cardrank.operations.summaries import Summary
 from cardrank.operations.verdicts import Street, Verdicts
 from cardrank.reading.sources import PathLike, Paths, find_sources
 from cardrank.rules.games import Game, find_game
 
 if TYPE_CHECKING:
     from distributed import Client
+
+    from cardrank.operations.chances import EquitySummary
+    from cardrank.operations.pots import ShowdownSummary
 
 DEFAULT_MEMORY = "1GB"
 
@@ -80,15 +82,17 @@ def showdown_file(
     by: ColumnNames = None,
     street: Street | None = None,
     errors: Errors = "raise",
-) -> ShowdownSummary:
+) -> "ShowdownSummary":
     """Settle files with 2 to 10 hands in each row, as `cardrank showdown` does.
 
     The arguments that it shares with `score_file` mean the same.
     """
+    from cardrank.operations.pots import Showdown
+
     operation = Showdown(Verdicts(find_game(game), best_five, describe, street), seat_size)
     named = Named.of(notation, hand=hand, board=board, sheet=sheet, by=by)
     setting = Setting.of(output, rejects, threads, scheduler, progress)
-    return cast(ShowdownSummary, run_on_files(operation, paths, named, setting, memory, errors))
+    return cast("ShowdownSummary", run_on_files(operation, paths, named, setting, memory, errors))
 
 
 def equity_file(
@@ -114,7 +118,7 @@ def equity_file(
     by: ColumnNames = None,
     street: Street | None = None,
     errors: Errors = "raise",
-) -> EquitySummary:
+) -> "EquitySummary":
     """Find each seat's equity in files of spots, as `cardrank equity` does.
 
     The arguments that it shares with `showdown_file` mean the same.
@@ -126,7 +130,7 @@ def equity_file(
     )
     named = Named.of(notation, hand=hand, board=board, dead=dead, sheet=sheet, by=by)
     setting = Setting.of(output, rejects, threads, scheduler, progress)
-    return cast(EquitySummary, run_on_files(operation, paths, named, setting, memory, errors))
+    return cast("EquitySummary", run_on_files(operation, paths, named, setting, memory, errors))
 
 
 def run_on_files(

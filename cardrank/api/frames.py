@@ -1,11 +1,14 @@
 """The pandas API: a table in, a table out. Nothing here changes its argument."""
 
+from functools import partial
 from typing import get_args
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import ArrayLike
 
+from cardrank.api.dealing import dealt_table
 from cardrank.api.hints import share_of_good_rows
 from cardrank.api.in_memory import Held, HeldFrame, with_exact_integers
 from cardrank.api.matrices import legal_cards
@@ -13,6 +16,7 @@ from cardrank.columnar import arrow
 from cardrank.columnar.batches import Batch
 from cardrank.engine.ledger import Errors, Job
 from cardrank.engine.results import our_table, result_table
+from cardrank.engine.threads import Threads
 from cardrank.errors import option, require_choice
 from cardrank.evaluator.best_five import cards_that_play, with_stand_ins, with_wild_fifths
 from cardrank.evaluator.classify import classify, weakest_first
@@ -32,6 +36,7 @@ from cardrank.rules.cards import NO_CARD, Cards, spell
 from cardrank.rules.deals import all_cards, count_cards
 from cardrank.rules.games import Game, find_game
 from cardrank.rules.legality import Shape
+from cardrank.rules.shuffling import Dealer
 
 
 def rank(
@@ -247,6 +252,26 @@ def decode(cards: ArrayLike, game: str | Game = "poker") -> "pd.Series[str]":
         spell(legal_cards(cards, rules), rules.suited)
     ).to_pandas()
     return texts.rename("hand")
+
+
+def deal(
+    rows: int,
+    game: str | Game = "camel",
+    *,
+    seats: int = 1,
+    seat_size: int | None = None,
+    seed: int | None = None,
+) -> pd.DataFrame:
+    """Random legal rows: those that `cardrank deal` writes for the same seed.
+
+    >>> deal(1000, game="holdem", seats=6, seed=1).columns.tolist()
+    ['hand', 'board']
+    """
+    dealer = Dealer(find_game(game), rows, seats, seat_size, seed)
+    with Threads() as threads:
+        table = pa.concat_tables(threads.map(partial(dealt_table, dealer), dealer.blocks()))
+    frame: pd.DataFrame = table.to_pandas()
+    return frame
 
 
 def read_hands(

@@ -1,5 +1,6 @@
 """The command line: arguments, summary, progress, plot and exit status."""
 
+import atexit
 import gc
 import io
 import os
@@ -15,7 +16,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         from cardrank.cli.arguments import parser
 
-        options = parser().parse_args(arguments)
+        words = sys.argv[1:] if arguments is None else arguments
+        options = parser(words[0] if words else None).parse_args(words)
         options.run(options)
         sys.stdout.flush()
     except UsageError as error:
@@ -44,16 +46,24 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def run() -> None:
     """The program's entry point. It owns the process, and so may tune it for a short life."""
+    statuses: list[int] = []
+    atexit.register(_leave, statuses)  # Handlers run in reverse, so any later ones still do.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy would start threads that idle.
     gc.set_threshold(200_000)  # Imports make many objects, and no garbage.
     sys.stdout, sys.stderr = sys.stdout or io.StringIO(), sys.stderr or io.StringIO()  # If closed.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    status = main()
+    statuses.append(main())
     _flush_or_discard_output()
-    gc.freeze()  # The collections at exit would take a fifth of a million-line job.
-    sys.exit(status)
+    sys.exit(statuses[0])
+
+
+def _leave(statuses: list[int]) -> None:
+    """End a finished command without Python's teardown, a twentieth of a million-line job."""
+    if statuses:
+        sys.stderr.flush()
+        os._exit(statuses[0])
 
 
 def _fail(status: int, message: str) -> int:

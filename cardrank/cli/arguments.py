@@ -1,6 +1,6 @@
 """The commands, their flags and their help."""
 
-from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
+from argparse import ArgumentParser, ArgumentTypeError, RawDescriptionHelpFormatter
 from collections.abc import Callable
 from typing import Any, get_args
 
@@ -47,74 +47,92 @@ exit status: 0 done, 1 bad data or failed I/O, 2 wrong usage, 130 interrupted"""
 }
 
 
-def parser() -> ArgumentParser:
-    def described(name: str, description: str) -> dict[str, Any]:
-        return {
-            "description": description,
-            "epilog": "examples:" + _EXAMPLES[name],
-            "formatter_class": RawDescriptionHelpFormatter,
-            "allow_abbrev": False,
-        }
-
-    top = ArgumentParser("cardrank", **described("cardrank", "Score files of card hands."))
+def parser(first_word: str | None = None) -> ArgumentParser:
+    """If `first_word` is a command, the others are left out, which saves a job's start-up time."""
+    top = ArgumentParser("cardrank", **_described("cardrank", "Score files of card hands."))
     top.add_argument("--version", action="version", version=f"cardrank {VERSION}")
     verbs = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
-
-    def command(name: str, summary: str, run: Callable[[Namespace], None]) -> ArgumentParser:
+    for name in [first_word] if first_word in _COMMANDS else _COMMANDS:
+        summary, add_arguments = _COMMANDS[name]
         description = f"{summary[0].upper()}{summary[1:]}."
-        verb = verbs.add_parser(name, help=summary, **described(name, description))
-        verb.set_defaults(run=run)
-        return verb
+        add_arguments(verbs.add_parser(name, help=summary, **_described(name, description)))
+    return top
 
-    score = command("score", "rank one hand a row, and total the winnings", commands.score)
-    _add_game(score, "camel")
-    score.add_argument(
+
+def _described(name: str, description: str) -> dict[str, Any]:
+    return {
+        "description": description,
+        "epilog": "examples:" + _EXAMPLES[name],
+        "formatter_class": RawDescriptionHelpFormatter,
+        "allow_abbrev": False,
+    }
+
+
+def _score(command: ArgumentParser) -> None:
+    command.set_defaults(run=commands.score)
+    _add_game(command, "camel")
+    command.add_argument(
         "--ties",
         choices=get_args(Ties),
         default="first",
         help="how equal hands rank (default: first, in input order)",
     )
-    score.add_argument(
+    command.add_argument(
         "--order", choices=get_args(Order), default="rank", help="of the output (default: rank)"
     )
-    _add_job(score, with_bid=True)
+    _add_job(command, with_bid=True)
 
-    showdown = command("showdown", "settle the pot among several hands a row", commands.showdown)
-    _add_game(showdown, "poker")
-    _add_seat_size(showdown)
-    _add_job(showdown, with_bid=False)
 
-    equity = command(
-        "equity", "find each seat's chances, with cards still to come", commands.equity
-    )
-    _add_game(equity, "holdem")
-    _add_seat_size(equity)
-    equity.add_argument("--dead", metavar="COLS", help="the columns of cards that cannot come")
-    _add_sampling(equity)
-    _add_job(equity, with_bid=False)
+def _showdown(command: ArgumentParser) -> None:
+    command.set_defaults(run=commands.showdown)
+    _add_game(command, "poker")
+    _add_seat_size(command)
+    _add_job(command, with_bid=False)
 
-    compare = command("compare", "answer one spot: who is ahead, and by how much", commands.compare)
-    compare.add_argument(
-        "hands", nargs="+", metavar="HAND", help="cards, or a range such as QQ+,AK"
-    )
-    compare.add_argument("--board", metavar="CARDS")
-    compare.add_argument("--dead", metavar="CARDS", default="", help="cards that cannot come")
-    compare.add_argument("--game", help="see `cardrank games` (default: judged from the cards)")
-    _add_sampling(compare)
-    compare.add_argument("--json", action="store_true", help="print one JSON object")
 
-    deal = command("deal", "write random input", commands.deal)
-    deal.add_argument("--game", required=True, help="see `cardrank games`")
-    deal.add_argument("--rows", type=_count, required=True, metavar="N")
-    deal.add_argument("--seats", type=_count, default=1, metavar="K", help="hands in each row")
-    _add_seat_size(deal)
-    deal.add_argument("--seed", type=_count, metavar="S", help="the same seed gives the same rows")
-    deal.add_argument(
-        "-o", "--output", metavar="FILE", help=".parquet, .csv or text (default: standard output)"
-    )
+def _equity(command: ArgumentParser) -> None:
+    command.set_defaults(run=commands.equity)
+    _add_game(command, "holdem")
+    _add_seat_size(command)
+    command.add_argument("--dead", metavar="COLS", help="the columns of cards that cannot come")
+    _add_sampling(command)
+    _add_job(command, with_bid=False)
 
-    command("games", "list the games and their rules", commands.games)
-    return top
+
+def _compare(command: ArgumentParser) -> None:
+    command.set_defaults(run=commands.compare)
+    add = command.add_argument
+    add("hands", nargs="+", metavar="HAND", help="cards, or a range such as QQ+,AK")
+    add("--board", metavar="CARDS")
+    add("--dead", metavar="CARDS", default="", help="cards that cannot come")
+    add("--game", help="see `cardrank games` (default: judged from the cards)")
+    _add_sampling(command)
+    add("--json", action="store_true", help="print one JSON object")
+
+
+def _deal(command: ArgumentParser) -> None:
+    command.set_defaults(run=commands.deal)
+    add = command.add_argument
+    add("--game", required=True, help="see `cardrank games`")
+    add("--rows", type=_count, required=True, metavar="N")
+    add("--seats", type=_count, default=1, metavar="K", help="hands in each row")
+    _add_seat_size(command)
+    add("--seed", type=_count, metavar="S", help="the same seed gives the same rows")
+    add("-o", "--output", metavar="FILE", help=".parquet, .csv or text (default: standard output)")
+
+
+def _games(command: ArgumentParser) -> None:
+    command.set_defaults(run=commands.games)
+
+
+_COMMANDS: dict[str, tuple[str, Callable[[ArgumentParser], None]]] = {
+    "score": ("rank one hand a row, and total the winnings", _score),
+    "showdown": ("settle the pot among several hands a row", _showdown),
+    "equity": ("find each seat's chances, with cards still to come", _equity),
+    "compare": ("answer one spot: who is ahead, and by how much", _compare),
+    "deal": ("write random input", _deal),
+    "games": ("list the games and their rules", _games),
+}
 
 
 def _add_game(command: ArgumentParser, default: str) -> None:

@@ -1,7 +1,6 @@
 """What each command does with its arguments."""
 
 import json
-import os
 import sys
 from argparse import Namespace
 from contextlib import ExitStack, nullcontext, redirect_stdout
@@ -13,17 +12,14 @@ from cardrank.api.files import run_on_files
 from cardrank.cli import report
 from cardrank.cli.flags import as_flag
 from cardrank.cli.progress import ProgressBar
-from cardrank.columnar.batches import Batch
 from cardrank.engine.file_jobs import Drawing, Setting
 from cardrank.engine.threads import Threads
 from cardrank.errors import UsageError, naming
 from cardrank.layout.requests import Named
-from cardrank.operations.pots import Showdown
 from cardrank.operations.protocol import Operation
 from cardrank.operations.scoring import Score, ScoreWithin
 from cardrank.operations.verdicts import Verdicts
-from cardrank.rules.games import Game, find_game, find_seat_size
-from cardrank.rules.legality import Shape
+from cardrank.rules.games import Game, find_game
 from cardrank.writing.signals import exiting_on_termination
 from cardrank.writing.staging import Staging, misnamed, open_output
 
@@ -42,6 +38,8 @@ def score(arguments: Namespace) -> None:
 
 
 def showdown(arguments: Namespace) -> None:
+    from cardrank.operations.pots import Showdown
+
     _job(Showdown(_verdicts(arguments), arguments.seat_size), arguments)
 
 
@@ -134,9 +132,7 @@ def deal(arguments: Namespace) -> None:
     from cardrank.writing.lines import plain_lines
 
     game = find_game(arguments.game)
-    seed = int.from_bytes(os.urandom(16)) if arguments.seed is None else arguments.seed
-    seat_size = find_seat_size(game, arguments.seat_size)
-    dealer = Dealer(game, arguments.rows, arguments.seats, seat_size, seed)
+    dealer = Dealer(game, arguments.rows, arguments.seats, arguments.seat_size, arguments.seed)
     blocks = dealer.blocks()
     name = None if arguments.output in (None, "-") else Path(arguments.output)
     suffix = name.suffix.lower() if name else ""
@@ -144,18 +140,12 @@ def deal(arguments: Namespace) -> None:
         raise UsageError(f"deal writes .parquet, .csv or plain text, not {suffix}")
     with exiting_on_termination(), Staging() as staging, Threads() as threads, ExitStack() as stack:
         if name and suffix in (".parquet", ".csv"):
-            from cardrank.engine.results import our_table
-            from cardrank.operations.listing import Listing
+            from cardrank.api.dealing import DEALT_KINDS, dealt_table
             from cardrank.writing.table_files import TableWriter
 
-            listing = Listing(Shape.of_hand(game))
-            kinds = {field.name: field.kind for field in listing.fields}
-            writer = stack.enter_context(TableWriter(staging.output(name), name, kinds))
-            for deals, bids in threads.map(dealer.deal, blocks):
-                batch = listing.finish(
-                    Batch(hands=deals.hands, board=deals.board).adding(bid=bids), None, 0
-                )
-                writer.write(our_table(batch, listing.fields, game, coerces=True))
+            writer = stack.enter_context(TableWriter(staging.output(name), name, DEALT_KINDS))
+            for table in threads.map(lambda at: dealt_table(dealer, at), blocks):
+                writer.write(table)
         else:
             for note in misnamed(name, "text"):
                 print(f"cardrank: {note}", file=sys.stderr)

@@ -51,10 +51,10 @@ def is_valid(array: pa.Array) -> Mask:
 
 def from_text_rows(text: Bytes) -> pa.Array:
     """Strings from rows of ASCII with zero bytes as filler. An empty row becomes null."""
-    rows, width = text.shape
+    width = text.shape[1]
     data = np.ascontiguousarray(text).ravel()
     if width and np.count_nonzero(data) == len(data):
-        return from_buffer(data, np.arange(rows + 1) * width)
+        return from_buffer(data, np.arange(0, len(data) + 1, width))
     lengths = np.count_nonzero(text, axis=1)
     return from_buffer(data[data != 0], np.append(0, lengths.cumsum()), lengths > 0)
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from cardrank.columnar.ordering import is_ascending, stable_order
 from cardrank.rules.cards import NO_CARD, Ints
 from cardrank.rules.deals import Deals
 
@@ -36,6 +37,10 @@ class Batch(dict[str, Any]):
 
     def take(self, rows: slice | Ints) -> "Batch":
         return Batch({name: take_rows(column, rows) for name, column in self.items()})
+
+    def sorted_by(self, keys: Ints) -> "Batch":
+        """Rows with equal keys keep their order."""
+        return self if is_ascending(keys) else self.take(stable_order(keys))
 
     def types(self) -> dict[str, Any]:
         """Of the Arrow columns."""
@@ -85,9 +90,9 @@ class Batch(dict[str, Any]):
 
 def padded(column: NDArray[Any], shape: Sequence[int]) -> NDArray[Any]:
     """Grown or cut to a shape along its later axes, such as seats and cards."""
-    column = column[(slice(None), *map(slice, shape))]
-    if list(column.shape[1:]) == list(shape):
+    if column.shape[1:] == tuple(shape):
         return column
+    column = column[(slice(None), *map(slice, shape))]
     grown = _blank(len(column), shape, column.dtype)
     grown[tuple(map(slice, column.shape))] = column
     return grown
@@ -99,10 +104,8 @@ def _blank(rows: int, shape: Sequence[int], dtype: np.dtype[Any]) -> NDArray[Any
 
 def _stacked(columns: list[Any], lengths: list[int]) -> NDArray[Any]:
     present = [column for column in columns if column is not None]
-    shape, dtype = (
-        np.max([each.shape for each in present], axis=0)[1:].tolist(),
-        np.result_type(*{each.dtype for each in present}),
-    )
+    shape = [max(sizes) for sizes in zip(*{each.shape[1:] for each in present}, strict=True)]
+    dtype = np.result_type(*{each.dtype for each in present})
     parts = [
         _blank(rows, shape, dtype) if column is None else padded(column, shape)
         for column, rows in zip(columns, lengths, strict=True)

@@ -1,8 +1,12 @@
-"""Stable sorts of integer keys, and the runs of equal keys that they leave."""
+"""Stable sorts of integer keys, and the stretches of equal keys that they leave."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
 from cardrank.rules.cards import Ints, look_up
+
+_BITS_IN_A_KEY = 63
 
 
 def stable_order(keys: Ints) -> Ints:
@@ -11,7 +15,7 @@ def stable_order(keys: Ints) -> Ints:
         return np.arange(len(keys))
     lowest, index_bits = keys.min(), (len(keys) - 1).bit_length()
     bits = int(keys.max() - lowest).bit_length() + index_bits
-    if bits > 63:
+    if bits > _BITS_IN_A_KEY:
         return np.argsort(keys, kind="stable")
     # The index rides in the low bits of each key, which makes numpy's fastest sort stable.
     packed: Ints = (keys - lowest).astype(np.uint32 if bits <= 32 else np.int64, copy=False)
@@ -20,6 +24,32 @@ def stable_order(keys: Ints) -> Ints:
     packed.sort()
     packed &= (1 << index_bits) - 1
     return packed.astype(np.intp, copy=False)
+
+
+def sort_together(columns: Sequence[Ints]) -> list[Ints]:
+    """Stably sort columns of integers from 0 up, by the first. The second must number the rows.
+
+    Where a whole row fits in one int64, as `| key | row number | others |`, one sort of those
+    orders the rows. That spares a gather of each column, which would miss the processor's cache.
+
+    >>> [each.tolist() for each in sort_together(np.array([[7, 3, 7], [1, 2, 3], [40, 50, 10]]))]
+    [[3, 7, 7], [2, 1, 3], [50, 40, 10]]
+    """
+    widths = [int(column.max(initial=0)).bit_length() for column in columns]
+    if sum(widths) > _BITS_IN_A_KEY:
+        order = stable_order(columns[0])
+        return [look_up(column, order) for column in columns]
+    packed = columns[0].astype(np.int64)
+    for column, width in zip(columns[1:], widths[1:], strict=True):
+        packed <<= width
+        packed |= column
+    packed.sort()
+    unpacked = [np.empty_like(column) for column in columns]
+    for column, width in zip(unpacked[:0:-1], widths[:0:-1], strict=True):
+        np.bitwise_and(packed, (1 << width) - 1, out=column, casting="unsafe")
+        packed >>= width
+    unpacked[0][:] = packed
+    return unpacked
 
 
 def is_ascending(keys: Ints) -> bool:
@@ -39,8 +69,10 @@ def places_among_equals(keys: Ints) -> Ints:
     >>> places_among_equals(np.array([7, 3, 7, 7, 3])).tolist()
     [1, 1, 2, 3, 2]
     """
+    if is_ascending(keys):
+        edges = run_edges(keys)
+        return np.arange(1, len(keys) + 1) - np.repeat(edges[:-1], np.diff(edges))
     order = stable_order(keys)
-    edges = run_edges(look_up(keys, order))
     places = np.empty(len(keys), np.int64)
-    places[order] = np.arange(1, len(places) + 1) - np.repeat(edges[:-1], np.diff(edges))
+    places[order] = places_among_equals(look_up(keys, order))
     return places

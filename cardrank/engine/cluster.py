@@ -2,16 +2,14 @@
 
 import os
 from collections.abc import Callable, Generator, Iterator
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from cardrank.engine.driver import Part, accounts, already_read, cut_by_cost, running_total
-from cardrank.engine.grouping import BY_BUCKET
 from cardrank.engine.ledger import Job, Ledger
 from cardrank.engine.machine import Machine
-from cardrank.engine.store import Budget, Ordering, Store
+from cardrank.engine.store import BY_BUCKET, Budget, Ordering, Store
 from cardrank.engine.threads import Threads, Workers
 from cardrank.layout.requests import Request
 from cardrank.reading.sources import Piece, Source, open_source, read_pieces
@@ -19,7 +17,7 @@ from cardrank.writing.staging import PART_NAME
 from cardrank.writing.table_files import TableWriter
 
 MOST_SHARD_BLOCKS = 60
-_CHUNKS_A_PART = 4
+_CHUNKS_A_PART = 8
 
 
 class Shard(NamedTuple):
@@ -106,7 +104,9 @@ def _ends_a_row(extent: range, source: Source, request: Request) -> bool:
 def _account_for_shard(shard: Shard, job: Job, scratch: Path | None) -> Ledger:
     pieces = read_pieces(shard.source, job.request, shard.extent, shard.opens_file)
     ordering = BY_BUCKET if job.named.by else job.operation
-    return replace(_account(pieces, job, ordering, scratch), size=shard.size)
+    total = _account(pieces, job, ordering, scratch)
+    total.size = shard.size
+    return total
 
 
 def _account(pieces: Iterator[Piece], job: Job, ordering: Ordering, scratch: Path | None) -> Ledger:
@@ -118,7 +118,8 @@ def _account(pieces: Iterator[Piece], job: Job, ordering: Ordering, scratch: Pat
             return total
     if scratch:
         store.spill()
-    return replace(total, runs=store.runs)
+    total.runs = store.runs
+    return total
 
 
 def _write_part(

@@ -9,9 +9,8 @@ import numpy as np
 
 from cardrank.columnar.batches import Batch
 from cardrank.columnar.ordering import run_edges
-from cardrank.engine.grouping import BY_BUCKET, BY_ROW, Seats, whole_groups
 from cardrank.engine.ledger import Job, Ledger, account_for, as_bad_rows
-from cardrank.engine.store import Chunk, Ordering, Run, Store
+from cardrank.engine.store import BY_BUCKET, BY_ROW, Chunk, Ordering, Run, Store
 from cardrank.engine.threads import Workers
 from cardrank.errors import HandError
 from cardrank.reading.blocks import Block
@@ -29,6 +28,8 @@ def cut_by_cost(pieces: Iterator[Piece], job: Job) -> Iterator[Piece]:
             yield piece._replace(read=partial(already_read, block))
             continue
         if "group" in block.batch:  # Each row goes with its deal.
+            from cardrank.engine.grouping import Seats
+
             block = block.in_order_of_groups()
             costs = job.operation.cost(Seats(block.batch).deals)
             shares = np.cumsum(costs)[block.batch["group"]] // _COST_OF_A_BLOCK
@@ -79,6 +80,8 @@ def regrouped(
     entries: Iterable[Ledger], job: Job, place: Place, watch: Callable[[Ledger], None] | None = None
 ) -> Iterator[Ledger]:
     """Bring the rows of each key together, wherever they lie, and then account for them."""
+    from cardrank.engine.grouping import whole_groups
+
     waiting, late = place.store(BY_BUCKET), place.store(BY_ROW, is_local=True)
     for read in running_total(entries, job, waiting):
         if read.bad:
@@ -98,7 +101,9 @@ def regrouped(
             entry.bad = []
         yield entry
     for chunk in late.chunks({}):
-        yield Ledger(None, False, 0, 0, 0, {}, is_numbered=True, bad=[chunk.gather()])
+        entry = Ledger(None, False, 0, 0, 0, {}, is_numbered=True)
+        entry.bad = [chunk.gather()]
+        yield entry
 
 
 def scan(

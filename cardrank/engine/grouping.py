@@ -1,6 +1,6 @@
 """Rows that belong together: bringing them together, and making deals of seats."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -8,27 +8,12 @@ from cardrank.columnar.batches import Batch, take_rows
 from cardrank.columnar.ordering import places_among_equals
 from cardrank.engine.store import Chunk
 from cardrank.errors import Faults
-from cardrank.reading.blocks import Block
-from cardrank.reading.grids import Lesser
+from cardrank.reading.blocks import Block, Lesser
 from cardrank.rules.cards import NO_CARD, UNKNOWN, Ints
 from cardrank.rules.deals import no_cards
 from cardrank.rules.games import MOST_SEATS
 
 _SHARED = {"board": "boards", "dead": "dead cards", "on_board": "streets"}
-
-
-class ByColumn(NamedTuple):
-    """An `Ordering`."""
-
-    name: str
-    parts_ties: bool = False
-
-    def position(self, batch: Batch) -> Ints:
-        keys: Ints = batch[self.name]
-        return keys
-
-
-BY_BUCKET, BY_ROW = ByColumn("bucket"), ByColumn("row")
 
 
 def waiting_rows(block: Block, file: str | None) -> Batch:

@@ -1,18 +1,15 @@
 """A job, what it makes of one block, and how the accounts of consecutive blocks add up."""
 
-from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from cardrank.columnar.batches import Batch, take_rows
-from cardrank.engine.grouping import BY_BUCKET, BY_ROW, Seats, waiting_rows
-from cardrank.engine.store import Budget, Run, in_order
+from cardrank.engine.store import BY_BUCKET, BY_ROW, Budget, Run
 from cardrank.errors import BadRow, Faults, HandError, Notes, Wording, as_keyword, worded
 from cardrank.layout.requests import Named, Request
 from cardrank.operations.protocol import Operation
-from cardrank.reading.blocks import Block
-from cardrank.reading.grids import Lesser
+from cardrank.reading.blocks import Block, Lesser
 from cardrank.reading.sources import Piece
 
 Errors = Literal["raise", "coerce"]
@@ -39,28 +36,35 @@ class Job(NamedTuple):
         )
 
 
-@dataclass
 class Ledger:
     """The account of some consecutive rows. Rows and lines count from where these begin."""
 
-    file: str | None
-    opens_file: bool
-    rows: int
-    lines: int
-    size: int
-    notes: Notes
-    tally: Any = None
-    columns: Batch = field(default_factory=Batch)
-    """What evaluated rows look like. It has none."""
-    types: dict[str, Any] = field(default_factory=dict)
-    """Those that hold the values of the Arrow columns in all of these rows."""
-    rejected: int = 0
-    fatal: bool = False
-    is_numbered: bool = False
-    """Its rows were regrouped, and have their true rows and lines already."""
-    runs: list[Run] = field(default_factory=list)
-    bad: list[Batch] = field(default_factory=list)
-    """The bad rows that have yet to be reported: `row`, `line`, `file`, `text` and `reason`."""
+    def __init__(
+        self,
+        file: str | None,
+        opens_file: bool,
+        rows: int,
+        lines: int,
+        size: int,
+        notes: Notes,
+        fatal: bool = False,
+        is_numbered: bool = False,
+    ) -> None:
+        self.file, self.opens_file = file, opens_file
+        self.rows, self.lines, self.size = rows, lines, size
+        self.notes = notes
+        self.fatal = fatal
+        self.is_numbered = is_numbered
+        """Its rows were regrouped, and have their true rows and lines already."""
+        self.tally: Any = None
+        self.columns = Batch()
+        """What evaluated rows look like. It has none."""
+        self.types: dict[str, Any] = {}
+        """Those that hold the values of the Arrow columns in all of these rows."""
+        self.rejected = 0
+        self.runs: list[Run] = []
+        self.bad: list[Batch] = []
+        """The bad rows yet to be reported: `row`, `line`, `file`, `text` and `reason`."""
 
     def add(self, later: "Ledger", operation: Operation[Any]) -> None:
         if later.opens_file:
@@ -126,25 +130,27 @@ def account_for(piece: Piece, job: Job) -> Ledger:
         batch = batch.adding(row=np.arange(1, length + 1, dtype=np.int32))
 
     if "group" in batch and operation.shape.seat_size:
+        from cardrank.engine.grouping import Seats
+
         seats = Seats(batch)
         faults, legal = seats.spread_faults(block.faults, operation.check(seats.deals))
         deals = operation.evaluate(seats.deals.take(legal) if faults else seats.deals)
         ledger.tally = operation.tally(deals)
-        good = in_order(seats.spread(deals), operation) if job.keeps_rows else deals
+        good = operation.sort(seats.spread(deals)) if job.keeps_rows else deals
     else:
         faults = all_faults(block, operation)
         good = operation.evaluate(
             batch.take(np.delete(np.arange(length), list(faults))) if faults else batch
         )
         if job.keeps_rows:
-            good = in_order(good, operation)  # Which spares the tally a sort.
+            good = operation.sort(good)  # Which spares the tally a sort.
         ledger.tally = operation.tally(good)
 
     ledger.columns, ledger.types = good.take(slice(0, 0)), good.types()
     if faults:
         ledger.rejected, ledger.bad = len(faults), [_bad_rows(block, faults, piece.file, job)]
         if job.errors == "coerce" and job.keeps_rows:
-            good = in_order(Batch.concatenate([good, ledger.bad[0]]), operation)
+            good = operation.sort(Batch.concatenate([good, ledger.bad[0]]))
     if job.keeps_rows:
         ledger.runs = [Run(good, good.length, good.size)]
     return ledger
@@ -152,7 +158,9 @@ def account_for(piece: Piece, job: Job) -> Ledger:
 
 def _keep_waiting(ledger: Ledger, block: Block, job: Job) -> Ledger:
     """Rows with a key can be judged only once all the rows of that key are together."""
-    rows = in_order(waiting_rows(block, ledger.file), BY_BUCKET)
+    from cardrank.engine.grouping import waiting_rows
+
+    rows = BY_BUCKET.sort(waiting_rows(block, ledger.file))
     ledger.columns, ledger.types, ledger.runs = (
         rows.take(slice(0, 0)),
         rows.types(),
@@ -184,7 +192,7 @@ def _bad_rows(block: Block, faults: Faults, file: str | None, job: Job) -> Batch
     )
     kept = ("row", "file", "others") if job.errors == "coerce" else ("row", "file")
     bad.update({name: take_rows(block.batch[name], rows) for name in kept if name in block.batch})
-    return in_order(bad.adding(file=bad["file"].cast("string")), BY_ROW)
+    return BY_ROW.sort(bad.adding(file=bad["file"].cast("string")))
 
 
 def as_bad_rows(bad: Batch) -> list[BadRow]:

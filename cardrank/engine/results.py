@@ -59,8 +59,14 @@ def our_table(
 
             columns[-1] = pc.coalesce(arrow.texts_or_nulls(given[:, seat or 0]), columns[-1])
         nullable = coerces or field.by_seat or field.nullable or name == "board"
-        schema.append(pa.field(name, columns[-1].type, nullable))
+        metadata = _polars_enum(field.labels) if field.kind == "category" else None
+        schema.append(pa.field(name, columns[-1].type, nullable, metadata))
     return pa.Table.from_arrays(columns, schema=pa.schema(schema))
+
+
+def _polars_enum(labels: Sequence[str]) -> dict[str, str]:
+    """Polars compares a dictionary's values by spelling, unless this key gives it their order."""
+    return {"_PL_ENUM_VALUES2": "".join(f"{len(label)};{label}" for label in labels)}
 
 
 def column_names(finished: Batch, fields: Sequence[Field]) -> list[tuple[str, Field, int | None]]:
@@ -83,12 +89,12 @@ def column_names(finished: Batch, fields: Sequence[Field]) -> list[tuple[str, Fi
 
 
 def _as_arrow(values: Any, field: Field, game: Game) -> pa.Array:
-    if field.kind == "cards":
+    if field.kind == "cards" and values.dtype == np.uint8:
         return arrow.from_text_rows(
             spell_seats(values if values.ndim == 3 else values[:, None], game)
         )
     values = values.reshape(len(values))
-    if field.kind == "text":
+    if field.kind in ("text", "cards"):  # Cards without suits may come ready spelled.
         return arrow.from_text_rows(np.ascontiguousarray(values)[:, None].view(np.uint8))
     if field.kind == "integer":
         return arrow.from_numpy(values, values > 0 if field.nullable or field.by_seat else None)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from cardrank.columnar.batches import Batch
-from cardrank.columnar.ordering import is_ascending, run_edges, stable_order
+from cardrank.columnar.ordering import run_edges
 from cardrank.engine.threads import Workers
 from cardrank.errors import InputError, naming, option
 from cardrank.layout.requests import BLOCK_BYTES
@@ -33,6 +33,27 @@ class Ordering(Protocol):
 
     def position(self, batch: Batch) -> Ints: ...
 
+    def sort(self, batch: Batch) -> Batch: ...
+
+
+class ByColumn:
+    """The `Ordering` of rows by one of their integer columns."""
+
+    parts_ties = False
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def position(self, batch: Batch) -> Ints:
+        keys: Ints = batch[self.name]
+        return keys
+
+    def sort(self, batch: Batch) -> Batch:
+        return batch.sorted_by(self.position(batch))
+
+
+BY_BUCKET, BY_ROW = ByColumn("bucket"), ByColumn("row")
+
 
 class Budget(NamedTuple):
     """A third of `memory` holds runs, and half is for the chunks being worked on."""
@@ -40,7 +61,7 @@ class Budget(NamedTuple):
     memory: float = float("inf")
     block_bytes: int = BLOCK_BYTES
     least_chunk_bytes: int = 1 << 17
-    chunk_rows: int = 1 << 18
+    chunk_rows: int = 1 << 17
 
     def require_room(self, columns: int) -> None:
         """Each column has a cost in every chunk, which would swamp the rows of small ones."""
@@ -65,8 +86,12 @@ class Run(NamedTuple):
     def shifted(self, rows: int, lines: int) -> "Run":
         return self._replace(shift=(self.shift[0] + rows, self.shift[1] + lines))
 
+    def load(self) -> Batch:
+        """Its rows, with their row and line numbers not yet shifted."""
+        return self.batch.unspilled(self.path) if self.path else self.batch
+
     def read(self, rows: slice | Ints = slice(None), with_others: bool = True) -> Batch:
-        batch = self.batch.unspilled(self.path) if self.path else self.batch
+        batch = self.load()
         batch = (batch if with_others else batch.adding(others=None)).take(rows)
         shifts = {
             name: by for name, by in zip(("row", "line"), self.shift, strict=True) if name in batch
@@ -90,13 +115,13 @@ class Chunk(NamedTuple):
         return sum(rows.stop - rows.start for _, rows in self.slices)
 
     def gather(self) -> Batch:
-        parts = [run.read(rows) for run, rows in self.slices]
-        return in_order(Batch.concatenate(parts, self.types), self.ordering)
-
-
-def in_order(batch: Batch, ordering: Ordering) -> Batch:
-    keys = ordering.position(batch)
-    return batch if is_ascending(keys) else batch.take(stable_order(keys))
+        batch = Batch.concatenate([run.load().take(rows) for run, rows in self.slices], self.types)
+        lengths = [rows.stop - rows.start for _, rows in self.slices]
+        shifts = np.array([run.shift for run, _ in self.slices], np.int64).T
+        for name, by_slice in zip(("row", "line"), shifts, strict=True):
+            if name in batch:
+                batch[name] = batch[name] + by_slice.repeat(lengths)
+        return self.ordering.sort(batch)
 
 
 class Store:
@@ -144,7 +169,7 @@ class Store:
         budget, total = self._budget, sum(run.length for run in runs)
         most_bytes = budget.memory / 2 / (self.workers.count + 2) / _COPIES
         most_bytes = max(most_bytes, budget.least_chunk_bytes)
-        most_rows = np.clip(total / _FEWEST_CHUNKS, budget.chunk_rows / 4, budget.chunk_rows)
+        most_rows = np.clip(total / _FEWEST_CHUNKS, budget.chunk_rows / 2, budget.chunk_rows)
         rooms = [min(most_rows, most_bytes * run.length / run.size) for run in runs]
         steps = [max(int(room / _MARKS_A_CHUNK), 1) for room in rooms]
         # Each run is sampled from another start, or short runs would give only their least keys.

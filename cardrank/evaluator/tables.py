@@ -5,7 +5,7 @@ faces and the joker, whose code gives it the face after the ace.
 """
 
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, reduce
 from itertools import chain, combinations, combinations_with_replacement, permutations
 from math import comb
 from threading import RLock
@@ -14,8 +14,8 @@ from typing import Concatenate, NamedTuple, ParamSpec, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from cardrank.evaluator.classify import classify, face_values, weakest_first
-from cardrank.rules.cards import FACES, JOKER, Cards, Ints, look_up
+from cardrank.evaluator.classify import classify, weakest_first
+from cardrank.rules.cards import FACES, JOKER, Cards, Ints, face_of, look_up, spell
 from cardrank.rules.games import FIVE_OF_A_KIND, Game
 
 Strengths = NDArray[np.int32]
@@ -44,10 +44,8 @@ class Ladder(NamedTuple):
     """By `as_number` of the faces; in a game with suits, plus BASE ** 5 if they share one."""
     category: Cards
     """By strength. Strength 0 stands for no hand."""
-    hands: Cards
-    """The natural hands that were classified."""
-    first_hand: Ints
-    """By strength, the index of one of those that has it."""
+    example: Ints
+    """By strength, a natural hand that has it: its index in `_distinct_hands`."""
 
 
 def as_number(faces: Cards | Sequence[Cards]) -> Ints:
@@ -73,27 +71,77 @@ def ladder(game: Game) -> Ladder:
 @by_scale
 def examples(game: Game) -> Cards:
     """By strength, five natural cards that have it. Without suits, no other hand does."""
-    return np.ascontiguousarray(ladder(game).hands.T.take(ladder(game).first_hand, axis=1).T)
+    return look_up(_distinct_hands(game), ladder(game).example)
+
+
+@by_scale
+def spelled_hands(game: Game) -> NDArray[np.bytes_]:
+    """By strength, the text of the one hand that has it, in a game without suits. 0 has none."""
+    letters = spell(_faces_weakest_first(game)[None], suited=False)[0]
+    texts = look_up(_every_five(letters).view("S5")[:, 0], ladder(game).example)
+    texts[0] = b""
+    return texts
+
+
+def _every_five(values: Cards) -> Cards:
+    """Every sequence of five of the values, a row each, with the last place changing fastest."""
+    places = np.meshgrid(*[values] * 5, indexing="ij", copy=False)
+    return np.stack(places, axis=-1).reshape(-1, 5)
+
+
+def _distinct_hands(game: Game) -> Cards:
+    """Every natural hand of five that the classifier could tell from the others."""
+    if not game.suited:
+        return _every_five(_faces_weakest_first(game))
+    faces = _suited_faces(game)
+    mixed_suits = np.array([0, 1, 2, 3, 0], np.uint8)
+    return np.concatenate([4 * faces + mixed_suits, 4 * faces])
+
+
+def _faces_weakest_first(game: Game) -> Cards:
+    faces = np.array([FACES.index(face) for face in game.faces], np.uint8)
+    return faces[::-1] if game.lowball else faces
+
+
+def _suited_faces(game: Game) -> Cards:
+    """The multisets of five faces that a game with suits can deal."""
+    faces = multisets(sorted(map(FACES.index, game.faces)), 5)
+    return faces if FIVE_OF_A_KIND in game.order else faces[faces[:, 0] != faces[:, 4]]
 
 
 def _unsuited_ladder(game: Game) -> Ladder:
-    """All 13 ** 5 hands differ, as order breaks ties. It plays no part in the category."""
-    deck, groups = np.array(game.deck, np.uint8), multisets(list(game.deck), 5)
-    hands = np.stack(np.meshgrid(*[deck] * 5, indexing="ij", copy=False)).reshape(5, -1).T
-    numbers = as_number(hands.T)
-    category = look_up(_in_any_order(groups, classify(groups, game)[0]), numbers)
-    order = _from_one(weakest_first(category, face_values(hands, game), game))
+    """Rank all 13 ** 5 hands, which all differ, as the order of the cards breaks ties.
+
+    The hands are listed in the order of their tie-breakers, so of the lexsort's six keys only the
+    category is left to sort by.
+    """
+    faces = _faces_weakest_first(game)
+    first_four = _every_number(faces, 4)
+
+    # Order plays no part in the category, so classify each multiset of four with each fifth face.
+    fours = multisets(list(game.deck), 4)
+    fives = np.vstack([fours.T.repeat(len(faces), axis=1), np.tile(faces, len(fours))]).T
+    by_multiset = classify(fives, game)[0].reshape(len(fours), len(faces))
+    multiset_of = _in_any_order(fours, np.arange(len(fours)))
+    category = look_up(by_multiset, look_up(multiset_of, first_four)).ravel()
+
+    no_tiebreakers = np.empty((len(category), 0), np.uint8)
+    order = _from_one(weakest_first(category, no_tiebreakers, game))
     strength = np.zeros(BASE**5, np.int32)
-    strength[look_up(numbers, order[1:])] = np.arange(1, len(order), dtype=np.int32)
-    return Ladder(strength, look_up(category, order), hands, order)
+    strength[look_up(_every_number(faces, 5), order[1:])] = np.arange(1, len(order), dtype=np.int32)
+    return Ladder(strength, look_up(category, order), order)
+
+
+def _every_number(faces: Cards, size: int) -> Ints:
+    """The `as_number` of every sequence of `size` faces, with the last face changing fastest."""
+    digits = faces.astype(np.intp)
+    return reduce(lambda number, digit: np.add.outer(number * BASE, digit), [digits] * size).ravel()
 
 
 def _suited_ladder(game: Game) -> Ladder:
     """A hand is its multiset of faces, in mixed suits or all in one."""
-    faces = multisets(sorted(map(FACES.index, game.faces)), 5)
-    if FIVE_OF_A_KIND not in game.order:
-        faces = faces[faces[:, 0] != faces[:, 4]]
-    hands = np.concatenate([4 * faces + np.array([0, 1, 2, 3, 0], np.uint8), 4 * faces])
+    hands = _distinct_hands(game)
+    faces = face_of(hands[: len(hands) // 2])
     category, tiebreakers = classify(hands, game)
     order = weakest_first(category, tiebreakers, game)
     keys = np.column_stack([category, tiebreakers])[order]
@@ -105,7 +153,7 @@ def _suited_ladder(game: Game) -> Ladder:
     if game.has_wilds:
         _fill_in_wilds(table.reshape(2, *[BASE] * 5), game)
     firsts = _from_one(order[stronger])
-    return Ladder(table.ravel(), category[firsts], hands, firsts)
+    return Ladder(table.ravel(), category[firsts], firsts)
 
 
 def _fill_in_wilds(table: Ints, game: Game) -> None:

@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cardrank.evaluator.best_five import tiebreaking_faces
-from cardrank.evaluator.tables import by_scale, examples, ladder
+from cardrank.evaluator.tables import by_scale, ladder, spelled_hands
 from cardrank.rules import games
-from cardrank.rules.cards import FACE_WORDS, spell
+from cardrank.rules.cards import FACE_WORDS
 from cardrank.rules.games import Game
 
 # The five faces in order of importance are a to e, and their plurals A to E.
@@ -36,7 +36,7 @@ def descriptions(game: Game) -> NDArray[np.bytes_]:
     categories = ladder(game).category
     if not game.suited:
         names = np.array([f"{name}, dealt " for name in game.order], np.bytes_)
-        words = np.strings.add(names[categories], spell(examples(game), False).view("S5")[:, 0])
+        words = np.strings.add(names[categories], spelled_hands(game))
         words[0] = b""
         return words
     rows = zip(categories[1:].tolist(), tiebreaking_faces(game)[1:].tolist(), strict=True)

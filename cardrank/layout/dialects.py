@@ -9,7 +9,6 @@ from typing import NamedTuple
 from cardrank.errors import HandError, InputError
 from cardrank.layout.headings import Heading, HeadRow, find_heading
 from cardrank.layout.names import names_a_hand, role_by_name
-from cardrank.layout.records import field_quotes, split_records
 from cardrank.layout.requests import Request
 from cardrank.layout.samples import SAMPLE_ROWS, UCI_COLUMNS, Sample, count_cards_in, most
 from cardrank.notation.numbers import looks_numeric, split_bid
@@ -50,18 +49,28 @@ class Head:
     def __init__(self, lines: Sequence[str], file: str, request: Request) -> None:
         self.lines, self.file, self.request = list(lines), file, request
         self.filled = [line for line in lines if not BLANK.fullmatch(line)]
+        self._tables: dict[str, Heading | None] = {}
         self.separators, self.declaration = ",;\t| ", None
         if declared := re.fullmatch(r'(?i)"?sep=([\t -~])"?[,;\s]*', "".join(self.filled[:1])):
             line = lines.index(declared[0]) + 1
             self.separators, self.lines[line - 1] = declared[1] + " ", ""
             self.declaration = HeadRow(line, line, declared[0], [])
 
-    @cached_property
-    def tables(self) -> dict[str, Heading]:
-        """By separator, if it parts most rows."""
-        present = [each for each in self.separators if each in " ".join([*self.lines, ""])]
-        tables = {each: find_heading(self._rows(each), self.request) for each in present}
-        return {separator: table for separator, table in tables.items() if _has_columns(table)}
+    def table(self, separator: str) -> Heading | None:
+        """The lines as a table, if this separator parts most of them."""
+        if separator not in self._tables:
+            is_present = separator in self.separators and separator in " ".join([*self.lines, ""])
+            found = find_heading(self._rows(separator), self.request) if is_present else None
+            self._tables[separator] = found if found and _has_columns(found) else None
+        return self._tables[separator]
+
+    def tables(self, but: str = "") -> dict[str, Heading]:
+        """By separator, each way in which the lines make a table."""
+        return {
+            separator: table
+            for separator in self.separators
+            if separator != but and (table := self.table(separator))
+        }
 
     @cached_property
     def plain(self) -> Plain:
@@ -94,13 +103,13 @@ class Head:
             or not asked <= {name.lower() for name in names}
         ):
             return False
-        first = self.tables.get(" ", _NO_HEADING).data[:1]
-        if "board" in roles and first and "|" not in first[0].text and first[0].width == len(names):
+        first = (self.table(" ") or _NO_HEADING).data[:1] if "board" in roles else []
+        if first and "|" not in first[0].text and first[0].width == len(names):
             return False
         return roles == sorted(roles, key=["hand", "board", "bid", None].index)
 
     def delimited(self, separator: str) -> Delimited:
-        table = self.tables[separator]
+        table = self.tables()[separator]
         sample = table.sample(self.file, self.request)
         counts = [len(row.cells) for row in table.data] or [len(sample.names)]
         later_cells = [cell for row in table.data for cell in row.cells[1:] if cell]
@@ -110,6 +119,8 @@ class Head:
         return Delimited(table, sample, separator, max(counts, key=counts.count), padded)
 
     def _rows(self, separator: str) -> list[HeadRow]:
+        from cardrank.layout.records import field_quotes, split_records
+
         lines = split_lines(Stretch.of("\n".join(self.lines).encode()))
         records = split_records(
             lines, separator, False, field_quotes(lines.spans.data, separator, False)
@@ -153,9 +164,7 @@ def _json_objects(head: Head) -> Dialect | None:
 
 
 def _table_with_a_header(head: Head) -> Dialect | None:
-    headers = {
-        mark: each.header for mark, each in head.tables.items() if each.header and mark != " "
-    }
+    headers = {mark: each.header for mark, each in head.tables(but=" ").items() if each.header}
     usual = [mark for mark, header in headers.items() if names_a_hand(header.cells, head.request)]
     return head.delimited([*usual, *headers][0]) if headers else None
 
@@ -172,7 +181,7 @@ def _plain_lines(head: Head) -> Dialect | None:
         return count > 0 and (head.request.game.suited or count % 5 == 0)
 
     fits = head.may_be_plain and (not heading.data or any(map(is_plain, heading.data)))
-    has_margin = any(row.text.startswith((",", ";")) for row in heading.data[:1]) and head.tables
+    has_margin = any(row.text.startswith((",", ";")) for row in heading.data[:1]) and head.tables()
     return head.plain if fits and not has_margin else None
 
 
@@ -197,7 +206,7 @@ def _table_of_hands(head: Head) -> Dialect | None:
 
     fits = (
         each
-        for each, table in head.tables.items()
+        for each, table in head.tables().items()
         if not head.may_be_plain or holds_hands(each, table)
     )
     return next(map(head.delimited, fits), None)

@@ -42,12 +42,13 @@ def names_a_hand(names: Sequence[str], request: Request) -> bool:
 
 
 def role_by_name(name: str, request: Request) -> str | None:
+    key = name_key(name)
     asked = {"hand": request.named.hand, "board": request.named.board, "bid": request.named.bid}
     usual = {"hand": HAND, "board": f"{BOARD}|{STREET}", "bid": BID}
     if request.shape.spots:
         asked["dead"], usual["dead"] = request.named.dead, DEAD
-    roles = [role for role, names in asked.items() if name_key(name) in map(name_key, names)]
-    roles += [role for role, pattern in usual.items() if re.fullmatch(pattern, name_key(name))]
+    roles = [role for role, names in asked.items() if key in map(name_key, names)]
+    roles += [role for role, pattern in usual.items() if re.fullmatch(pattern, key)]
     return roles[0] if roles else None
 
 

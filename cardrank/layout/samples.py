@@ -9,7 +9,6 @@ from cardrank.errors import HandError, printable, shortened
 from cardrank.layout.names import name_key, unique_names
 from cardrank.layout.requests import Request
 from cardrank.notation.numbers import MISSING, looks_numeric
-from cardrank.notation.ranges import is_range
 from cardrank.notation.spellings import MOST_CARDS, number_of_cards
 
 SAMPLE_ROWS = 64
@@ -17,7 +16,7 @@ UCI_COLUMNS = 10
 ONE_CARD, ANY_CARDS = range(1, 2), range(1, MOST_CARDS + 1)
 _LONGEST_CELL = 20_000  # Enough for a range that names every hand.
 _EMPTY = {"", "[]", *MISSING}
-_SHORT_CARD = re.compile(r"(?i)(10|[2-9TJQKA])[cdhs♣♦♥♠]")
+_SHORT_CARD = r"(?i)(10|[2-9TJQKA])[cdhs♣♦♥♠]"
 _WHOLE_FIVES = ANY_CARDS[4::5]
 
 
@@ -38,6 +37,8 @@ def looks_like_cards(text: str, request: Request) -> bool:
     count = count_cards_in(text, request)
     if request.style.ids or not request.game.suited:
         return not request.style.ids and count in _WHOLE_FIVES and not looks_numeric(text)
+    from cardrank.notation.ranges import is_range
+
     words = re.findall(r"[^\s,;|'\"[\]]+", shortened(text, 200))
     if count or any(map(is_range, words)):
         return count > 0 or all(
@@ -48,7 +49,7 @@ def looks_like_cards(text: str, request: Request) -> bool:
         "[A-Z0-9].*[A-Z0-9]|[0-9]", text
     )
     return bool(is_short) and most(
-        sum(bool(_SHORT_CARD.fullmatch(pair)) for pair in pairs), len(pairs)
+        sum(bool(re.fullmatch(_SHORT_CARD, pair)) for pair in pairs), len(pairs)
     )
 
 

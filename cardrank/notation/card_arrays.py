@@ -17,7 +17,6 @@ from cardrank.columnar.batches import padded
 from cardrank.distinct import kinds_of_row
 from cardrank.notation.spans import FEW, MARGIN, Spans, byte_set
 from cardrank.notation.spellings import MOST_CARDS, SEPARATORS, Style, read_cards
-from cardrank.notation.walking import walk
 from cardrank.rules.cards import FACES, NO_CARD, SUITS, Bytes, Cards, Ints, Mask, look_up
 from cardrank.rules.deals import no_cards
 from cardrank.rules.seating import Unreadable, Written
@@ -45,6 +44,8 @@ def read_column(spans: Spans, style: Style, by_array: bool = True) -> Written:
         outlines.extend(new)
 
     if by_array and len(unread) > FEW:
+        from cardrank.notation.walking import walk
+
         widest = min(MARGIN - 1, 4 * int(lengths[unread].mean()) + 16)
         short = unread[lengths[unread] <= widest]
         walked = walk(spans.take(short), style._replace(ranges=None))

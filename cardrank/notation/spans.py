@@ -181,6 +181,19 @@ class Stretch(NamedTuple):
         return cls(bytes(MARGIN) + text + bytes(MARGIN), MARGIN + len(text))
 
 
+def _positions(is_end: Mask) -> Ints:
+    """As `np.flatnonzero`, but twice as fast where no two line ends are within eight bytes."""
+    octets = np.packbits(is_end, bitorder="little")
+    occupied = np.flatnonzero(octets != 0)
+    if len(occupied) != np.count_nonzero(is_end):
+        return np.flatnonzero(is_end)
+    # Taking 1 from a byte with one bit set leaves as many bits as stood below it.
+    place_in_octet = np.bitwise_count(look_up(octets, occupied) - np.uint8(1))
+    occupied *= 8
+    occupied += place_in_octet
+    return occupied
+
+
 def split_lines(stretch: Stretch) -> Lines:
     """Find the lines, whether they end in LF, CRLF or CR."""
     chunk = stretch.buffer
@@ -190,7 +203,7 @@ def split_lines(stretch: Stretch) -> Lines:
     is_end = data == ord("\n")
     if has_returns:
         is_end[:-1] |= (data[:-1] == ord("\r")) & ~is_end[1:]
-    ends = np.flatnonzero(is_end)
+    ends = _positions(is_end)
     starts = np.empty_like(ends)
     starts[:1] = MARGIN
     np.add(ends[:-1], 1, out=starts[1:])

@@ -12,7 +12,6 @@ from typing import Literal, NamedTuple
 
 from cardrank.errors import option, shortened
 from cardrank.notation.numbers import MISSING, read_whole_number, tidied
-from cardrank.notation.ranges import is_range, read_range
 from cardrank.rules.cards import (
     FACE_WORDS,
     FACES,
@@ -42,7 +41,7 @@ _SUIT_OF = {
 _FACE, _SUIT = "|".join(_FACE_OF), "|".join(_SUIT_OF)
 _SUITED_CARD = rf"joker|({_FACE})(?:[ _]of[ _]| ?)({_SUIT})|({_SUIT}) ?({_FACE})"
 _STAND_IN = "\ufdd1"  # A noncharacter, for a card of a range.
-_WORD = re.compile(r"""[^\s"'[\],]+(?: ?, ?[^\s"'[\],]+)*""")
+_WORD = r"""[^\s"'[\],]+(?: ?, ?[^\s"'[\],]+)*"""
 _GAP = re.compile(f"[{re.escape(SEPARATORS)}]*")
 _LOWER_CASE = {code: code + 32 for code in range(ord("A"), ord("Z") + 1)}
 
@@ -107,6 +106,8 @@ def take_out_ranges(text: str, style: Style) -> tuple[str, list[str]]:
     `AhKh,QsQd` is a range where one seat is expected, and otherwise two seats.
     """
 
+    from cardrank.notation.ranges import read_range
+
     def count(part: str) -> int | None:
         with suppress(Unreadable):
             return len(_read(part, style._replace(ranges=None))[0])
@@ -126,7 +127,7 @@ def take_out_ranges(text: str, style: Style) -> tuple[str, list[str]]:
     is_barred = len(groups) > 2 or (len(groups) == 2 and count(groups[1]) in (2, None))
     plain = [count(group) is not None and "," not in group for group in groups]
     groups = [
-        group if is_plain or count(group) == 2 else _WORD.sub(replace, group)
+        group if is_plain or count(group) == 2 else re.sub(_WORD, replace, group)
         for group, is_plain in zip(groups, plain, strict=True)
     ]
     return "|".join(groups), ranges
@@ -191,6 +192,8 @@ def _code(card: re.Match[str], style: Style) -> int:
 
 
 def _not_a_card(text: str, start: int, style: Style) -> str:
+    from cardrank.notation.ranges import is_range
+
     word = re.split(r"[ |,;\"]", text[:start])[-1] + re.split(r"[ |,;\"]", text[start:])[0]
     if style.suited and not style.ids and is_range(word):
         return f"{word} is a range, which only equity takes, as a whole seat of two cards"

@@ -20,7 +20,7 @@ from cardrank.operations.odds.spots import WHOLES, Spots
 from cardrank.operations.pots import with_seats
 from cardrank.operations.protocol import BOARD, ROW, Field, Operation
 from cardrank.operations.ranking import exact_dot
-from cardrank.operations.summaries import EquitySummary
+from cardrank.operations.summaries import Summary
 from cardrank.operations.verdicts import Verdicts
 from cardrank.rules.cards import NO_CARD, RANGE, Ints
 from cardrank.rules.deals import all_cards, count_cards, no_cards
@@ -33,6 +33,22 @@ MOST_SAMPLES = 10**9
 _WORK_OF_A_RANGE = 1_000_000  # A guess that costs nothing, for cutting blocks.
 _WHOLE = 1 << 52  # Equities are summed as integers, so that no order of adding changes the sum.
 _MEASURES = ("equity", "win", "tie", "std_error")
+
+
+@dataclass(frozen=True, eq=False)
+class EquitySummary(Summary):
+    _KEYS = ("game", "spots", "rejected", "pot_shares")
+
+    spots: int
+    pot_shares: list[float]
+    """The sum of each seat's equities."""
+
+    def answer(self) -> str | None:
+        shares = ", ".join(f"{share:.4f}" for share in self.pot_shares)
+        return f"Expected pots by seat: {shares}" if shares else None
+
+    def by_seat(self) -> dict[str, float]:
+        return {f"seat {seat}": share for seat, share in enumerate(self.pot_shares, 1)}
 
 
 class ShareTally(NamedTuple):

@@ -12,7 +12,7 @@ from cardrank.columnar.batches import Batch, padded
 from cardrank.errors import Notes
 from cardrank.evaluator.tables import ladder
 from cardrank.operations.protocol import BOARD, ROW, Field, Operation
-from cardrank.operations.summaries import ShowdownSummary
+from cardrank.operations.summaries import Summary
 from cardrank.operations.verdicts import Verdicts
 from cardrank.rules.cards import Ints, look_up
 from cardrank.rules.deals import count_cards
@@ -47,6 +47,28 @@ def with_seats(batch: Batch, seats: int, *names: str) -> Batch:
     )
 
 
+@dataclass(frozen=True, eq=False)
+class ShowdownSummary(Summary):
+    _KEYS = ("game", "deals", "rejected", "wins", "ties", "pot_shares")
+
+    deals: int
+    wins: list[int]
+    """Whole pots, by seat."""
+    ties: int
+    """Split pots."""
+    pot_shares: list[float]
+    categories: dict[str, int]
+    """Over the hands of all seats."""
+
+    def answer(self) -> str | None:
+        wins = ", ".join(map(str, self.wins))
+        return f"Wins by seat: {wins}; split pots: {self.ties}" if wins else None
+
+    def by_seat(self) -> dict[str, float]:
+        wins: dict[str, float] = {f"seat {seat}": won for seat, won in enumerate(self.wins, 1)}
+        return wins | {"split": self.ties} if wins else {}
+
+
 class PotTally(NamedTuple):
     deals: int
     unfinished: int
@@ -57,10 +79,10 @@ class PotTally(NamedTuple):
     """The number of hands of each strength."""
 
 
-@dataclass(frozen=True)
 class Showdown(Operation[PotTally]):
-    verdicts: Verdicts
-    seat_size: int | None = None
+    def __init__(self, verdicts: Verdicts, seat_size: int | None = None) -> None:
+        self.verdicts = verdicts
+        self.seat_size = seat_size
 
     @property
     def shape(self) -> Shape:

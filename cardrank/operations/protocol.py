@@ -72,6 +72,10 @@ class Operation(Protocol[T]):
         rows: Ints = batch["row"]
         return rows
 
+    def sort(self, batch: Batch) -> Batch:
+        """Evaluated rows, put in the order of their `position`."""
+        return batch.sorted_by(self.position(batch))
+
     @property
     def parts_ties(self) -> bool:
         """Whether rows of one position may go to different parts. If so, positions are small."""

@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from cardrank.columnar.ordering import is_ascending, run_edges, stable_order
+from cardrank.columnar.ordering import is_ascending, places_among_equals, sort_together
 from cardrank.errors import BadRow, HandError
 from cardrank.rules.cards import Ints, look_up
 
@@ -29,23 +29,23 @@ class Tally(NamedTuple):
     bids_by_place: int = 0
     """The sum of bid * place among equal rows."""
     all_bids: int = 0
+    rows: int = 0
 
     @classmethod
     def of(cls, strengths: Ints, bids: Ints | None) -> "Tally":
         """Tally at most 9 million rows, so that their bids add up within int64."""
         if bids is None:
-            return cls(strengths, 1, None)
+            return cls(strengths, 1, None, rows=len(strengths))
         if not is_ascending(strengths):
-            order = stable_order(strengths)
-            strengths, bids = look_up(strengths, order), look_up(bids, order)
+            rows = np.arange(len(bids), dtype=np.int32)
+            strengths, _, bids = sort_together([strengths, rows, bids])
         bids = bids.astype(np.int64, copy=False)
         # Only a row that repeats the strength before it has a place beyond the first.
         repeats = np.flatnonzero(strengths[1:] == strengths[:-1])
-        edges = run_edges(repeats - np.arange(len(repeats)))
-        further = np.arange(1, len(repeats) + 1) - np.repeat(edges[:-1], np.diff(edges))
+        further = places_among_equals(look_up(strengths, repeats))
         all_bids = int(bids.sum())
         by_place = all_bids + exact_dot(look_up(bids[1:], repeats), further)
-        return cls(strengths.astype(np.intp), 1, bids, by_place, all_bids)
+        return cls(strengths.astype(np.intp), 1, bids, by_place, all_bids, len(bids))
 
     def spread(self, size: int) -> "Tally":
         """The same tally, with a count and a sum for every strength."""
@@ -63,11 +63,12 @@ class Tally(NamedTuple):
             self.all_bids + later.all_bids,
         )
         if bid_sums is not None and later.bid_sums is not None:
-            by_place += exact_dot(look_up(counts, seen), later.bid_sums)
+            most = self.rows * later.all_bids
+            by_place += exact_dot(look_up(counts, seen), later.bid_sums, most)
             bid_sums = bid_sums.astype(object, copy=False) if all_bids > INT64_MAX else bid_sums
             np.add.at(bid_sums, seen, later.bid_sums.astype(bid_sums.dtype, copy=False))
         np.add.at(counts, seen, later.counts)
-        return Tally(None, counts, bid_sums, by_place, all_bids)
+        return Tally(None, counts, bid_sums, by_place, all_bids, self.rows + later.rows)
 
     def total_winnings(self, ties: Ties) -> int | None:
         """The dot product of bids and ranks, with the rows of each strength taken together."""
@@ -115,12 +116,14 @@ def bid_times_rank(bids: Ints, ranks: Ints, rows: Ints) -> Ints:
     return winnings
 
 
-def exact_dot(left: Ints, right: Ints) -> int:
-    """The dot product of non-negative integers, however large it is.
+def exact_dot(left: Ints, right: Ints, most: int | None = None) -> int:
+    """The dot product of non-negative integers, however large. `most` is a known bound on it.
 
     >>> exact_dot(np.array([2**62, 2**62]), np.array([4, 4])) == 2**65
     True
     """
+    if most is not None and most <= INT64_MAX:
+        return int(np.einsum("i,i", left, right))
     left_max, right_max = int(left.max(initial=0)), int(right.max(initial=0))
     if left_max * right_max * len(left) <= INT64_MAX:
         return int(np.einsum("i,i", left, right))

@@ -8,9 +8,9 @@ from typing import Any, Literal, get_args
 import numpy as np
 
 from cardrank.columnar.batches import Batch
-from cardrank.columnar.ordering import places_among_equals, run_edges, stable_order
+from cardrank.columnar.ordering import places_among_equals, run_edges, sort_together, stable_order
 from cardrank.errors import require_choice
-from cardrank.evaluator.tables import examples, ladder
+from cardrank.evaluator.tables import ladder
 from cardrank.operations.protocol import BID, BOARD, ROW, Field, Operation
 from cardrank.operations.ranking import (
     Tally,
@@ -20,7 +20,7 @@ from cardrank.operations.ranking import (
     rank_table,
     ranks_in_order,
 )
-from cardrank.operations.summaries import ScoreSummary
+from cardrank.operations.summaries import Summary
 from cardrank.operations.verdicts import Verdicts
 from cardrank.rules.cards import Ints, look_up
 from cardrank.rules.legality import Shape
@@ -29,16 +29,30 @@ Order = Literal["rank", "input"]
 _LAST = 1 << 20
 
 
-@dataclass(frozen=True)
-class Score(Operation[Tally]):
-    verdicts: Verdicts
-    bids: bool = True
-    ties: Ties = "first"
-    order: Order = "rank"
+@dataclass(frozen=True, eq=False)
+class ScoreSummary(Summary):
+    _KEYS = ("game", "hands", "rejected", "total_winnings", "categories")
 
-    def __post_init__(self) -> None:
-        require_choice("ties", self.ties, get_args(Ties))
-        require_choice("order", self.order, get_args(Order))
+    hands: int
+    total_winnings: int | None
+    """None without bids."""
+    categories: dict[str, int]
+    """The number of hands in each category that occurs, lowest first."""
+
+    def answer(self) -> str | None:
+        return None if self.total_winnings is None else f"Total winnings: {self.total_winnings}"
+
+
+class Score(Operation[Tally]):
+    def __init__(
+        self, verdicts: Verdicts, bids: bool = True, ties: Ties = "first", order: Order = "rank"
+    ) -> None:
+        require_choice("ties", ties, get_args(Ties))
+        require_choice("order", order, get_args(Order))
+        self.verdicts = verdicts
+        self.bids = bids
+        self.ties = ties
+        self.order = order
 
     @property
     def shape(self) -> Shape:
@@ -73,6 +87,15 @@ class Score(Operation[Tally]):
         # Rows that were coerced have no strength, and come last.
         return np.where(strengths, strengths, _LAST) if "reason" in batch else strengths
 
+    def sort(self, batch: Batch) -> Batch:
+        """Rows that are only a few integers are sorted whole, with nothing left to gather."""
+        names = ["strength", "row", "bid"]
+        carried = {name for name, column in batch.items() if column.nbytes}
+        if not self.parts_ties or carried != set(names):
+            return super().sort(batch)
+        strengths, rows, bids = sort_together([batch[name].ravel() for name in names])
+        return batch.adding(strength=strengths[:, None], row=rows, bid=bids)
+
     @property
     def parts_ties(self) -> bool:
         return self.order == "rank"
@@ -98,8 +121,6 @@ class Score(Operation[Tally]):
         return self._with_ranks(batch, ranks)
 
     def _with_ranks(self, batch: Batch, ranks: Ints) -> Batch:
-        if "hands" not in batch:
-            batch = batch.adding(hands=look_up(examples(self.verdicts.game), batch["strength"]))
         batch = batch.adding(bid=batch["bid"].astype(np.int64) if "bid" in batch else None)
         winnings = bid_times_rank(batch["bid"], ranks, batch["row"]) if "bid" in batch else None
         return self.verdicts.finish(batch).adding(rank=ranks, winnings=winnings)
@@ -116,7 +137,6 @@ class Score(Operation[Tally]):
         return tally.spread(len(ladder(self.verdicts.game).category))
 
 
-@dataclass(frozen=True)
 class ScoreWithin(Score):
     """Ranks within groups. A batch has whole groups, so its ranks are known at once.
 

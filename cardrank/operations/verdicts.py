@@ -1,6 +1,5 @@
 """What a hand is worth: the columns that a score and a showdown share."""
 
-from dataclasses import dataclass
 from typing import Literal, get_args
 
 import numpy as np
@@ -8,10 +7,8 @@ import numpy as np
 from cardrank.columnar.batches import Batch
 from cardrank.columnar.ordering import run_edges
 from cardrank.errors import UsageError, option, require_choice
-from cardrank.evaluator.best_five import best_fives
 from cardrank.evaluator.search import low_strengths, strengths
-from cardrank.evaluator.tables import ladder
-from cardrank.evaluator.words import descriptions
+from cardrank.evaluator.tables import ladder, spelled_hands
 from cardrank.operations.protocol import Field
 from cardrank.rules.cards import Ints, look_up
 from cardrank.rules.games import STREETS, Game
@@ -20,15 +17,19 @@ from cardrank.rules.legality import Shape
 Street = Literal["preflop", "flop", "turn", "river"]
 
 
-@dataclass(frozen=True)
 class Verdicts:
-    game: Game
-    best_five: bool = False
-    describe: bool = False
-    street: Street | None = None
-
-    def __post_init__(self) -> None:
-        require_choice("street", self.street or "river", get_args(Street))
+    def __init__(
+        self,
+        game: Game,
+        best_five: bool = False,
+        describe: bool = False,
+        street: Street | None = None,
+    ) -> None:
+        require_choice("street", street or "river", get_args(Street))
+        self.game = game
+        self.best_five = best_five
+        self.describe = describe
+        self.street = street
 
     def on_street(self, batch: Batch) -> Batch:
         """With the board as it stood then."""
@@ -59,18 +60,25 @@ class Verdicts:
         return batch.adding(strength=strengths(deals, game), low_strength=lows)
 
     def finish(self, batch: Batch) -> Batch:
-        game, found, fives = self.game, batch["strength"], None
-        if self.best_five:
+        game, found = self.game, batch["strength"]
+        hands = batch["hands"] if game.suited else look_up(spelled_hands(game), found)
+        fives, words = (hands if self.best_five else None), None
+        if self.best_five and game.suited:
+            from cardrank.evaluator.best_five import best_fives
+
             seats = zip(batch.deals.seats, found.T, strict=True)
             fives = np.stack(
                 [best_fives(hand, batch["board"], each, game) for hand, each in seats], 1
             )
-        categories = np.append(np.int8(-1), ladder(game).category[1:].view(np.int8))
+        if self.describe:
+            from cardrank.evaluator.words import descriptions
+
+            words = look_up(descriptions(game), found)
         board = batch["board"] if game.has_board else None
-        category = look_up(categories, found.T).T
-        words = look_up(descriptions(game), found) if self.describe else None
+        category = look_up(ladder(game).category, found.T).T.view(np.int8)
+        category[found == 0] = -1
         batch = batch.adding(description=words)
-        return batch.adding(hand=batch["hands"], board=board, category=category, best_five=fives)
+        return batch.adding(hand=hands, board=board, category=category, best_five=fives)
 
     def count_categories(self, counts_by_strength: Ints) -> dict[str, int]:
         category, names = ladder(self.game).category, self.game.order

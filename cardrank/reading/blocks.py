@@ -9,11 +9,14 @@ import numpy as np
 
 from cardrank.columnar.batches import Batch
 from cardrank.columnar.ordering import stable_order
-from cardrank.errors import Faults, Notes
+from cardrank.errors import Faults, Notes, option
 from cardrank.layout.dialects import BLANK
+from cardrank.layout.requests import Request
 from cardrank.notation.spans import Spans, byte_set
-from cardrank.rules.cards import NO_CARD, Ints
-from cardrank.rules.deals import no_cards
+from cardrank.notation.spellings import Style, take_out_ranges
+from cardrank.rules.cards import NO_CARD, RANGE, Ints
+from cardrank.rules.deals import Deals, no_cards
+from cardrank.rules.seating import Written
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -118,3 +121,31 @@ class Reader(Protocol):
     def ends_a_row(self, extent: range) -> bool:
         """Whether an extent that starts between two rows also ends between two."""
         return True
+
+
+def add_ranges(ranges: dict[int, list[str]], written: Written, texts: Spans, style: Style) -> None:
+    """By row, as they are written."""
+    for row in (
+        np.flatnonzero((written.cards == RANGE).any(axis=1)).tolist() if style.ranges else ()
+    ):
+        ranges.setdefault(row, []).extend(take_out_ranges(texts.text(row), style)[1])
+
+
+def as_batch(deals: Deals, ranges: dict[int, list[str]]) -> Batch:
+    """A row's `ranges` are those of its seats that hold one, joined by bars."""
+    batch = Batch(hands=deals.hands, board=deals.board)
+    if ranges:
+        from cardrank.columnar.arrow import from_strings
+
+        batch["ranges"] = from_strings("|".join(ranges.get(row, ())) for row in range(batch.length))
+    return batch
+
+
+class Lesser(str):
+    """A reason that gives way to any other, as a bid comes after the cards."""
+
+
+def with_bid_faults(faults: Faults, in_bids: Faults, request: Request) -> Faults:
+    advice = "" if request.game.needs_bid else f" ({option('bid', '')} reads no bids)"
+    reasons = {reason: Lesser(reason + advice) for reason in set(in_bids.values())}
+    return {row: reasons[reason] for row, reason in in_bids.items()} | faults

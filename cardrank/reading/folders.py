@@ -13,7 +13,6 @@ _TABLE_FORMATS = {
     ".hoodie": "a Hudi",
 }
 _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
-Partition = tuple[tuple[str, str | None], ...]
 
 
 def files_in(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
@@ -39,7 +38,7 @@ def _natural(name: str) -> list[tuple[str, int]]:
     return [(text, int(digits or 0)) for text, digits in re.findall(r"(\D*)(\d*)", name)]
 
 
-def partition_of(path: Path, folder: Path) -> Partition:
+def partition_of(path: Path, folder: Path) -> tuple[tuple[str, str | None], ...]:
     """The columns that folder names such as `year=2026` stand for."""
     from urllib.parse import unquote
 

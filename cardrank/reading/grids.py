@@ -8,17 +8,15 @@ import numpy as np
 from cardrank.columnar.batches import Batch
 from cardrank.errors import Faults, Notes, option
 from cardrank.layout.names import role_by_name, unique_names
-from cardrank.layout.requests import Request
 from cardrank.layout.roles import find_roles, notes_on
 from cardrank.layout.samples import SAMPLE_ROWS, UCI_COLUMNS, Sample, looks_like_cards
 from cardrank.notation.bids import read_bids
 from cardrank.notation.card_arrays import read_column
 from cardrank.notation.numbers import DecimalMark
 from cardrank.notation.spans import Spans, byte_set
-from cardrank.notation.spellings import Style, take_out_ranges
-from cardrank.reading.blocks import Block
-from cardrank.rules.cards import FACES, RANGE, SUITS, Ints, look_up
-from cardrank.rules.deals import Deals, no_cards
+from cardrank.reading.blocks import Block, add_ranges, as_batch, with_bid_faults
+from cardrank.rules.cards import FACES, SUITS, Ints, look_up
+from cardrank.rules.deals import no_cards
 from cardrank.rules.games import ACE_LOW, STREETS
 from cardrank.rules.seating import Written, seat
 
@@ -178,34 +176,6 @@ class Grid:
                     )
             parts.append(table.take(numbers, mode="clip"))
         return Written((parts[0] + parts[1])[:, None], ["c"])
-
-
-def add_ranges(ranges: dict[int, list[str]], written: Written, texts: Spans, style: Style) -> None:
-    """By row, as they are written."""
-    for row in (
-        np.flatnonzero((written.cards == RANGE).any(axis=1)).tolist() if style.ranges else ()
-    ):
-        ranges.setdefault(row, []).extend(take_out_ranges(texts.text(row), style)[1])
-
-
-def as_batch(deals: Deals, ranges: dict[int, list[str]]) -> Batch:
-    """A row's `ranges` are those of its seats that hold one, joined by bars."""
-    batch = Batch(hands=deals.hands, board=deals.board)
-    if ranges:
-        from cardrank.columnar.arrow import from_strings
-
-        batch["ranges"] = from_strings("|".join(ranges.get(row, ())) for row in range(batch.length))
-    return batch
-
-
-class Lesser(str):
-    """A reason that gives way to any other, as a bid comes after the cards."""
-
-
-def with_bid_faults(faults: Faults, in_bids: Faults, request: Request) -> Faults:
-    advice = "" if request.game.needs_bid else f" ({option('bid', '')} reads no bids)"
-    reasons = {reason: Lesser(reason + advice) for reason in set(in_bids.values())}
-    return {row: reasons[reason] for row, reason in in_bids.items()} | faults
 
 
 def _first_values(cells: Spans) -> list[str]:

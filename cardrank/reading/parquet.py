@@ -16,8 +16,8 @@ from cardrank.errors import InputError
 from cardrank.layout.requests import Request
 from cardrank.layout.samples import SAMPLE_ROWS, Sample
 from cardrank.reading.blocks import Block, Reader
-from cardrank.reading.folders import Partition
 from cardrank.reading.grids import Grid
+from cardrank.reading.sources import Partition
 from cardrank.version import RESULT_FORMAT, VERSION
 
 LARGEST_CELL = 16 << 20

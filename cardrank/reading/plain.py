@@ -11,8 +11,7 @@ from cardrank.notation.bids import read_bids, trailing_number
 from cardrank.notation.card_arrays import read_column
 from cardrank.notation.numbers import read_bid, split_bid
 from cardrank.notation.spans import FEW, Lines, Spans
-from cardrank.reading.blocks import Block
-from cardrank.reading.grids import add_ranges, as_batch, with_bid_faults
+from cardrank.reading.blocks import Block, add_ranges, as_batch, with_bid_faults
 from cardrank.rules.cards import Ints, Mask, look_up
 from cardrank.rules.games import HIGHEST_BID
 from cardrank.rules.seating import Unreadable, seat

@@ -13,14 +13,14 @@ import numpy as np
 from cardrank.errors import InputError, UsageError, counted, naming, printable, shortened
 from cardrank.layout.requests import Request
 from cardrank.reading.blocks import Block, Reader
-from cardrank.reading.folders import Partition, files_in, partition_of
 from cardrank.reading.history_signs import history_format
-from cardrank.reading.json_arrays import OPENING, as_json_lines
 from cardrank.reading.streams import Stream, as_utf8, decompressed, read_some
 from cardrank.reading.text import TextReader
 
 PathLike = str | os.PathLike[str]
 Paths = PathLike | Sequence[PathLike]
+Partition = tuple[tuple[str, str | None], ...]
+"""The columns that folder names such as `year=2026` stand for, each with its value."""
 
 _OTHER_FORMATS = {
     b"\xd0\xcf\x11\xe0": "an old or encrypted Excel file: save it as xlsx or CSV",
@@ -85,6 +85,8 @@ def _stamp(path: Path) -> tuple[int, int] | None:
 
 def _parts(folder: Path) -> list[Source]:
     """Its Parquet files or, if it has none, its hand histories."""
+    from cardrank.reading.folders import files_in, partition_of
+
     kinds = {path: _stamp(path) and _kind_of_part(path) for path in files_in(folder)}
     wanted = "Parquet" if "Parquet" in kinds.values() else "history"
     parts = [
@@ -168,8 +170,10 @@ def open_stream(source: Source, file: BinaryIO, request: Request, stack: ExitSta
         from cardrank.reading.phh import PhhReader
 
         return PhhReader(name, text, request)
-    if OPENING.match(text.peek(4096)):
-        text = as_json_lines(text, name)
+    if b"[" in (head := text.peek(4096)):
+        from cardrank.reading.json_arrays import OPENING, as_json_lines
+
+        text = as_json_lines(text, name) if OPENING.match(head) else text
     return TextReader(name, text, file if text is raw and source.stamp else None, request)
 
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import pairwise, starmap, takewhile
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
 
@@ -15,10 +15,11 @@ from cardrank.layout.requests import Request
 from cardrank.layout.samples import SAMPLE_ROWS
 from cardrank.notation.spans import Lines, Stretch, decode, split_lines
 from cardrank.reading.blocks import Block, Reader
-from cardrank.reading.delimited import DelimitedText
 from cardrank.reading.plain import plain_block
-from cardrank.reading.second_headers import stop_at_second_header
 from cardrank.reading.streams import LONGEST_LINE, Stream, last_line_end, stretches
+
+if TYPE_CHECKING:
+    from cardrank.reading.delimited import DelimitedText
 
 _LINES_A_GLANCE = 64
 _TOO_LONG = f"the line is longer than the limit of {LONGEST_LINE >> 20} MiB"
@@ -51,7 +52,9 @@ class TextReader(Reader):
         self._table: DelimitedText | None = None
         self._parse: Callable[[Lines], Block]
         if isinstance(dialect, Delimited):
-            self._table = DelimitedText(dialect)
+            from cardrank.reading import delimited
+
+            self._table = delimited.DelimitedText(dialect)
             self._parse = self._table.block
             self.notes |= self._table.grid.notes
         elif isinstance(dialect, JsonLines):
@@ -101,11 +104,11 @@ class TextReader(Reader):
             row = int(np.argmax(too_long))
             return Block.stopping_at(lines.numbers[row], lines.spans.text(row)[:40], _TOO_LONG)
         block = self._parse(lines)
-        return (
-            stop_at_second_header(block, self._header, self._request)
-            if self._is_positional
-            else block
-        )
+        if not (block.faults and self._is_positional):
+            return block
+        from cardrank.reading.second_headers import stop_at_second_header
+
+        return stop_at_second_header(block, self._header, self._request)
 
     def _first_lines(self, name: str) -> list[bytes]:
         """Enough whole lines, with their ends, to judge the layout by."""

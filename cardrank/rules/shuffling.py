@@ -1,29 +1,32 @@
 """Random input. The same seed gives the same rows, however many are asked for."""
 
+import os
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 
-from cardrank.errors import UsageError
+from cardrank.errors import UsageError, require_whole_number
 from cardrank.rules.cards import Cards, Ints, look_up
 from cardrank.rules.deals import Deals
-from cardrank.rules.games import MOST_SEATS, Game
+from cardrank.rules.games import MOST_SEATS, Game, find_seat_size
 
 BLOCK_ROWS = 1 << 15
 HIGHEST_DEALT_BID = 1000
 
 
-class Dealer(NamedTuple):
-    game: Game
-    rows: int
-    seats: int
-    seat_size: int
-    seed: int
+class Dealer:
+    """Deals legal rows a block at a time. Each block has a seed of its own, so any thread can."""
 
-    def blocks(self) -> Iterator[int]:
-        """The first row of each block. There is always at least one."""
-        game = self.game
+    def __init__(
+        self, game: Game, rows: int, seats: int, seat_size: int | None, seed: int | None
+    ) -> None:
+        self.game = game
+        self.rows = require_whole_number("rows", rows)
+        self.seats = require_whole_number("seats", seats)
+        self.seat_size = find_seat_size(game, seat_size)
+        self.seed = (
+            int.from_bytes(os.urandom(16)) if seed is None else require_whole_number("seed", seed)
+        )
         if not 1 <= self.seats <= MOST_SEATS:
             raise UsageError(f"a deal has 1 to {MOST_SEATS} seats")
         if game.suited and self._cards_a_row > len(game.deck):
@@ -31,6 +34,9 @@ class Dealer(NamedTuple):
                 f"{self.seats} seats need {self._cards_a_row} cards, "
                 f"and the {game.name} deck has {len(game.deck)}"
             )
+
+    def blocks(self) -> Iterator[int]:
+        """The first row of each block. There is always at least one."""
         return iter(range(0, max(self.rows, 1), BLOCK_ROWS))
 
     def deal(self, first_row: int) -> tuple[Deals, Ints | None]:

@@ -65,10 +65,13 @@ class TableWriter:
         ]
         cards = [name for name, kind in kinds.items() if kind == "cards"]
         unordered = {*cards, "bid", "winnings"}  # Their least and most would let no reader skip.
+        # Snappy finds nothing more to take out of deltas. Compression is named by leaf column.
+        is_flat = not any(pa.types.is_nested(field.type) for field in schema)
+        by_column = dict.fromkeys(schema.names, "snappy") | dict.fromkeys(integers, "none")
         return pyarrow.parquet.ParquetWriter(
             self._file,
             schema.with_metadata(self._metadata or {}),
-            compression="snappy",
+            compression=by_column if is_flat else "snappy",
             column_encoding=dict.fromkeys(integers, "DELTA_BINARY_PACKED"),
             use_dictionary=[name for name in schema.names if name not in integers + cards],
             write_statistics=[name for name in schema.names if name not in unordered],

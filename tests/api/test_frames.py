@@ -194,3 +194,29 @@ def test_read_hands_with_bad_rows(write):
 def test_unknown_options(example, options):
     with pytest.raises(ValueError, match=next(iter(options.values()))):
         cardrank.rank(example, **options)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"game": "camel"},
+        {"game": "camel", "seats": 2},
+        {"game": "holdem", "seats": 6},
+        {"game": "omaha", "seats": 2, "seat_size": 5},
+    ],
+)
+@pytest.mark.parametrize("rows", [0, 40_000])
+def test_deal_gives_the_rows_of_the_command(rows, options, cli, tmp_path):
+    flags = [f"--{name.replace('_', '-')}={value}" for name, value in options.items()]
+    assert (
+        cli("deal", "--rows", rows, "--seed", 7, *flags, "-o", tmp_path / "a.parquet").status == 0
+    )
+    dealt = cardrank.deal(rows, seed=7, **options)
+    assert len(dealt) == rows
+    pd.testing.assert_frame_equal(dealt, pd.read_parquet(tmp_path / "a.parquet"))
+
+
+@pytest.mark.parametrize("options", [{"rows": -1}, {"rows": 1.5}, {"seed": "x"}, {"seats": 11}])
+def test_deal_refuses_nonsense(options):
+    with pytest.raises(cardrank.UsageError):
+        cardrank.deal(**{"rows": 5} | options)

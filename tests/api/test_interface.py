@@ -32,6 +32,7 @@ SPOTS = "seat_size=None, hand=None, board=None, dead=None, samples=None, seed=No
 SIGNATURES |= {
     "equity": f"spots, game='holdem', *, {SPOTS}, {FRAME}",
     "equity_file": f"paths, game='holdem', {OUTPUT}, {SPOTS}, {JOB}",
+    "deal": "rows, game='camel', *, seats=1, seat_size=None, seed=None",
     "decode": "cards, game='poker'",
     "strength_table": "game='poker'",
 }

@@ -140,6 +140,11 @@ def test_head_ends_quietly():
     ("text", "flags", "unwanted"),
     [
         (EXAMPLE_TEXT, [], "pyarrow pandas tqdm matplotlib distributed"),
+        (
+            EXAMPLE_TEXT,
+            [],
+            "cardrank.reading.grids cardrank.engine.grouping cardrank.notation.ranges",
+        ),
         ("id,hand,bid\n1,23456,1\n", ["-o", "out.parquet"], "pandas"),
         ("id,hand,bid\n1,23456,1\n", ["-o", "out.csv", "--rejects", "bad.csv"], "pandas"),
     ],

@@ -21,7 +21,7 @@ from cardrank.engine.dask_workers import connected
 from cardrank.engine.store import Budget
 
 LOOPBACK = ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard"]
-MANY_SMALL_TASKS = Budget(10**9, block_bytes=3000, chunk_rows=175)
+MANY_SMALL_TASKS = Budget(10**9, block_bytes=3000, chunk_rows=44)
 FRAME = pd.DataFrame(camel_rows(6000, faces="2345J"), columns=["hand", "bid"])
 
 

@@ -184,3 +184,17 @@ def test_a_name_that_promises_another_format_gets_a_note(cli, write, tmp_path):
         "d.xz is written as plain text"
         in cli("deal", "--game", "camel", "--rows", 1, "-o", tmp_path / "d.xz").err
     )
+
+
+@pytest.mark.parametrize("game", ["camel", "short-deck", "deuces-wild"])
+@pytest.mark.parametrize("errors", ["raise", "coerce"])
+def test_polars_reads_the_order_of_categories(game, errors, tmp_path):
+    import polars as pl
+
+    cardrank.deal(3000, game, seed=1).to_csv(tmp_path / "in.csv", index=False)
+    cardrank.score_file(tmp_path / "in.csv", game, output=tmp_path / "out.parquet", errors=errors)
+    categories = pl.read_parquet(tmp_path / "out.parquet")["category"]
+    order = cardrank.GAMES[game].order
+    assert categories.dtype == pl.Enum(order)
+    better = order[order.index("full house") :]
+    assert (categories >= "full house").sum() == sum(each in better for each in categories) > 0
