@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint bench bench-quick
+.PHONY: run test lint peers bench bench-quick
 
 run: .venv/base
 	$(BIN)/cardrank score data/example.txt
@@ -20,6 +20,8 @@ lint: .venv/lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+
+peers: .venv/peers
 
 bench: .venv/peers
 	$(BIN)/python benchmarks/run.py --docs

@@ -2,30 +2,30 @@
 
 from collections.abc import Iterator
 from functools import partial
+from importlib import import_module
 
-from harness import MILLION, Bench, Row, agree, call, cardrank, count, installed, peer, process
+from harness import MILLION, Bench, Row, agree, call, cardrank, count, peer, process
 
 from cardrank import equity
 
 # The name, game, seats, board cards and rows; and the rows on which the peer is timed.
 TABLES = [
     ("hold'em before the flop", "holdem", 2, 0, 10_000, 2_000),
-    ("hold'em before the flop", "holdem", 2, 0, MILLION, 2_000),
+    ("hold'em before the flop, where most spots repeat", "holdem", 2, 0, MILLION, 2_000),
     ("hold'em on the flop", "holdem", 2, 3, MILLION, 100_000),
     ("hold'em on the turn", "holdem", 2, 4, MILLION, 100_000),
     ("Omaha on the flop", "omaha", 2, 3, 100_000, 10_000),
     ("six seats before the flop", "holdem", 6, 0, 2_000, 500),
     ("six seats on the flop", "holdem", 6, 3, 100_000, 50_000),
 ]
-RANGES = [
-    ("two ranges before the flop", ["22+,A2s+,KTs+,ATo+", "99+,AJs+,KQs,AKo"], ""),
-    ("`random` against `random` on a flop", ["random", "random"], "2s7s9d"),
+SINGLE_SPOTS = [
+    ("one Omaha spot before the flop", "omaha", ["AsKsQdJd", "2c7cJh9d"], ""),
+    ("two ranges before the flop", "holdem", ["22+,A2s+,KTs+,ATo+", "99+,AJs+,KQs,AKo"], ""),
+    ("`random` against `random` on a flop", "holdem", ["random", "random"], "2s7s9d"),
 ]
 
 
 def tables(bench: Bench) -> Iterator[Row]:
-    if not installed("pokerfast", "poker_equity"):
-        return
     for name, game, seats, on_board, rows, their_rows in TABLES:
         rows, their_rows = bench.size(rows), bench.size(their_rows)
         deals = bench.dealt(game, rows, "--seats", seats).read_text().splitlines()
@@ -35,12 +35,15 @@ def tables(bench: Bench) -> Iterator[Row]:
             bench.written("part", "".join(spots[:their_rows])),
         )
         flags = "--game", game, "--json"
-        ours, theirs = bench.in_turn(
-            cardrank("equity", whole, *flags), peer("equity_native", part, game), runs=3
+        module = "pokerfast" if game == "holdem" else "poker_equity"
+        ours, theirs = bench.against(
+            module, cardrank("equity", whole, *flags), peer("equity_native", part, game), runs=3
         )
-        agree(process(cardrank("equity", part, *flags)).answer["pot_shares"][0], theirs.answer)
-        against = f"{'pokerfast' if game == 'holdem' else 'poker-equity'} (on {count(their_rows)})"
-        yield Row(f"{name}, {count(rows)} rows", ours, against, theirs.scaled(rows / their_rows))
+        if theirs:
+            agree(process(cardrank("equity", part, *flags)).answer["pot_shares"][0], theirs.answer)
+            theirs = theirs.scaled(rows / their_rows)
+        against = f"{module.replace('_', '-')} (on {count(their_rows)})"
+        yield Row(f"{name}, {count(rows)} rows", ours, against, theirs)
     yield from _single_spots(bench)
 
     (ours,) = bench.in_turn(cardrank("compare", "AhKh", "QsQd", "--json"))
@@ -57,31 +60,24 @@ def _as_spot(deal: str, seats: int, on_board: int) -> str:
 
 def _single_spots(bench: Bench) -> Iterator[Row]:
     """In memory, after a first call has built the tables. No answer is kept between calls."""
-    from poker_equity import exact_from_text
-    from pokerfast.equity import equity as pokerfast
 
-    def compared(name, game, seats, board, against, theirs) -> Row:
-        ours = partial(equity, [{"hand_1": seats[0], "hand_2": seats[1], "board": board}], game)
-        ours()
-        ours, theirs = bench.in_turn(call(lambda f=ours: f()["equity_1"][0]), call(theirs), runs=5)
-        agree(float(ours.answer), theirs.answer)
-        return Row(f"{name}, in memory", ours, against, theirs)
+    def by_peer(game: str, seats: list[str], board: str) -> float:
+        if game == "holdem":
+            return import_module("pokerfast.equity").equity(seats, board=board, threads=0)[0]
+        return import_module("poker_equity").exact_from_text(game, seats, board)["players"][0][
+            "equity"
+        ]
 
-    omaha = ["AsKsQdJd", "2c7cJh9d"]
-    yield compared(
-        "one Omaha spot before the flop",
-        "omaha",
-        omaha,
-        "",
-        "poker-equity",
-        lambda: exact_from_text("omaha", omaha, "")["players"][0]["equity"],
-    )
-    for name, seats, board in RANGES:
-        yield compared(
-            name,
-            "holdem",
-            seats,
-            board,
-            "pokerfast",
-            lambda s=seats, b=board: pokerfast(s, board=b, threads=0)[0],
+    def by_us(game: str, seats: list[str], board: str) -> float:
+        spot = {"hand_1": seats[0], "hand_2": seats[1], "board": board}
+        return float(equity([spot], game)["equity_1"][0])
+
+    for name, *spot in SINGLE_SPOTS:
+        module = "pokerfast" if spot[0] == "holdem" else "poker_equity"
+        by_us(*spot)
+        ours, theirs = bench.against(
+            module, call(partial(by_us, *spot)), call(partial(by_peer, *spot)), runs=5
         )
+        if theirs:
+            agree(ours.answer, theirs.answer)
+        yield Row(f"{name}, in memory", ours, module.replace("_", "-"), theirs)

@@ -14,6 +14,8 @@ from typing import IO, Any, NamedTuple
 HERE = Path(__file__).parent
 MILLION = 1_000_000
 Command = list[Any]
+MISSING: set[str] = set()
+"""The peers that were looked for and are not installed."""
 
 
 class Timing(NamedTuple):
@@ -26,6 +28,9 @@ class Timing(NamedTuple):
     def scaled(self, factor: float) -> "Timing":
         """For a peer that was timed on a part of the rows."""
         return Timing(self.seconds * factor, self.answer, self.peak)
+
+
+Job = Command | Callable[[], Timing]
 
 
 class Row(NamedTuple):
@@ -57,7 +62,7 @@ class Bench(NamedTuple):
         (self.folder / name).write_bytes(text.encode())
         return self.folder / name
 
-    def in_turn(self, *jobs: Command | Callable[[], Timing], runs: int = 9) -> list[Timing]:
+    def in_turn(self, *jobs: Job, runs: int = 9) -> list[Timing]:
         """Median time and peak of each job. Taking turns spreads the machine's noise evenly."""
         timings: list[list[Timing]] = [[] for _ in jobs]
         for _ in range(1 if self.is_quick else runs):
@@ -65,6 +70,13 @@ class Bench(NamedTuple):
                 timing = job() if callable(job) else process(job)
                 done.append(timing._replace(answer=None) if done else timing)
         return list(map(_summed_up, timings))
+
+    def against(
+        self, needs: str, ours: Job, theirs: Job, runs: int
+    ) -> tuple[Timing, Timing | None]:
+        """Time our job, in turn with a peer's if the module that it needs is installed."""
+        timings = self.in_turn(*([ours, theirs] if installed(needs) else [ours]), runs=runs)
+        return timings[0], timings[1] if timings[1:] else None
 
 
 def _summed_up(runs: list[Timing]) -> Timing:
@@ -79,8 +91,7 @@ def _summed_up(runs: list[Timing]) -> Timing:
 
 def installed(*modules: str) -> bool:
     missing = [module for module in modules if not find_spec(module)]
-    if missing:
-        print(f"skipped what needs {', '.join(missing)}, which is not installed", flush=True)
+    MISSING.update(missing)
     return not missing
 
 

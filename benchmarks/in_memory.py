@@ -49,10 +49,12 @@ def evaluators(bench: Bench) -> Iterator[Row]:
         ours, *all_theirs = bench.in_turn(
             call(strength), *(call(_ready(name, part)) for name in peers)
         )
+        job = f"`strength`, {label}, {count(rows)} hands"
+        if not peers:
+            yield Row(job, ours)
         for name, theirs in zip(peers, all_theirs, strict=True):
             sign = -1 if name == "phevaluator" else 1
             agree(_places(ours.answer[: len(part)] * sign), _places(theirs.answer))
-            job = f"`strength`, {label}, {count(rows)} hands"
             yield Row(job, ours, f"{name} (one core)", theirs.scaled(rows / len(part)))
 
 

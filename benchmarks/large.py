@@ -27,15 +27,13 @@ from cardrank import score_file
 
 
 def hundred_million(bench: Bench) -> Iterator[Row]:
-    if not installed("polars"):
-        return
     rows, output = bench.size(100 * MILLION), bench.folder / "large-result.parquet"
     path, lines = bench.dealt("camel", rows), f"{count(rows)} lines"
-    with path.open("rb") as file:
-        total = process(peer("camel_polars_stream"), file).answer
-
     (ours,) = bench.in_turn(cardrank("score", path, "--json"), runs=3)
-    agree(ours.answer["total_winnings"], total)
+    total = ours.answer["total_winnings"]
+    if installed("polars"):
+        with path.open("rb") as file:
+            agree(total, process(peer("camel_polars_stream"), file).answer)
     yield Row(f"total, {lines}", ours)
 
     memory = f"{max(bench.size(256_000) // 1000, 1)}MB"
@@ -90,13 +88,11 @@ def billion(bench: Bench) -> Iterator[Row]:
         with subprocess.Popen(deal("camel", rows), stdout=subprocess.PIPE) as dealer:
             return process(command, dealer.stdout)
 
+    ours = piped(cardrank("score", "-", "--json"))
+    total = ours.answer["total_winnings"]
     if installed("polars"):
-        ours, total = (
-            piped(cardrank("score", "-", "--json")),
-            piped(peer("camel_polars_stream")).answer,
-        )
-        agree(ours.answer["total_winnings"], total)
-        yield Row(f"{count(rows)} lines piped from `deal`: {total}", ours)
+        agree(total, piped(peer("camel_polars_stream")).answer)
+    yield Row(f"{count(rows)} lines piped from `deal`: {total}", ours)
 
 
 def _check_ranked(output: Path, expected: int, total: int) -> None:

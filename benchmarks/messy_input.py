@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from harness import HERE, Bench, Row, agree, cardrank, count, installed, peer, process
+from harness import HERE, Bench, Row, agree, cardrank, count, peer, process
 
 from cardrank import read_hands
 
@@ -126,24 +126,18 @@ def seats_and_histories(bench: Bench) -> Iterator[Row]:
         is_peer=False,
     )
 
-    if installed("pokerkit"):
-        hands, copies, part = (
-            (HERE.parent / "data/histories/friday.txt").read_text() + "\n\n",
-            bench.size(12_500),
-            bench.size(250),
-        )
-        ours, theirs = bench.in_turn(
-            [*showdown, bench.written("all", hands * copies)],
-            peer("histories_pokerkit", bench.written("part", hands * part)),
-            runs=3,
-        )
-        seats = read_hands(bench.folder / "part", "holdem")
-        agree(
-            [[name, board.replace(" ", "")] for name, board in seats[["player", "board"]].values],
-            theirs.answer,
-        )
-        agree(ours.answer["deals"], 4 * copies)
-        job = f"{count(4 * copies)} PokerStars hands, all showdowns"
-        yield Row(
-            job, ours, f"pokerkit (one core, on {count(4 * part)})", theirs.scaled(copies / part)
-        )
+    hands = (HERE.parent / "data/histories/friday.txt").read_text() + "\n\n"
+    copies, part = bench.size(12_500), bench.size(250)
+    ours, theirs = bench.against(
+        "pokerkit",
+        [*showdown, bench.written("all", hands * copies)],
+        peer("histories_pokerkit", bench.written("part", hands * part)),
+        runs=3,
+    )
+    agree(ours.answer["deals"], 4 * copies)
+    if theirs:
+        seats = read_hands(bench.folder / "part", "holdem")[["player", "board"]]
+        agree([[name, board.replace(" ", "")] for name, board in seats.values], theirs.answer)
+        theirs = theirs.scaled(copies / part)
+    job = f"{count(4 * copies)} PokerStars hands, all showdowns"
+    yield Row(job, ours, f"pokerkit (one core, on {count(4 * part)})", theirs)

@@ -32,7 +32,12 @@ def cells(row: Row | list[str], before: Row | list[str] | None = None) -> list[s
         if isinstance(before, Row) and before.job == row.job
         else [row.job, _timing(row.ours, True)]
     )
-    return [*ours, row.against, _timing(row.theirs) if row.is_peer else "", ratio]
+    return [
+        *ours,
+        row.against if row.theirs else "",
+        _timing(row.theirs) if row.is_peer else "",
+        ratio,
+    ]
 
 
 def sentence(row: Row | list[str], before: Row | list[str] | None) -> str:

@@ -1,4 +1,4 @@
-"""Run the benchmarks, checking every answer. A peer that is not installed is skipped."""
+"""Run the benchmarks, checking every answer. Without a peer, only its comparison is left out."""
 
 import argparse
 import compileall
@@ -8,7 +8,7 @@ from importlib import import_module
 from pathlib import Path
 
 import report
-from harness import HERE, MILLION, Bench, count
+from harness import HERE, MILLION, MISSING, Bench, Row, count
 
 SECTIONS = {
     "files": "files.against_peers",
@@ -50,7 +50,7 @@ def main() -> None:
         for folder in (sysconfig.get_path("purelib"), HERE.parent / "cardrank"):
             compileall.compile_dir(folder, quiet=2)
     print(report.machine())
-    size, checked = arguments.rows or (QUICK_ROWS if arguments.quick else MILLION), 0
+    size, compared = arguments.rows or (QUICK_ROWS if arguments.quick else MILLION), 0
     with tempfile.TemporaryDirectory(prefix="cardrank-benchmarks-") as folder:
         for name in arguments.sections or SECTIONS:
             print(f"\n{name}", flush=True)
@@ -61,10 +61,12 @@ def main() -> None:
             ):
                 print(report.sentence(row, rows[-1] if rows else None), flush=True)
                 rows.append(row)
-                checked += not isinstance(row, list)
+                compared += isinstance(row, Row) and row.theirs is not None
             if arguments.docs and rows:
                 report.replace_section(PAGE, name, report.table(rows))
-    print(f"\nAll {checked} answers agreed, at {count(size)} rows for the usual job.")
+    print(f"\nAll {compared} comparisons agreed, at {count(size)} rows for the usual job.")
+    if MISSING:
+        print(f"To compare with {', '.join(sorted(MISSING))} too, run `make peers` first.")
     if arguments.docs:
         report.replace_section(PAGE, "machine", report.machine())
         report.draw(PAGE)
