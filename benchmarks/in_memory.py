@@ -13,7 +13,7 @@ from harness import HERE, MILLION, Bench, Row, Timing, agree, call, count, insta
 from peers import camel_counter
 
 import cardrank
-from cardrank.operations.verdicts import Verdicts
+from cardrank.operations.hand_columns import HandColumns
 from cardrank.rules.cards import Cards, card_names
 
 HANDS = 3 * MILLION
@@ -122,7 +122,7 @@ def census(bench: Bench) -> Iterator[Row]:
     timing = call(count_all)()
     published = json.loads((HERE.parent / "tests/cases/census.json").read_text())
     expected = published["census"]["poker, 7 cards"]
-    agree(Verdicts(cardrank.GAMES["poker"]).count_categories(timing.answer), expected["hands"])
+    agree(HandColumns(cardrank.GAMES["poker"]).count_categories(timing.answer), expected["hands"])
     agree(np.count_nonzero(timing.answer), expected["strengths"])
     yield Row("all 133,784,560 hands of seven, dealt, scored and counted", timing)
 

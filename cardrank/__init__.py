@@ -22,8 +22,8 @@ if TYPE_CHECKING:
     from cardrank.api.matrices import strength
     from cardrank.errors import HandError, UsageError
     from cardrank.operations.chances import EquitySummary
-    from cardrank.operations.pots import ShowdownSummary
-    from cardrank.operations.scoring import ScoreSummary
+    from cardrank.operations.score import ScoreSummary
+    from cardrank.operations.showdown import ShowdownSummary
     from cardrank.rules.cards import NO_CARD
     from cardrank.rules.games import GAMES, Game
 
@@ -61,7 +61,7 @@ _HOMES = [
     "rules.games",
     "api.matrices",
     "api.files",
-    "operations.pots",
+    "operations.showdown",
     "operations.chances",
     "api.frames",
 ]

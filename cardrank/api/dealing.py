@@ -4,7 +4,7 @@ import pyarrow as pa
 
 from cardrank.columnar.batches import Batch
 from cardrank.engine.results import our_table
-from cardrank.operations.protocol import BID, BOARD, Field
+from cardrank.operations.operation import BID, BOARD, Field
 from cardrank.rules.shuffling import Dealer
 
 _FIELDS = [Field("hand", "cards"), BOARD, BID]

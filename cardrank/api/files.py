@@ -3,16 +3,16 @@
 import re
 from typing import TYPE_CHECKING, Any, cast, get_args
 
-from cardrank.engine.file_jobs import Progress, Setting, run_job
+from cardrank.engine.file_jobs import Progress, RunOptions, run_job
 from cardrank.engine.ledger import Errors, Job
 from cardrank.engine.store import Budget
 from cardrank.errors import HandError, UsageError, Wording, as_keyword, require_choice
-from cardrank.layout.requests import ColumnNames, Mark, Named, Notation
-from cardrank.operations.protocol import Operation
+from cardrank.layout.requests import ColumnNames, ColumnOptions, Mark, Notation
+from cardrank.operations.hand_columns import HandColumns, Street
+from cardrank.operations.operation import Operation
 from cardrank.operations.ranking import Ties
-from cardrank.operations.scoring import Order, Score, ScoreSummary, ScoreWithin
+from cardrank.operations.score import Order, Score, ScoreSummary, ScoreWithin
 from cardrank.operations.summaries import Summary
-from cardrank.operations.verdicts import Street, Verdicts
 from cardrank.reading.sources import PathLike, Paths, find_sources
 from cardrank.rules.games import Game, find_game
 
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from distributed import Client
 
     from cardrank.operations.chances import EquitySummary
-    from cardrank.operations.pots import ShowdownSummary
+    from cardrank.operations.showdown import ShowdownSummary
 
 DEFAULT_MEMORY = "1GB"
 
@@ -54,11 +54,13 @@ def score_file(
     Several paths are one input, and `-` is standard input. A bad row raises HandError, unless
     `rejects` names a file to list such rows in. Outputs appear only if the job succeeds.
     """
-    named = Named.of(notation, hand=hand, board=board, bid=bid, decimal=decimal, sheet=sheet, by=by)
-    operation = (ScoreWithin if named.by else Score)(
-        Verdicts(find_game(game), best_five, describe, street), bid != "", ties, order
+    named = ColumnOptions.of(
+        notation, hand=hand, board=board, bid=bid, decimal=decimal, sheet=sheet, by=by
     )
-    setting = Setting.of(output, rejects, threads, scheduler, progress)
+    operation = (ScoreWithin if named.by else Score)(
+        HandColumns(find_game(game), best_five, describe, street), bid != "", ties, order
+    )
+    setting = RunOptions.of(output, rejects, threads, scheduler, progress)
     return cast(ScoreSummary, run_on_files(operation, paths, named, setting, memory, errors))
 
 
@@ -87,11 +89,11 @@ def showdown_file(
 
     The arguments that it shares with `score_file` mean the same.
     """
-    from cardrank.operations.pots import Showdown
+    from cardrank.operations.showdown import Showdown
 
-    operation = Showdown(Verdicts(find_game(game), best_five, describe, street), seat_size)
-    named = Named.of(notation, hand=hand, board=board, sheet=sheet, by=by)
-    setting = Setting.of(output, rejects, threads, scheduler, progress)
+    operation = Showdown(HandColumns(find_game(game), best_five, describe, street), seat_size)
+    named = ColumnOptions.of(notation, hand=hand, board=board, sheet=sheet, by=by)
+    setting = RunOptions.of(output, rejects, threads, scheduler, progress)
     return cast("ShowdownSummary", run_on_files(operation, paths, named, setting, memory, errors))
 
 
@@ -126,18 +128,18 @@ def equity_file(
     from cardrank.operations.chances import Equity
 
     operation = Equity(
-        Verdicts(find_game(game), best_five, describe, street), seat_size, samples, seed
+        HandColumns(find_game(game), best_five, describe, street), seat_size, samples, seed
     )
-    named = Named.of(notation, hand=hand, board=board, dead=dead, sheet=sheet, by=by)
-    setting = Setting.of(output, rejects, threads, scheduler, progress)
+    named = ColumnOptions.of(notation, hand=hand, board=board, dead=dead, sheet=sheet, by=by)
+    setting = RunOptions.of(output, rejects, threads, scheduler, progress)
     return cast("EquitySummary", run_on_files(operation, paths, named, setting, memory, errors))
 
 
 def run_on_files(
     operation: Operation[Any],
     paths: Paths,
-    named: Named,
-    setting: Setting,
+    named: ColumnOptions,
+    setting: RunOptions,
     memory: int | str | Budget,
     errors: Errors = "raise",
     wording: Wording = as_keyword,

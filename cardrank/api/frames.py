@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from cardrank.api.dealing import dealt_table
 from cardrank.api.hints import share_of_good_rows
-from cardrank.api.in_memory import Held, HeldFrame, with_exact_integers
+from cardrank.api.in_memory import DataFrameJob, InMemoryJob, with_exact_integers
 from cardrank.api.matrices import legal_cards
 from cardrank.columnar import arrow
 from cardrank.columnar.batches import Batch
@@ -22,16 +22,16 @@ from cardrank.evaluator.best_five import cards_that_play, with_stand_ins, with_w
 from cardrank.evaluator.classify import classify, weakest_first
 from cardrank.evaluator.tables import examples
 from cardrank.layout.names import HISTORY_COLUMNS
-from cardrank.layout.requests import ColumnNames, Mark, Named, Notation
+from cardrank.layout.requests import ColumnNames, ColumnOptions, Mark, Notation
 from cardrank.notation.spellings import MOST_CARDS
 from cardrank.operations.chances import Equity
+from cardrank.operations.hand_columns import HandColumns, Street
 from cardrank.operations.listing import Listing
-from cardrank.operations.pots import Showdown
 from cardrank.operations.ranking import Ties, bid_times_rank, ranks_in_order
-from cardrank.operations.scoring import Score, ScoreWithin
-from cardrank.operations.verdicts import Street, Verdicts
+from cardrank.operations.score import Score, ScoreWithin
+from cardrank.operations.showdown import Showdown
 from cardrank.reading.frames import Hands
-from cardrank.reading.sources import Paths, find_sources, is_history, read_pieces
+from cardrank.reading.sources import Paths, find_sources, is_history, read_blocks
 from cardrank.rules.cards import NO_CARD, Cards, spell
 from cardrank.rules.deals import all_cards, count_cards
 from cardrank.rules.games import Game, find_game
@@ -59,24 +59,24 @@ def rank(
 
     A bad row raises HandError. With `errors="coerce"` it comes last, with nulls and an `error`.
     """
-    verdicts = Verdicts(game := find_game(game), best_five, describe, street)
-    named = Named.of(notation, hand=hand, board=board, bid=bid, decimal=decimal, by=by)
+    hand_columns = HandColumns(game := find_game(game), best_five, describe, street)
+    named = ColumnOptions.of(notation, hand=hand, board=board, bid=bid, decimal=decimal, by=by)
     if named.by:
-        held = HeldFrame(hands, ScoreWithin(verdicts, bid != "", ties), named, errors)
+        held = DataFrameJob(hands, ScoreWithin(hand_columns, bid != "", ties), named, errors)
         return held.frame(held.table())
-    score = Score(verdicts, bid != "", ties)
+    score = Score(hand_columns, bid != "", ties)
 
     # 1. The DataFrame becomes an integer card matrix, of the five cards that play.
-    held = HeldFrame(hands, Listing(score.shape), named, errors)
+    held = DataFrameJob(hands, Listing(score.shape), named, errors)
     rows, coerced = held.rows()
-    rows = verdicts.on_street(rows)
+    rows = hand_columns.on_street(rows)
     cards = with_stand_ins(cards_that_play(rows["hands"][:, 0], rows["board"], game), game)
 
     # 2. bincount and sort over its rows give each hand's type and tie-breakers.
     category, tiebreakers = classify(cards, game)
 
     # 3. A lexsort on (type, card 1 .. card 5) orders the hands.
-    rows = verdicts.evaluate(rows.take(weakest_first(category, tiebreakers, game)))
+    rows = hand_columns.evaluate(rows.take(weakest_first(category, tiebreakers, game)))
 
     # 4. A hand's place in that order is its rank.
     ranks = ranks_in_order(rows["strength"][:, 0], ties)
@@ -85,7 +85,7 @@ def rank(
     winnings = bid_times_rank(rows["bid"], ranks, rows["row"]) if "bid" in rows else None
 
     held.job = held.job._replace(operation=score)
-    rows = verdicts.finish(rows).adding(rank=ranks, winnings=winnings)
+    rows = hand_columns.finish(rows).adding(rank=ranks, winnings=winnings)
     return held.frame(result_table(rows, coerced, held.job))
 
 
@@ -110,11 +110,11 @@ def total_winnings(
     >>> total_winnings(pd.DataFrame({"hand": ["KK677", "32T3K"], "bid": [28, 765]}))
     821
     """
-    named = Named.of(notation, hand=hand, board=board, bid=bid, decimal=decimal, by=by)
+    named = ColumnOptions.of(notation, hand=hand, board=board, bid=bid, decimal=decimal, by=by)
     score = (ScoreWithin if named.by else Score)(
-        Verdicts(find_game(game), street=street), bid != "", ties
+        HandColumns(find_game(game), street=street), bid != "", ties
     )
-    held = HeldFrame(hands, score, named, errors, keeps_rows=False)
+    held = DataFrameJob(hands, score, named, errors, keeps_rows=False)
     if (total := score.summary(held.total.tally, 0, ()).total_winnings) is None:
         advice = f"name the column with {option('bid')}"
         raise held.reader.sample.question(f"winnings need a bid for each hand: {advice}")
@@ -139,9 +139,9 @@ def evaluate(
           category  strength
     0  royal flush      7462
     """
-    verdicts = Verdicts(find_game(game), best_five, describe, street)
-    listing = Listing(Shape.of_hand(verdicts.game), verdicts)
-    held = HeldFrame(hands, listing, Named.of(notation, hand=hand, board=board), errors)
+    hand_columns = HandColumns(find_game(game), best_five, describe, street)
+    listing = Listing(Shape.of_hand(hand_columns.game), hand_columns)
+    held = DataFrameJob(hands, listing, ColumnOptions.of(notation, hand=hand, board=board), errors)
     return held.frame(held.table(), others=False).drop(columns="row")
 
 
@@ -160,8 +160,10 @@ def showdown(
     street: Street | None = None,
 ) -> pd.DataFrame:
     """Each seat's hand and share of the pot, and the `winner`, on the same index."""
-    operation = Showdown(Verdicts(find_game(game), best_five, describe, street), seat_size)
-    held = HeldFrame(deals, operation, Named.of(notation, hand=hand, board=board, by=by), errors)
+    operation = Showdown(HandColumns(find_game(game), best_five, describe, street), seat_size)
+    held = DataFrameJob(
+        deals, operation, ColumnOptions.of(notation, hand=hand, board=board, by=by), errors
+    )
     return held.frame(held.table())
 
 
@@ -189,10 +191,13 @@ def equity(
     0    0.5414    0.4586
     """
     operation = Equity(
-        Verdicts(find_game(game), best_five, describe, street), seat_size, samples, seed
+        HandColumns(find_game(game), best_five, describe, street), seat_size, samples, seed
     )
-    held = HeldFrame(
-        spots, operation, Named.of(notation, hand=hand, board=board, dead=dead, by=by), errors
+    held = DataFrameJob(
+        spots,
+        operation,
+        ColumnOptions.of(notation, hand=hand, board=board, dead=dead, by=by),
+        errors,
     )
     return held.frame(held.table())
 
@@ -203,13 +208,13 @@ def strength_table(game: str | Game = "poker") -> pd.DataFrame:
     >>> strength_table().loc[7461].tolist()
     ['straight flush', 'straight flush, king high', 'Kc Qc Jc Tc 9c']
     """
-    verdicts = Verdicts(game := find_game(game), best_five=True, describe=True)
+    hand_columns = HandColumns(game := find_game(game), best_five=True, describe=True)
     hands = with_wild_fifths(examples(game)[1:], game)
     strengths = np.arange(1, len(hands) + 1, dtype=np.int32)
-    rows = verdicts.finish(
+    rows = hand_columns.finish(
         Batch(hands=hands[:, None], board=hands[:, :0], strength=strengths[:, None])
     )
-    table: pd.DataFrame = our_table(rows, verdicts.fields(by_seat=False), game).to_pandas()
+    table: pd.DataFrame = our_table(rows, hand_columns.fields(by_seat=False), game).to_pandas()
     return table.set_index("strength").rename(columns={"best_five": "hand"})[
         ["category", "description", "hand"]
     ]
@@ -232,7 +237,9 @@ def encode(
     game, any_size = find_game(game), tuple(range(MOST_CARDS + 1))
     shape = Shape(game, any_size, any_size) if game.has_board else Shape.of_hand(game)
     cards = all_cards(
-        *HeldFrame(hands, Listing(shape), Named.of(notation, hand=hand), "raise").rows()[0].deals
+        *DataFrameJob(hands, Listing(shape), ColumnOptions.of(notation, hand=hand), "raise")
+        .rows()[0]
+        .deals
     )
     if (cards == NO_CARD).any():
         cards = np.take_along_axis(
@@ -294,7 +301,9 @@ def read_hands(
     """
     require_choice("errors", errors, get_args(Errors))
     sources, game = find_sources(paths), find_game(game)
-    named = Named.of(notation, hand=hand, board=board, bid=bid, decimal=decimal, sheet=sheet)
+    named = ColumnOptions.of(
+        notation, hand=hand, board=board, bid=bid, decimal=decimal, sheet=sheet
+    )
     shape, as_deals = Shape.of_hand(game, bid != ""), Shape.of_deal(game, seat_size)
     has_histories = is_history(sources[0])
     if (
@@ -308,8 +317,8 @@ def read_hands(
     ):
         shape = as_deals
     job = Job(Listing(shape), named, errors, keeps_others=True)
-    pieces = (piece for source in sources for piece in read_pieces(source, job.request))
-    table = Held(job, pieces).table()
+    pieces = (piece for source in sources for piece in read_blocks(source, job.request))
+    table = InMemoryJob(job, pieces).table()
     if has_histories:
         ours = [name for name in HISTORY_COLUMNS if name in table.column_names]
         table = table.select([*ours, *(name for name in table.column_names if name not in ours)])

@@ -7,7 +7,7 @@ from typing import BinaryIO
 
 from cardrank.engine.ledger import Job, all_faults
 from cardrank.errors import SHOWN_ROWS, HandError, as_keyword, option, printable
-from cardrank.layout.requests import Named, Request
+from cardrank.layout.requests import ColumnOptions, Request
 from cardrank.operations.listing import Listing
 from cardrank.reading.sources import Source, is_history, open_stream
 from cardrank.rules.games import GAMES
@@ -18,7 +18,7 @@ _LARGEST_WORKBOOK = 1 << 17  # A workbook is read whole for every trial.
 
 
 def share_of_good_rows(
-    source: Source, shape: Shape, named: Named, text: bytes = b"", strictly: bool = False
+    source: Source, shape: Shape, named: ColumnOptions, text: bytes = b"", strictly: bool = False
 ) -> float:
     """A pipe cannot be read again, so `text` stands in for it.
 
@@ -62,7 +62,9 @@ def with_hint(error: HandError, sources: list[Source], job: Job) -> HandError:
         if has_seats and not other.seat_size:
             continue  # As one hand, its seats would be joined.
         if (
-            share_of_good_rows(source, other, Named(sheet=job.named.sheet), text, strictly=True)
+            share_of_good_rows(
+                source, other, ColumnOptions(sheet=job.named.sheet), text, strictly=True
+            )
             == 1
         ):
             command, file = (

@@ -14,31 +14,31 @@ from cardrank.columnar.batches import Batch
 from cardrank.columnar.ordering import is_ascending
 from cardrank.engine.driver import Part, parts, regrouped, scan, split_bad
 from cardrank.engine.ledger import Errors, Job, Ledger, as_bad_rows
-from cardrank.engine.machine import Machine
+from cardrank.engine.local import LocalExecutor
 from cardrank.engine.results import free_names
 from cardrank.engine.store import Store
 from cardrank.engine.threads import Threads
 from cardrank.errors import BadRow, HandError, require_choice
 from cardrank.layout.names import HISTORY_KEY, are_seats_of_histories
-from cardrank.layout.requests import Named
-from cardrank.operations.protocol import Operation
+from cardrank.layout.requests import ColumnOptions
+from cardrank.operations.operation import Operation
 from cardrank.reading.frames import FrameReader, Hands
-from cardrank.reading.sources import Piece, pieces_of
+from cardrank.reading.sources import PendingBlock, blocks_of_reader
 
 _NULLABLE = {pa.int32(): pd.Int32Dtype(), pa.int64(): pd.Int64Dtype()}
 
 
-class Held:
+class InMemoryJob:
     """A job whose rows all stay in memory."""
 
-    def __init__(self, job: Job, pieces: Iterator[Piece], depth: int = 3) -> None:
+    def __init__(self, job: Job, pieces: Iterator[PendingBlock], depth: int = 3) -> None:
         self.job, bad_rows = job, list[BadRow]()
 
         def reject(bad: Batch) -> None:
             bad_rows.extend(as_bad_rows(bad))
 
         with Threads() as threads:
-            machine = Machine(job, threads)
+            machine = LocalExecutor(job, threads)
             self._store = Store(job.operation, job.budget, Threads(1), Path)
             entries = machine.accounts(pieces)
             entries = regrouped(entries, job, machine) if job.named.by else entries
@@ -60,12 +60,12 @@ class Held:
             return pa.concat_tables(tables)
 
 
-class HeldFrame(Held):
+class DataFrameJob(InMemoryJob):
     def __init__(
         self,
         hands: Hands,
         operation: Operation[Any],
-        named: Named,
+        named: ColumnOptions,
         errors: Errors,
         keeps_rows: bool = True,
     ) -> None:
@@ -76,7 +76,7 @@ class HeldFrame(Held):
         # A HandError has every bad row, so they are set aside until the end.
         job = Job(operation, named, "coerce" if errors == "coerce" else "reject", keeps_rows)
         self.reader = FrameReader(hands, job.request)
-        super().__init__(job, pieces_of(self.reader), depth=4)
+        super().__init__(job, blocks_of_reader(self.reader), depth=4)
 
     def frame(self, table: pa.Table, others: bool = True) -> pd.DataFrame:
         """A result, with the index labels of its rows and the caller's other columns."""

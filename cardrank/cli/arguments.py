@@ -8,9 +8,9 @@ from cardrank.api.files import DEFAULT_MEMORY
 from cardrank.cli import commands
 from cardrank.engine.ledger import Errors
 from cardrank.layout.requests import Mark, Notation
+from cardrank.operations.hand_columns import Street
 from cardrank.operations.ranking import Ties
-from cardrank.operations.scoring import Order
-from cardrank.operations.verdicts import Street
+from cardrank.operations.score import Order
 from cardrank.version import VERSION
 
 _EXAMPLES = {

@@ -12,13 +12,13 @@ from cardrank.api.files import run_on_files
 from cardrank.cli import report
 from cardrank.cli.flags import as_flag
 from cardrank.cli.progress import ProgressBar
-from cardrank.engine.file_jobs import Drawing, Setting
+from cardrank.engine.file_jobs import Drawing, RunOptions
 from cardrank.engine.threads import Threads
 from cardrank.errors import UsageError, naming
-from cardrank.layout.requests import Named
-from cardrank.operations.protocol import Operation
-from cardrank.operations.scoring import Score, ScoreWithin
-from cardrank.operations.verdicts import Verdicts
+from cardrank.layout.requests import ColumnOptions
+from cardrank.operations.hand_columns import HandColumns
+from cardrank.operations.operation import Operation
+from cardrank.operations.score import Score, ScoreWithin
 from cardrank.rules.games import Game, find_game
 from cardrank.writing.signals import exiting_on_termination
 from cardrank.writing.staging import Staging, misnamed, open_output
@@ -32,21 +32,23 @@ def games(arguments: Namespace) -> None:
 
 def score(arguments: Namespace) -> None:
     operation = (ScoreWithin if arguments.by else Score)(
-        _verdicts(arguments), arguments.bid != "", arguments.ties, arguments.order
+        _hand_columns(arguments), arguments.bid != "", arguments.ties, arguments.order
     )
     _job(operation, arguments, bid=arguments.bid, decimal=arguments.decimal)
 
 
 def showdown(arguments: Namespace) -> None:
-    from cardrank.operations.pots import Showdown
+    from cardrank.operations.showdown import Showdown
 
-    _job(Showdown(_verdicts(arguments), arguments.seat_size), arguments)
+    _job(Showdown(_hand_columns(arguments), arguments.seat_size), arguments)
 
 
 def equity(arguments: Namespace) -> None:
     from cardrank.operations.chances import Equity
 
-    operation = Equity(_verdicts(arguments), arguments.seat_size, arguments.samples, arguments.seed)
+    operation = Equity(
+        _hand_columns(arguments), arguments.seat_size, arguments.samples, arguments.seed
+    )
     _job(operation, arguments, dead=arguments.dead)
 
 
@@ -57,7 +59,7 @@ def compare(arguments: Namespace) -> None:
 
 
 def _job(operation: Operation[Any], arguments: Namespace, **named_too: Any) -> None:
-    named = Named.of(
+    named = ColumnOptions.of(
         arguments.notation,
         sheet=arguments.sheet,
         by=arguments.by,
@@ -67,7 +69,7 @@ def _job(operation: Operation[Any], arguments: Namespace, **named_too: Any) -> N
     )
     drawing = _drawing(Path(arguments.plot)) if arguments.plot else None
     with ProgressBar() as bar:
-        setting = Setting.of(
+        setting = RunOptions.of(
             arguments.output,
             arguments.rejects,
             arguments.threads,
@@ -100,12 +102,12 @@ def _job(operation: Operation[Any], arguments: Namespace, **named_too: Any) -> N
         )
 
 
-def _verdicts(arguments: Namespace) -> Verdicts:
+def _hand_columns(arguments: Namespace) -> HandColumns:
     for name in ("best_five", "describe"):
         if getattr(arguments, name) and not arguments.output:
             note = f"{as_flag(name, '')} adds a column, which has nowhere to go without -o"
             print(f"cardrank: {note}", file=sys.stderr)
-    return Verdicts(_game(arguments), arguments.best_five, arguments.describe, arguments.street)
+    return HandColumns(_game(arguments), arguments.best_five, arguments.describe, arguments.street)
 
 
 def _game(arguments: Namespace) -> Game:

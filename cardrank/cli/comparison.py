@@ -11,15 +11,15 @@ from cardrank.engine.ledger import all_faults
 from cardrank.errors import HandError, UsageError, option, printable
 from cardrank.evaluator.best_five import best_fives, tiebreaking_faces
 from cardrank.evaluator.search import strengths
-from cardrank.evaluator.tables import ladder
+from cardrank.evaluator.tables import strength_table
 from cardrank.evaluator.words import describe
-from cardrank.layout.requests import Named, Request
+from cardrank.layout.requests import ColumnOptions, Request
 from cardrank.layout.samples import Sample
 from cardrank.notation.spans import Spans
 from cardrank.notation.spellings import Style, number_of_cards
 from cardrank.operations.chances import Equity
-from cardrank.operations.pots import POT, Showdown
-from cardrank.operations.verdicts import Verdicts
+from cardrank.operations.hand_columns import HandColumns
+from cardrank.operations.showdown import POT, Showdown
 from cardrank.reading.grids import Grid
 from cardrank.rules.cards import Cards, card_names
 from cardrank.rules.games import GAMES, MOST_SEATS, Game, find_game
@@ -40,7 +40,7 @@ def compare(arguments: Namespace) -> None:
         else _likely_game(longest, arguments.board is not None)
     )
     size = longest if longest in game.hand_sizes and longest > game.seat_size else None
-    operation = Equity(Verdicts(game), size, arguments.samples, arguments.seed)
+    operation = Equity(HandColumns(game), size, arguments.samples, arguments.seed)
     spot = operation.evaluate(
         _read(operation, arguments.hands, arguments.board or "", arguments.dead)
     )
@@ -71,7 +71,7 @@ def _likely_game(longest: int, has_board: bool) -> Game:
 
 def _read(operation: Equity, hands: list[str], board: str, dead: str) -> Batch:
     names, cells = [f"hand_{seat}" for seat in range(1, len(hands) + 1)], [*hands, board, dead]
-    request = Request(operation.shape, Named(tuple(names), ("board",), dead=("dead",)))
+    request = Request(operation.shape, ColumnOptions(tuple(names), ("board",), dead=("dead",)))
     grid = Grid(Sample([*names, "board", "dead"], [[cell] for cell in cells], request))
 
     def column(at: int) -> Spans:
@@ -93,7 +93,7 @@ def _seats(operation: Equity, spot: Batch, typed: list[str]) -> list[dict[str, A
             "best_five": None,
         }
         if strength[0]:
-            category = game.order[ladder(game).category[strength[0]]]
+            category = game.order[strength_table(game).category[strength[0]]]
             seat["description"] = describe(category, tiebreaking_faces(game)[strength[0]].tolist())
             seat["best_five"] = _text(best_fives(hand, made.board, strength, game)[0])
         seats.append(
@@ -123,7 +123,9 @@ def _outs(operation: Equity, spot: Batch) -> list[list[str]]:
         hands=hands.repeat(len(left), axis=0),
         board=np.column_stack([board.repeat(len(left), axis=0), left]),
     )
-    now, then = (Showdown(operation.verdicts).evaluate(each)["chips"].T for each in (spot, rivers))
+    now, then = (
+        Showdown(operation.hand_columns).evaluate(each)["chips"].T for each in (spot, rivers)
+    )
     return [
         [_NAMES[card] for card in left[later == POT][::-1]] if chips[0] < now.max() else []
         for chips, later in zip(now, then, strict=True)

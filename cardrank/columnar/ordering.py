@@ -56,7 +56,7 @@ def is_ascending(keys: Ints) -> bool:
     return bool((keys[1:] >= keys[:-1]).all())
 
 
-def run_edges(ascending: Ints) -> Ints:
+def group_edges(ascending: Ints) -> Ints:
     """Where each run of equal keys starts, and then where the last one ends."""
     changes = np.ones(len(ascending) + 1, np.bool_)
     np.not_equal(ascending[1:], ascending[:-1], out=changes[1:-1])
@@ -70,7 +70,7 @@ def places_among_equals(keys: Ints) -> Ints:
     [1, 1, 2, 3, 2]
     """
     if is_ascending(keys):
-        edges = run_edges(keys)
+        edges = group_edges(keys)
         return np.arange(1, len(keys) + 1) - np.repeat(edges[:-1], np.diff(edges))
     order = stable_order(keys)
     places = np.empty(len(keys), np.int64)

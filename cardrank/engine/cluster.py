@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from cardrank.engine.driver import Part, accounts, already_read, cut_by_cost, running_total
 from cardrank.engine.ledger import Job, Ledger
-from cardrank.engine.machine import Machine
+from cardrank.engine.local import LocalExecutor
 from cardrank.engine.store import BY_BUCKET, Budget, Ordering, Store
 from cardrank.engine.threads import Threads, Workers
 from cardrank.layout.requests import Request
-from cardrank.reading.sources import Piece, Source, open_source, read_pieces
+from cardrank.reading.sources import PendingBlock, Source, open_source, read_blocks
 from cardrank.writing.staging import PART_NAME
 from cardrank.writing.table_files import TableWriter
 
@@ -32,23 +32,23 @@ class Shard(NamedTuple):
 class Cluster:
     """`scratch` is a folder that all share. Without one, rows that must wait come to the client."""
 
-    def __init__(self, client: Machine, workers: Workers, scratch: Path | None) -> None:
+    def __init__(self, client: LocalExecutor, workers: Workers, scratch: Path | None) -> None:
         self._client, self._job, self._workers, self._scratch = client, client.job, workers, scratch
 
     def read(self, sources: list[Source]) -> Iterator[Ledger]:
         job, workers, request = self._job, self._workers, self._job.request
-        if job.operation.is_dear and not job.named.by:
+        if job.operation.is_expensive and not job.named.by:
             return self.accounts(self._client.pieces(sources))
         fair_share = sum(source.size for source in sources) // (4 * workers.count)
         size = min(max(fair_share, request.block_bytes), MOST_SHARD_BLOCKS * request.block_bytes)
         shards = [shard for source in sources for shard in _shards(source, request, size, workers)]
         return workers.map(partial(_account_for_shard, job=job, scratch=self._scratch), shards)
 
-    def accounts(self, pieces: Iterator[Piece]) -> Iterator[Ledger]:
+    def accounts(self, pieces: Iterator[PendingBlock]) -> Iterator[Ledger]:
         """The client reads the rows that it holds, and dear ones: it is little of their work."""
         job = self._job
-        pieces = cut_by_cost(pieces, job) if job.operation.is_dear else pieces
-        if job.operation.is_dear or not self._scratch:
+        pieces = cut_by_cost(pieces, job) if job.operation.is_expensive else pieces
+        if job.operation.is_expensive or not self._scratch:
             pieces = (
                 each._replace(read=partial(already_read, each.read().detached())) for each in pieces
             )
@@ -77,7 +77,7 @@ class Cluster:
         yield from self._workers.map(write, enumerate(parts))
 
 
-def _account_for_piece(piece: Piece, job: Job, scratch: Path | None) -> Ledger:
+def _account_for_piece(piece: PendingBlock, job: Job, scratch: Path | None) -> Ledger:
     return _account(iter([piece]), job, job.operation, scratch)
 
 
@@ -102,14 +102,16 @@ def _ends_a_row(extent: range, source: Source, request: Request) -> bool:
 
 
 def _account_for_shard(shard: Shard, job: Job, scratch: Path | None) -> Ledger:
-    pieces = read_pieces(shard.source, job.request, shard.extent, shard.opens_file)
+    pieces = read_blocks(shard.source, job.request, shard.extent, shard.opens_file)
     ordering = BY_BUCKET if job.named.by else job.operation
     total = _account(pieces, job, ordering, scratch)
     total.size = shard.size
     return total
 
 
-def _account(pieces: Iterator[Piece], job: Job, ordering: Ordering, scratch: Path | None) -> Ledger:
+def _account(
+    pieces: Iterator[PendingBlock], job: Job, ordering: Ordering, scratch: Path | None
+) -> Ledger:
     """Do for some pieces what the threads do for a whole input, and spill all of their rows."""
     alone, budget = Threads(1), job.budget if scratch else Budget()
     store = Store(ordering, budget, alone, lambda: scratch or Path())

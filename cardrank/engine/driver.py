@@ -8,18 +8,18 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from cardrank.columnar.batches import Batch
-from cardrank.columnar.ordering import run_edges
+from cardrank.columnar.ordering import group_edges
 from cardrank.engine.ledger import Job, Ledger, account_for, as_bad_rows
 from cardrank.engine.store import BY_BUCKET, BY_ROW, Chunk, Ordering, Run, Store
 from cardrank.engine.threads import Workers
 from cardrank.errors import HandError
 from cardrank.reading.blocks import Block
-from cardrank.reading.sources import Piece
+from cardrank.reading.sources import PendingBlock
 
 _COST_OF_A_BLOCK = 8_000_000  # About a fifth of a second.
 
 
-def cut_by_cost(pieces: Iterator[Piece], job: Job) -> Iterator[Piece]:
+def cut_by_cost(pieces: Iterator[PendingBlock], job: Job) -> Iterator[PendingBlock]:
     """Read here, and hand out about equal work, so that progress moves and workers share it."""
     for piece in pieces:
         block = piece.read()
@@ -35,10 +35,10 @@ def cut_by_cost(pieces: Iterator[Piece], job: Job) -> Iterator[Piece]:
             shares = np.cumsum(costs)[block.batch["group"]] // _COST_OF_A_BLOCK
         else:
             shares = np.cumsum(job.operation.cost(block.batch)) // _COST_OF_A_BLOCK
-        edges = run_edges(shares).tolist()
+        edges = group_edges(shares).tolist()
         for start, part in zip(edges, block.parts(edges), strict=False):
             size = piece.size * part.batch.length // max(rows, 1)
-            yield Piece(
+            yield PendingBlock(
                 piece.file, partial(already_read, part), size, piece.opens_file and not start
             )
 
@@ -47,8 +47,8 @@ def already_read(block: Block) -> Block:
     return block
 
 
-def accounts(pieces: Iterator[Piece], job: Job, workers: Workers) -> Iterator[Ledger]:
-    pieces = cut_by_cost(pieces, job) if job.operation.is_dear else pieces
+def accounts(pieces: Iterator[PendingBlock], job: Job, workers: Workers) -> Iterator[Ledger]:
+    pieces = cut_by_cost(pieces, job) if job.operation.is_expensive else pieces
     first = [next(pieces)]
     if not first[0].size:  # The next block of a pipe may be long in coming. Faults need not wait.
         yield account_for(first.pop(), job)
@@ -71,7 +71,7 @@ def running_total(entries: Iterable[Ledger], job: Job, store: Store) -> Iterator
 class Place(Protocol):
     """Where a job runs: on threads, or on a cluster."""
 
-    def accounts(self, pieces: Iterator[Piece]) -> Iterator[Ledger]: ...
+    def accounts(self, pieces: Iterator[PendingBlock]) -> Iterator[Ledger]: ...
 
     def store(self, ordering: Ordering, is_local: bool = False) -> Store: ...
 
@@ -91,7 +91,9 @@ def regrouped(
             watch(read)
     chunks = waiting.chunks(read.types) or [Chunk.of_nothing(read.columns, BY_BUCKET, read.types)]
     pieces = (
-        Piece(None, partial(whole_groups, each), read.size * each.length // max(read.rows, 1))
+        PendingBlock(
+            None, partial(whole_groups, each), read.size * each.length // max(read.rows, 1)
+        )
         for each in chunks
     )
     for entry in place.accounts(pieces):
@@ -154,7 +156,7 @@ def parts(total: Ledger, job: Job, store: Store) -> Iterator[Part]:
         yield from store.workers.map(partial(_tally, job=job), chunks)
 
     starts = accumulate((chunk.length for chunk in chunks), initial=0)
-    for each in zip(chunks, operation.standings(total.tally, tallies()), starts, strict=False):
+    for each in zip(chunks, operation.rank_offsets(total.tally, tallies()), starts, strict=False):
         yield Part(job, *each)
 
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from cardrank.columnar.batches import Batch
 from cardrank.engine.driver import parts, regrouped, scan
 from cardrank.engine.ledger import Job, Ledger
-from cardrank.engine.machine import Machine
+from cardrank.engine.local import LocalExecutor
 from cardrank.engine.threads import Threads
 from cardrank.errors import UsageError, naming, option
 from cardrank.operations.summaries import Summary
@@ -32,7 +32,7 @@ Drawing = tuple[Path, Callable[[Summary, Path], None]]
 _ADVICE = f" ({option('rejects', 'bad.csv')} goes on past bad rows)"
 
 
-class Setting(NamedTuple):
+class RunOptions(NamedTuple):
     """Where a job runs and writes."""
 
     output: Path | None = None
@@ -43,7 +43,7 @@ class Setting(NamedTuple):
     drawing: Drawing | None = None
 
     @classmethod
-    def of(cls, output: PathLike | None, rejects: PathLike | None, *rest: Any) -> "Setting":
+    def of(cls, output: PathLike | None, rejects: PathLike | None, *rest: Any) -> "RunOptions":
         if output == "-":
             return cls.of(None, rejects, *rest)._replace(output=STANDARD_OUTPUT)
         if output is not None and Path(output).suffix.lower() not in (".parquet", ".csv"):
@@ -54,7 +54,7 @@ class Setting(NamedTuple):
         return cls(result, bad_rows, *rest)
 
 
-def run_job(job: Job, sources: list[Source], setting: Setting) -> Summary:
+def run_job(job: Job, sources: list[Source], setting: RunOptions) -> Summary:
     output, report = setting.output, setting.progress or (lambda *_: None)
     size = sum(source.size for source in sources) if all(each.stamp for each in sources) else 0
     inputs, folders = (
@@ -69,7 +69,7 @@ def run_job(job: Job, sources: list[Source], setting: Setting) -> Summary:
     with exiting_on_termination(), Staging(inputs, folders) as staging, ExitStack() as stack:
         drawn = setting.drawing and staging.output(setting.drawing[0])
         reject = _open_rejects(setting.rejects, staging, stack) if setting.rejects else None
-        machine = Machine(
+        machine = LocalExecutor(
             job, stack.enter_context(Threads(setting.threads)), cache(staging.scratch)
         )
         place = (
@@ -102,7 +102,11 @@ def run_job(job: Job, sources: list[Source], setting: Setting) -> Summary:
 
 
 def _connect(
-    machine: Machine, sources: list[Source], setting: Setting, staging: Staging, stack: ExitStack
+    machine: LocalExecutor,
+    sources: list[Source],
+    setting: RunOptions,
+    staging: Staging,
+    stack: ExitStack,
 ) -> "Cluster":
     output = setting.output
     if not all(source.stamp for source in sources):

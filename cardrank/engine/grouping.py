@@ -8,7 +8,7 @@ from cardrank.columnar.batches import Batch, take_rows
 from cardrank.columnar.ordering import places_among_equals
 from cardrank.engine.store import Chunk
 from cardrank.errors import Faults
-from cardrank.reading.blocks import Block, Lesser
+from cardrank.reading.blocks import BidFault, Block
 from cardrank.rules.cards import NO_CARD, UNKNOWN, Ints
 from cardrank.rules.deals import no_cards
 from cardrank.rules.games import MOST_SEATS
@@ -32,7 +32,7 @@ def waiting_rows(block: Block, file: str | None) -> Batch:
     if not block.faults:
         return batch
     reasons = [block.faults.get(row, "") for row in rows.tolist()]
-    is_lesser = np.array([isinstance(reason, Lesser) for reason in reasons])
+    is_lesser = np.array([isinstance(reason, BidFault) for reason in reasons])
     return batch.adding(fault=arrow.from_strings(reasons), is_lesser=is_lesser)
 
 
@@ -44,7 +44,7 @@ def whole_groups(chunk: Chunk) -> Block:
     if "fault" in batch and "is_lesser" in batch:
         reasons = zip(batch["fault"].to_pylist(), batch["is_lesser"].tolist(), strict=True)
         faults = {
-            row: Lesser(why) if is_lesser else why
+            row: BidFault(why) if is_lesser else why
             for row, (why, is_lesser) in enumerate(reasons)
             if why
         }

@@ -7,17 +7,17 @@ import numpy as np
 from cardrank.columnar.batches import Batch, take_rows
 from cardrank.engine.store import BY_BUCKET, BY_ROW, Budget, Run
 from cardrank.errors import BadRow, Faults, HandError, Notes, Wording, as_keyword, worded
-from cardrank.layout.requests import Named, Request
-from cardrank.operations.protocol import Operation
-from cardrank.reading.blocks import Block, Lesser
-from cardrank.reading.sources import Piece
+from cardrank.layout.requests import ColumnOptions, Request
+from cardrank.operations.operation import Operation
+from cardrank.reading.blocks import BidFault, Block
+from cardrank.reading.sources import PendingBlock
 
 Errors = Literal["raise", "coerce"]
 
 
 class Job(NamedTuple):
     operation: Operation[Any]
-    named: Named
+    named: ColumnOptions
     errors: Errors | Literal["reject"] = "raise"
     """A bad row stops the job, or stays in the result with nulls, or is set aside."""
     keeps_rows: bool = True
@@ -110,7 +110,7 @@ class Ledger:
             raise HandError(f"{later.file} has {these}, but the rows before it have {those}")
 
 
-def account_for(piece: Piece, job: Job) -> Ledger:
+def account_for(piece: PendingBlock, job: Job) -> Ledger:
     """Read a block, set its bad rows apart, and evaluate and tally the rest."""
     operation, block = job.operation, piece.read()
     batch, length = block.batch.adding(file=None), block.batch.length
@@ -173,7 +173,7 @@ def _keep_waiting(ledger: Ledger, block: Block, job: Job) -> Ledger:
 
 def all_faults(block: Block, operation: Operation[Any]) -> Faults:
     """One reason for each bad row: its first fault, reading from the left."""
-    unreadable = {row: why for row, why in block.faults.items() if not isinstance(why, Lesser)}
+    unreadable = {row: why for row, why in block.faults.items() if not isinstance(why, BidFault)}
     return block.faults | operation.check(block.batch) | unreadable
 
 

@@ -10,7 +10,7 @@ import pyarrow as pa
 from cardrank.columnar import arrow
 from cardrank.columnar.batches import Batch
 from cardrank.engine.ledger import Job, as_bad_rows
-from cardrank.operations.protocol import Field
+from cardrank.operations.operation import Field
 from cardrank.rules.games import Game
 from cardrank.writing.lines import spell_seats
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from cardrank.columnar.batches import Batch
-from cardrank.columnar.ordering import run_edges
+from cardrank.columnar.ordering import group_edges
 from cardrank.engine.threads import Workers
 from cardrank.errors import InputError, naming, option
 from cardrank.layout.requests import BLOCK_BYTES
@@ -29,7 +29,7 @@ class Ordering(Protocol):
     """The part of an `Operation` that a store needs."""
 
     @property
-    def parts_ties(self) -> bool: ...
+    def can_split_ties(self) -> bool: ...
 
     def position(self, batch: Batch) -> Ints: ...
 
@@ -39,7 +39,7 @@ class Ordering(Protocol):
 class ByColumn:
     """The `Ordering` of rows by one of their integer columns."""
 
-    parts_ties = False
+    can_split_ties = False
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -190,7 +190,7 @@ def _marks(sample: tuple[Run, slice | Ints], ordering: Ordering) -> Ints:
     run, rows = sample
     batch = run.read(rows, with_others=False)
     keys = ordering.position(batch).astype(np.int64)
-    return keys << _ROW_BITS | batch["row"] if ordering.parts_ties else keys
+    return keys << _ROW_BITS | batch["row"] if ordering.can_split_ties else keys
 
 
 def _locate(run: Run, ordering: Ordering, cuts: Ints) -> Ints:
@@ -198,7 +198,7 @@ def _locate(run: Run, ordering: Ordering, cuts: Ints) -> Ints:
     step = max(run.length // (_MARKS_A_CHUNK * 4), 1)
     starts = np.searchsorted(_marks((run, slice(step - 1, None, step)), ordering), cuts) * step
     near = np.minimum(
-        starts[run_edges(starts)[:-1], None] + np.arange(step), run.length - 1
+        starts[group_edges(starts)[:-1], None] + np.arange(step), run.length - 1
     ).ravel()
     found = np.searchsorted(_marks((run, near), ordering), cuts)
     return np.concatenate([[0], np.append(near, run.length)[found], [run.length]])

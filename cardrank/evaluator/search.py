@@ -9,7 +9,7 @@ from math import comb
 
 import numpy as np
 
-from cardrank.evaluator.tables import Strengths, as_number, flushes, ladder, pairing
+from cardrank.evaluator.tables import Strengths, as_number, flushes, pairing, strength_table
 from cardrank.rules.cards import FACES, JOKER, Cards, Ints, Mask, face_of, look_up, suit_of
 from cardrank.rules.deals import Deals, by_size
 from cardrank.rules.games import Game
@@ -30,7 +30,9 @@ def qualified_lows(low_strengths: Ints, game: Game) -> Ints:
     """Renumber strengths in `game.low_half` from the worst low that qualifies; 0 if none does."""
     low = game.low_half
     unqualified = (
-        len(ladder(low).category) - 1 - comb(low.faces.index(game.low_qualifier or "") + 1, 5)
+        len(strength_table(low).category)
+        - 1
+        - comb(low.faces.index(game.low_qualifier or "") + 1, 5)
     )
     return np.maximum(low_strengths, unqualified) - unqualified
 
@@ -65,7 +67,7 @@ def is_wild(cards: Cards, game: Game) -> Mask:
 def best_strengths(hand: Cards, board: Cards, game: Game) -> Ints:
     cards = np.concatenate([hand, board]) if len(board) else hand
     if not game.suited:
-        return look_up(ladder(game).strength, as_number(cards))
+        return look_up(strength_table(game).strength, as_number(cards))
     if len(cards) == 5:
         return _five(face_of(cards), _suit_bits(cards, game), game)
 
@@ -109,7 +111,7 @@ def _best_without_flushes(left: Cards, rights: list[Cards], game: Game) -> Ints:
 def _five(faces: Cards, suits: Cards, game: Game) -> Ints:
     shared = np.bitwise_and.reduce(suits)
     is_flush = shared & (shared - np.uint8(1)) != 0  # x & (x - 1) is x without its lowest bit.
-    return look_up(ladder(game).strength, as_number([is_flush.view(np.uint8), *faces]))
+    return look_up(strength_table(game).strength, as_number([is_flush.view(np.uint8), *faces]))
 
 
 def _suit_bits(cards: Cards, game: Game) -> Cards:

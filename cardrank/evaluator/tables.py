@@ -37,7 +37,7 @@ def by_scale(build: Callable[Concatenate[Game, _P], _T]) -> Callable[Concatenate
     return table
 
 
-class Ladder(NamedTuple):
+class StrengthTable(NamedTuple):
     """All that a game can tell apart among hands of five cards."""
 
     strength: Ints
@@ -64,21 +64,21 @@ def as_number(faces: Cards | Sequence[Cards]) -> Ints:
 
 
 @by_scale
-def ladder(game: Game) -> Ladder:
-    return _suited_ladder(game) if game.suited else _unsuited_ladder(game)
+def strength_table(game: Game) -> StrengthTable:
+    return _suited_table(game) if game.suited else _unsuited_table(game)
 
 
 @by_scale
 def examples(game: Game) -> Cards:
     """By strength, five natural cards that have it. Without suits, no other hand does."""
-    return look_up(_distinct_hands(game), ladder(game).example)
+    return look_up(_distinct_hands(game), strength_table(game).example)
 
 
 @by_scale
 def spelled_hands(game: Game) -> NDArray[np.bytes_]:
     """By strength, the text of the one hand that has it, in a game without suits. 0 has none."""
     letters = spell(_faces_weakest_first(game)[None], suited=False)[0]
-    texts = look_up(_every_five(letters).view("S5")[:, 0], ladder(game).example)
+    texts = look_up(_every_five(letters).view("S5")[:, 0], strength_table(game).example)
     texts[0] = b""
     return texts
 
@@ -109,7 +109,7 @@ def _suited_faces(game: Game) -> Cards:
     return faces if FIVE_OF_A_KIND in game.order else faces[faces[:, 0] != faces[:, 4]]
 
 
-def _unsuited_ladder(game: Game) -> Ladder:
+def _unsuited_table(game: Game) -> StrengthTable:
     """Rank all 13 ** 5 hands, which all differ, as the order of the cards breaks ties.
 
     The hands are listed in the order of their tie-breakers, so of the lexsort's six keys only the
@@ -129,7 +129,7 @@ def _unsuited_ladder(game: Game) -> Ladder:
     order = _from_one(weakest_first(category, no_tiebreakers, game))
     strength = np.zeros(BASE**5, np.int32)
     strength[look_up(_every_number(faces, 5), order[1:])] = np.arange(1, len(order), dtype=np.int32)
-    return Ladder(strength, look_up(category, order), order)
+    return StrengthTable(strength, look_up(category, order), order)
 
 
 def _every_number(faces: Cards, size: int) -> Ints:
@@ -138,7 +138,7 @@ def _every_number(faces: Cards, size: int) -> Ints:
     return reduce(lambda number, digit: np.add.outer(number * BASE, digit), [digits] * size).ravel()
 
 
-def _suited_ladder(game: Game) -> Ladder:
+def _suited_table(game: Game) -> StrengthTable:
     """A hand is its multiset of faces, in mixed suits or all in one."""
     hands = _distinct_hands(game)
     faces = face_of(hands[: len(hands) // 2])
@@ -153,7 +153,7 @@ def _suited_ladder(game: Game) -> Ladder:
     if game.has_wilds:
         _fill_in_wilds(table.reshape(2, *[BASE] * 5), game)
     firsts = _from_one(order[stronger])
-    return Ladder(table.ravel(), category[firsts], firsts)
+    return StrengthTable(table.ravel(), category[firsts], firsts)
 
 
 def _fill_in_wilds(table: Ints, game: Game) -> None:
@@ -172,7 +172,7 @@ def flushes(game: Game) -> Ints | None:
 
     None where that does not settle a hand: with wild cards, or where a flush can count against it.
     """
-    mixed, suited = ladder(game).strength.reshape(2, -1)
+    mixed, suited = strength_table(game).strength.reshape(2, -1)
     if game.has_wilds or (suited < mixed).any():
         return None
     return _best_of_subsets(suited.reshape(1, -1), 5).ravel()
@@ -181,7 +181,7 @@ def flushes(game: Game) -> Ints | None:
 @by_scale
 def flushes_with(game: Game, played: int) -> Ints:
     """As `flushes`, for the board's faces with so many from the hand: by 1 + their `as_number`."""
-    suited = ladder(game).strength[BASE**5 :].reshape(BASE**played, -1)
+    suited = strength_table(game).strength[BASE**5 :].reshape(BASE**played, -1)
     return _best_of_subsets(np.vstack([np.zeros_like(suited[0]), suited]), 5 - played)
 
 
@@ -214,7 +214,7 @@ def pairing(game: Game, left_size: int, right_size: int, played: int | None) -> 
     """
     faces = sorted({code >> 2 for code in game.deck})
     left, right = multisets(faces, left_size), multisets(faces, right_size)
-    mixed_suits = ladder(game).strength[: BASE**5]
+    mixed_suits = strength_table(game).strength[: BASE**5]
     best = np.zeros((len(left), len(right)), np.uint16)
     for from_right in range(5 - left_size, right_size + 1):
         if not from_right and not played:

@@ -12,7 +12,7 @@ from cardrank.layout.names import names_a_hand, role_by_name
 from cardrank.layout.requests import Request
 from cardrank.layout.samples import SAMPLE_ROWS, UCI_COLUMNS, Sample, count_cards_in, most
 from cardrank.notation.numbers import looks_numeric, split_bid
-from cardrank.notation.spans import Stretch, split_lines
+from cardrank.notation.spans import TextBuffer, split_lines
 
 MOST_COLUMNS = 16_384
 BLANK = re.compile(r'[\s,;"\ufeff\x1a]*')  # \x1a ends a DOS file.
@@ -121,7 +121,7 @@ class Head:
     def _rows(self, separator: str) -> list[HeadRow]:
         from cardrank.layout.records import field_quotes, split_records
 
-        lines = split_lines(Stretch.of("\n".join(self.lines).encode()))
+        lines = split_lines(TextBuffer.of("\n".join(self.lines).encode()))
         records = split_records(
             lines, separator, False, field_quotes(lines.spans.data, separator, False)
         )

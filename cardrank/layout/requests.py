@@ -14,7 +14,7 @@ ColumnNames = str | int | Sequence[str | int] | None
 BLOCK_BYTES = 1 << 20  # Smaller blocks fight over the GIL, and larger ones leave the cache.
 
 
-class Named(NamedTuple):
+class ColumnOptions(NamedTuple):
     hand: tuple[str, ...] = ()
     board: tuple[str, ...] = ()
     bid: tuple[str, ...] = ()
@@ -32,7 +32,7 @@ class Named(NamedTuple):
         decimal: Mark | None = None,
         sheet: str | None = None,
         **columns: ColumnNames,
-    ) -> "Named":
+    ) -> "ColumnOptions":
         require_choice("notation", notation, get_args(Notation))
         require_choice("decimal", decimal or ".", get_args(Mark))
         names = {role: _names(each) for role, each in columns.items()}
@@ -47,7 +47,7 @@ def _names(names: ColumnNames) -> tuple[str, ...]:
 
 class Request(NamedTuple):
     shape: Shape
-    named: Named = Named()
+    named: ColumnOptions = ColumnOptions()
     keeps_others: bool = False
     """Whether the input's other columns are wanted."""
     block_bytes: int = BLOCK_BYTES

@@ -14,22 +14,22 @@ from functools import cache
 import numpy as np
 
 from cardrank.columnar.batches import padded
-from cardrank.distinct import kinds_of_row
+from cardrank.factorize import factorize_rows
 from cardrank.notation.spans import FEW, MARGIN, Spans, byte_set
 from cardrank.notation.spellings import MOST_CARDS, SEPARATORS, Style, read_cards
 from cardrank.rules.cards import FACES, NO_CARD, SUITS, Bytes, Cards, Ints, Mask, look_up
 from cardrank.rules.deals import no_cards
-from cardrank.rules.seating import Unreadable, Written
+from cardrank.rules.seating import ParsedCards, Unreadable
 
 
-def read_column(spans: Spans, style: Style, by_array: bool = True) -> Written:
+def read_column(spans: Spans, style: Style, by_array: bool = True) -> ParsedCards:
     rows, lengths = len(spans.starts), spans.lengths
     cards = no_cards(rows, 0)
     outlines: list[str | Unreadable] = [""]
     if by_array and rows > FEW and not style.ids and (found := _by_template(spans, lengths, style)):
         cards, outlines[0], fits = found
         if fits.all():
-            return Written(cards, outlines)
+            return ParsedCards(cards, outlines)
         unread = np.flatnonzero(~fits)
     else:
         unread = np.flatnonzero(lengths)
@@ -50,7 +50,7 @@ def read_column(spans: Spans, style: Style, by_array: bool = True) -> Written:
         short = unread[lengths[unread] <= widest]
         walked = walk(spans.take(short), style._replace(ranges=None))
         whole = walked.read == lengths[short]
-        examples, kinds = kinds_of_row([*walked.gaps, whole.view(np.uint8)], len(short))
+        examples, kinds = factorize_rows([*walked.gaps, whole.view(np.uint8)], len(short))
         new = [_general(spans.text(row), style)[1] for row in short[examples]]
         store(short, walked.cards, kinds, new)
         is_read = (
@@ -78,7 +78,7 @@ def read_column(spans: Spans, style: Style, by_array: bool = True) -> Written:
     firsts = [
         numbers.setdefault(getattr(each, "args", each), at) for at, each in enumerate(outlines)
     ]
-    return Written(cards, outlines, np.array(firsts).take(outline_of))
+    return ParsedCards(cards, outlines, np.array(firsts).take(outline_of))
 
 
 def _general(text: str, style: Style) -> tuple[list[int], str | Unreadable]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cardrank.distinct import kinds_of_row
+from cardrank.factorize import factorize_rows
 from cardrank.rules.cards import Bytes, Ints, Mask, look_up
 
 if TYPE_CHECKING:
@@ -53,14 +53,14 @@ class Spans(NamedTuple):
         return decode(self.data[self.starts[row] : self.ends[row]].tobytes())
 
     def kinds(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-        """As `kinds_of_row`, for equal texts. Long ones are each a kind of their own."""
+        """As `factorize_rows`, for equal texts. Long ones are each a kind of their own."""
         lengths, rows = self.lengths, len(self.starts)
         if rows <= FEW:
             return np.arange(rows), np.arange(rows)
         width = min(int(lengths.max()) // 4 * 4 + 4, _LONGEST_KIND)
         text = np.where(np.arange(width) < lengths[:, None], self.windows(width), np.uint8(0))
         apart = np.where(lengths > width, np.arange(rows) + width + 1, lengths)
-        return kinds_of_row([apart, *np.ascontiguousarray(text).view(np.uint32).T], rows)
+        return factorize_rows([apart, *np.ascontiguousarray(text).view(np.uint32).T], rows)
 
     def word_at(self, places: Ints, ends_of_words: bytes) -> "Spans":
         """The word around a place in each text, or as much of it as `_run` finds."""
@@ -169,14 +169,14 @@ def _even_lines(data: Bytes, length: int) -> Spans | None:
     return Spans(data, starts, starts + (length - 1), length)
 
 
-class Stretch(NamedTuple):
+class TextBuffer(NamedTuple):
     """Whole lines, from the first margin of a buffer up to `end`. Zeros follow."""
 
     buffer: Buffer
     end: int
 
     @classmethod
-    def of(cls, text: Buffer) -> "Stretch":
+    def of(cls, text: Buffer) -> "TextBuffer":
         text = text if text.endswith(b"\n") or not text else text + b"\n"
         return cls(bytes(MARGIN) + text + bytes(MARGIN), MARGIN + len(text))
 
@@ -194,7 +194,7 @@ def _positions(is_end: Mask) -> Ints:
     return occupied
 
 
-def split_lines(stretch: Stretch) -> Lines:
+def split_lines(stretch: TextBuffer) -> Lines:
     """Find the lines, whether they end in LF, CRLF or CR."""
     chunk = stretch.buffer
     data, has_returns = np.frombuffer(chunk, np.uint8, stretch.end + MARGIN), b"\r" in chunk

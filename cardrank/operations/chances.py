@@ -10,18 +10,18 @@ import numpy as np
 
 from cardrank.columnar.batches import Batch
 from cardrank.columnar.ordering import stable_order
-from cardrank.distinct import kinds_of_row
 from cardrank.errors import Faults, Notes, UsageError, option, shortened
+from cardrank.factorize import factorize_rows
+from cardrank.operations.hand_columns import HandColumns
 from cardrank.operations.odds.every_deal import showdown_work
 from cardrank.operations.odds.exactly import count_exactly, exact_work
 from cardrank.operations.odds.holdings import Holding, Ranged, holding
 from cardrank.operations.odds.sampling import can_be_sampled, estimate
 from cardrank.operations.odds.spots import WHOLES, Spots
-from cardrank.operations.pots import with_seats
-from cardrank.operations.protocol import BOARD, ROW, Field, Operation
+from cardrank.operations.operation import BOARD, ROW, Field, Operation
 from cardrank.operations.ranking import exact_dot
+from cardrank.operations.showdown import with_seats
 from cardrank.operations.summaries import Summary
-from cardrank.operations.verdicts import Verdicts
 from cardrank.rules.cards import NO_CARD, RANGE, Ints
 from cardrank.rules.deals import all_cards, count_cards, no_cards
 from cardrank.rules.legality import Shape, deck_faults, find_faults
@@ -59,16 +59,16 @@ class ShareTally(NamedTuple):
 
 @dataclass(frozen=True)
 class Equity(Operation[ShareTally]):
-    verdicts: Verdicts
+    hand_columns: HandColumns
     seat_size: int | None = None
     samples: int | None = None
     seed: int | None = None
     _job: bytes = field(default_factory=lambda: os.urandom(8), compare=False)
 
     def __post_init__(self) -> None:
-        if not self.verdicts.game.suited:
+        if not self.hand_columns.game.suited:
             raise UsageError(
-                f"equity needs a deck of cards with suits, which {self.verdicts.game.name} lacks"
+                f"equity needs a deck with suits, which {self.hand_columns.game.name} lacks"
             )
         if self.samples is not None and not (
             isinstance(self.samples, int | np.integer) and 2 <= self.samples <= MOST_SAMPLES
@@ -79,14 +79,16 @@ class Equity(Operation[ShareTally]):
 
     @property
     def shape(self) -> Shape:
-        return self.verdicts.require_street(
-            Shape.of_deal(self.verdicts.game, self.seat_size).with_cards_to_come()
+        return self.hand_columns.require_street(
+            Shape.of_deal(self.hand_columns.game, self.seat_size).with_cards_to_come()
         )
 
     @property
     def fields(self) -> Sequence[Field]:
         asked = [
-            each for each in self.verdicts.fields(True) if each.name in ("best_five", "description")
+            each
+            for each in self.hand_columns.fields(True)
+            if each.name in ("best_five", "description")
         ]
         measures = [Field(name, "fraction", by_seat=True) for name in _MEASURES]
         return [
@@ -107,7 +109,7 @@ class Equity(Operation[ShareTally]):
         }
 
     @property
-    def is_dear(self) -> bool:
+    def is_expensive(self) -> bool:
         return True
 
     def cost(self, batch: Batch) -> Ints:
@@ -208,8 +210,8 @@ class Equity(Operation[ShareTally]):
             texts[hands[:, :, 0] == RANGE] = [
                 each for row in batch["ranges"].to_pylist() if row for each in row.split("|")
             ]
-        if self.verdicts.best_five or self.verdicts.describe:
-            so_far = self.verdicts.finish(self.verdicts.evaluate(self.made_hands(batch)))
+        if self.hand_columns.best_five or self.hand_columns.describe:
+            so_far = self.hand_columns.finish(self.hand_columns.evaluate(self.made_hands(batch)))
             finished = finished.adding(
                 best_five=so_far.get("best_five"), description=so_far.get("description")
             )
@@ -241,8 +243,8 @@ class Equity(Operation[ShareTally]):
 
     def _as_it_stood(self, batch: Batch) -> Batch:
         """On the street that was asked for or, in a hand history, when the betting ended."""
-        if self.verdicts.street or "on_board" not in batch:
-            return self.verdicts.on_street(batch)
+        if self.hand_columns.street or "on_board" not in batch:
+            return self.hand_columns.on_street(batch)
         is_out = np.arange(batch["board"].shape[1]) < batch["on_board"][:, None]
         return batch.adding(board=np.where(is_out, batch["board"], np.uint8(NO_CARD)))
 
@@ -252,7 +254,7 @@ class Equity(Operation[ShareTally]):
         dead = batch.get("dead", no_cards(batch.length, 0))
         sizes = [*count_cards(hands).T, count_cards(board), count_cards(dead)]
         has_ranges = (hands[:, :, 0] == RANGE).any(axis=1).view(np.uint8)
-        examples, kinds = kinds_of_row([*sizes, has_ranges], batch.length)
+        examples, kinds = factorize_rows([*sizes, has_ranges], batch.length)
         by_kind = np.split(stable_order(kinds), np.cumsum(np.bincount(kinds))[:-1])
         for row, rows in zip(examples, by_kind, strict=False):
             groups = [

@@ -1,32 +1,32 @@
-"""The plainest question: what are the cards or, given verdicts, what is each hand worth?"""
+"""The plainest question: what are the cards or, given hand_columns, what is each hand worth?"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from cardrank.columnar.batches import Batch
-from cardrank.operations.protocol import BID, BOARD, ROW, Field, Operation
+from cardrank.operations.hand_columns import HandColumns
+from cardrank.operations.operation import BID, BOARD, ROW, Field, Operation
 from cardrank.operations.summaries import Summary
-from cardrank.operations.verdicts import Verdicts
 from cardrank.rules.legality import Shape
 
 
 @dataclass(frozen=True)
 class Listing(Operation[None]):
     legal: Shape
-    verdicts: Verdicts | None = None
+    hand_columns: HandColumns | None = None
 
     @property
     def shape(self) -> Shape:
-        return self.verdicts.require_street(self.legal) if self.verdicts else self.legal
+        return self.hand_columns.require_street(self.legal) if self.hand_columns else self.legal
 
     @property
     def fields(self) -> Sequence[Field]:
-        if self.verdicts:
-            return [ROW, *self.verdicts.fields(by_seat=False)]
+        if self.hand_columns:
+            return [ROW, *self.hand_columns.fields(by_seat=False)]
         return [Field("hand", "cards"), BOARD, BID]
 
     def evaluate(self, batch: Batch) -> Batch:
-        return self.verdicts.evaluate(batch) if self.verdicts else batch
+        return self.hand_columns.evaluate(batch) if self.hand_columns else batch
 
     def tally(self, batch: Batch) -> None:
         return None
@@ -35,8 +35,8 @@ class Listing(Operation[None]):
         return None
 
     def finish(self, batch: Batch, standing: None, rows_before: int) -> Batch:
-        if self.verdicts:
-            return self.verdicts.finish(batch)
+        if self.hand_columns:
+            return self.hand_columns.finish(batch)
         board = batch["board"] if self.shape.game.has_board else None
         return batch.adding(hand=batch["hands"], board=board)
 

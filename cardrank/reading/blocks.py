@@ -16,7 +16,7 @@ from cardrank.notation.spans import Spans, byte_set
 from cardrank.notation.spellings import Style, take_out_ranges
 from cardrank.rules.cards import NO_CARD, RANGE, Ints
 from cardrank.rules.deals import Deals, no_cards
-from cardrank.rules.seating import Written
+from cardrank.rules.seating import ParsedCards
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -123,7 +123,9 @@ class Reader(Protocol):
         return True
 
 
-def add_ranges(ranges: dict[int, list[str]], written: Written, texts: Spans, style: Style) -> None:
+def add_ranges(
+    ranges: dict[int, list[str]], written: ParsedCards, texts: Spans, style: Style
+) -> None:
     """By row, as they are written."""
     for row in (
         np.flatnonzero((written.cards == RANGE).any(axis=1)).tolist() if style.ranges else ()
@@ -141,11 +143,11 @@ def as_batch(deals: Deals, ranges: dict[int, list[str]]) -> Batch:
     return batch
 
 
-class Lesser(str):
+class BidFault(str):
     """A reason that gives way to any other, as a bid comes after the cards."""
 
 
 def with_bid_faults(faults: Faults, in_bids: Faults, request: Request) -> Faults:
     advice = "" if request.game.needs_bid else f" ({option('bid', '')} reads no bids)"
-    reasons = {reason: Lesser(reason + advice) for reason in set(in_bids.values())}
+    reasons = {reason: BidFault(reason + advice) for reason in set(in_bids.values())}
     return {row: reasons[reason] for row, reason in in_bids.items()} | faults

@@ -18,7 +18,7 @@ from cardrank.reading.blocks import Block, add_ranges, as_batch, with_bid_faults
 from cardrank.rules.cards import FACES, SUITS, Ints, look_up
 from cardrank.rules.deals import no_cards
 from cardrank.rules.games import ACE_LOW, STREETS
-from cardrank.rules.seating import Written, seat
+from cardrank.rules.seating import ParsedCards, seat
 
 Cells = Any
 """A column, as Spans or as an Arrow array."""
@@ -81,12 +81,12 @@ class Grid:
 
         ranges: dict[int, list[str]] = {}
 
-        def cards(at: int) -> Written:
+        def cards(at: int) -> ParsedCards:
             return read_column(
                 _texts(cells(at)), request.style._replace(ranges=None), request.by_array
             )
 
-        def seats(at: int) -> Written:
+        def seats(at: int) -> ParsedCards:
             is_one_seat = request.style.ranges and (len(roles.hand) > 1 or roles.by)
             style = request.style._replace(ranges="seat") if is_one_seat else request.style
             written = read_column(texts := _texts(cells(at)), style, request.by_array)
@@ -104,7 +104,7 @@ class Grid:
         deals, seating_faults = seat(hand, [cards(at) for at in roles.board], request.row_shape)
         batch, faults = as_batch(deals, ranges), seating_faults | faults
         if roles.dead:  # They are gathered as a board is.
-            nobody = Written(no_cards(batch.length, 0), [""])
+            nobody = ParsedCards(no_cards(batch.length, 0), [""])
             (_, batch["dead"]), dead_faults = seat(
                 [[nobody]], [cards(at) for at in roles.dead], request.shape
             )
@@ -163,7 +163,7 @@ class Grid:
 
         return bids_in(column, self._decimal, self.request.by_array)
 
-    def _uci_cards(self, suits: Cells, ranks: Cells, faults: Faults) -> Written:
+    def _uci_cards(self, suits: Cells, ranks: Cells, faults: Faults) -> ParsedCards:
         parts = []
         for name, column, table in (("suit", suits, _UCI_SUITS), ("rank", ranks, 4 * _UCI_FACES)):
             numbers, unreadable = self._numbers(column)
@@ -175,7 +175,7 @@ class Grid:
                         row, f"a UCI {name} is 1 to {len(table) - 1}, not {text(row)!r}"
                     )
             parts.append(table.take(numbers, mode="clip"))
-        return Written((parts[0] + parts[1])[:, None], ["c"])
+        return ParsedCards((parts[0] + parts[1])[:, None], ["c"])
 
 
 def _first_values(cells: Spans) -> list[str]:

@@ -12,7 +12,7 @@ from cardrank.errors import Faults, HandError, option
 from cardrank.layout.names import HISTORY_COLUMNS, HISTORY_KEY
 from cardrank.layout.requests import Request
 from cardrank.layout.samples import Sample
-from cardrank.notation.spans import MARGIN, Buffer, Spans, Stretch, decode
+from cardrank.notation.spans import MARGIN, Buffer, Spans, TextBuffer, decode
 from cardrank.reading.blocks import Block, Reader
 from cardrank.reading.grids import Grid
 from cardrank.reading.streams import LONGEST_LINE, Stream, stretches
@@ -84,11 +84,11 @@ class HistoryReader(Reader):
     def blocks(self, extent: range | None) -> Iterator[Callable[[], Block]]:
         size = self._grid.request.block_bytes
         found = stretches(self._stream, size, size, self.last_hand_start)
-        yield partial(self._block, next(found, Stretch.of(b"")))
+        yield partial(self._block, next(found, TextBuffer.of(b"")))
         for stretch in found:
             yield partial(self._block, stretch)
 
-    def _block(self, stretch: Stretch) -> Block:
+    def _block(self, stretch: TextBuffer) -> Block:
         text = decode(stretch.buffer[MARGIN : stretch.end])
         text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
         rows: list[tuple[Any, ...]] = []

@@ -52,7 +52,7 @@ class Source(NamedTuple):
             raise InputError(f"{self.name}: the file changed while it was being read")
 
 
-class Piece(NamedTuple):
+class PendingBlock(NamedTuple):
     """A block that is yet to be parsed, and about how many bytes of its file it takes."""
 
     file: str | None
@@ -177,24 +177,26 @@ def open_stream(source: Source, file: BinaryIO, request: Request, stack: ExitSta
     return TextReader(name, text, file if text is raw and source.stamp else None, request)
 
 
-def read_pieces(
+def read_blocks(
     source: Source, request: Request, extent: range | None = None, opens_file: bool = True
-) -> Iterator[Piece]:
+) -> Iterator[PendingBlock]:
     """A source's blocks in order: all of them, or those in one of its reader's extents."""
     with open_source(source, request) as (reader, file):
         position = 0
         reader.notes |= {source.note: 0} if source.note else {}
-        for piece in pieces_of(reader, source.name, extent, opens_file):
+        for piece in blocks_of_reader(reader, source.name, extent, opens_file):
             previous, position = position, file.tell() if source.stamp else 0
             yield piece._replace(size=position - previous)
     source.require_unchanged()
 
 
-def pieces_of(
+def blocks_of_reader(
     reader: Reader, name: str | None = None, extent: range | None = None, opens_file: bool = True
-) -> Iterator[Piece]:
+) -> Iterator[PendingBlock]:
     for read in reader.blocks(extent):
-        yield Piece(name, partial(_opening, read, reader) if opens_file else read, 0, opens_file)
+        yield PendingBlock(
+            name, partial(_opening, read, reader) if opens_file else read, 0, opens_file
+        )
         opens_file = False
 
 

@@ -10,7 +10,7 @@ from itertools import chain, repeat
 from typing import Any
 
 from cardrank.errors import InputError
-from cardrank.notation.spans import MARGIN, Buffer, Stretch
+from cardrank.notation.spans import MARGIN, Buffer, TextBuffer
 
 LONGEST_LINE = 1 << 20
 
@@ -120,7 +120,7 @@ def last_line_end(data: Buffer, stop: int) -> int:
 
 def stretches(
     stream: Stream, size: int, late_size: int, find_end: Callable[[Buffer, int], int]
-) -> Iterator[Stretch]:
+) -> Iterator[TextBuffer]:
     """Cut a stream where `find_end` says. A line past the limit is the last thing yielded."""
     rest: Buffer = b""
     # A small first stretch lets the wrong kind of file fail at once. Late ones may be larger, which
@@ -135,8 +135,8 @@ def stretches(
         rest = data[end : start + more]
         if end > MARGIN:
             data[end : start + more] = bytes(len(rest))
-            yield Stretch(data, end)
+            yield TextBuffer(data, end)
         if len(rest) > LONGEST_LINE + len(b"\r"):
             break
     if rest:
-        yield Stretch.of(rest)
+        yield TextBuffer.of(rest)

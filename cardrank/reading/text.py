@@ -13,7 +13,7 @@ from cardrank.errors import InputError
 from cardrank.layout.dialects import BLANK, Delimited, JsonLines, sniff
 from cardrank.layout.requests import Request
 from cardrank.layout.samples import SAMPLE_ROWS
-from cardrank.notation.spans import Lines, Stretch, decode, split_lines
+from cardrank.notation.spans import Lines, TextBuffer, decode, split_lines
 from cardrank.reading.blocks import Block, Reader
 from cardrank.reading.plain import plain_block
 from cardrank.reading.streams import LONGEST_LINE, Stream, last_line_end, stretches
@@ -66,7 +66,7 @@ class TextReader(Reader):
 
     def blocks(self, extent: range | None) -> Iterator[Callable[[], Block]]:
         found = self._stretches(extent)
-        yield partial(self._block, next(found, Stretch.of(b"")))
+        yield partial(self._block, next(found, TextBuffer.of(b"")))
         for stretch in found:
             yield partial(self._block, stretch)
 
@@ -86,7 +86,7 @@ class TextReader(Reader):
             self._table and any(starmap(self._table.ends_in_quotes, self._stretches(extent)))
         )
 
-    def _stretches(self, extent: range | None) -> Iterator[Stretch]:
+    def _stretches(self, extent: range | None) -> Iterator[TextBuffer]:
         stream, file = self._stream, self._file
         if extent is not None and file:
             file.seek(extent.start)
@@ -95,7 +95,7 @@ class TextReader(Reader):
         find_end = self._table.last_record_end if self._table else last_line_end
         return stretches(stream, size, size * 3 // 2 if file else size, find_end)
 
-    def _block(self, stretch: Stretch) -> Block:
+    def _block(self, stretch: TextBuffer) -> Block:
         lines = split_lines(stretch)
         edges = np.append(lines.spans.starts[::_LINES_A_GLANCE], stretch.end)
         if (np.diff(edges) > LONGEST_LINE).any() and (

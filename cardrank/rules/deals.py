@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cardrank.distinct import kinds_of_row
+from cardrank.factorize import factorize_rows
 from cardrank.rules.cards import NO_CARD, UNKNOWN, Cards, Ints
 
 Selection = slice | Ints
@@ -48,7 +48,7 @@ def by_size(hand: Cards, board: Cards) -> Iterator[tuple[Selection, Cards, Cards
         yield slice(None), hand, board
         return
     in_hand, on_board = count_cards(hand.T), count_cards(board.T)
-    examples, kinds = kinds_of_row([in_hand, on_board], len(in_hand))
+    examples, kinds = factorize_rows([in_hand, on_board], len(in_hand))
     for kind, row in enumerate(examples):
         if in_hand[row]:
             rows = np.flatnonzero(kinds == kind)

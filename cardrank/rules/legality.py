@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cardrank.distinct import kinds_of_row
 from cardrank.errors import Faults, counted, option
+from cardrank.factorize import factorize_rows
 from cardrank.rules.cards import JOKER, RANGE, UNKNOWN, Cards, Ints, Mask, card_names
 from cardrank.rules.deals import Deals, all_cards, count_cards
 from cardrank.rules.games import MOST_SEATS, Game, find_seat_size, span
@@ -72,7 +72,7 @@ def find_faults(deals: Deals, shape: Shape) -> Faults:
 
 def by_kind(rows: Ints, keys: Sequence[Ints], fault: Callable[[int], str | None]) -> Faults:
     """Word the fault of one example of each kind of row. `fault` takes a place in `rows`."""
-    examples, kinds = kinds_of_row(keys, len(rows))
+    examples, kinds = factorize_rows(keys, len(rows))
     reasons = np.array([fault(at) for at in examples.tolist()], object)
     bad = np.flatnonzero(reasons.astype(np.bool_)[kinds])
     return dict(zip(rows[bad].tolist(), reasons[kinds[bad]].tolist(), strict=True))

@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cardrank.distinct import kinds_of_row
 from cardrank.errors import Faults, option
+from cardrank.factorize import factorize_rows
 from cardrank.rules.cards import NO_CARD, UNKNOWN, Cards, Ints
 from cardrank.rules.deals import Deals, all_cards, no_cards
 from cardrank.rules.games import MOST_SEATS
@@ -26,7 +26,7 @@ class Unreadable(Exception):
     """The argument says why."""
 
 
-class Written(NamedTuple):
+class ParsedCards(NamedTuple):
     """The cards in a column of texts, and how each text groups them."""
 
     cards: Cards
@@ -34,12 +34,12 @@ class Written(NamedTuple):
     outline_of: Ints | None = None
     """By row, an index into `outlines`. None if there is just one."""
 
-    def with_blanks_unknown(self) -> "Written":
+    def with_blanks_unknown(self) -> "ParsedCards":
         if "" not in self.outlines:
             return self
         cards = self.cards.copy("F") if self.cards.size else no_cards(len(self.cards), 1)
         cards[cards[:, 0] == NO_CARD, 0] = UNKNOWN
-        return Written(cards, [outline or "?" for outline in self.outlines], self.outline_of)
+        return ParsedCards(cards, [outline or "?" for outline in self.outlines], self.outline_of)
 
     def outline(self, row: int) -> str:
         found = self.outlines[0 if self.outline_of is None else self.outline_of[row]]
@@ -49,14 +49,14 @@ class Written(NamedTuple):
 
 
 def seat(
-    hand: Sequence[Sequence[Written]], board: Sequence[Written], shape: Shape
+    hand: Sequence[Sequence[ParsedCards]], board: Sequence[ParsedCards], shape: Shape
 ) -> tuple[Deals, Faults]:
     """`hand` has a group of columns for each seat that is named as one, or else one group."""
     columns = [*(column for group in hand for column in group), *board]
     starts = list(accumulate((column.cards.shape[1] for column in columns), initial=0))
     rows = len(columns[0].cards)
     varied = [column.outline_of for column in columns if column.outline_of is not None]
-    examples, kinds = kinds_of_row(varied, rows if varied else min(rows, 1))
+    examples, kinds = factorize_rows(varied, rows if varied else min(rows, 1))
 
     plans: list[list[list[int]]] = []  # For the board and each seat, where its cards are.
     reasons: dict[int, str] = {}

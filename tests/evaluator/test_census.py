@@ -11,8 +11,8 @@ from support import CASES
 
 import cardrank
 from cardrank.evaluator.classify import classify
-from cardrank.evaluator.tables import ladder
-from cardrank.operations.verdicts import Verdicts
+from cardrank.evaluator.tables import strength_table
+from cardrank.operations.hand_columns import HandColumns
 
 CENSUS = json.loads((CASES / "census.json").read_text())
 
@@ -29,8 +29,10 @@ def fives():
 
 def census(cards, game):
     rules = cardrank.GAMES[game]
-    counts = np.bincount(cardrank.strength(cards, game), minlength=len(ladder(rules).category))
-    return Verdicts(rules).count_categories(counts), np.count_nonzero(counts)
+    counts = np.bincount(
+        cardrank.strength(cards, game), minlength=len(strength_table(rules).category)
+    )
+    return HandColumns(rules).count_categories(counts), np.count_nonzero(counts)
 
 
 @pytest.mark.parametrize("game", ["camel", "camel-jokers"])
@@ -62,7 +64,7 @@ def test_every_six_card_hand(fives):
         sixes = np.column_stack([np.full(len(rest), lowest, np.uint8), rest])
         counts += np.bincount(cardrank.strength(sixes), minlength=7463)
     expected = CENSUS["census"]["poker, 6 cards"]
-    assert Verdicts(cardrank.GAMES["poker"]).count_categories(counts) == expected["hands"]
+    assert HandColumns(cardrank.GAMES["poker"]).count_categories(counts) == expected["hands"]
     assert np.count_nonzero(counts) == expected["strengths"]
 
 

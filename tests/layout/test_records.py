@@ -7,7 +7,7 @@ import random
 import pytest
 
 from cardrank.layout.records import field_quotes, split_records
-from cardrank.notation.spans import Stretch, split_lines
+from cardrank.notation.spans import TextBuffer, split_lines
 
 
 @pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
@@ -26,7 +26,7 @@ def test_what_the_csv_module_writes_is_split_as_it_was_given(separator, quoting)
             for _ in range(rng.randint(1, 6))
         ]
         csv.writer(file := io.StringIO(), delimiter=separator, quoting=quoting).writerows(rows)
-        lines = split_lines(Stretch.of(file.getvalue().encode()))
+        lines = split_lines(TextBuffer.of(file.getvalue().encode()))
         records = split_records(
             lines, separator, False, field_quotes(lines.spans.data, separator, False)
         )

@@ -12,9 +12,9 @@ from support import blocks_of, camel_rows, deck_for, read_csv
 import cardrank
 from cardrank import HandError
 from cardrank.engine.ledger import all_faults
-from cardrank.layout.requests import Named, Request
+from cardrank.layout.requests import ColumnOptions, Request
 from cardrank.operations.listing import Listing
-from cardrank.reading.sources import find_sources, read_pieces
+from cardrank.reading.sources import find_sources, read_blocks
 from cardrank.rules.legality import Shape
 
 WORDS = "two three four five six seven eight nine ten jack queen king ace"
@@ -99,7 +99,7 @@ def every_row(path, request):
     """Each row's line, with its seats, board and bid, or with None if it is bad."""
     rows, lines = [], 0
     try:
-        for piece in read_pieces(find_sources(path)[0], request):
+        for piece in read_blocks(find_sources(path)[0], request):
             block = piece.read()
             faults, batch = all_faults(block, Listing(request.shape)), block.batch
             if block.fatal:
@@ -144,7 +144,9 @@ def test_bids_by_array_agree_with_the_general_parser(form, decimal, write):
     bids += [bid.replace(",", rng.choice(",,.' "), rng.choice([1, 9])) for bid in grouped]
     bids = [f'"{bid}"' if form == "23456,{}" else bid for bid in bids]
     path = write("\n".join(map(form.format, [*range(99), *bids])))
-    request = Request(Shape.of_hand(cardrank.GAMES["camel"], bids=True), Named(decimal=decimal))
+    request = Request(
+        Shape.of_hand(cardrank.GAMES["camel"], bids=True), ColumnOptions(decimal=decimal)
+    )
     fast = every_row(path, request)
     assert fast == every_row(path, request._replace(by_array=False))
     assert 800 < sum(row is not None for _, row in fast) < 3500
@@ -179,7 +181,7 @@ def test_card_codes_by_array_agree_with_the_general_parser(seed, write):
     data = text.encode()
     for _ in range(20):
         data = data[:2000] + mutated(data[2000:], rng)
-    request = Request(Shape.of_hand(cardrank.GAMES["poker-jokers"]), Named(notation="ids"))
+    request = Request(Shape.of_hand(cardrank.GAMES["poker-jokers"]), ColumnOptions(notation="ids"))
     fast = every_row(write(data), request)
     assert fast == every_row(write(data), request._replace(by_array=False))
     assert 100 < sum(row is not None for _, row in fast) < 480

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from cardrank.distinct import kinds_of_row
+from cardrank.factorize import factorize_rows
 from cardrank.operations.odds.by_faces import applies, count_by_faces, faces_work
 from cardrank.operations.odds.every_deal import count_every_deal, showdown_work
 from cardrank.operations.odds.spots import Counts, Spots
@@ -27,7 +27,7 @@ def count_exactly(spots: Spots, job: bytes) -> Counts:
         return count(spots)
     spots, seat_order = _renamed(spots)
     cards, sizes = np.concatenate(spots.groups), bytes(map(len, spots.groups)) + b"\xff"
-    examples, kinds = kinds_of_row(cards, spots.rows)
+    examples, kinds = factorize_rows(cards, spots.rows)
     memory, keys = _memory(job), [sizes + each.tobytes() for each in cards.T[examples]]
     found = [memory.get(key) for key in keys]
     if new := [at for at, each in enumerate(found) if each is None]:

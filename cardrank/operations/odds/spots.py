@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cardrank.evaluator.search import best_strengths, qualified_lows
-from cardrank.operations.pots import POT, divide_pots
+from cardrank.operations.showdown import POT, divide_pots
 from cardrank.rules.cards import Cards, Ints
 from cardrank.rules.games import Game
 

@@ -5,11 +5,11 @@ from typing import Literal, get_args
 import numpy as np
 
 from cardrank.columnar.batches import Batch
-from cardrank.columnar.ordering import run_edges
+from cardrank.columnar.ordering import group_edges
 from cardrank.errors import UsageError, option, require_choice
 from cardrank.evaluator.search import low_strengths, strengths
-from cardrank.evaluator.tables import ladder, spelled_hands
-from cardrank.operations.protocol import Field
+from cardrank.evaluator.tables import spelled_hands, strength_table
+from cardrank.operations.operation import Field
 from cardrank.rules.cards import Ints, look_up
 from cardrank.rules.games import STREETS, Game
 from cardrank.rules.legality import Shape
@@ -17,7 +17,7 @@ from cardrank.rules.legality import Shape
 Street = Literal["preflop", "flop", "turn", "river"]
 
 
-class Verdicts:
+class HandColumns:
     def __init__(
         self,
         game: Game,
@@ -75,14 +75,14 @@ class Verdicts:
 
             words = look_up(descriptions(game), found)
         board = batch["board"] if game.has_board else None
-        category = look_up(ladder(game).category, found.T).T.view(np.int8)
+        category = look_up(strength_table(game).category, found.T).T.view(np.int8)
         category[found == 0] = -1
         batch = batch.adding(description=words)
         return batch.adding(hand=hands, board=board, category=category, best_five=fives)
 
     def count_categories(self, counts_by_strength: Ints) -> dict[str, int]:
-        category, names = ladder(self.game).category, self.game.order
-        starts = run_edges(category)[:-1]
+        category, names = strength_table(self.game).category, self.game.order
+        starts = group_edges(category)[:-1]
         counts = dict(
             zip(category[starts], np.add.reduceat(counts_by_strength, starts), strict=True)
         )

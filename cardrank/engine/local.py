@@ -8,20 +8,20 @@ from cardrank.engine.driver import Part, accounts
 from cardrank.engine.ledger import Job, Ledger
 from cardrank.engine.store import Ordering, Store
 from cardrank.engine.threads import Threads
-from cardrank.reading.sources import Piece, Source, read_pieces
+from cardrank.reading.sources import PendingBlock, Source, read_blocks
 
 
-class Machine:
+class LocalExecutor:
     def __init__(self, job: Job, threads: Threads, spill_folder: Callable[[], Path] = Path) -> None:
         self.job, self.threads, self._spill_folder = job, threads, spill_folder
 
     def read(self, sources: list[Source]) -> Iterator[Ledger]:
         return self.accounts(self.pieces(sources))
 
-    def pieces(self, sources: list[Source]) -> Iterator[Piece]:
-        return (piece for source in sources for piece in read_pieces(source, self.job.request))
+    def pieces(self, sources: list[Source]) -> Iterator[PendingBlock]:
+        return (piece for source in sources for piece in read_blocks(source, self.job.request))
 
-    def accounts(self, pieces: Iterator[Piece]) -> Iterator[Ledger]:
+    def accounts(self, pieces: Iterator[PendingBlock]) -> Iterator[Ledger]:
         return accounts(pieces, self.job, self.threads)
 
     def store(self, ordering: Ordering, is_local: bool = False) -> Store:

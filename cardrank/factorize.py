@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 
-def kinds_of_row(
+def factorize_rows(
     columns: Iterable[NDArray[np.integer]], rows: int
 ) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """An example row of each kind, and each row's kind. The columns hold 0 to 2 ** 32.
 
-    >>> examples, kinds = kinds_of_row(np.array([[7, 1, 7], [0, 0, 0]]), 3)
+    >>> examples, kinds = factorize_rows(np.array([[7, 1, 7], [0, 0, 0]]), 3)
     >>> len(examples), kinds.tolist()
     (2, [1, 0, 1])
     """

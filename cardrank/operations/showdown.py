@@ -10,10 +10,10 @@ import numpy as np
 
 from cardrank.columnar.batches import Batch, padded
 from cardrank.errors import Notes
-from cardrank.evaluator.tables import ladder
-from cardrank.operations.protocol import BOARD, ROW, Field, Operation
+from cardrank.evaluator.tables import strength_table
+from cardrank.operations.hand_columns import HandColumns
+from cardrank.operations.operation import BOARD, ROW, Field, Operation
 from cardrank.operations.summaries import Summary
-from cardrank.operations.verdicts import Verdicts
 from cardrank.rules.cards import Ints, look_up
 from cardrank.rules.deals import count_cards
 from cardrank.rules.games import MOST_SEATS
@@ -80,23 +80,25 @@ class PotTally(NamedTuple):
 
 
 class Showdown(Operation[PotTally]):
-    def __init__(self, verdicts: Verdicts, seat_size: int | None = None) -> None:
-        self.verdicts = verdicts
+    def __init__(self, hand_columns: HandColumns, seat_size: int | None = None) -> None:
+        self.hand_columns = hand_columns
         self.seat_size = seat_size
 
     @property
     def shape(self) -> Shape:
-        return self.verdicts.require_street(Shape.of_deal(self.verdicts.game, self.seat_size))
+        return self.hand_columns.require_street(
+            Shape.of_deal(self.hand_columns.game, self.seat_size)
+        )
 
     @property
     def fields(self) -> Sequence[Field]:
         hand, share = Field("hand", "cards", by_seat=True), Field("share", "fraction", by_seat=True)
         place = Field("place", "integer", by_seat=True)
         winner = Field("winner", "integer", nullable=True)
-        return [ROW, BOARD, hand, *self.verdicts.fields(by_seat=True), share, place, winner]
+        return [ROW, BOARD, hand, *self.hand_columns.fields(by_seat=True), share, place, winner]
 
     def evaluate(self, batch: Batch) -> Batch:
-        batch = self.verdicts.evaluate(batch)
+        batch = self.hand_columns.evaluate(batch)
         lows = batch["low_strength"].T if "low_strength" in batch else None
         if "group" in batch:
             high = batch["strength"].T
@@ -108,11 +110,11 @@ class Showdown(Operation[PotTally]):
         wins, chips = np.zeros((2, MOST_SEATS), np.int64)
         for seat, taken in enumerate(batch["chips"].T):
             wins[seat], chips[seat] = np.count_nonzero(taken == POT), taken.sum(dtype=np.int64)
-        size = len(ladder(self.verdicts.game).category)
+        size = len(strength_table(self.hand_columns.game).category)
         counts = np.bincount(batch["strength"].ravel("K"), minlength=size)
         counts[0] = 0
         boards = count_cards(batch["board"])
-        unfinished = np.count_nonzero(boards < max(self.verdicts.game.board_sizes))
+        unfinished = np.count_nonzero(boards < max(self.hand_columns.game.board_sizes))
         return PotTally(
             batch.length, int(unfinished), batch.deals.seats_in_use(), wins, chips, counts
         )
@@ -126,17 +128,17 @@ class Showdown(Operation[PotTally]):
         whole = batch["chips"] == POT
         winner = np.where(whole.any(axis=1), whole.argmax(axis=1) + 1, 0).astype(np.int32)
         share = np.where(batch["strength"] > 0, batch["chips"] / POT, np.nan)
-        return self.verdicts.finish(batch).adding(
+        return self.hand_columns.finish(batch).adding(
             share=share, winner=None if "group" in batch else winner
         )
 
     def notes(self, total: PotTally) -> Notes:
         note = "deals settled as they stand, with board cards still to come"
-        return {note: total.unfinished} if total.unfinished and not self.verdicts.street else {}
+        return {note: total.unfinished} if total.unfinished and not self.hand_columns.street else {}
 
     def summary(self, total: PotTally, rejected: int, notes: tuple[str, ...]) -> ShowdownSummary:
         wins = total.wins[: total.seats].tolist()
         shares = [chips / POT for chips in total.chips[: total.seats].tolist()]
-        game, ties = self.verdicts.game.name, total.deals - sum(wins)
-        categories = self.verdicts.count_categories(total.counts)
+        game, ties = self.hand_columns.game.name, total.deals - sum(wins)
+        categories = self.hand_columns.count_categories(total.counts)
         return ShowdownSummary(game, rejected, notes, total.deals, wins, ties, shares, categories)

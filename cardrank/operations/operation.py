@@ -49,7 +49,7 @@ class Operation(Protocol[T]):
         return {"ties": None}
 
     @property
-    def is_dear(self) -> bool:
+    def is_expensive(self) -> bool:
         """Whether a row may take far longer than reading it, so that blocks are cut by `cost`."""
         return False
 
@@ -77,11 +77,11 @@ class Operation(Protocol[T]):
         return batch.sorted_by(self.position(batch))
 
     @property
-    def parts_ties(self) -> bool:
+    def can_split_ties(self) -> bool:
         """Whether rows of one position may go to different parts. If so, positions are small."""
         return False
 
-    def standings(self, total: T, parts: Iterator[T]) -> Iterator[Any]:
+    def rank_offsets(self, total: T, parts: Iterator[T]) -> Iterator[Any]:
         """What `finish` must know for each part of the result. Parts are tallied only if asked."""
         return repeat(total)
 

@@ -8,10 +8,11 @@ from typing import Any, Literal, get_args
 import numpy as np
 
 from cardrank.columnar.batches import Batch
-from cardrank.columnar.ordering import places_among_equals, run_edges, sort_together, stable_order
+from cardrank.columnar.ordering import group_edges, places_among_equals, sort_together, stable_order
 from cardrank.errors import require_choice
-from cardrank.evaluator.tables import ladder
-from cardrank.operations.protocol import BID, BOARD, ROW, Field, Operation
+from cardrank.evaluator.tables import strength_table
+from cardrank.operations.hand_columns import HandColumns
+from cardrank.operations.operation import BID, BOARD, ROW, Field, Operation
 from cardrank.operations.ranking import (
     Tally,
     Ties,
@@ -21,7 +22,6 @@ from cardrank.operations.ranking import (
     ranks_in_order,
 )
 from cardrank.operations.summaries import Summary
-from cardrank.operations.verdicts import Verdicts
 from cardrank.rules.cards import Ints, look_up
 from cardrank.rules.legality import Shape
 
@@ -45,34 +45,38 @@ class ScoreSummary(Summary):
 
 class Score(Operation[Tally]):
     def __init__(
-        self, verdicts: Verdicts, bids: bool = True, ties: Ties = "first", order: Order = "rank"
+        self,
+        hand_columns: HandColumns,
+        bids: bool = True,
+        ties: Ties = "first",
+        order: Order = "rank",
     ) -> None:
         require_choice("ties", ties, get_args(Ties))
         require_choice("order", order, get_args(Order))
-        self.verdicts = verdicts
+        self.hand_columns = hand_columns
         self.bids = bids
         self.ties = ties
         self.order = order
 
     @property
     def shape(self) -> Shape:
-        return self.verdicts.require_street(Shape.of_hand(self.verdicts.game, self.bids))
+        return self.hand_columns.require_street(Shape.of_hand(self.hand_columns.game, self.bids))
 
     @property
     def fields(self) -> Sequence[Field]:
         ranked = Field("rank", "integer"), Field("winnings", "integer")
-        return [ROW, Field("hand", "cards"), BOARD, BID, *self.verdicts.fields(False), *ranked]
+        return [ROW, Field("hand", "cards"), BOARD, BID, *self.hand_columns.fields(False), *ranked]
 
     @property
     def metadata(self) -> dict[str, Any]:
         return {"ties": self.ties}
 
     def evaluate(self, batch: Batch) -> Batch:
-        batch = self.verdicts.evaluate(batch)
+        batch = self.hand_columns.evaluate(batch)
         if "bid" in batch and batch["bid"].max(initial=0) < 2**15:  # Less to sort and to hold.
             batch["bid"] = batch["bid"].astype(np.int16)
         # Without suits a hand's strength tells what its cards are, so they need not travel.
-        return batch if self.verdicts.game.suited else batch.adding(hands=None)
+        return batch if self.hand_columns.game.suited else batch.adding(hands=None)
 
     def tally(self, batch: Batch) -> Tally:
         return Tally.of(batch["strength"][:, 0], batch.get("bid"))
@@ -91,16 +95,16 @@ class Score(Operation[Tally]):
         """Rows that are only a few integers are sorted whole, with nothing left to gather."""
         names = ["strength", "row", "bid"]
         carried = {name for name, column in batch.items() if column.nbytes}
-        if not self.parts_ties or carried != set(names):
+        if not self.can_split_ties or carried != set(names):
             return super().sort(batch)
         strengths, rows, bids = sort_together([batch[name].ravel() for name in names])
         return batch.adding(strength=strengths[:, None], row=rows, bid=bids)
 
     @property
-    def parts_ties(self) -> bool:
+    def can_split_ties(self) -> bool:
         return self.order == "rank"
 
-    def standings(self, total: Tally, parts: Iterator[Tally]) -> Iterator[Ints | None]:
+    def rank_offsets(self, total: Tally, parts: Iterator[Tally]) -> Iterator[Ints | None]:
         """Each strength's rank or, where ties go to the first, the rank before its next row."""
         if self.ties == "first" and self.order == "rank":
             yield from repeat(None)
@@ -123,18 +127,18 @@ class Score(Operation[Tally]):
     def _with_ranks(self, batch: Batch, ranks: Ints) -> Batch:
         batch = batch.adding(bid=batch["bid"].astype(np.int64) if "bid" in batch else None)
         winnings = bid_times_rank(batch["bid"], ranks, batch["row"]) if "bid" in batch else None
-        return self.verdicts.finish(batch).adding(rank=ranks, winnings=winnings)
+        return self.hand_columns.finish(batch).adding(rank=ranks, winnings=winnings)
 
     def summary(self, total: Tally, rejected: int, notes: tuple[str, ...]) -> ScoreSummary:
-        total, game = self._spread(total), self.verdicts.game
+        total, game = self._spread(total), self.hand_columns.game
         winnings = total.total_winnings(self.ties)
-        categories = self.verdicts.count_categories(total.counts)
+        categories = self.hand_columns.count_categories(total.counts)
         return ScoreSummary(
             game.name, rejected, notes, int(total.counts.sum()), winnings, categories
         )
 
     def _spread(self, tally: Tally) -> Tally:
-        return tally.spread(len(ladder(self.verdicts.game).category))
+        return tally.spread(len(strength_table(self.hand_columns.game).category))
 
 
 class ScoreWithin(Score):
@@ -144,14 +148,14 @@ class ScoreWithin(Score):
     """
 
     @property
-    def parts_ties(self) -> bool:
+    def can_split_ties(self) -> bool:
         return False
 
     def evaluate(self, batch: Batch) -> Batch:
         batch = super().evaluate(batch)
         keys = batch["group"].astype(np.int64) * _LAST + batch["strength"][:, 0]
         batch = batch.take(order := stable_order(keys))
-        edges = run_edges(batch["group"])
+        edges = group_edges(batch["group"])
         firsts = np.repeat(edges[:-1], np.diff(edges))
         equals = np.cumsum(np.diff(keys[order], prepend=-1) > 0)
         ranks = ranks_in_order(equals, self.ties)
@@ -176,11 +180,11 @@ class ScoreWithin(Score):
             else np.where(batch["opening"], batch["opening"], rows + _LAST**2)
         )
 
-    def standings(self, total: Tally, parts: Iterator[Tally]) -> Iterator[None]:
+    def rank_offsets(self, total: Tally, parts: Iterator[Tally]) -> Iterator[None]:
         return repeat(None)
 
     def finish(self, batch: Batch, standing: Ints | None, rows_before: int) -> Batch:
         return self._with_ranks(batch, batch["rank"])
 
     def summary(self, total: Tally, rejected: int, notes: tuple[str, ...]) -> ScoreSummary:
-        return Score(self.verdicts).summary(total, rejected, notes)
+        return Score(self.hand_columns).summary(total, rejected, notes)
