@@ -1,6 +1,6 @@
 """What a reader is asked for: what the user named, and what the operation needs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple, get_args
 
 from cardrank.errors import require_choice
@@ -42,7 +42,9 @@ class ColumnOptions(NamedTuple):
 def _names(names: ColumnNames) -> tuple[str, ...]:
     if names is None or (isinstance(names, str) and not names):
         return ()
-    return (str(names),) if isinstance(names, str | int) else tuple(map(str, names))
+    if isinstance(names, str) or not isinstance(names, Iterable):
+        return (str(names),)
+    return tuple(map(str, names))
 
 
 class Request(NamedTuple):

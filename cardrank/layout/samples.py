@@ -17,6 +17,11 @@ ONE_CARD, ANY_CARDS = range(1, 2), range(1, MOST_CARDS + 1)
 _LONGEST_CELL = 20_000  # Enough for a range that names every hand.
 _EMPTY = {"", "[]", *MISSING}
 _SHORT_CARD = r"(?i)(10|[2-9TJQKA])[cdhs♣♦♥♠]"
+# Two or more cards whose faces or whose suits are all unknown to us, as in `Dh Ds` or `Ap Kp`.
+_CARDS_IN_FOREIGN_LETTERS = (
+    r"([A-Z0-9][cdhs♣♦♥♠] ?){2,}|[A-Za-z0-9][cdhsCDHS♣♦♥♠]( [A-Za-z0-9][cdhsCDHS♣♦♥♠])+"
+    r"|[2-9TJQKA][a-z]( [2-9TJQKA][a-z])+"
+)
 _WHOLE_FIVES = ANY_CARDS[4::5]
 
 
@@ -44,6 +49,8 @@ def looks_like_cards(text: str, request: Request) -> bool:
         return count > 0 or all(
             is_range(word) or word.isdigit() or count_cards_in(word, request) for word in words
         )
+    if re.fullmatch(_CARDS_IN_FOREIGN_LETTERS, " ".join(words)):
+        return True
     pairs = re.findall(r"(?:10|.).?", "".join(words))
     is_short = all(len(word.replace("10", "T")) % 2 == 0 for word in words) and re.search(
         "[A-Z0-9].*[A-Z0-9]|[0-9]", text

@@ -43,11 +43,10 @@ def read_column(spans: Spans, style: Style, by_array: bool = True) -> ParsedCard
         outline_of[these] = len(outlines) + kinds
         outlines.extend(new)
 
-    if by_array and len(unread) > FEW:
+    short = _worth_walking(unread, lengths)
+    if by_array and len(short) > FEW:
         from cardrank.notation.walking import walk
 
-        widest = min(MARGIN - 1, 4 * int(lengths[unread].mean()) + 16)
-        short = unread[lengths[unread] <= widest]
         walked = walk(spans.take(short), style._replace(ranges=None))
         whole = walked.read == lengths[short]
         examples, kinds = factorize_rows([*walked.gaps, whole.view(np.uint8)], len(short))
@@ -79,6 +78,14 @@ def read_column(spans: Spans, style: Style, by_array: bool = True) -> ParsedCard
         numbers.setdefault(getattr(each, "args", each), at) for at, each in enumerate(outlines)
     ]
     return ParsedCards(cards, outlines, np.array(firsts).take(outline_of))
+
+
+def _worth_walking(rows: Ints, lengths: Ints) -> Ints:
+    """Those of the rows that are not unusually long: a walk pads every text to the longest."""
+    if not len(rows):
+        return rows
+    widest = min(MARGIN - 1, 4 * int(lengths[rows].mean()) + 16)
+    return rows[lengths[rows] <= widest]
 
 
 def _general(text: str, style: Style) -> tuple[list[int], str | Unreadable]:

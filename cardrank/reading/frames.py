@@ -52,7 +52,12 @@ def _as_frame(hands: Hands, request: Request) -> pd.DataFrame:
     if isinstance(hands, pd.Series):
         return hands.to_frame("hand")
     if hasattr(hands, "__arrow_c_stream__") or hasattr(hands, "__arrow_c_array__"):
-        return _from_arrow(hands)
+        try:
+            return _from_arrow(hands)
+        except pa.ArrowException as error:
+            raise UsageError(f"Arrow cannot carry {_column_at_fault(hands)}: {error}") from None
+    if hasattr(hands, "collect_schema"):
+        raise UsageError("a Polars LazyFrame has no rows yet: call .collect() on it first")
     if isinstance(hands, dict) or (
         isinstance(hands, np.ndarray) and (hands.ndim == 2 or hands.dtype.names)
     ):
@@ -98,6 +103,16 @@ def _from_arrow(given: Any) -> pd.DataFrame:
             )
     frame: pd.DataFrame = given.to_pandas(types_mapper=pd.ArrowDtype)
     return frame
+
+
+def _column_at_fault(table: Any) -> str:
+    """Name the first column that fails on its own, in a table that pyarrow could not take."""
+    for name in getattr(table, "column_names", None) or getattr(table, "columns", ()):
+        try:
+            _from_arrow(table.select([name]))
+        except pa.ArrowException:
+            return f"the column {name!r}, so drop it or convert it"
+    return "this table"
 
 
 def _as_arrow(column: "pd.Series[Any]") -> pa.Array | pa.ChunkedArray:

@@ -21,6 +21,10 @@ from cardrank.reading.sources import Partition
 from cardrank.version import RESULT_FORMAT, VERSION
 
 LARGEST_CELL = 16 << 20
+# A file gives only the mean width of a row, and all the wide rows may stand together. So a row
+# group that would not fit in memory is read a few rows at a time, which are then joined by size.
+_LARGE_ROW_GROUP = 64 << 20
+_CAUTIOUS_ROWS = 256
 _NANOSECOND_YEARS = 292  # On either side of 1970.
 
 
@@ -69,7 +73,10 @@ class ParquetReader(Reader):
         with self._reading():
             for group in range(metadata.num_row_groups) if extent is None else extent:
                 missing += (rows := metadata.row_group(group).num_rows)
-                step = 1 + 2 * budget // self._row_bytes(group, names)
+                row_bytes = self._row_bytes(group, names)
+                step = 1 + 2 * budget // row_bytes
+                if rows * row_bytes > _LARGE_ROW_GROUP:
+                    step = min(step, _CAUTIOUS_ROWS)
                 for batch in (
                     self._file.iter_batches(step, [group], names, use_threads=False) if rows else ()
                 ):
@@ -103,16 +110,35 @@ class ParquetReader(Reader):
         width = sum(
             max(each.total_uncompressed_size, 8 * each.num_values) for each in columns
         ) // max(about.num_rows, 1)
-        repeated = [
-            each.path_in_schema
+        repeated = {
+            each.path_in_schema: each.num_values
             for each in columns
             if each.has_dictionary_page and each.physical_type == "BYTE_ARRAY"
-        ]
+        }
         if repeated and about.num_rows:
-            encoded = self._open(metadata=self._file.metadata, read_dictionary=repeated)
-            first = next(encoded.iter_batches(1, [group], repeated, use_threads=False))
-            width += sum(map(self._widest_cell, first.columns))
+            for name, longest in self._longest_in_dictionaries(
+                group, list(repeated), width
+            ).items():
+                # A list has many values in a row, and each may be the dictionary's longest.
+                values = sum(
+                    count for path, count in repeated.items() if path.startswith(f"{name}.")
+                )
+                width += longest * max(values / about.num_rows, 1)
         return max(int(width), 8)
+
+    def _longest_in_dictionaries(
+        self, group: int, paths: list[str], row_bytes: int
+    ) -> dict[str, int]:
+        """By column, the bytes of its longest value. Arrow loads a dictionary at its first use."""
+        encoded = self._open(metadata=self._file.metadata, read_dictionary=paths)
+        step = min(1 + self._request.block_bytes // max(row_bytes, 1), _CAUTIOUS_ROWS * 16)
+        longest: dict[str, int] = {}
+        for batch in encoded.iter_batches(step, [group], paths, use_threads=False):
+            for name, column in zip(batch.column_names, batch.columns, strict=True):
+                longest[name] = max(longest.get(name, 0), self._widest_cell(column))
+            if all(len(leaf) for column in batch.columns for leaf in arrow.leaves(column)):
+                break
+        return longest
 
     def _widest_cell(self, column: pa.Array) -> int:
         if (widest := arrow.widest_cell(column)) > LARGEST_CELL:

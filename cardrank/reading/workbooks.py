@@ -16,10 +16,11 @@ _SPARSE_CELLS = 1_000_000
 _CELL, _VALUE, _END = rb"<(?:\w+:)?c\b", rb"<(?:\w+:)?v>", rb"</(?:\w+:)?c>"
 _FILLED = re.compile(_CELL + rb"""[^>]*?\sr=["']([A-Z]+)([0-9]{1,12})[^>]*(?<!/)>(?!</)""")
 _SHARED = rb"""\st=["']s["'][^>]*>\s*""" + _VALUE
-_FORMULA = (
+_FORMULA_CELL = re.compile(
     _CELL
-    + rb'(?![^>]* t="str")'
-    + rb"""[^>]*?\s(r=["']\w+["'])[^>]*><f\b[^>]*?(?:/>|>([^<]*)</f>)(?:<v ?/>|<v>%b</v>)?"""
+    + rb"(?P<attributes>[^>]*)>\s*"
+    + rb"<(?:\w+:)?f\b[^>]*?(?:/>|>(?P<formula>[^<]*)</(?:\w+:)?f>)\s*"
+    + rb"(?P<stored><(?:\w+:)?v\b[^>]*?(?:/>|>(?P<value>[^<]*)</(?:\w+:)?v>))?\s*"
     + _END
 )
 _INLINE_BLANK = _CELL + rb"[^>]*><is><t[^>]*>\s*</t></is>" + _END
@@ -42,17 +43,25 @@ def mended(name: str, file: BinaryIO) -> tuple[BinaryIO, bool]:
     ]
     # A writer that cannot compute asks for it on loading, and may store 0 in the meantime.
     is_stale = re.search(rb'fullCalcOnLoad="(1|true)"', parts.get("xl/workbook.xml", b""))
-    formula, uncomputed = re.compile(_FORMULA % (b"0?" if is_stale else b"")), 0
+    uncomputed = 0
+
+    def as_text_if_uncomputed(cell: re.Match[bytes]) -> bytes:
+        nonlocal uncomputed
+        if re.search(rb"""\st=["']str["']""", cell["attributes"]):
+            is_computed = bool(cell["stored"])  # Empty text is a value like any other.
+        else:
+            is_computed = bool(cell["value"]) and not (is_stale and cell["value"] == b"0")
+        if is_computed:
+            return cell[0]
+        uncomputed += 1
+        place = b"".join(re.findall(rb"""\sr=["']\w+["']""", cell["attributes"]))
+        return b'<c%b t="str"><v>=%b</v></c>' % (place, cell["formula"] or b"")
 
     with zipfile.ZipFile(copy := io.BytesIO(), "w") as patched:
         for part, xml in parts.items():
             if b"sheetData" in xml:
-                xml, count = (
-                    formula.subn(rb'<c \1 t="str"><v>=\2</v></c>', xml)
-                    if b"<f" in xml
-                    else (xml, 0)
-                )
-                uncomputed += count
+                if b"<f" in xml or b":f" in xml:
+                    xml = _FORMULA_CELL.sub(as_text_if_uncomputed, xml)
                 xml = _within_limits(name, xml.replace(b' t="e"', b' t="str"'), strings)  # As #REF!
             patched.writestr(part, xml)
     copy.seek(0)
