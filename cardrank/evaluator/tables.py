@@ -4,6 +4,7 @@ A table is indexed by faces read as the digits of a number. There are 14 digits:
 faces and the joker, whose code gives it the face after the ace.
 """
 
+import os
 from collections.abc import Callable, Sequence
 from functools import cache, reduce
 from itertools import chain, combinations, combinations_with_replacement, permutations
@@ -24,6 +25,16 @@ _WILD = JOKER >> 2
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
 _building = RLock()
+
+
+def _unlock_after_fork() -> None:
+    """The thread that held the lock does not exist in the child, and would never release it."""
+    global _building
+    _building = RLock()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_unlock_after_fork)
 
 
 def by_scale(build: Callable[Concatenate[Game, _P], _T]) -> Callable[Concatenate[Game, _P], _T]:
