@@ -53,26 +53,25 @@ __all__ = [
     "total_winnings",
 ]
 
-# Importing pandas takes longer than scoring a million hands, so a name loads on first use, from
-# the first of these that has it.
-_HOMES = [
-    "errors",
-    "rules.cards",
-    "rules.games",
-    "api.matrices",
-    "api.files",
-    "operations.showdown",
-    "operations.chances",
-    "api.frames",
-]
+# Importing pandas takes longer than scoring a million hands, so each name loads on first use.
+_MODULES = {
+    "errors": ["HandError", "UsageError"],
+    "rules.cards": ["NO_CARD"],
+    "rules.games": ["GAMES", "Game"],
+    "operations.score": ["ScoreSummary"],
+    "operations.showdown": ["ShowdownSummary"],
+    "operations.chances": ["EquitySummary"],
+    "api.matrices": ["strength"],
+    "api.files": ["equity_file", "score_file", "showdown_file"],
+}
 
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module 'cardrank' has no attribute {name!r}")
-        homes = (import_module(f"cardrank.{home}") for home in _HOMES)
-        globals()[name] = next(getattr(home, name) for home in homes if hasattr(home, name))
+        module = next((each for each, names in _MODULES.items() if name in names), "api.frames")
+        globals()[name] = getattr(import_module(f"cardrank.{module}"), name)
         return globals()[name]
 
 

@@ -9,13 +9,29 @@ from typing import NamedTuple
 SHOWN_ROWS = 10
 SHOWN_CHARACTERS = 120
 Faults = dict[int, str]
-"""The reason why each bad row is bad, by its index."""
+"""The reason why each bad row is bad, by its index. A reason's class is the kind of fault."""
 Notes = dict[str, int]
 """What was skipped or assumed, each with the number of times, or 0 if that is beside the point."""
 Wording = Callable[[str, str], str]
 """Writes an option's name, and the repr of its value if it has one, as its user would."""
 
 _MARK = "\ufdd0"  # A noncharacter, which Unicode keeps for a program's own use.
+
+
+class BidFault(str):
+    """The reason why a bid is bad. Any fault in the row's cards is reported in its place."""
+
+
+class NoBoardFault(str):
+    """The reason why a row that needs a board, and has none, is bad."""
+
+
+class SeatSizeFault(str):
+    """The reason why a row with a seat of the wrong size is bad."""
+
+
+class UnusedCardsNote(str):
+    """A note that a column looks like cards, and was not read as cards."""
 
 
 def option(name: str, value: object = None) -> str:
@@ -34,6 +50,12 @@ def worded(message: str, wording: Wording = as_keyword) -> str:
     "use board= or notation='ids'"
     """
     return re.sub(rf"{_MARK}(\w+)=(.*?){_MARK}", lambda found: wording(*found.groups()), message)
+
+
+def worded_notes(notes: Notes, wording: Wording = as_keyword) -> tuple[str, ...]:
+    """Each note as the user reads it, followed by its count if it has one."""
+    counted = (f"{note}: {count:,}" if count else note for note, count in notes.items())
+    return tuple(worded(note, wording) for note in counted)
 
 
 class BadRow(NamedTuple):

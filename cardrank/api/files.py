@@ -4,14 +4,14 @@ import re
 from typing import TYPE_CHECKING, Any, cast, get_args
 
 from cardrank.engine.file_jobs import Progress, RunOptions, run_job
-from cardrank.engine.ledger import Errors, Job
+from cardrank.engine.job import Errors, Job
 from cardrank.engine.store import Budget
 from cardrank.errors import HandError, UsageError, Wording, as_keyword, require_choice
 from cardrank.layout.requests import ColumnNames, ColumnOptions, Mark, Notation
 from cardrank.operations.hand_columns import HandColumns, Street
 from cardrank.operations.operation import Operation
 from cardrank.operations.ranking import Ties
-from cardrank.operations.score import Order, Score, ScoreSummary, ScoreWithin
+from cardrank.operations.score import Order, Score, ScoreSummary
 from cardrank.operations.summaries import Summary
 from cardrank.reading.sources import PathLike, Paths, find_sources
 from cardrank.rules.games import Game, find_game
@@ -57,9 +57,10 @@ def score_file(
     named = ColumnOptions.of(
         notation, hand=hand, board=board, bid=bid, decimal=decimal, sheet=sheet, by=by
     )
-    operation = (ScoreWithin if named.by else Score)(
-        HandColumns(find_game(game), best_five, describe, street), bid != "", ties, order
+    hand_columns = HandColumns(
+        find_game(game), best_five=best_five, describe=describe, street=street
     )
+    operation = Score(hand_columns, reads_bids=bid != "", ties=ties, order=order)
     setting = RunOptions.of(output, rejects, threads, scheduler, progress)
     return cast(ScoreSummary, run_on_files(operation, paths, named, setting, memory, errors))
 
@@ -91,7 +92,10 @@ def showdown_file(
     """
     from cardrank.operations.showdown import Showdown
 
-    operation = Showdown(HandColumns(find_game(game), best_five, describe, street), seat_size)
+    operation = Showdown(
+        HandColumns(find_game(game), best_five=best_five, describe=describe, street=street),
+        seat_size,
+    )
     named = ColumnOptions.of(notation, hand=hand, board=board, sheet=sheet, by=by)
     setting = RunOptions.of(output, rejects, threads, scheduler, progress)
     return cast("ShowdownSummary", run_on_files(operation, paths, named, setting, memory, errors))
@@ -128,7 +132,10 @@ def equity_file(
     from cardrank.operations.chances import Equity
 
     operation = Equity(
-        HandColumns(find_game(game), best_five, describe, street), seat_size, samples, seed
+        HandColumns(find_game(game), best_five=best_five, describe=describe, street=street),
+        seat_size,
+        samples,
+        seed,
     )
     named = ColumnOptions.of(notation, hand=hand, board=board, dead=dead, sheet=sheet, by=by)
     setting = RunOptions.of(output, rejects, threads, scheduler, progress)
@@ -151,10 +158,10 @@ def run_on_files(
         operation,
         named,
         "reject" if rejects and errors == "raise" else errors,
-        writes,
-        writes,
-        budget,
-        wording,
+        keeps_rows=writes,
+        keeps_others=writes,
+        budget=budget,
+        wording=wording,
     )
     sources = find_sources(paths)
     try:

@@ -1,6 +1,5 @@
 """The pandas API: a table in, a table out. Nothing here changes its argument."""
 
-from functools import partial
 from typing import get_args
 
 import numpy as np
@@ -8,16 +7,17 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import ArrayLike
 
-from cardrank.api.dealing import dealt_table
-from cardrank.api.hints import share_of_good_rows
-from cardrank.api.in_memory import DataFrameJob, InMemoryJob, with_exact_integers
+from cardrank.api.dealing import dealt_tables
+from cardrank.api.hints import try_reading
+from cardrank.api.in_memory import DataFrameJob, InMemoryJob, warn, with_exact_integers
 from cardrank.api.matrices import legal_cards
 from cardrank.columnar import arrow
 from cardrank.columnar.batches import Batch
-from cardrank.engine.ledger import Errors, Job
-from cardrank.engine.results import our_table, result_table
+from cardrank.engine.job import Errors, Job
+from cardrank.engine.result_columns import ResultColumns
+from cardrank.engine.results import ResultLayout
 from cardrank.engine.threads import Threads
-from cardrank.errors import option, require_choice
+from cardrank.errors import option, require_choice, worded_notes
 from cardrank.evaluator.best_five import cards_that_play, with_stand_ins, with_wild_fifths
 from cardrank.evaluator.classify import classify, weakest_first
 from cardrank.evaluator.tables import examples
@@ -26,12 +26,12 @@ from cardrank.layout.requests import ColumnNames, ColumnOptions, Mark, Notation
 from cardrank.notation.spellings import MOST_CARDS
 from cardrank.operations.chances import Equity
 from cardrank.operations.hand_columns import HandColumns, Street
-from cardrank.operations.listing import Listing
-from cardrank.operations.ranking import Ties, bid_times_rank, ranks_in_order
-from cardrank.operations.score import Score, ScoreWithin
+from cardrank.operations.listing import Evaluate, Listing
+from cardrank.operations.ranking import Ties, ranks_in_order
+from cardrank.operations.score import Score
 from cardrank.operations.showdown import Showdown
 from cardrank.reading.frames import Hands
-from cardrank.reading.sources import Paths, find_sources, is_history, read_blocks
+from cardrank.reading.sources import Paths, find_sources, is_history, read_all_blocks
 from cardrank.rules.cards import NO_CARD, Cards, spell
 from cardrank.rules.deals import all_cards, count_cards
 from cardrank.rules.games import Game, find_game
@@ -59,17 +59,20 @@ def rank(
 
     A bad row raises HandError. With `errors="coerce"` it comes last, with nulls and an `error`.
     """
-    hand_columns = HandColumns(game := find_game(game), best_five, describe, street)
+    hand_columns = HandColumns(
+        game := find_game(game), best_five=best_five, describe=describe, street=street
+    )
     named = ColumnOptions.of(notation, hand=hand, board=board, bid=bid, decimal=decimal, by=by)
+    score = Score(hand_columns, reads_bids=bid != "", ties=ties)
     if named.by:
-        held = DataFrameJob(hands, ScoreWithin(hand_columns, bid != "", ties), named, errors)
+        held = DataFrameJob(hands, score, named, errors)
         return held.frame(held.table())
-    score = Score(hand_columns, bid != "", ties)
 
     # 1. The DataFrame becomes an integer card matrix, of the five cards that play.
     held = DataFrameJob(hands, Listing(score.shape), named, errors)
     rows, coerced = held.rows()
-    rows = hand_columns.on_street(rows)
+    rows["board"] = hand_columns.board_in_play(rows)
+    warn(worded_notes(hand_columns.notes(rows)))
     cards = with_stand_ins(cards_that_play(rows["hands"][:, 0], rows["board"], game), game)
 
     # 2. bincount and sort over its rows give each hand's type and tie-breakers.
@@ -82,11 +85,10 @@ def rank(
     ranks = ranks_in_order(rows["strength"][:, 0], ties)
 
     # 5. It wins its bid times its rank.
-    winnings = bid_times_rank(rows["bid"], ranks, rows["row"]) if "bid" in rows else None
+    finished = score.with_ranks(rows, ranks)
 
-    held.job = held.job._replace(operation=score)
-    rows = hand_columns.finish(rows).adding(rank=ranks, winnings=winnings)
-    return held.frame(result_table(rows, coerced, held.job))
+    layout = ResultLayout(held.scan.job._replace(operation=score), held.scan.total.schema, None)
+    return held.frame(layout.table(finished, coerced))
 
 
 def total_winnings(
@@ -111,11 +113,10 @@ def total_winnings(
     821
     """
     named = ColumnOptions.of(notation, hand=hand, board=board, bid=bid, decimal=decimal, by=by)
-    score = (ScoreWithin if named.by else Score)(
-        HandColumns(find_game(game), street=street), bid != "", ties
-    )
+    score = Score(HandColumns(find_game(game), street=street), reads_bids=bid != "", ties=ties)
     held = DataFrameJob(hands, score, named, errors, keeps_rows=False)
-    if (total := score.summary(held.total.tally, 0, ()).total_winnings) is None:
+    total: int | None = held.scan.summary()["total_winnings"]
+    if total is None:
         advice = f"name the column with {option('bid')}"
         raise held.reader.sample.question(f"winnings need a bid for each hand: {advice}")
     return total
@@ -139,8 +140,10 @@ def evaluate(
           category  strength
     0  royal flush      7462
     """
-    hand_columns = HandColumns(find_game(game), best_five, describe, street)
-    listing = Listing(Shape.of_hand(hand_columns.game), hand_columns)
+    hand_columns = HandColumns(
+        find_game(game), best_five=best_five, describe=describe, street=street
+    )
+    listing = Evaluate(hand_columns)
     held = DataFrameJob(hands, listing, ColumnOptions.of(notation, hand=hand, board=board), errors)
     return held.frame(held.table(), others=False).drop(columns="row")
 
@@ -160,7 +163,10 @@ def showdown(
     street: Street | None = None,
 ) -> pd.DataFrame:
     """Each seat's hand and share of the pot, and the `winner`, on the same index."""
-    operation = Showdown(HandColumns(find_game(game), best_five, describe, street), seat_size)
+    operation = Showdown(
+        HandColumns(find_game(game), best_five=best_five, describe=describe, street=street),
+        seat_size,
+    )
     held = DataFrameJob(
         deals, operation, ColumnOptions.of(notation, hand=hand, board=board, by=by), errors
     )
@@ -191,7 +197,10 @@ def equity(
     0    0.5414    0.4586
     """
     operation = Equity(
-        HandColumns(find_game(game), best_five, describe, street), seat_size, samples, seed
+        HandColumns(find_game(game), best_five=best_five, describe=describe, street=street),
+        seat_size,
+        samples,
+        seed,
     )
     held = DataFrameJob(
         spots,
@@ -214,7 +223,9 @@ def strength_table(game: str | Game = "poker") -> pd.DataFrame:
     rows = hand_columns.finish(
         Batch(hands=hands[:, None], board=hands[:, :0], strength=strengths[:, None])
     )
-    table: pd.DataFrame = our_table(rows, hand_columns.fields(by_seat=False), game).to_pandas()
+    table: pd.DataFrame = (
+        ResultColumns(hand_columns.fields(by_seat=False), game).table(rows).to_pandas()
+    )
     return table.set_index("strength").rename(columns={"best_five": "hand"})[
         ["category", "description", "hand"]
     ]
@@ -276,7 +287,7 @@ def deal(
     """
     dealer = Dealer(find_game(game), rows, seats, seat_size, seed)
     with Threads() as threads:
-        table = pa.concat_tables(threads.map(partial(dealt_table, dealer), dealer.blocks()))
+        table = pa.concat_tables(dealt_tables(dealer, threads))
     frame: pd.DataFrame = table.to_pandas()
     return frame
 
@@ -311,14 +322,13 @@ def read_hands(
         or has_histories
         or (
             sources[0].stamp
-            and (good := share_of_good_rows(sources[0], shape, named)) < 0.5
-            and share_of_good_rows(sources[0], as_deals, named) > good
+            and (good := try_reading(sources[0], shape, named).share_of_good_rows) < 0.5
+            and try_reading(sources[0], as_deals, named).share_of_good_rows > good
         )
     ):
         shape = as_deals
     job = Job(Listing(shape), named, errors, keeps_others=True)
-    pieces = (piece for source in sources for piece in read_blocks(source, job.request))
-    table = InMemoryJob(job, pieces).table()
+    table = InMemoryJob(job, read_all_blocks(sources, job.request)).table()
     if has_histories:
         ours = [name for name in HISTORY_COLUMNS if name in table.column_names]
         table = table.select([*ours, *(name for name in table.column_names if name not in ours)])

@@ -1,8 +1,8 @@
 """A job on a caller's table, and the way back to a DataFrame."""
 
+import sys
 import warnings
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Iterable, Iterator
 from typing import Any, get_args
 
 import numpy as np
@@ -12,11 +12,11 @@ import pyarrow as pa
 from cardrank.columnar import arrow
 from cardrank.columnar.batches import Batch
 from cardrank.columnar.ordering import is_ascending
-from cardrank.engine.driver import Part, parts, regrouped, scan, split_bad
-from cardrank.engine.ledger import Errors, Job, Ledger, as_bad_rows
-from cardrank.engine.local import LocalExecutor
-from cardrank.engine.results import free_names
-from cardrank.engine.store import Store
+from cardrank.engine.driver import first_pass
+from cardrank.engine.executor import LocalExecutor
+from cardrank.engine.job import Errors, Job
+from cardrank.engine.origins import Origins, split_bad
+from cardrank.engine.results import ResultChunk, free_names, second_pass
 from cardrank.engine.threads import Threads
 from cardrank.errors import BadRow, HandError, require_choice
 from cardrank.layout.names import HISTORY_KEY, are_seats_of_histories
@@ -25,39 +25,45 @@ from cardrank.operations.operation import Operation
 from cardrank.reading.frames import FrameReader, Hands
 from cardrank.reading.sources import PendingBlock, blocks_of_reader
 
+_OFTEN_NULL = ("low_strength", "winner")
+"""Integer columns that get a nullable type even where, by chance, no value is missing."""
 _NULLABLE = {pa.int32(): pd.Int32Dtype(), pa.int64(): pd.Int64Dtype()}
 
 
 class InMemoryJob:
-    """A job whose rows all stay in memory."""
+    """A job whose rows all stay in memory. Making one runs its first pass."""
 
-    def __init__(self, job: Job, pieces: Iterator[PendingBlock], depth: int = 3) -> None:
-        self.job, bad_rows = job, list[BadRow]()
+    def __init__(self, job: Job, blocks: Iterator[PendingBlock]) -> None:
+        bad_rows: list[BadRow] = []
 
-        def reject(bad: Batch) -> None:
-            bad_rows.extend(as_bad_rows(bad))
+        def reject(bad: Origins) -> None:
+            bad_rows.extend(bad.as_bad_rows())
 
         with Threads() as threads:
-            machine = LocalExecutor(job, threads)
-            self._store = Store(job.operation, job.budget, Threads(1), Path)
-            entries = machine.accounts(pieces)
-            entries = regrouped(entries, job, machine) if job.named.by else entries
-            self.total: Ledger = scan(
-                entries, job, self._store, reject if job.errors == "reject" else None
-            )
+            executor = LocalExecutor(blocks, threads, job.budget)
+            self.scan = first_pass(job, executor, reject if job.errors == "reject" else None)
+        self.scan.store.workers = Threads(1)  # Those of the first pass are gone.
         if bad_rows:
             raise HandError.listing(bad_rows)
-        for note in self.total.worded_notes(job):
-            warnings.warn(note, stacklevel=depth)
+        warn(self.scan.notes())
 
     def rows(self) -> tuple[Batch, Batch | None]:
-        """The good rows, and any that were coerced."""
-        return split_bad(Batch.concatenate([run.read() for run in self._store.runs]))
+        """The good rows, and any bad ones that were kept."""
+        return split_bad(self.scan.store.whole(self.scan.total.schema).gather())
 
     def table(self) -> pa.Table:
+        _, chunks = second_pass(self.scan)
         with Threads() as threads:
-            tables = threads.map(Part.table, parts(self.total, self.job, self._store))
-            return pa.concat_tables(tables)
+            return pa.concat_tables(threads.map(ResultChunk.table, chunks))
+
+
+def warn(notes: Iterable[str]) -> None:
+    """Give notes as warnings, which point at the caller's line and not at one of cardrank's."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("cardrank."):
+        frame, level = frame.f_back, level + 1
+    for note in notes:
+        warnings.warn(note, stacklevel=level)
 
 
 class DataFrameJob(InMemoryJob):
@@ -76,7 +82,7 @@ class DataFrameJob(InMemoryJob):
         # A HandError has every bad row, so they are set aside until the end.
         job = Job(operation, named, "coerce" if errors == "coerce" else "reject", keeps_rows)
         self.reader = FrameReader(hands, job.request)
-        super().__init__(job, blocks_of_reader(self.reader), depth=4)
+        super().__init__(job, blocks_of_reader(self.reader))
 
     def frame(self, table: pa.Table, others: bool = True) -> pd.DataFrame:
         """A result, with the index labels of its rows and the caller's other columns."""
@@ -84,10 +90,10 @@ class DataFrameJob(InMemoryJob):
         kept = given.iloc[:, self.reader.grid.roles.others(given.shape[1]) if others else []]
         if not is_ascending(positions):
             kept = kept.take(positions)
-        always = tuple(field.name for field in self.job.operation.fields if field.nullable)
+        keeps_bad_rows = self.scan.job.errors == "coerce"
         result = pd.DataFrame(
             {
-                name: _as_pandas(column, self.job.errors == "coerce" or name.startswith(always))
+                name: _as_pandas(column, keeps_bad_rows or name.startswith(_OFTEN_NULL))
                 for name, column in zip(table.column_names, table.columns, strict=True)
             },
             copy=False,

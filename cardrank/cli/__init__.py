@@ -6,9 +6,11 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from typing import TextIO
 
 from cardrank.cli.flags import as_flag
 from cardrank.errors import HandError, InputError, UsageError, printable, worded
+from cardrank.writing.staging import WholeWrites
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -50,13 +52,18 @@ def run() -> None:
     atexit.register(_leave, statuses)  # Handlers run in reverse, so any later ones still do.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy would start threads that idle.
     gc.set_threshold(200_000)  # Imports make many objects, and no garbage.
-    sys.stdout, sys.stderr = sys.stdout or io.StringIO(), sys.stderr or io.StringIO()  # If closed.
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+    sys.stdout, sys.stderr = _reopened(sys.stdout), _reopened(sys.stderr)
     statuses.append(main())
     _flush_or_discard_output()
     sys.exit(statuses[0])
+
+
+def _reopened(stream: TextIO | None) -> TextIO:
+    """A standard stream that loses nothing, and can print any character. A closed one is None."""
+    if stream is None:
+        return io.StringIO()
+    file = WholeWrites(stream.fileno())
+    return io.TextIOWrapper(file, stream.encoding, "backslashreplace", line_buffering=True)
 
 
 def _leave(statuses: list[int]) -> None:

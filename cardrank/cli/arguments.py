@@ -6,7 +6,7 @@ from typing import Any, get_args
 
 from cardrank.api.files import DEFAULT_MEMORY
 from cardrank.cli import commands
-from cardrank.engine.ledger import Errors
+from cardrank.engine.job import Errors
 from cardrank.layout.requests import Mark, Notation
 from cardrank.operations.hand_columns import Street
 from cardrank.operations.ranking import Ties
@@ -192,7 +192,11 @@ def _add_job(command: ArgumentParser, with_bid: bool) -> None:
     )
     add("--best-five", action="store_true", help="add the five cards that play to the result")
     add("--describe", action="store_true", help="add each hand in words to the result")
-    add("--rejects", metavar="FILE", help="go on past bad rows, and list them in this CSV file")
+    add(
+        "--rejects",
+        metavar="FILE",
+        help="go on past bad rows, and list them in this CSV file, or - for standard output",
+    )
     add(
         "--errors",
         choices=get_args(Errors),

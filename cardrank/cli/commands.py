@@ -3,7 +3,7 @@
 import json
 import sys
 from argparse import Namespace
-from contextlib import ExitStack, nullcontext, redirect_stdout
+from contextlib import nullcontext, redirect_stdout
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,16 +12,16 @@ from cardrank.api.files import run_on_files
 from cardrank.cli import report
 from cardrank.cli.flags import as_flag
 from cardrank.cli.progress import ProgressBar
-from cardrank.engine.file_jobs import Drawing, RunOptions
+from cardrank.engine.file_jobs import Plot, RunOptions
 from cardrank.engine.threads import Threads
 from cardrank.errors import UsageError, naming
 from cardrank.layout.requests import ColumnOptions
 from cardrank.operations.hand_columns import HandColumns
 from cardrank.operations.operation import Operation
-from cardrank.operations.score import Score, ScoreWithin
+from cardrank.operations.score import Score
 from cardrank.rules.games import Game, find_game
 from cardrank.writing.signals import exiting_on_termination
-from cardrank.writing.staging import Staging, misnamed, open_output
+from cardrank.writing.staging import STANDARD_OUTPUT, Staging, misnamed, open_output
 
 _NOT_DEALT = (".gz", ".bz2", ".zst", ".xlsx", ".json", ".jsonl")
 
@@ -31,8 +31,11 @@ def games(arguments: Namespace) -> None:
 
 
 def score(arguments: Namespace) -> None:
-    operation = (ScoreWithin if arguments.by else Score)(
-        _hand_columns(arguments), arguments.bid != "", arguments.ties, arguments.order
+    operation = Score(
+        _hand_columns(arguments),
+        reads_bids=arguments.bid != "",
+        ties=arguments.ties,
+        order=arguments.order,
     )
     _job(operation, arguments, bid=arguments.bid, decimal=arguments.decimal)
 
@@ -67,39 +70,33 @@ def _job(operation: Operation[Any], arguments: Namespace, **named_too: Any) -> N
         board=arguments.board,
         **named_too,
     )
-    drawing = _drawing(Path(arguments.plot)) if arguments.plot else None
+    plot = _plot(Path(arguments.plot)) if arguments.plot else None
+    outputs = [name for name in (arguments.output, arguments.rejects, arguments.plot) if name]
     with ProgressBar() as bar:
-        setting = RunOptions.of(
-            arguments.output,
-            arguments.rejects,
-            arguments.threads,
-            arguments.scheduler,
-            bar.show,
-            drawing,
+        options = RunOptions.of(
+            arguments.output, arguments.rejects, arguments.threads, arguments.scheduler, bar.show
         )
         try:
             summary = run_on_files(
                 operation,
                 arguments.paths,
                 named,
-                setting,
-                arguments.memory,
-                arguments.errors,
-                as_flag,
+                options._replace(plot=plot),
+                memory=arguments.memory,
+                errors=arguments.errors,
+                wording=as_flag,
             )
-        except BrokenPipeError:  # Only a reader of standard output may leave early without harm.
-            if arguments.output == "-" and not (arguments.rejects or arguments.plot):
+        except BrokenPipeError:  # The reader may leave early without harm, if nothing else is lost.
+            if arguments.output == "-" and len(outputs) == 1:
                 raise
             raise OSError("an output's pipe was closed before the job was done") from None
     for note in summary.notes:
         print(f"cardrank: {note}", file=sys.stderr)
-    with redirect_stdout(sys.stderr) if arguments.output == "-" else nullcontext():
-        output = None if arguments.output == "-" else arguments.output
-        print(
-            json.dumps(dict(summary))
-            if arguments.json
-            else report.summary(summary, output, arguments.rejects)
-        )
+    with redirect_stdout(sys.stderr) if "-" in outputs else nullcontext():
+        if arguments.json:
+            print(json.dumps(dict(summary)))
+        else:
+            print(report.summary(summary, arguments.output, arguments.rejects))
 
 
 def _hand_columns(arguments: Namespace) -> HandColumns:
@@ -107,7 +104,12 @@ def _hand_columns(arguments: Namespace) -> HandColumns:
         if getattr(arguments, name) and not arguments.output:
             note = f"{as_flag(name, '')} adds a column, which has nowhere to go without -o"
             print(f"cardrank: {note}", file=sys.stderr)
-    return HandColumns(_game(arguments), arguments.best_five, arguments.describe, arguments.street)
+    return HandColumns(
+        _game(arguments),
+        best_five=arguments.best_five,
+        describe=arguments.describe,
+        street=arguments.street,
+    )
 
 
 def _game(arguments: Namespace) -> Game:
@@ -119,42 +121,42 @@ def _game(arguments: Namespace) -> Game:
     )
 
 
-def _drawing(name: Path) -> Drawing:
+def _plot(name: Path) -> Plot:
     if name.suffix.lower() not in (".png", ".svg"):
         raise UsageError(f"the plot's name must end in .png or .svg, and {name} does not")
     try:
         from cardrank.cli.plot import draw
     except ImportError as error:
         raise UsageError(f"--plot needs the extra cardrank[plot] ({error})") from None
-    return name, lambda summary, path: draw(summary).savefig(path, format=name.suffix[1:].lower())
+    return name, lambda summary, _, path: draw(summary).savefig(
+        path, format=name.suffix[1:].lower()
+    )
 
 
 def deal(arguments: Namespace) -> None:
     from cardrank.rules.shuffling import Dealer
-    from cardrank.writing.lines import plain_lines
 
     game = find_game(arguments.game)
     dealer = Dealer(game, arguments.rows, arguments.seats, arguments.seat_size, arguments.seed)
-    blocks = dealer.blocks()
-    name = None if arguments.output in (None, "-") else Path(arguments.output)
-    suffix = name.suffix.lower() if name else ""
+    name = STANDARD_OUTPUT if arguments.output in (None, "-") else Path(arguments.output)
+    suffix = name.suffix.lower()
     if suffix in _NOT_DEALT:
         raise UsageError(f"deal writes .parquet, .csv or plain text, not {suffix}")
-    with exiting_on_termination(), Staging() as staging, Threads() as threads, ExitStack() as stack:
-        if name and suffix in (".parquet", ".csv"):
-            from cardrank.api.dealing import DEALT_KINDS, dealt_table
+    with exiting_on_termination(), Staging() as staging, Threads() as threads:
+        if suffix in (".parquet", ".csv"):
+            from cardrank.api.dealing import dealt_columns, dealt_tables
             from cardrank.writing.table_files import TableWriter
 
-            writer = stack.enter_context(TableWriter(staging.output(name), name, DEALT_KINDS))
-            for table in threads.map(lambda at: dealt_table(dealer, at), blocks):
-                writer.write(table)
+            columns = dealt_columns(dealer)
+            with TableWriter(staging.output(name), name, columns.schema, columns.kinds) as writer:
+                for table in dealt_tables(dealer, threads):
+                    writer.write(table)
         else:
+            from cardrank.writing.lines import plain_lines
+
             for note in misnamed(name, "text"):
                 print(f"cardrank: {note}", file=sys.stderr)
-            stack.enter_context(naming(name or "standard output"))
-            file = (
-                stack.enter_context(open_output(staging.output(name)))
-                if name
-                else sys.stdout.buffer
-            )
-            file.writelines(threads.map(lambda at: plain_lines(*dealer.deal(at), game), blocks))
+            blocks = threads.map(lambda at: plain_lines(*dealer.deal(at), game), dealer.blocks())
+            shown_name = "standard output" if name == STANDARD_OUTPUT else name
+            with naming(shown_name), open_output(staging.output(name)) as file:
+                file.writelines(blocks)

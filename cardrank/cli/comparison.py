@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from cardrank.columnar.batches import Batch
-from cardrank.engine.ledger import all_faults
 from cardrank.errors import HandError, UsageError, option, printable
 from cardrank.evaluator.best_five import best_fives, tiebreaking_faces
 from cardrank.evaluator.search import strengths
@@ -19,10 +18,11 @@ from cardrank.notation.spans import Spans
 from cardrank.notation.spellings import Style, number_of_cards
 from cardrank.operations.chances import Equity
 from cardrank.operations.hand_columns import HandColumns
-from cardrank.operations.showdown import POT, Showdown
+from cardrank.operations.showdown import Showdown
 from cardrank.reading.grids import Grid
 from cardrank.rules.cards import Cards, card_names
 from cardrank.rules.games import GAMES, MOST_SEATS, Game, find_game
+from cardrank.rules.pots import POT
 
 _NAMES = card_names(suited=True)
 
@@ -45,7 +45,7 @@ def compare(arguments: Namespace) -> None:
         _read(operation, arguments.hands, arguments.board or "", arguments.dead)
     )
     seats = _seats(operation, spot, arguments.hands)
-    notes = [note.replace("spots ", "") for note in operation.notes(operation.tally(spot))]
+    notes = [note.replace("spots ", "") for note in operation.notes(spot)]
     if arguments.json:
         print(json.dumps({"game": game.name, "seats": seats} | ({"notes": notes} if notes else {})))
         return
@@ -78,7 +78,7 @@ def _read(operation: Equity, hands: list[str], board: str, dead: str) -> Batch:
         return Spans.of([cells[at]])
 
     block = grid.read(column, column, Spans.of(["spot"]), range(1, 2), 1)
-    if faults := all_faults(block, operation):
+    if faults := operation.faults(block.batch, block.faults):
         raise HandError(printable(faults[0].replace(option("seat_size"), option("game"))))
     return block.batch
 

@@ -29,7 +29,9 @@ def summary(found: Summary, output: str | None, rejects: str | None) -> str:
     paragraphs = [[_styled(answer, _BOLD), counts] if answer else [_styled(counts, _BOLD)]]
     paragraphs += [_bars(found.by_seat()), _bars(dict(reversed(found.by_category().items())))]
     files = {"Results": output, "Rejected rows": rejects}
-    paragraphs.append([printable(f"{kind}: {name}") for kind, name in files.items() if name])
+    paragraphs.append(
+        [printable(f"{kind}: {name}") for kind, name in files.items() if name not in (None, "-")]
+    )
     return "\n\n".join("\n".join(lines) for lines in paragraphs if lines)
 
 

@@ -51,6 +51,8 @@ def is_valid(array: pa.Array) -> Mask:
 
 def from_text_rows(text: Bytes) -> pa.Array:
     """Strings from rows of ASCII with zero bytes as filler. An empty row becomes null."""
+    if text.size >= 2**31:  # The offsets of a string array are int32.
+        return pa.chunked_array(map(from_text_rows, np.array_split(text, text.size // 2**30 + 1)))
     width = text.shape[1]
     data = np.ascontiguousarray(text).ravel()
     if width and np.count_nonzero(data) == len(data):
@@ -63,6 +65,13 @@ def from_strings(texts: Iterable[str]) -> pa.Array:
     encoded = [text.encode(errors="backslashreplace") for text in texts]
     offsets = np.cumsum([0, *map(len, encoded)])
     return from_buffer(np.frombuffer(b"".join(encoded), np.uint8), offsets)
+
+
+def repeated(text: str, rows: int) -> pa.Array:
+    """One text for every row, as a dictionary, which stores it once."""
+    return pa.DictionaryArray.from_arrays(
+        from_numpy(np.zeros(rows, np.int32)), from_strings([text])
+    )
 
 
 def from_values(values: Sequence[Any]) -> pa.Array:

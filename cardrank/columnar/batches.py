@@ -1,4 +1,4 @@
-"""The one form in which rows travel."""
+"""Rows as named arrays: the one form in which they travel from a reader to a result."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,15 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cardrank.columnar.ordering import is_ascending, stable_order
-from cardrank.rules.cards import NO_CARD, Ints
-from cardrank.rules.deals import Deals
+from cardrank.rules.cards import NO_CARD, Cards, Ints
+from cardrank.rules.deals import Deals, no_cards
 
 
 class Batch(dict[str, Any]):
-    """Named numpy or Arrow arrays, each with an entry a row along its first axis.
+    """Named numpy or Arrow arrays, each with one entry for each row along its first axis.
 
-    Readers give `hands`, `board` and perhaps `bid`, and the user's own columns as one Arrow
-    struct, `others`. The engine adds `row`, and an operation adds what it finds.
+    Every reader gives `hands[row, seat, card]` and `board[row, card]`. The properties below are
+    the columns that an input may lack. The engine adds `row`, the row's number in the input, and
+    an operation adds what it finds, such as `strength`.
     """
 
     @property
@@ -24,44 +25,52 @@ class Batch(dict[str, Any]):
         return len(next(iter(self.values())))
 
     @property
-    def size(self) -> int:
+    def nbytes(self) -> int:
         return sum(column.nbytes for column in self.values())
 
     @property
     def deals(self) -> Deals:
         return Deals(self["hands"], self["board"])
 
+    @property
+    def bids(self) -> Ints | None:
+        """None if the input has no bids. A job's inputs must agree on this."""
+        return self.get("bid")
+
+    @property
+    def dead(self) -> Cards:
+        """The cards that cannot come, by row and card. By default there are none."""
+        cards: Cards = self.get("dead", no_cards(self.length, 0))
+        return cards
+
+    @property
+    def undealt(self) -> Ints:
+        """How many of five board cards were still to come when the betting ended, or else 0."""
+        counts: Ints = self.get("undealt", np.zeros(self.length, np.int8))
+        return counts
+
+    @property
+    def ranges(self) -> list[str | None]:
+        """For each row, the text of the ranges in its seats, joined by bars. Most have none."""
+        texts = self.get("ranges")
+        return [None] * self.length if texts is None else texts.to_pylist()
+
     def adding(self, **columns: Any) -> "Batch":
-        """With more columns, or others in their place. None drops a column."""
+        """A copy with more columns, or with others in their place. None drops a column."""
         return Batch({name: each for name, each in (self | columns).items() if each is not None})
 
     def take(self, rows: slice | Ints) -> "Batch":
         return Batch({name: take_rows(column, rows) for name, column in self.items()})
 
+    def without_rows(self, rows: Sequence[int]) -> "Batch":
+        return self.take(np.delete(np.arange(self.length), rows)) if rows else self
+
     def sorted_by(self, keys: Ints) -> "Batch":
-        """Rows with equal keys keep their order."""
+        """The rows in ascending order of their keys. Rows with equal keys keep their order."""
         return self if is_ascending(keys) else self.take(stable_order(keys))
 
-    def types(self) -> dict[str, Any]:
-        """Of the Arrow columns."""
-        return {name: each.type for name, each in self.items() if not isinstance(each, np.ndarray)}
-
-    @classmethod
-    def concatenate(cls, parts: Sequence["Batch"], types: dict[str, Any] | None = None) -> "Batch":
-        """What a part lacks is no card, zero or null. `types` may fix those of Arrow columns."""
-        batch, lengths = cls(), [part.length for part in parts]
-        for name in dict.fromkeys([*(name for part in parts for name in part), *(types or ())]):
-            columns = [part.get(name) for part in parts]
-            if any(isinstance(column, np.ndarray) for column in columns):
-                batch[name] = _stacked(columns, lengths)
-            else:
-                from cardrank.columnar.schemas import joined
-
-                batch[name] = joined(columns, lengths, (types or {}).get(name))
-        return batch
-
     def spill(self, path: Path) -> None:
-        """Write an Arrow file, in which a numpy column is a string of bytes a row."""
+        """Write an Arrow file, in which each row of a numpy column is a string of bytes."""
         import pyarrow as pa
 
         def as_arrow(column: Any) -> pa.Array:
@@ -75,7 +84,7 @@ class Batch(dict[str, Any]):
             writer.write_batch(rows)
 
     def unspilled(self, path: Path) -> "Batch":
-        """Map a spilled batch that has this one's columns. Only the pages used are read."""
+        """Map a spilled file whose columns are like this batch's. Only the pages used are read."""
         import pyarrow as pa
 
         with pa.memory_map(str(path)) as file:
@@ -88,32 +97,24 @@ class Batch(dict[str, Any]):
         return batch
 
 
+def not_given(rows: int, shape: Sequence[int], dtype: np.dtype[Any]) -> NDArray[Any]:
+    """A column of the value that means "not given": NO_CARD for cards, and otherwise 0."""
+    value = NO_CARD if dtype == np.uint8 else 0
+    return np.moveaxis(np.full((*shape, rows), value, dtype), -1, 0)
+
+
 def padded(column: NDArray[Any], shape: Sequence[int]) -> NDArray[Any]:
-    """Grown or cut to a shape along its later axes, such as seats and cards."""
+    """A column grown or cut to a shape along its later axes, such as seats and cards."""
     if column.shape[1:] == tuple(shape):
         return column
     column = column[(slice(None), *map(slice, shape))]
-    grown = _blank(len(column), shape, column.dtype)
+    grown = not_given(len(column), shape, column.dtype)
     grown[tuple(map(slice, column.shape))] = column
     return grown
 
 
-def _blank(rows: int, shape: Sequence[int], dtype: np.dtype[Any]) -> NDArray[Any]:
-    return np.moveaxis(np.full((*shape, rows), NO_CARD if dtype == np.uint8 else 0, dtype), -1, 0)
-
-
-def _stacked(columns: list[Any], lengths: list[int]) -> NDArray[Any]:
-    present = [column for column in columns if column is not None]
-    shape = [max(sizes) for sizes in zip(*{each.shape[1:] for each in present}, strict=True)]
-    dtype = np.result_type(*{each.dtype for each in present})
-    parts = [
-        _blank(rows, shape, dtype) if column is None else padded(column, shape)
-        for column, rows in zip(columns, lengths, strict=True)
-    ]
-    return np.concatenate(parts, out=np.moveaxis(np.empty((*shape, sum(lengths)), dtype), -1, 0))
-
-
 def take_rows(column: Any, rows: slice | Ints) -> Any:
+    """Some rows of a numpy or an Arrow array."""
     if isinstance(rows, slice) and (isinstance(column, np.ndarray) or not rows.step):
         return column[rows]
     if isinstance(rows, slice):
@@ -121,6 +122,7 @@ def take_rows(column: Any, rows: slice | Ints) -> Any:
     if isinstance(column, np.ndarray):
         if column.flags.c_contiguous:
             return column.take(rows, axis=0)
+        # Cards are stored with the row as their fastest axis, and should stay so.
         return np.moveaxis(np.moveaxis(column, 0, -1).take(rows, axis=-1), -1, 0)
     from cardrank.columnar.arrow import from_numpy
 

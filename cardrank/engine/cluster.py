@@ -6,94 +6,108 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from cardrank.engine.driver import Part, accounts, already_read, cut_by_cost, running_total
-from cardrank.engine.ledger import Job, Ledger
-from cardrank.engine.local import LocalExecutor
-from cardrank.engine.store import BY_BUCKET, Budget, Ordering, Store
+from cardrank.engine.executor import LocalExecutor
+from cardrank.engine.job import Job
+from cardrank.engine.ledger import Ledger
+from cardrank.engine.results import ResultChunk
+from cardrank.engine.stages import Stage
+from cardrank.engine.store import Budget, Ordering, Store
 from cardrank.engine.threads import Threads, Workers
 from cardrank.layout.requests import Request
-from cardrank.reading.sources import PendingBlock, Source, open_source, read_blocks
+from cardrank.reading.sources import PendingBlock, Source, is_history, open_source, read_blocks
 from cardrank.writing.staging import PART_NAME
 from cardrank.writing.table_files import TableWriter
 
-MOST_SHARD_BLOCKS = 60
-_CHUNKS_A_PART = 8
+_MOST_BLOCKS_A_SHARD = 60
+_SHARDS_A_WORKER = 4
+_CHUNK_SCALE = 8  # A chunk is a task and a file here, so it has this many times the usual rows.
 
 
 class Shard(NamedTuple):
-    """One task's share of a file: an extent of bytes or of row groups, or all of it."""
+    """One task's share of a file."""
 
     source: Source
     extent: range | None
+    """The bytes or the row groups to read, or None for the whole file."""
     opens_file: bool
     size: int
 
 
-class Cluster:
-    """`scratch` is a folder that all share. Without one, rows that must wait come to the client."""
+class ClusterExecutor:
+    """An `Executor` on Dask.
 
-    def __init__(self, client: LocalExecutor, workers: Workers, scratch: Path | None) -> None:
-        self._client, self._job, self._workers, self._scratch = client, client.job, workers, scratch
+    `scratch` is a folder that all workers share. Without one, rows that must be kept come back to
+    the client, which `client` stands for.
+    """
 
-    def read(self, sources: list[Source]) -> Iterator[Ledger]:
-        job, workers, request = self._job, self._workers, self._job.request
-        if job.operation.is_expensive and not job.named.by:
-            return self.accounts(self._client.pieces(sources))
-        fair_share = sum(source.size for source in sources) // (4 * workers.count)
-        size = min(max(fair_share, request.block_bytes), MOST_SHARD_BLOCKS * request.block_bytes)
-        shards = [shard for source in sources for shard in _shards(source, request, size, workers)]
-        return workers.map(partial(_account_for_shard, job=job, scratch=self._scratch), shards)
+    def __init__(
+        self,
+        job: Job,
+        sources: list[Source],
+        client: LocalExecutor,
+        workers: Workers,
+        scratch: Path | None,
+    ) -> None:
+        self._request = job.request
+        self._budget = job.budget
+        self._sources = sources
+        self._client = client
+        self._workers = workers
+        self._scratch = scratch
 
-    def accounts(self, pieces: Iterator[PendingBlock]) -> Iterator[Ledger]:
-        """The client reads the rows that it holds, and dear ones: it is little of their work."""
-        job = self._job
-        pieces = cut_by_cost(pieces, job) if job.operation.is_expensive else pieces
-        if job.operation.is_expensive or not self._scratch:
-            pieces = (
-                each._replace(read=partial(already_read, each.read().detached())) for each in pieces
-            )
-        return self._workers.map(
-            partial(_account_for_piece, job=job, scratch=self._scratch), pieces
-        )
+    def has_histories(self) -> bool:
+        return any(map(is_history, self._sources))
 
-    def store(self, ordering: Ordering, is_local: bool = False) -> Store:
-        budget, scratch = self._job.budget, self._scratch
-        if is_local or not scratch:
-            return self._client.store(ordering)
+    def read(self, stage: Stage) -> Iterator[Ledger]:
+        if stage.is_expensive:  # Reading is little of the work, and the client can share it out.
+            return self.account_for(self._client.blocks, stage)
+        block_bytes = self._request.block_bytes
+        total_bytes = sum(source.size for source in self._sources)
+        fair_share = total_bytes // (_SHARDS_A_WORKER * self._workers.count)
+        size = min(max(fair_share, block_bytes), _MOST_BLOCKS_A_SHARD * block_bytes)
+        shards = [shard for source in self._sources for shard in self._shards(source, size)]
+        work = partial(_account_for_shard, stage=stage, scratch=self._scratch)
+        return self._workers.map(work, shards)
+
+    def _shards(self, source: Source, size: int) -> list[Shard]:
+        extents: list[range] = []
+        if source.size > size:
+            with open_source(source, self._request) as (reader, _):
+                extents = reader.extents(size)
+        ends_a_row = partial(_ends_a_row, source=source, request=self._request)
+        are_clean_cuts = list(self._workers.map(ends_a_row, extents[:-1]))
+        if not extents or not all(are_clean_cuts):  # A cut may fall inside a quoted field.
+            return [Shard(source, None, opens_file=True, size=source.size)]
+        size = source.size // len(extents)
+        return [Shard(source, each, opens_file=each == extents[0], size=size) for each in extents]
+
+    def account_for(self, blocks: Iterator[PendingBlock], stage: Stage) -> Iterator[Ledger]:
+        blocks = stage.cut_by_cost(blocks)
+        if stage.is_expensive or not self._scratch:  # Workers cannot read these for themselves.
+            blocks = (each.with_block(each.read().detached()) for each in blocks)
+        work = partial(_account_for_block, stage=stage, scratch=self._scratch)
+        return self._workers.map(work, blocks)
+
+    def store(self, ordering: Ordering) -> Store:
+        scratch = self._scratch
+        if not scratch:
+            return self.local_store(ordering)
         # The budget is each worker thread's own, and runs reach the client already spilled.
-        memory, rows = budget.memory * self._workers.count, budget.chunk_rows * _CHUNKS_A_PART
-        return Store(
-            ordering,
-            budget._replace(memory=memory, chunk_rows=rows),
-            self._workers,
-            lambda: scratch,
+        budget = self._budget._replace(
+            memory=self._budget.memory * self._workers.count,
+            chunk_rows=self._budget.chunk_rows * _CHUNK_SCALE,
         )
+        return Store(ordering, budget, self._workers, lambda: scratch)
+
+    def local_store(self, ordering: Ordering) -> Store:
+        return self._client.store(ordering)
 
     def write(
-        self, parts: Iterator[Part], open_table: Callable[[Path], TableWriter], path: Path
+        self, chunks: Iterator[ResultChunk], open_table: Callable[[Path], TableWriter], path: Path
     ) -> Generator[int]:
         assert self._scratch
         write = partial(_write_part, open_table=open_table, scratch=self._scratch, folder=path)
-        yield from self._workers.map(write, enumerate(parts))
-
-
-def _account_for_piece(piece: PendingBlock, job: Job, scratch: Path | None) -> Ledger:
-    return _account(iter([piece]), job, job.operation, scratch)
-
-
-def _shards(source: Source, request: Request, size: int, workers: Workers) -> list[Shard]:
-    extents: list[range] = []
-    if source.size > size:
-        with open_source(source, request) as (reader, _):
-            extents = reader.extents(size)
-    if not all(
-        list(workers.map(partial(_ends_a_row, source=source, request=request), extents[:-1]))
-    ):
-        extents = []  # A cut fell inside a quoted field, so one worker reads it all.
-    shards = [
-        Shard(source, each, each == extents[0], source.size // len(extents)) for each in extents
-    ]
-    return shards or [Shard(source, None, True, source.size)]
+        yield from self._workers.map(write, enumerate(chunks))
 
 
 def _ends_a_row(extent: range, source: Source, request: Request) -> bool:
@@ -101,22 +115,24 @@ def _ends_a_row(extent: range, source: Source, request: Request) -> bool:
         return reader.ends_a_row(extent)
 
 
-def _account_for_shard(shard: Shard, job: Job, scratch: Path | None) -> Ledger:
-    pieces = read_blocks(shard.source, job.request, shard.extent, shard.opens_file)
-    ordering = BY_BUCKET if job.named.by else job.operation
-    total = _account(pieces, job, ordering, scratch)
-    total.size = shard.size
-    return total
+def _account_for_block(block: PendingBlock, stage: Stage, scratch: Path | None) -> Ledger:
+    return _one_ledger(iter([block]), stage, scratch)
 
 
-def _account(
-    pieces: Iterator[PendingBlock], job: Job, ordering: Ordering, scratch: Path | None
-) -> Ledger:
-    """Do for some pieces what the threads do for a whole input, and spill all of their rows."""
-    alone, budget = Threads(1), job.budget if scratch else Budget()
-    store = Store(ordering, budget, alone, lambda: scratch or Path())
-    for total in running_total(accounts(pieces, job, alone), job, store):
-        if total.fatal or (total.bad and job.errors == "raise"):
+def _account_for_shard(shard: Shard, stage: Stage, scratch: Path | None) -> Ledger:
+    blocks = read_blocks(shard.source, stage.job.request, shard.extent, shard.opens_file)
+    ledger = _one_ledger(blocks, stage, scratch)
+    ledger.size = shard.size
+    return ledger
+
+
+def _one_ledger(blocks: Iterator[PendingBlock], stage: Stage, scratch: Path | None) -> Ledger:
+    """On a worker: put some blocks through the stage, and spill all of the rows that it keeps."""
+    alone = Threads(1)
+    budget = stage.job.budget if scratch else Budget()
+    store = Store(stage.ordering, budget, alone, lambda: scratch or Path())
+    for total in stage.running_total(stage.ledgers(blocks, alone), store):
+        if total.fatal or (total.bad and stage.job.errors == "raise"):
             return total
     if scratch:
         store.spill()
@@ -125,14 +141,15 @@ def _account(
 
 
 def _write_part(
-    numbered: tuple[int, Part],
+    numbered: tuple[int, ResultChunk],
     open_table: Callable[[Path], TableWriter],
     scratch: Path,
     folder: Path,
 ) -> int:
-    """A task may run twice, so a part has a fixed name, and takes it by an atomic rename."""
-    number, part = numbered
-    table, temporary = part.table(), scratch / f"{os.urandom(12).hex()}.tmp"
+    """A task may run twice, so a part file has a fixed name, and takes it by an atomic rename."""
+    number, chunk = numbered
+    table = chunk.table()
+    temporary = scratch / f"{os.urandom(12).hex()}.tmp"
     with open_table(temporary) as writer:
         writer.write(table)
     temporary.replace(folder / PART_NAME.format(number))

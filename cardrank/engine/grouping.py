@@ -1,124 +1,151 @@
-"""Rows that belong together: bringing them together, and making deals of seats."""
+"""Bringing together the rows that belong together. No other part of the engine knows of groups.
 
+The seats of a hand history come in whole deals already. Rows with a `--by` key may lie anywhere, so
+they wait in a store, in the order of a hash of their key, and come back as blocks of whole groups.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
-from cardrank.columnar.batches import Batch, take_rows
-from cardrank.columnar.ordering import places_among_equals
-from cardrank.engine.store import Chunk
-from cardrank.errors import Faults
-from cardrank.reading.blocks import BidFault, Block
-from cardrank.rules.cards import NO_CARD, UNKNOWN, Ints
-from cardrank.rules.deals import no_cards
-from cardrank.rules.games import MOST_SEATS
+from cardrank.columnar import arrow
+from cardrank.columnar.ordering import stable_order
+from cardrank.columnar.schema import Schema
+from cardrank.engine.executor import Executor
+from cardrank.engine.job import Job
+from cardrank.engine.ledger import Ledger
+from cardrank.engine.origins import Origins, bad_rows_of
+from cardrank.engine.stages import MIXED_INPUT, Stage
+from cardrank.engine.store import ByColumn, Chunk, SortedRun
+from cardrank.errors import BidFault, Faults, HandError
+from cardrank.reading.blocks import Block
+from cardrank.reading.keys import buckets
+from cardrank.reading.sources import PendingBlock
 
-_SHARED = {"board": "boards", "dead": "dead cards", "on_board": "streets"}
+_BY_BUCKET, _BY_ROW = ByColumn("bucket"), ByColumn("row")
 
 
-def waiting_rows(block: Block, file: str | None) -> Batch:
-    """A block as a batch, with all that it takes to report a row later."""
-    import pyarrow as pa
+class HistoryStage(Stage):
+    """Evaluates blocks of hand histories, whose reader has grouped the seats into deals."""
 
-    from cardrank.columnar import arrow
+    def read(self, pending: PendingBlock) -> Block:
+        block = pending.read()
+        if pending.is_history or block.fatal:
+            return block
+        if block.batch.length:
+            raise HandError(f"{pending.file}: {MIXED_INPUT}")
+        return block._replace(batch=block.batch.adding(group=np.arange(0)))
 
-    rows = np.arange(block.batch.length)
-    files = pa.DictionaryArray.from_arrays(
-        arrow.from_numpy(np.zeros_like(rows, np.int32)), arrow.from_strings([file or ""])
+
+class WaitingStage(Stage):
+    """Only stores rows: those of one key can be judged when all of them have been read."""
+
+    def __init__(self, job: Job) -> None:
+        super().__init__(job)
+        self.ordering = _BY_BUCKET
+        self.is_expensive = False
+
+    def read(self, pending: PendingBlock) -> Block:
+        return pending.read()
+
+    def work_on(self, block: Block, ledger: Ledger) -> None:
+        rows = np.arange(block.batch.length)
+        keys = (
+            block.batch["key"] if len(rows) else arrow.from_strings([])
+        )  # An empty file has none.
+        waiting = block.batch.adding(
+            **Origins.in_block(block, rows, ledger.file, _reasons(block)).as_batch(),
+            key=keys,
+            bucket=buckets(keys),
+            is_bid_fault=_are_bid_faults(block),
+        )
+        ledger.keep(_BY_BUCKET.sort(waiting))
+        if block.faults and self.job.errors == "raise":
+            ledger.bad = [bad_rows_of(block, block.faults, ledger.file, self.job.wording)[1]]
+
+    def merge(self, earlier: Any, later: Any) -> None:
+        return None
+
+
+def regrouped(
+    stage: Stage, executor: Executor, watch: Callable[[Ledger], None]
+) -> Iterator[Ledger]:
+    """Read all rows, and then put them through the stage in blocks of whole groups."""
+    waiting_stage = WaitingStage(stage.job)
+    waiting = executor.store(_BY_BUCKET)
+    for read in waiting_stage.running_total(executor.read(waiting_stage), waiting):
+        if read.bad:
+            yield read
+            return
+        watch(read)
+    blocks = (
+        PendingBlock(
+            None, partial(_whole_groups, chunk), read.size * chunk.length // max(read.rows, 1)
+        )
+        for chunk in waiting.chunks(read.schema)
     )
-    batch = block.batch.adding(
-        row=rows + 1, line=block.lines_of(rows), file=files, text=block.texts(rows).cast("string")
-    )
+    ledgers = executor.account_for(blocks, stage)
+    first = next(ledgers)
+    first.notes = read.notes | first.notes
+    if stage.job.errors == "raise":
+        yield first
+        yield from ledgers
+    else:
+        yield from _with_bad_rows_last(chain([first], ledgers), executor)
+
+
+def _with_bad_rows_last(ledgers: Iterator[Ledger], executor: Executor) -> Iterator[Ledger]:
+    """Hold the bad rows back, so that they can be reported in the order of the input."""
+    store, schema = executor.local_store(_BY_ROW), Schema.of()
+    for ledger in ledgers:
+        batches = [bad.as_batch() for bad in ledger.bad]
+        store.add(SortedRun(batch, batch.length, batch.nbytes) for batch in batches)
+        schema = schema.merged(Schema.of(*batches))
+        ledger.bad = []
+        yield ledger
+    for chunk in store.chunks(schema) if store.runs else ():
+        report = Ledger()
+        report.is_numbered = True
+        report.bad = [Origins.in_batch(chunk.gather())]
+        yield report
+
+
+def _reasons(block: Block) -> Any:
+    """Why each row could not be read, or null."""
     if not block.faults:
-        return batch
-    reasons = [block.faults.get(row, "") for row in rows.tolist()]
-    is_lesser = np.array([isinstance(reason, BidFault) for reason in reasons])
-    return batch.adding(fault=arrow.from_strings(reasons), is_lesser=is_lesser)
+        return pa.nulls(block.batch.length, pa.string())
+    return arrow.texts_or_nulls([block.faults.get(row) for row in range(block.batch.length)])
 
 
-def whole_groups(chunk: Chunk) -> Block:
-    """The way back, for a chunk that has all the rows of each of its keys. They get a `group`."""
-    from cardrank.columnar import arrow
+def _are_bid_faults(block: Block) -> Any:
+    """A fault's kind is its class, which a store would lose."""
+    is_bid_fault = np.zeros(block.batch.length, np.bool_)
+    is_bid_fault[[row for row, why in block.faults.items() if isinstance(why, BidFault)]] = True
+    return is_bid_fault
 
-    batch, faults = chunk.gather(), Faults()
-    if "fault" in batch and "is_lesser" in batch:
-        reasons = zip(batch["fault"].to_pylist(), batch["is_lesser"].tolist(), strict=True)
-        faults = {
-            row: BidFault(why) if is_lesser else why
-            for row, (why, is_lesser) in enumerate(reasons)
-            if why
-        }
-    texts, groups = batch["text"], arrow.to_numpy(batch["key"].dictionary_encode().indices)
-    rest = batch.adding(
-        group=groups, **dict.fromkeys(["key", "bucket", "text", "line", "fault", "is_lesser"])
+
+def _whole_groups(chunk: Chunk) -> Block:
+    """A block of waiting rows, in which those of each key stand together and have one `group`."""
+    waiting = chunk.gather()
+    groups = arrow.to_numpy(waiting["key"].dictionary_encode().indices)
+    order = stable_order(groups)
+    texts = waiting["text"]  # Few are ever wanted, so they stay in their old order.
+    rows = waiting.adding(group=groups, key=None, bucket=None, text=None).take(order)
+
+    faults = Faults()
+    for row in np.flatnonzero(arrow.is_valid(rows["reason"])).tolist():
+        kind = BidFault if rows["is_bid_fault"][row] else str
+        faults[row] = kind(rows["reason"][row].as_py())
+    return Block(
+        rows.adding(is_bid_fault=None, **dict.fromkeys(Origins._fields)),
+        faults,
+        texts=lambda some: texts.take(arrow.from_numpy(order[some])),
+        lines=rows["line"],
+        line_count=0,
+        files=rows["file"],
+        rows=rows["row"],
     )
-    return Block(rest, faults, lambda rows: texts.take(arrow.from_numpy(rows)), batch["line"], 0)
-
-
-class Seats:
-    """Rows that are a seat each, and the deals that their groups make."""
-
-    def __init__(self, rows: Batch) -> None:
-        self._rows, self._group = rows, rows["group"].astype(np.intp)
-        place = places_among_equals(self._group) - 1
-        self._seat = np.minimum(rows.get("seat", place), MOST_SEATS - 1)
-        firsts = np.empty(self._group.max(initial=-1) + 1, np.intp)
-        firsts[self._group[place == 0]] = np.flatnonzero(place == 0)
-
-        cards = rows["hands"][:, 0].T.copy()
-        cards[0, cards[0] == NO_CARD] = UNKNOWN  # A seat with no cards was still in the deal.
-        hands = no_cards(len(firsts), self._seat.max(initial=0) + 1, len(cards))
-        hands[self._group, self._seat] = cards.T
-        shared = Batch({name: rows[name] for name in ("group", *_SHARED) if name in rows})
-        self.deals = shared.take(firsts).adding(hands=hands, ranges=self._ranges(len(firsts)))
-
-        self.faults = dict.fromkeys(
-            self._group[place == MOST_SEATS].tolist(), f"more than {MOST_SEATS} rows have its key"
-        )
-        for name in _SHARED.keys() & rows.keys():
-            ours, first = rows[name], take_rows(self.deals[name], self._group)
-            odd = np.flatnonzero((ours != first).any(axis=1) if ours.ndim > 1 else ours != first)
-            if ours.ndim > 1:  # The same cards in another order agree.
-                odd = odd[(np.sort(ours[odd]) != np.sort(first[odd])).any(axis=1)]
-            self.faults |= dict.fromkeys(
-                self._group[odd].tolist(), f"the {_SHARED[name]} of its deal differ"
-            )
-
-    def _ranges(self, deals: int) -> Any:
-        if "ranges" not in self._rows:
-            return None
-        from cardrank.columnar.arrow import from_strings
-
-        found: list[list[str]] = [[] for _ in range(deals)]
-        for group, text in zip(self._group.tolist(), self._rows["ranges"].to_pylist(), strict=True):
-            found[group] += [text] if text else []
-        return from_strings(map("|".join, found))
-
-    def spread_faults(self, of_rows: Faults, of_deals: Faults) -> tuple[Faults, Ints]:
-        """One bad row makes its whole deal bad. Gives the faults by row, and the good deals."""
-        by_deal = of_deals | self.faults
-        by_deal |= {
-            int(self._group[row]): f"another seat of its deal is bad: {why}"
-            for row, why in of_rows.items()
-        }
-        is_bad = np.zeros(self.deals.length, np.bool_)
-        is_bad[list(by_deal)] = True
-        bad = np.flatnonzero(is_bad[self._group])
-        faults = dict(
-            zip(bad.tolist(), map(by_deal.__getitem__, self._group[bad].tolist()), strict=True)
-        )
-        return faults | of_rows, np.flatnonzero(~is_bad)
-
-    def spread(self, evaluated: Batch) -> Batch:
-        """The rows of these deals, each with its own seat's part of what was found."""
-        deal_of = np.full(self.deals.length, -1)
-        deal_of[evaluated["group"]] = np.arange(evaluated.length)
-        kept = np.flatnonzero(deal_of[self._group] >= 0)
-        rows = self._rows if len(kept) == self._rows.length else self._rows.take(kept)
-        deal, seat = deal_of[self._group[kept]], self._seat[kept]
-        found = {
-            name: each[deal, seat, None]
-            for name, each in evaluated.items()
-            if name not in self.deals and each.ndim == 2
-        }
-        return rows.adding(board=take_rows(evaluated["board"], deal), **found)

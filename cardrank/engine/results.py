@@ -1,107 +1,106 @@
-"""A finished batch as an Arrow table, the same for a file as for a DataFrame."""
+"""The second pass: from stored rows to Arrow tables, the same for a file as for a DataFrame."""
 
-from collections.abc import Hashable, Iterable, Sequence
-from itertools import groupby
-from typing import Any
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import accumulate
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from cardrank.columnar import arrow
 from cardrank.columnar.batches import Batch
-from cardrank.engine.ledger import Job, as_bad_rows
-from cardrank.operations.operation import Field
-from cardrank.rules.games import Game
-from cardrank.writing.lines import spell_seats
+from cardrank.columnar.schema import Schema
+from cardrank.engine.driver import Scan
+from cardrank.engine.job import Job
+from cardrank.engine.origins import Origins, split_bad
+from cardrank.engine.result_columns import ResultColumns
+from cardrank.engine.store import Chunk
+from cardrank.operations.operation import Operation
+from cardrank.rules.cards import Ints
 
 
-def result_table(finished: Batch, bad: Batch | None, job: Job, in_place: bool = False) -> pa.Table:
-    """Rows that were coerced come last, unless they are to be `in_place` among the others."""
-    operation, coerces = job.operation, job.errors == "coerce"
-    table = our_table(finished, operation.fields, operation.shape.game, coerces)
-    others = finished.get("others")
-    if coerces:
-        table = table.append_column("error", pa.nulls(len(table), pa.string()))
-    if bad is not None:
-        errors = (str(each) if each.file else each.reason for each in as_bad_rows(bad))
-        known = {"row": arrow.from_numpy(bad["row"]), "error": arrow.from_strings(errors)}
-        nulls = pa.nulls(bad.length, pa.int64())
-        columns = [known.get(name, table[name].take(nulls)) for name in table.column_names]
-        table = pa.concat_tables([table, pa.Table.from_arrays(columns, schema=table.schema)])
-        others = None if others is None else pa.concat_arrays([others, bad["others"]])
-    if others is not None:
-        fields = map(
-            pa.field,
-            free_names(others.type.names, table.column_names),
-            (each.type for each in others.type),
+class ResultLayout:
+    """The one schema of a job's result, settled when all rows have been read.
+
+    It has the operation's columns, then `error` if bad rows are kept, then the input's other ones.
+    """
+
+    def __init__(self, job: Job, rows: Schema, tally: Any) -> None:
+        operation = job.operation
+        self._keeps_bad_rows = job.errors == "coerce"
+        self.ours = ResultColumns(
+            operation.fields(rows),
+            operation.shape.game,
+            seats=operation.seats(tally),
+            all_nullable=self._keeps_bad_rows,
         )
-        table = pa.Table.from_arrays(
-            [*table.columns, *others.flatten()], schema=pa.schema([*table.schema, *fields])
-        )
-    if bad is not None and in_place:
-        order = np.argsort(np.append(*map(operation.position, (finished, bad))), kind="stable")
-        table = table.take(arrow.from_numpy(order))
-    return table
+        fields = list(self.ours.schema)
+        if self._keeps_bad_rows:
+            fields.append(pa.field("error", pa.string()))
+        others = list(rows.other_columns)
+        names = free_names([each.name for each in others], (field.name for field in fields))
+        fields += [pa.field(name, each.type) for name, each in zip(names, others, strict=True)]
+        self.schema = pa.schema(fields)
+
+    def table(self, finished: Batch, bad: Batch | None) -> pa.Table:
+        """The good rows, then any bad ones, which have only `row`, `error` and other columns."""
+        columns = self.ours.arrays(finished)
+        no_errors = [pa.nulls(finished.length, pa.string())] if self._keeps_bad_rows else []
+        table = self._with_other_columns([*columns, *no_errors], finished)
+        if bad is None:
+            return table
+        # Taking no row, where `pa.nulls` would make new ones, keeps a category's dictionary.
+        no_row = pa.nulls(bad.length, pa.int64())
+        blanks = [
+            arrow.from_numpy(bad["row"]) if name == "row" else column.take(no_row)
+            for name, column in zip(self.ours.schema.names, columns, strict=True)
+        ]
+        bad_rows = Origins.in_batch(bad).as_bad_rows()
+        errors = arrow.from_strings(str(each) if each.file else each.reason for each in bad_rows)
+        return pa.concat_tables([table, self._with_other_columns([*blanks, errors], bad)])
+
+    def _with_other_columns(self, columns: list[pa.Array], batch: Batch) -> pa.Table:
+        others = batch["others"].flatten() if len(columns) < len(self.schema) else []
+        return pa.Table.from_arrays([*columns, *others], schema=self.schema)
 
 
-def our_table(
-    finished: Batch, fields: Sequence[Field], game: Game, coerces: bool = False
-) -> pa.Table:
-    """Parquet is quicker to write where it need not record that each value is present."""
-    schema, columns = [], []
-    for name, field, seat in column_names(finished, fields):
-        values = finished[field.name]
-        columns.append(
-            _as_arrow(values if seat is None else values[:, seat : seat + 1], field, game)
-        )
-        if (given := finished.get(f"{field.name}_text")) is not None:
-            import pyarrow.compute as pc
+class ResultChunk(NamedTuple):
+    """All that any thread or worker needs to build one table of the result."""
 
-            columns[-1] = pc.coalesce(arrow.texts_or_nulls(given[:, seat or 0]), columns[-1])
-        nullable = coerces or field.by_seat or field.nullable or name == "board"
-        metadata = _polars_enum(field.labels) if field.kind == "category" else None
-        schema.append(pa.field(name, columns[-1].type, nullable, metadata))
-    return pa.Table.from_arrays(columns, schema=pa.schema(schema))
+    operation: Operation[Any]
+    layout: ResultLayout
+    chunk: Chunk
+    rank_offsets: Ints | None
+    rows_before: int
 
-
-def _polars_enum(labels: Sequence[str]) -> dict[str, str]:
-    """Polars compares a dictionary's values by spelling, unless this key gives it their order."""
-    return {"_PL_ENUM_VALUES2": "".join(f"{len(label)};{label}" for label in labels)}
+    def table(self) -> pa.Table:
+        good, bad = split_bad(self.chunk.gather())
+        finished = self.operation.finish(good, self.rank_offsets, self.rows_before)
+        table = self.layout.table(finished, bad)
+        if bad is None:
+            return table
+        positions = np.append(self.operation.position(good), self.operation.position(bad))
+        return table.take(arrow.from_numpy(np.argsort(positions, kind="stable")))
 
 
-def column_names(finished: Batch, fields: Sequence[Field]) -> list[tuple[str, Field, int | None]]:
-    """Each column's name, field and seat. The fields of one seat stand together."""
-    columns: list[tuple[str, Field, int | None]] = []
-    for by_seat, group in groupby(
-        (each for each in fields if each.name in finished), lambda each: each.by_seat
-    ):
-        these = list(group)
-        for seat in range(finished[these[0].name].shape[1]) if by_seat else [None]:
-            columns += [
-                (
-                    each.name if seat is None or "group" in finished else f"{each.name}_{seat + 1}",
-                    each,
-                    seat,
-                )
-                for each in these
-            ]
-    return columns
+def second_pass(scan: Scan) -> tuple[ResultLayout, Iterator[ResultChunk]]:
+    """The result's layout, and its chunks in order. Even an empty result has one chunk."""
+    operation, total, store = scan.job.operation, scan.total, scan.store
+    layout = ResultLayout(scan.job, total.schema, total.tally)
+    chunks = store.chunks(total.schema)
+
+    def tallies() -> Iterator[Any]:
+        yield from store.workers.map(partial(_tally, operation), chunks)
+
+    offsets = operation.rank_offsets(total.tally, tallies())
+    starts = accumulate((chunk.length for chunk in chunks), initial=0)
+    return layout, map(partial(ResultChunk, operation, layout), chunks, offsets, starts)
 
 
-def _as_arrow(values: Any, field: Field, game: Game) -> pa.Array:
-    if field.kind == "cards" and values.dtype == np.uint8:
-        return arrow.from_text_rows(
-            spell_seats(values if values.ndim == 3 else values[:, None], game)
-        )
-    values = values.reshape(len(values))
-    if field.kind in ("text", "cards"):  # Cards without suits may come ready spelled.
-        return arrow.from_text_rows(np.ascontiguousarray(values)[:, None].view(np.uint8))
-    if field.kind == "integer":
-        return arrow.from_numpy(values, values > 0 if field.nullable or field.by_seat else None)
-    if field.kind == "fraction":
-        return arrow.from_numpy(values, ~np.isnan(values))
-    indexes, labels = arrow.from_numpy(values, values >= 0), arrow.from_strings(field.labels)
-    return pa.DictionaryArray.from_arrays(indexes, labels, ordered=True, safe=False)
+def _tally(operation: Operation[Any], chunk: Chunk) -> Any:
+    good, _ = split_bad(chunk.gather())
+    return operation.tally(good)
 
 
 def free_names(names: Sequence[Hashable], taken: Iterable[str]) -> list[Hashable]:

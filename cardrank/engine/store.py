@@ -1,4 +1,8 @@
-"""Holds rows within a memory budget, and gives them back in order, a chunk at a time."""
+"""An external sort: it holds rows within a memory budget, and gives them back in order.
+
+Rows arrive as sorted runs. To read them back, keys are chosen that cut every run into slices, and
+the slices between two such keys make one chunk, which can be gathered and sorted on its own.
+"""
 
 import os
 from collections.abc import Callable, Iterable, Sequence
@@ -6,30 +10,31 @@ from functools import partial
 from itertools import groupby
 from math import ceil
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from cardrank.columnar.batches import Batch
 from cardrank.columnar.ordering import group_edges
+from cardrank.columnar.schema import Schema
 from cardrank.engine.threads import Workers
 from cardrank.errors import InputError, naming, option
 from cardrank.layout.requests import BLOCK_BYTES
 from cardrank.rules.cards import Ints
 
-_ROW_BITS = 40
-_COPIES = 6  # A row in the making: read, joined, sorted, spelled out and encoded.
+_ROW_BITS = 40  # Enough for any row number.
+_COPIES = 6  # A row in a chunk is read, joined, sorted, spelled out and encoded.
 _FEWEST_CHUNKS = 16  # So that one is written while the next is built.
-_MARKS_A_CHUNK = 256
-_FREE_COLUMNS, _BYTES_A_COLUMN = 256, 250_000
+_SAMPLES_A_CHUNK = 256
+_FREE_COLUMNS = 256
+_BYTES_A_COLUMN = 250_000
 _GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
 class Ordering(Protocol):
-    """The part of an `Operation` that a store needs."""
+    """The order of a store's rows. An `Operation` is one: see its members of the same names."""
 
-    @property
-    def can_split_ties(self) -> bool: ...
+    can_split_ties: bool
 
     def position(self, batch: Batch) -> Ints: ...
 
@@ -52,11 +57,8 @@ class ByColumn:
         return batch.sorted_by(self.position(batch))
 
 
-BY_BUCKET, BY_ROW = ByColumn("bucket"), ByColumn("row")
-
-
 class Budget(NamedTuple):
-    """A third of `memory` holds runs, and half is for the chunks being worked on."""
+    """The sizes that a job works in. A third of `memory` holds runs, and half is for chunks."""
 
     memory: float = float("inf")
     block_bytes: int = BLOCK_BYTES
@@ -64,7 +66,7 @@ class Budget(NamedTuple):
     chunk_rows: int = 1 << 17
 
     def require_room(self, columns: int) -> None:
-        """Each column has a cost in every chunk, which would swamp the rows of small ones."""
+        """Refuse too many other columns. Each costs memory in every chunk, however few its rows."""
         if columns > max(_FREE_COLUMNS, self.memory / _BYTES_A_COLUMN):
             enough = option("memory", f"{ceil(columns * _BYTES_A_COLUMN / 1e6)}MB")
             raise InputError(
@@ -72,55 +74,49 @@ class Budget(NamedTuple):
             )
 
 
-class Run(NamedTuple):
-    """Some rows in order, in memory or in a file."""
+class SortedRun(NamedTuple):
+    """Some rows in order, in memory or spilled to a file."""
 
     batch: Batch
-    """If they are in a file, this has their columns and no rows."""
+    """The rows or, if they are in a file, an empty batch with their columns."""
     length: int
-    size: int
+    nbytes: int
     path: Path | None = None
-    shift: tuple[int, int] = (0, 0)
-    """What its row and line numbers lack."""
+    row_offset: int = 0
+    """What to add to its row numbers, to make them count from the start of the input."""
+    line_offset: int = 0
+    """The same for the line numbers, which only bad rows and waiting rows carry."""
 
-    def shifted(self, rows: int, lines: int) -> "Run":
-        return self._replace(shift=(self.shift[0] + rows, self.shift[1] + lines))
+    def shifted(self, rows: int, lines: int) -> "SortedRun":
+        return self._replace(
+            row_offset=self.row_offset + rows, line_offset=self.line_offset + lines
+        )
 
     def load(self) -> Batch:
-        """Its rows, with their row and line numbers not yet shifted."""
+        """Its rows, with the offsets not yet added."""
         return self.batch.unspilled(self.path) if self.path else self.batch
-
-    def read(self, rows: slice | Ints = slice(None), with_others: bool = True) -> Batch:
-        batch = self.load()
-        batch = (batch if with_others else batch.adding(others=None)).take(rows)
-        shifts = {
-            name: by for name, by in zip(("row", "line"), self.shift, strict=True) if name in batch
-        }
-        return batch.adding(**{name: batch[name] + np.int64(by) for name, by in shifts.items()})
 
 
 class Chunk(NamedTuple):
     """Consecutive rows of the final order, as slices of runs."""
 
-    slices: list[tuple[Run, slice]]
+    slices: list[tuple[SortedRun, slice]]
     ordering: Ordering
-    types: dict[str, Any]
-
-    @classmethod
-    def of_nothing(cls, columns: Batch, ordering: Ordering, types: dict[str, Any]) -> "Chunk":
-        return cls([(Run(columns, 0, 0), slice(0, 0))], ordering, types)
+    schema: Schema
 
     @property
     def length(self) -> int:
         return sum(rows.stop - rows.start for _, rows in self.slices)
 
     def gather(self) -> Batch:
-        batch = Batch.concatenate([run.load().take(rows) for run, rows in self.slices], self.types)
-        lengths = [rows.stop - rows.start for _, rows in self.slices]
-        shifts = np.array([run.shift for run, _ in self.slices], np.int64).T
-        for name, by_slice in zip(("row", "line"), shifts, strict=True):
-            if name in batch:
-                batch[name] = batch[name] + by_slice.repeat(lengths)
+        """Its rows in order, with all the schema's columns and the input's own numbers."""
+        batch = self.schema.concatenate([run.load().take(rows) for run, rows in self.slices])
+        lengths = np.array([rows.stop - rows.start for _, rows in self.slices], np.intp)
+        row_offsets = np.array([run.row_offset for run, _ in self.slices], np.int64)
+        batch["row"] = batch["row"] + row_offsets.repeat(lengths)
+        if self.schema.has("line"):
+            line_offsets = np.array([run.line_offset for run, _ in self.slices], np.int64)
+            batch["line"] = batch["line"] + line_offsets.repeat(lengths)
         return self.ordering.sort(batch)
 
 
@@ -129,83 +125,109 @@ class Store:
         self, ordering: Ordering, budget: Budget, workers: Workers, folder: Callable[[], Path]
     ) -> None:
         """`folder` is asked for only if there is something to spill."""
-        self._ordering, self._budget, self.workers, self._folder = ordering, budget, workers, folder
-        self.runs: list[Run] = []
-        self._held = 0
+        self._ordering = ordering
+        self._budget = budget
+        self._folder = folder
+        self._bytes_in_memory = 0
+        self.workers = workers
+        self.runs: list[SortedRun] = []
 
-    def add(self, runs: Iterable[Run]) -> None:
+    def add(self, runs: Iterable[SortedRun]) -> None:
         for run in runs:
             self.runs.append(run)
-            self._held += 0 if run.path else run.size
-        if self._held > self._budget.memory / 3:
+            self._bytes_in_memory += 0 if run.path else run.nbytes
+        if self._bytes_in_memory > self._budget.memory / 3:
             self.spill()
 
     def spill(self) -> None:
         """Merge the runs in memory as they go to disk, so that few runs overlap."""
-        held = [run for run in self.runs if not run.path]
-        self.runs, self._held = [run for run in self.runs if run.path], 0
+        in_memory = [run for run in self.runs if run.length and not run.path]
+        self.runs = [run for run in self.runs if run.path]
+        self._bytes_in_memory = 0
         # Runs whose other columns differ stay apart: only the end will tell what type holds both.
-        for _, alike in groupby(held, lambda run: run.batch.types().get("others")):
-            chunks = self._chunks(list(alike), {})
+        for _, alike in groupby(in_memory, lambda run: Schema.of(run.batch).other_columns):
+            runs = list(alike)
+            chunks = self._chunks(runs, Schema.of(*(run.batch for run in runs)))
             self.runs += self.workers.map(partial(_spilled, folder=self._folder()), chunks)
 
-    def chunks(self, types: dict[str, Any]) -> list[Chunk]:
-        return self._chunks(self.runs, types)
+    def chunks(self, schema: Schema) -> list[Chunk]:
+        """All rows, in chunks that fit the budget. With no rows, there is one empty chunk."""
+        runs = [run for run in self.runs if run.length]
+        return self._chunks(runs, schema) if runs else [Chunk([], self._ordering, schema)]
 
-    def _chunks(self, runs: Sequence[Run], types: dict[str, Any]) -> list[Chunk]:
-        runs = [run for run in runs if run.length]
-        if not runs:
-            return []
+    def whole(self, schema: Schema) -> Chunk:
+        """All rows as one chunk, whatever the budget."""
+        return Chunk([(run, slice(0, run.length)) for run in self.runs], self._ordering, schema)
+
+    def _chunks(self, runs: Sequence[SortedRun], schema: Schema) -> list[Chunk]:
         cuts = self._cuts(runs)
-        chunks = [Chunk([], self._ordering, types) for _ in range(len(cuts) + 1)]
+        chunks = [Chunk([], self._ordering, schema) for _ in range(len(cuts) + 1)]
         located = self.workers.map(partial(_locate, ordering=self._ordering, cuts=cuts), runs)
         for run, edges in zip(runs, located, strict=True):
             for at in np.flatnonzero(np.diff(edges)).tolist():
                 chunks[at].slices.append((run, slice(*edges[at : at + 2].tolist())))
         return [chunk for chunk in chunks if chunk.slices]
 
-    def _cuts(self, runs: Sequence[Run]) -> Ints:
+    def _cuts(self, runs: Sequence[SortedRun]) -> Ints:
         """Keys that part the rows into chunks of about the right size, judged from a sample."""
-        budget, total = self._budget, sum(run.length for run in runs)
-        most_bytes = budget.memory / 2 / (self.workers.count + 2) / _COPIES
-        most_bytes = max(most_bytes, budget.least_chunk_bytes)
-        most_rows = np.clip(total / _FEWEST_CHUNKS, budget.chunk_rows / 2, budget.chunk_rows)
-        rooms = [min(most_rows, most_bytes * run.length / run.size) for run in runs]
-        steps = [max(int(room / _MARKS_A_CHUNK), 1) for room in rooms]
+        rows_in_a_chunk = self._rows_in_a_chunk(runs)
+        steps = [max(int(rows / _SAMPLES_A_CHUNK), 1) for rows in rows_in_a_chunk]
         # Each run is sampled from another start, or short runs would give only their least keys.
         starts = [int(at * _GOLDEN_RATIO % 1 * step) for at, step in enumerate(steps)]
         samples = [
             (run, slice(start, None, step))
             for run, start, step in zip(runs, starts, steps, strict=True)
         ]
-        marks = list(self.workers.map(partial(_marks, ordering=self._ordering), samples))
-        shares = np.repeat(np.divide(steps, rooms), list(map(len, marks)))
-        order = np.argsort(keys := np.concatenate(marks))
-        filled = np.cumsum(shares[order]).astype(np.int64)
-        return keys[order][1:][filled[1:] > filled[:-1]]
+        keys_by_run = list(self.workers.map(partial(_keys, ordering=self._ordering), samples))
+
+        # A sampled key stands for `step` rows, and so for that share of a chunk.
+        shares = np.repeat(np.divide(steps, rows_in_a_chunk), list(map(len, keys_by_run)))
+        keys = np.concatenate(keys_by_run)
+        order = np.argsort(keys)
+        chunks_filled = np.cumsum(shares[order]).astype(np.int64)
+        starts_a_chunk = chunks_filled[1:] > chunks_filled[:-1]
+        return keys[order][1:][starts_a_chunk]
+
+    def _rows_in_a_chunk(self, runs: Sequence[SortedRun]) -> list[float]:
+        """For each run, how many rows of its width would fill a chunk."""
+        budget = self._budget
+        chunks_in_hand = self.workers.count + 2
+        most_bytes = max(budget.memory / 2 / chunks_in_hand / _COPIES, budget.least_chunk_bytes)
+        even_share = sum(run.length for run in runs) / _FEWEST_CHUNKS
+        most_rows = np.clip(even_share, budget.chunk_rows / 2, budget.chunk_rows)
+        return [min(most_rows, most_bytes * run.length / run.nbytes) for run in runs]
 
 
-def _marks(sample: tuple[Run, slice | Ints], ordering: Ordering) -> Ints:
-    """Keys to cut by. With its row in each, one hand a billion times over is cut evenly too."""
+def _keys(sample: tuple[SortedRun, slice | Ints], ordering: Ordering) -> Ints:
+    """The keys to cut by, for some rows of a run.
+
+    Where ties may be split, the row number is a key's low bits. One hand a billion times over is
+    then cut as evenly as any other input.
+    """
     run, rows = sample
-    batch = run.read(rows, with_others=False)
+    batch = run.load().adding(others=None).take(rows)
+    batch["row"] = batch["row"] + np.int64(run.row_offset)
     keys = ordering.position(batch).astype(np.int64)
     return keys << _ROW_BITS | batch["row"] if ordering.can_split_ties else keys
 
 
-def _locate(run: Run, ordering: Ordering, cuts: Ints) -> Ints:
-    """How many of a run's rows come before each cut. A sample narrows down where to look."""
-    step = max(run.length // (_MARKS_A_CHUNK * 4), 1)
-    starts = np.searchsorted(_marks((run, slice(step - 1, None, step)), ordering), cuts) * step
-    near = np.minimum(
-        starts[group_edges(starts)[:-1], None] + np.arange(step), run.length - 1
-    ).ravel()
-    found = np.searchsorted(_marks((run, near), ordering), cuts)
+def _locate(run: SortedRun, ordering: Ordering, cuts: Ints) -> Ints:
+    """The edges of a run's slices: 0, the number of its rows before each cut, and its length.
+
+    A sample narrows down where to look, so that most of a spilled run stays unread.
+    """
+    step = max(run.length // (_SAMPLES_A_CHUNK * 4), 1)
+    sampled_keys = _keys((run, slice(step - 1, None, step)), ordering)
+    starts = np.searchsorted(sampled_keys, cuts) * step
+    distinct_starts = starts[group_edges(starts)[:-1]]
+    near = np.minimum(distinct_starts[:, None] + np.arange(step), run.length - 1).ravel()
+    found = np.searchsorted(_keys((run, near), ordering), cuts)
     return np.concatenate([[0], np.append(near, run.length)[found], [run.length]])
 
 
-def _spilled(chunk: Chunk, folder: Path) -> Run:
-    batch, path = chunk.gather(), folder / os.urandom(12).hex()  # A task may run twice.
+def _spilled(chunk: Chunk, folder: Path) -> SortedRun:
+    batch = chunk.gather()
+    path = folder / os.urandom(12).hex()  # The name is new each time, as a task may run twice.
     with naming(folder):
         batch.spill(path)
-    return Run(batch.take(np.arange(0)), batch.length, batch.size, path)
+    return SortedRun(batch.take(np.arange(0)), batch.length, batch.nbytes, path)

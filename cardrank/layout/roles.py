@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from cardrank.errors import Notes, option, printable
+from cardrank.errors import Notes, UnusedCardsNote, option, printable
 from cardrank.layout.names import (
     BID,
     BOARD,
@@ -103,6 +103,10 @@ def find_roles(sample: Sample) -> Roles:
 
 def notes_on(roles: Roles, sample: Sample) -> Notes:
     """What the roles assume, and the cards that they leave out."""
+
+    def about_the_file(note: str) -> str:
+        return printable(f"{sample.file}: {note}" if sample.file else note)
+
     named, notes = sample.request.named, []
     if roles.uci and named.notation == "auto":
         notes.append(
@@ -122,10 +126,12 @@ def notes_on(roles: Roles, sample: Sample) -> Notes:
             "the column street is not used, as only a hand history's says what the board was"
         )
     all_named = named.hand and (named.board or not sample.request.game.has_board)
+    unused = []
     for column in [] if all_named or roles.is_result else roles.others(len(sample.names)):
         if column not in roles.by and sample.looks_like_cards(column):
-            notes.append(f"the column {sample.listed([column])} looks like cards, and is not used")
-    return {printable(f"{sample.file}: {note}" if sample.file else note): 0 for note in notes}
+            note = f"the column {sample.listed([column])} looks like cards, and is not used"
+            unused.append(UnusedCardsNote(about_the_file(note)))
+    return dict.fromkeys([*map(about_the_file, notes), *unused], 0)
 
 
 def _require_no_codes(sample: Sample, hand: Columns) -> None:

@@ -1,8 +1,8 @@
 """Equity: what is each seat's mean share of the pot, over all the cards still to come?"""
 
 import os
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
@@ -10,7 +10,8 @@ import numpy as np
 
 from cardrank.columnar.batches import Batch
 from cardrank.columnar.ordering import stable_order
-from cardrank.errors import Faults, Notes, UsageError, option, shortened
+from cardrank.columnar.schema import Schema
+from cardrank.errors import Faults, Notes, UsageError, option, require_whole_number, shortened
 from cardrank.factorize import factorize_rows
 from cardrank.operations.hand_columns import HandColumns
 from cardrank.operations.odds.every_deal import showdown_work
@@ -18,12 +19,11 @@ from cardrank.operations.odds.exactly import count_exactly, exact_work
 from cardrank.operations.odds.holdings import Holding, Ranged, holding
 from cardrank.operations.odds.sampling import can_be_sampled, estimate
 from cardrank.operations.odds.spots import WHOLES, Spots
-from cardrank.operations.operation import BOARD, ROW, Field, Operation
+from cardrank.operations.operation import ROW, Field, Operation
 from cardrank.operations.ranking import exact_dot
-from cardrank.operations.showdown import with_seats
 from cardrank.operations.summaries import Summary
-from cardrank.rules.cards import NO_CARD, RANGE, Ints
-from cardrank.rules.deals import all_cards, count_cards, no_cards
+from cardrank.rules.cards import NO_CARD, RANGE, Cards, Ints
+from cardrank.rules.deals import all_cards, count_cards
 from cardrank.rules.legality import Shape, deck_faults, find_faults
 from cardrank.rules.seating import Unreadable
 
@@ -53,64 +53,48 @@ class EquitySummary(Summary):
 
 class ShareTally(NamedTuple):
     spots: int
-    sampled: int
     shares: list[int]
 
 
-@dataclass(frozen=True)
 class Equity(Operation[ShareTally]):
-    hand_columns: HandColumns
-    seat_size: int | None = None
-    samples: int | None = None
-    seed: int | None = None
-    _job: bytes = field(default_factory=lambda: os.urandom(8), compare=False)
+    is_expensive = True
 
-    def __post_init__(self) -> None:
-        if not self.hand_columns.game.suited:
-            raise UsageError(
-                f"equity needs a deck with suits, which {self.hand_columns.game.name} lacks"
-            )
-        if self.samples is not None and not (
-            isinstance(self.samples, int | np.integer) and 2 <= self.samples <= MOST_SAMPLES
-        ):
-            raise UsageError(f"{option('samples')} is a whole number from 2 to {MOST_SAMPLES:,}")
-        if not isinstance(self.seed or 0, int | np.integer) or (self.seed or 0) < 0:
-            raise UsageError(f"{option('seed')} is a whole number from 0 up")
-
-    @property
-    def shape(self) -> Shape:
-        return self.hand_columns.require_street(
-            Shape.of_deal(self.hand_columns.game, self.seat_size).with_cards_to_come()
+    def __init__(
+        self,
+        hand_columns: HandColumns,
+        seat_size: int | None = None,
+        samples: int | None = None,
+        seed: int | None = None,
+    ) -> None:
+        game = hand_columns.game
+        if not game.suited:
+            raise UsageError(f"equity needs a deck of cards with suits, which {game.name} lacks")
+        self.hand_columns = hand_columns
+        self.samples = (
+            None if samples is None else require_whole_number("samples", samples, 2, MOST_SAMPLES)
         )
+        self.seed = require_whole_number("seed", seed or 0)
+        self.shape = hand_columns.require_street(
+            Shape.of_deal(game, seat_size).with_cards_to_come()
+        )
+        self._job = os.urandom(8)
 
-    @property
-    def fields(self) -> Sequence[Field]:
-        asked = [
-            each
-            for each in self.hand_columns.fields(True)
-            if each.name in ("best_five", "description")
-        ]
-        measures = [Field(name, "fraction", by_seat=True) for name in _MEASURES]
+    def fields(self, schema: Schema) -> list[Field]:
+        measures = _MEASURES if self.samples else _MEASURES[:3]
         return [
             ROW,
-            BOARD,
-            Field("dead", "cards", nullable=True),
+            *self.hand_columns.board_fields(),
+            *([Field("dead", "cards", nullable=True)] if schema.has("dead") else []),
             Field("hand", "cards", by_seat=True),
-            *asked,
-            *measures,
+            *self.hand_columns.optional_fields(by_seat=True),
+            *(Field(name, "fraction", by_seat=True) for name in measures),
         ]
 
-    @property
-    def metadata(self) -> dict[str, Any]:
-        return {
-            "ties": None,
-            "samples": self.samples and int(self.samples),
-            "seed": self.samples and int(self.seed or 0),
-        }
+    def seats(self, total: ShareTally) -> int:
+        return max(len(total.shares), 2)
 
-    @property
-    def is_expensive(self) -> bool:
-        return True
+    def metadata(self) -> dict[str, Any]:
+        return {"ties": None, "samples": self.samples, "seed": self.samples and self.seed}
 
     def cost(self, batch: Batch) -> Ints:
         cost = np.ones(batch.length, np.int64)
@@ -127,8 +111,8 @@ class Equity(Operation[ShareTally]):
 
     def check(self, batch: Batch) -> Faults:
         faults = find_faults(batch.deals, self.shape)
-        if "dead" in batch:
-            with_dead = deck_faults(all_cards(*batch.deals, batch["dead"]).T, self.shape.game)
+        if batch.dead.size:
+            with_dead = deck_faults(all_cards(*batch.deals, batch.dead).T, self.shape.game)
             faults = {
                 row: f"{why}, counting the dead cards" for row, why in with_dead.items()
             } | faults
@@ -162,7 +146,7 @@ class Equity(Operation[ShareTally]):
             )
 
     def evaluate(self, batch: Batch) -> Batch:
-        batch = self._as_it_stood(batch)
+        batch = batch.adding(board=self.board_in_play(batch))
         found = np.zeros((len(_MEASURES), batch["hands"].shape[1], batch.length))
         sampled = np.zeros(batch.length, np.bool_)
         for rows, seats, spots in self._spots(batch):
@@ -187,29 +171,23 @@ class Equity(Operation[ShareTally]):
             sampled=sampled, **{name: each.T for name, each in zip(names, found, strict=False)}
         )
 
-    def tally(self, batch: Batch) -> ShareTally:
-        seats = np.rint(batch["equity"].T[: batch.deals.seats_in_use()] * _WHOLE).astype(np.int64)
-        shares = [exact_dot(seat, np.ones_like(seat)) for seat in seats]
-        return ShareTally(batch.length, int(batch["sampled"].sum()), shares)
+    def tally(self, evaluated: Batch) -> ShareTally:
+        equities = evaluated["equity"].T[: evaluated.deals.seats_in_use()]
+        seats = np.rint(equities * _WHOLE).astype(np.int64)
+        return ShareTally(evaluated.length, [exact_dot(seat, np.ones_like(seat)) for seat in seats])
 
     def merge(self, earlier: ShareTally, later: ShareTally) -> ShareTally:
         shares = list(map(sum, zip_longest(earlier.shares, later.shares, fillvalue=0)))
-        return ShareTally(earlier.spots + later.spots, earlier.sampled + later.sampled, shares)
+        return ShareTally(earlier.spots + later.spots, shares)
 
-    def finish(self, batch: Batch, standing: ShareTally, rows_before: int) -> Batch:
-        batch = with_seats(batch, len(standing.shares), "hands", *_MEASURES)
+    def finish(self, batch: Batch, rank_offsets: Ints | None, rows_before: int) -> Batch:
         hands, sizes = batch["hands"], count_cards(batch["hands"])
-        measures = {
-            name: np.where(sizes > 0, batch[name], np.nan) for name in _MEASURES if name in batch
-        }
-        finished = batch.adding(
-            hand=hands, board=batch["board"] if self.shape.game.has_board else None, **measures
-        )
-        if "ranges" in batch:
+        names = _MEASURES if self.samples else _MEASURES[:3]
+        measures = {name: np.where(sizes > 0, batch[name], np.nan) for name in names}
+        finished = batch.adding(hand=hands, **measures)
+        if (is_range := hands[:, :, 0] == RANGE).any():
             finished["hand_text"] = texts = np.full(sizes.shape, None, object)
-            texts[hands[:, :, 0] == RANGE] = [
-                each for row in batch["ranges"].to_pylist() if row for each in row.split("|")
-            ]
+            texts[is_range] = [each for row in batch.ranges if row for each in row.split("|")]
         if self.hand_columns.best_five or self.hand_columns.describe:
             so_far = self.hand_columns.finish(self.hand_columns.evaluate(self.made_hands(batch)))
             finished = finished.adding(
@@ -228,11 +206,13 @@ class Equity(Operation[ShareTally]):
         )
         return batch.adding(hands=np.where(is_made[:, :, None], hands, np.uint8(NO_CARD)))
 
-    def notes(self, total: ShareTally) -> Notes:
-        note = (
-            f"spots estimated from {self.samples or 0:,} samples each, with seed {self.seed or 0}"
-        )
-        return {note: total.sampled} if total.sampled else {}
+    def notes(self, evaluated: Batch) -> Notes:
+        notes = self.hand_columns.notes(evaluated)
+        if sampled := int(evaluated["sampled"].sum()):
+            notes[f"spots estimated from {self.samples:,} samples each, with seed {self.seed}"] = (
+                sampled
+            )
+        return notes
 
     def summary(self, total: ShareTally, rejected: int, notes: tuple[str, ...]) -> EquitySummary:
         shares = [share / _WHOLE for share in total.shares]
@@ -241,17 +221,21 @@ class Equity(Operation[ShareTally]):
     def _is_sampled(self, deals: int, work: int) -> bool:
         return self.samples is not None and (deals > self.samples or work > MOST_WORK)
 
-    def _as_it_stood(self, batch: Batch) -> Batch:
+    def board_in_play(self, batch: Batch) -> Cards:
         """On the street that was asked for or, in a hand history, when the betting ended."""
-        if self.hand_columns.street or "on_board" not in batch:
-            return self.hand_columns.on_street(batch)
-        is_out = np.arange(batch["board"].shape[1]) < batch["on_board"][:, None]
-        return batch.adding(board=np.where(is_out, batch["board"], np.uint8(NO_CARD)))
+        if self.hand_columns.street or not batch.undealt.any():
+            return self.hand_columns.board_in_play(batch)
+        was_dealt = np.arange(batch["board"].shape[1]) < 5 - batch.undealt[:, None]
+        return np.where(was_dealt, batch["board"], np.uint8(NO_CARD))
 
     def _spots(self, batch: Batch) -> Iterator[tuple[Ints, Ints, Spots]]:
         """The rows of each size, their known seats, and their cards."""
-        shape, (hands, board) = self.shape, self._as_it_stood(batch).deals
-        dead = batch.get("dead", no_cards(batch.length, 0))
+        shape, hands, board, dead = (
+            self.shape,
+            batch["hands"],
+            self.board_in_play(batch),
+            batch.dead,
+        )
         sizes = [*count_cards(hands).T, count_cards(board), count_cards(dead)]
         has_ranges = (hands[:, :, 0] == RANGE).any(axis=1).view(np.uint8)
         examples, kinds = factorize_rows([*sizes, has_ranges], batch.length)

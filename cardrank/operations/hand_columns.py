@@ -1,4 +1,4 @@
-"""What a hand is worth: the columns that a score and a showdown share."""
+"""What a hand is worth: the result columns that `score`, `showdown` and `evaluate` share."""
 
 from typing import Literal, get_args
 
@@ -6,11 +6,12 @@ import numpy as np
 
 from cardrank.columnar.batches import Batch
 from cardrank.columnar.ordering import group_edges
-from cardrank.errors import UsageError, option, require_choice
+from cardrank.errors import Notes, UsageError, option, require_choice
 from cardrank.evaluator.search import low_strengths, strengths
 from cardrank.evaluator.tables import spelled_hands, strength_table
-from cardrank.operations.operation import Field
-from cardrank.rules.cards import Ints, look_up
+from cardrank.operations.operation import BOARD, Field
+from cardrank.rules.cards import Cards, Ints, look_up
+from cardrank.rules.deals import count_cards
 from cardrank.rules.games import STREETS, Game
 from cardrank.rules.legality import Shape
 
@@ -18,9 +19,12 @@ Street = Literal["preflop", "flop", "turn", "river"]
 
 
 class HandColumns:
+    """Works out `category` and `strength` for each seat, and the optional columns beside them."""
+
     def __init__(
         self,
         game: Game,
+        *,
         best_five: bool = False,
         describe: bool = False,
         street: Street | None = None,
@@ -30,60 +34,79 @@ class HandColumns:
         self.best_five = best_five
         self.describe = describe
         self.street = street
-
-    def on_street(self, batch: Batch) -> Batch:
-        """With the board as it stood then."""
-        return (
-            batch.adding(board=batch["board"][:, : STREETS[self.street]]) if self.street else batch
-        )
+        """If given, hands are ranked with the board as it stood on this street."""
 
     def require_street(self, shape: Shape) -> Shape:
+        """Return the shape, unless it allows no board of the size that `street` asks for."""
         if self.street and not (self.game.has_board and STREETS[self.street] in shape.board_sizes):
             raise UsageError(
                 f"a hand of {self.game.name} is not ranked with {option('street', self.street)}"
             )
         return shape
 
+    def board_in_play(self, batch: Batch) -> Cards:
+        board: Cards = batch["board"]
+        return board[:, : STREETS[self.street]] if self.street else board
+
+    def notes(self, batch: Batch) -> Notes:
+        """A note on the boards that stop short of the street that was asked for."""
+        if not self.street:
+            return {}
+        short = np.count_nonzero(count_cards(batch["board"]) < STREETS[self.street])
+        note = f"boards that stop before the {self.street}, and are taken as they stand"
+        return {note: int(short)} if short else {}
+
+    def board_fields(self) -> list[Field]:
+        return [BOARD] if self.game.has_board else []
+
     def fields(self, by_seat: bool) -> list[Field]:
-        return [
+        fields = [
             Field("category", "category", by_seat, labels=self.game.order),
-            Field("strength", "integer", by_seat),
-            Field("best_five", "cards", by_seat),
-            Field("description", "text", by_seat),
-            Field("low_strength", "integer", by_seat, nullable=True),
+            Field("strength", "int32", by_seat),
+            *self.optional_fields(by_seat),
         ]
+        if self.game.low_qualifier:
+            fields.append(Field("low_strength", "int32", by_seat, nullable=True))
+        return fields
+
+    def optional_fields(self, by_seat: bool) -> list[Field]:
+        best_five = [Field("best_five", "cards", by_seat)] if self.best_five else []
+        description = [Field("description", "text", by_seat)] if self.describe else []
+        return best_five + description
 
     def evaluate(self, batch: Batch) -> Batch:
-        batch = self.on_street(batch)
+        """Add `strength`, and `low_strength` in hi-lo, by row and seat."""
+        batch = batch.adding(board=self.board_in_play(batch))
         deals, game = batch.deals, self.game
         lows = low_strengths(deals, game) if game.low_qualifier else None
         return batch.adding(strength=strengths(deals, game), low_strength=lows)
 
     def finish(self, batch: Batch) -> Batch:
+        """Add `hand`, and the columns that follow from the strength."""
         game, found = self.game, batch["strength"]
         hands = batch["hands"] if game.suited else look_up(spelled_hands(game), found)
-        fives, words = (hands if self.best_five else None), None
-        if self.best_five and game.suited:
-            from cardrank.evaluator.best_five import best_fives
-
-            seats = zip(batch.deals.seats, found.T, strict=True)
-            fives = np.stack(
-                [best_fives(hand, batch["board"], each, game) for hand, each in seats], 1
-            )
+        category = look_up(strength_table(game).category, found.T).T.view(np.int8)
+        category[found == 0] = -1
+        finished = batch.adding(hand=hands, category=category)
+        if self.best_five:  # Without suits, all five cards play, and in the order dealt.
+            finished["best_five"] = self._best_fives(batch) if game.suited else hands
         if self.describe:
             from cardrank.evaluator.words import descriptions
 
-            words = look_up(descriptions(game), found)
-        board = batch["board"] if game.has_board else None
-        category = look_up(strength_table(game).category, found.T).T.view(np.int8)
-        category[found == 0] = -1
-        batch = batch.adding(description=words)
-        return batch.adding(hand=hands, board=board, category=category, best_five=fives)
+            finished["description"] = look_up(descriptions(game), found)
+        return finished
+
+    def _best_fives(self, batch: Batch) -> Cards:
+        from cardrank.evaluator.best_five import best_fives
+
+        seats = zip(batch.deals.seats, batch["strength"].T, strict=True)
+        fives = [best_fives(hand, batch["board"], found, self.game) for hand, found in seats]
+        return np.stack(fives, axis=1)
 
     def count_categories(self, counts_by_strength: Ints) -> dict[str, int]:
+        """The number of hands in each category that occurs, lowest first."""
         category, names = strength_table(self.game).category, self.game.order
         starts = group_edges(category)[:-1]
-        counts = dict(
-            zip(category[starts], np.add.reduceat(counts_by_strength, starts), strict=True)
-        )
+        totals = np.add.reduceat(counts_by_strength, starts)
+        counts = dict(zip(category[starts], totals, strict=True))
         return {names[index]: int(counts[index]) for index in sorted(counts) if counts[index]}

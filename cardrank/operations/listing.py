@@ -1,44 +1,53 @@
-"""The plainest question: what are the cards or, given hand_columns, what is each hand worth?"""
-
-from collections.abc import Sequence
-from dataclasses import dataclass
+"""The two plainest questions: what are the cards, and what is each hand worth on its own?"""
 
 from cardrank.columnar.batches import Batch
+from cardrank.columnar.schema import Schema
+from cardrank.errors import Notes
 from cardrank.operations.hand_columns import HandColumns
 from cardrank.operations.operation import BID, BOARD, ROW, Field, Operation
-from cardrank.operations.summaries import Summary
+from cardrank.rules.cards import Ints
 from cardrank.rules.legality import Shape
 
 
-@dataclass(frozen=True)
 class Listing(Operation[None]):
-    legal: Shape
-    hand_columns: HandColumns | None = None
+    """Checks rows, and gives back their cards and bids. It keeps no tally."""
 
-    @property
-    def shape(self) -> Shape:
-        return self.hand_columns.require_street(self.legal) if self.hand_columns else self.legal
-
-    @property
-    def fields(self) -> Sequence[Field]:
-        if self.hand_columns:
-            return [ROW, *self.hand_columns.fields(by_seat=False)]
-        return [Field("hand", "cards"), BOARD, BID]
+    def __init__(self, shape: Shape) -> None:
+        self.shape = shape
 
     def evaluate(self, batch: Batch) -> Batch:
-        return self.hand_columns.evaluate(batch) if self.hand_columns else batch
+        return batch
 
-    def tally(self, batch: Batch) -> None:
+    def tally(self, evaluated: Batch) -> None:
         return None
 
     def merge(self, earlier: None, later: None) -> None:
         return None
 
-    def finish(self, batch: Batch, standing: None, rows_before: int) -> Batch:
-        if self.hand_columns:
-            return self.hand_columns.finish(batch)
-        board = batch["board"] if self.shape.game.has_board else None
-        return batch.adding(hand=batch["hands"], board=board)
+    def finish(self, batch: Batch, rank_offsets: Ints | None, rows_before: int) -> Batch:
+        return batch.adding(hand=batch["hands"])
 
-    def summary(self, total: None, rejected: int, notes: tuple[str, ...]) -> Summary:
-        return Summary(self.shape.game.name, rejected, notes)
+    def fields(self, schema: Schema) -> list[Field]:
+        board = [BOARD] if self.shape.game.has_board else []
+        bid = [BID] if schema.has("bid") else []
+        return [Field("hand", "cards"), *board, *bid]
+
+
+class Evaluate(Listing):
+    """Gives each hand's category and strength, without ranking it against the other rows."""
+
+    def __init__(self, hand_columns: HandColumns) -> None:
+        super().__init__(hand_columns.require_street(Shape.of_hand(hand_columns.game)))
+        self.hand_columns = hand_columns
+
+    def evaluate(self, batch: Batch) -> Batch:
+        return self.hand_columns.evaluate(batch)
+
+    def notes(self, evaluated: Batch) -> Notes:
+        return self.hand_columns.notes(evaluated)
+
+    def finish(self, batch: Batch, rank_offsets: Ints | None, rows_before: int) -> Batch:
+        return self.hand_columns.finish(batch)
+
+    def fields(self, schema: Schema) -> list[Field]:
+        return [ROW, *self.hand_columns.fields(by_seat=False)]

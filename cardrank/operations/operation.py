@@ -1,71 +1,114 @@
-"""What the engine, the API and the command line know of any question."""
+"""What the engine, the API and the command line know of any question that cardrank answers."""
 
 from collections.abc import Iterator, Sequence
 from itertools import repeat
-from typing import Any, Literal, NamedTuple, Protocol, TypeVar
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 import numpy as np
 
 from cardrank.columnar.batches import Batch
-from cardrank.errors import Faults, Notes
+from cardrank.columnar.schema import Schema
+from cardrank.errors import BidFault, Faults, Notes
 from cardrank.operations.summaries import Summary
-from cardrank.rules.cards import Ints
+from cardrank.rules.cards import Cards, Ints
 from cardrank.rules.legality import Shape, find_faults
 
-T = TypeVar("T")
+Tally = TypeVar("Tally")
 
 
 class Field(NamedTuple):
-    """A column of a result. One that a finished batch lacks is left out."""
+    """A column of a result, whose values are the finished batch's array of the same name."""
 
     name: str
-    kind: Literal["integer", "fraction", "cards", "category", "text"]
-    """A fraction is null where it is NaN, and a category where it is -1.
-
-    Cards give way to any text that the batch has for them, in an array named with `_text`.
-    """
+    kind: Literal["int32", "int64", "fraction", "cards", "category", "text"]
+    """A fraction is null where it is NaN, a category where it is -1, and text where it is empty."""
     by_seat: bool = False
-    """Its second axis is the seat, and each seat gets a column."""
+    """Whether the array's second axis is the seat. Each seat gets a column, such as `hand_2`."""
     nullable: bool = False
-    """For an integer, that 0 is null. It always is for an empty seat."""
+    """Whether a good row may lack a value. An integer that is nullable or by seat is null at 0."""
     labels: Sequence[str] = ()
+    """The names of a category's values, lowest first."""
 
 
-ROW, BOARD, BID = Field("row", "integer"), Field("board", "cards"), Field("bid", "integer")
+ROW = Field("row", "int64")
+BOARD = Field("board", "cards", nullable=True)
+BID = Field("bid", "int64")
 
 
-class Operation(Protocol[T]):
-    """Frozen, picklable and on numpy alone. `T` is its tally: what it keeps of the rows it saw."""
+class Evaluation(NamedTuple):
+    """What an operation makes of one batch."""
 
-    @property
-    def shape(self) -> Shape: ...
+    good: Batch
+    """The good rows, with the columns that the operation adds."""
+    faults: Faults
+    tally: Any
+    notes: Notes
 
-    @property
-    def fields(self) -> Sequence[Field]: ...
 
-    @property
-    def metadata(self) -> dict[str, Any]:
-        """What a stored result says of how it was made, besides the game."""
-        return {"ties": None}
+class Operation(Generic[Tally]):
+    """A question about rows of cards. It never changes once made, and it can be pickled.
 
-    @property
-    def is_expensive(self) -> bool:
-        """Whether a row may take far longer than reading it, so that blocks are cut by `cost`."""
-        return False
+    The first pass calls `process` on each block of the input, on any thread or worker, and `merge`s
+    the tallies in input order. A tally is whatever the summary needs to know of some rows. If rows
+    are to be written, the second pass then calls `finish` on each chunk of the result.
+    """
+
+    shape: Shape
+    """What a legal row looks like."""
+    is_expensive = False
+    """Whether a row may take far longer than reading it, so that blocks are cut by `cost`."""
+    can_split_ties = False
+    """Whether rows of one `position` may go to different chunks. If so, positions are small."""
+
+    # The first pass.
 
     def cost(self, batch: Batch) -> Ints:
-        """Of each row, checked or not, in rankings of a seven-card hand or their like."""
+        """The work of each row, good or bad, in evaluations of a seven-card hand or their like.
+
+        A block is cut only just before a row that costs something.
+        """
         return np.ones(batch.length, np.int64)
 
+    def process(self, batch: Batch, unreadable: Faults, keeps_rows: bool) -> Evaluation:
+        """Check, evaluate and tally a batch. Rows that are kept come in the result's order."""
+        faults = self.faults(batch, unreadable)
+        good = self.evaluate(batch.without_rows(list(faults)))
+        if keeps_rows:
+            good = self.sort(good)  # This comes first, as it may spare the tally a sort.
+        return Evaluation(good, faults, self.tally(good), self.notes(good))
+
+    def faults(self, batch: Batch, unreadable: Faults) -> Faults:
+        """One reason for each bad row: its first fault, reading from the left."""
+        in_cards = {row: why for row, why in unreadable.items() if not isinstance(why, BidFault)}
+        return unreadable | self.check(batch) | in_cards
+
     def check(self, batch: Batch) -> Faults:
+        """Find the rows that were read well, but are not legal."""
         return find_faults(batch.deals, self.shape)
 
+    def board_in_play(self, batch: Batch) -> Cards:
+        """The part of each row's board that the answer is about."""
+        board: Cards = batch["board"]
+        return board
+
     def evaluate(self, batch: Batch) -> Batch:
-        """Add what can be known of legal rows on their own. Each row comes here once."""
+        """Add what can be known of legal rows on their own."""
+        raise NotImplementedError
 
-    def tally(self, batch: Batch) -> T: ...
+    def notes(self, evaluated: Batch) -> Notes:
+        """What the user should be told about these rows. Counts are added up over the job."""
+        return {}
 
-    def merge(self, earlier: T, later: T) -> T: ...
+    def tally(self, evaluated: Batch) -> Tally:
+        raise NotImplementedError
+
+    def merge(self, earlier: Tally, later: Tally) -> Tally:
+        raise NotImplementedError
+
+    def summary(self, total: Tally, rejected: int, notes: tuple[str, ...]) -> Summary:
+        raise NotImplementedError
+
+    # The second pass.
 
     def position(self, batch: Batch) -> Ints:
         """Keys that put evaluated rows in the order of the result. Ties keep their order."""
@@ -76,19 +119,25 @@ class Operation(Protocol[T]):
         """Evaluated rows, put in the order of their `position`."""
         return batch.sorted_by(self.position(batch))
 
-    @property
-    def can_split_ties(self) -> bool:
-        """Whether rows of one position may go to different parts. If so, positions are small."""
-        return False
+    def rank_offsets(self, total: Tally, chunks: Iterator[Tally]) -> Iterator[Ints | None]:
+        """For each chunk, the table that `finish` needs to rank its rows, if it needs one.
 
-    def rank_offsets(self, total: T, parts: Iterator[T]) -> Iterator[Any]:
-        """What `finish` must know for each part of the result. Parts are tallied only if asked."""
-        return repeat(total)
+        `chunks` tallies each chunk in turn, but only if it is read.
+        """
+        return repeat(None)
 
-    def finish(self, batch: Batch, standing: Any, rows_before: int) -> Batch:
-        """The arrays of `fields`, now that all rows have been seen."""
+    def finish(self, batch: Batch, rank_offsets: Ints | None, rows_before: int) -> Batch:
+        """The arrays of the `fields` for one chunk, which follows `rows_before` rows."""
+        raise NotImplementedError
 
-    def notes(self, total: T) -> Notes:
-        return {}
+    def fields(self, schema: Schema) -> list[Field]:
+        """The result's columns, given the schema of all the rows that were evaluated."""
+        raise NotImplementedError
 
-    def summary(self, total: T, rejected: int, notes: tuple[str, ...]) -> Summary: ...
+    def seats(self, total: Tally) -> int | None:
+        """How many seats get numbered columns in the result. None, if a row is one hand."""
+        return None
+
+    def metadata(self) -> dict[str, Any]:
+        """What a stored result says of how it was made, besides the game."""
+        return {"ties": None}

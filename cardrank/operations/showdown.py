@@ -1,50 +1,24 @@
 """Showdown: who takes how much of each pot?"""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from math import lcm
-from operator import add
 from typing import NamedTuple
 
 import numpy as np
 
-from cardrank.columnar.batches import Batch, padded
+from cardrank.columnar.batches import Batch
+from cardrank.columnar.schema import Schema
 from cardrank.errors import Notes
 from cardrank.evaluator.tables import strength_table
 from cardrank.operations.hand_columns import HandColumns
-from cardrank.operations.operation import BOARD, ROW, Field, Operation
+from cardrank.operations.operation import ROW, Field, Operation
 from cardrank.operations.summaries import Summary
-from cardrank.rules.cards import Ints, look_up
+from cardrank.rules.cards import Cards, Ints
 from cardrank.rules.deals import count_cards
 from cardrank.rules.games import MOST_SEATS
 from cardrank.rules.legality import Shape
+from cardrank.rules.pots import POT, divide_pots
 
-POT = 2 * lcm(*range(1, MOST_SEATS + 1))
-"""A pot in whole chips: either half divides among any number of seats, so sums are exact."""
-_CHIPS_EACH = np.array([0, *(POT // 2 // seats for seats in range(1, MOST_SEATS + 1))], np.int16)
-
-
-def divide_pots(high: Ints, low: Ints | None) -> Ints:
-    """The chips that each seat takes. Strengths are by seat first, and 0 for no hand or no low."""
-    high_half = _half_pot(high)
-    return high_half + (
-        high_half if low is None else np.where(low.any(axis=0), _half_pot(low), high_half)
-    )
-
-
-def _half_pot(strengths: Ints) -> Ints:
-    best = (strengths == strengths.max(axis=0)).view(np.uint8)
-    chips: Ints = best * look_up(_CHIPS_EACH, best.sum(axis=0, dtype=np.uint8))
-    return chips
-
-
-def with_seats(batch: Batch, seats: int, *names: str) -> Batch:
-    """Give these columns, where the batch has them, the seats of the whole result."""
-    seats = 1 if "group" in batch else max(seats, 2)
-    columns = {name: batch[name] for name in names if name in batch}
-    return batch.adding(
-        **{name: padded(each, (seats, *each.shape[2:])) for name, each in columns.items()}
-    )
+WINNER = Field("winner", "int32", nullable=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,74 +45,84 @@ class ShowdownSummary(Summary):
 
 class PotTally(NamedTuple):
     deals: int
-    unfinished: int
     seats: int
+    """The highest seat that any of the deals used."""
     wins: Ints
+    """By seat, the pots that it took whole."""
     chips: Ints
+    """By seat, all that it took, where a pot is POT chips."""
     counts: Ints
-    """The number of hands of each strength."""
+    """By strength, the number of hands that have it."""
 
 
 class Showdown(Operation[PotTally]):
     def __init__(self, hand_columns: HandColumns, seat_size: int | None = None) -> None:
         self.hand_columns = hand_columns
-        self.seat_size = seat_size
+        self.shape = hand_columns.require_street(Shape.of_deal(hand_columns.game, seat_size))
 
-    @property
-    def shape(self) -> Shape:
-        return self.hand_columns.require_street(
-            Shape.of_deal(self.hand_columns.game, self.seat_size)
-        )
-
-    @property
-    def fields(self) -> Sequence[Field]:
-        hand, share = Field("hand", "cards", by_seat=True), Field("share", "fraction", by_seat=True)
-        place = Field("place", "integer", by_seat=True)
-        winner = Field("winner", "integer", nullable=True)
-        return [ROW, BOARD, hand, *self.hand_columns.fields(by_seat=True), share, place, winner]
+    def board_in_play(self, batch: Batch) -> Cards:
+        return self.hand_columns.board_in_play(batch)
 
     def evaluate(self, batch: Batch) -> Batch:
         batch = self.hand_columns.evaluate(batch)
-        lows = batch["low_strength"].T if "low_strength" in batch else None
-        if "group" in batch:
-            high = batch["strength"].T
-            better = sum((seat > high).astype(np.int32) for seat in high)
-            batch = batch.adding(place=np.where(high > 0, better + 1, 0).T)
+        lows = batch["low_strength"].T if self.shape.game.low_qualifier else None
         return batch.adding(chips=divide_pots(batch["strength"].T, lows).T)
 
-    def tally(self, batch: Batch) -> PotTally:
+    def notes(self, evaluated: Batch) -> Notes:
+        if self.hand_columns.street:
+            return self.hand_columns.notes(evaluated)
+        whole_board = max(self.shape.board_sizes)
+        unfinished = np.count_nonzero(count_cards(evaluated["board"]) < whole_board)
+        note = "deals settled as they stand, with board cards still to come"
+        return {note: int(unfinished)} if unfinished else {}
+
+    def tally(self, evaluated: Batch) -> PotTally:
         wins, chips = np.zeros((2, MOST_SEATS), np.int64)
-        for seat, taken in enumerate(batch["chips"].T):
-            wins[seat], chips[seat] = np.count_nonzero(taken == POT), taken.sum(dtype=np.int64)
-        size = len(strength_table(self.hand_columns.game).category)
-        counts = np.bincount(batch["strength"].ravel("K"), minlength=size)
-        counts[0] = 0
-        boards = count_cards(batch["board"])
-        unfinished = np.count_nonzero(boards < max(self.hand_columns.game.board_sizes))
-        return PotTally(
-            batch.length, int(unfinished), batch.deals.seats_in_use(), wins, chips, counts
-        )
+        for seat, taken in enumerate(evaluated["chips"].T):
+            wins[seat] = np.count_nonzero(taken == POT)
+            chips[seat] = taken.sum(dtype=np.int64)
+        size = len(strength_table(self.shape.game).category)
+        counts = np.bincount(evaluated["strength"].ravel("K"), minlength=size)
+        counts[0] = 0  # Those are the empty seats.
+        return PotTally(evaluated.length, evaluated.deals.seats_in_use(), wins, chips, counts)
 
     def merge(self, earlier: PotTally, later: PotTally) -> PotTally:
-        sums = PotTally(*map(add, earlier, later))
-        return sums._replace(seats=max(earlier.seats, later.seats))
-
-    def finish(self, batch: Batch, standing: PotTally, rows_before: int) -> Batch:
-        batch = with_seats(batch, standing.seats, "hands", "strength", "low_strength", "chips")
-        whole = batch["chips"] == POT
-        winner = np.where(whole.any(axis=1), whole.argmax(axis=1) + 1, 0).astype(np.int32)
-        share = np.where(batch["strength"] > 0, batch["chips"] / POT, np.nan)
-        return self.hand_columns.finish(batch).adding(
-            share=share, winner=None if "group" in batch else winner
+        return PotTally(
+            deals=earlier.deals + later.deals,
+            seats=max(earlier.seats, later.seats),
+            wins=earlier.wins + later.wins,
+            chips=earlier.chips + later.chips,
+            counts=earlier.counts + later.counts,
         )
-
-    def notes(self, total: PotTally) -> Notes:
-        note = "deals settled as they stand, with board cards still to come"
-        return {note: total.unfinished} if total.unfinished and not self.hand_columns.street else {}
 
     def summary(self, total: PotTally, rejected: int, notes: tuple[str, ...]) -> ShowdownSummary:
         wins = total.wins[: total.seats].tolist()
-        shares = [chips / POT for chips in total.chips[: total.seats].tolist()]
-        game, ties = self.hand_columns.game.name, total.deals - sum(wins)
-        categories = self.hand_columns.count_categories(total.counts)
-        return ShowdownSummary(game, rejected, notes, total.deals, wins, ties, shares, categories)
+        return ShowdownSummary(
+            self.shape.game.name,
+            rejected,
+            notes,
+            deals=total.deals,
+            wins=wins,
+            ties=total.deals - sum(wins),
+            pot_shares=[chips / POT for chips in total.chips[: total.seats].tolist()],
+            categories=self.hand_columns.count_categories(total.counts),
+        )
+
+    def finish(self, batch: Batch, rank_offsets: Ints | None, rows_before: int) -> Batch:
+        takes_all = batch["chips"] == POT
+        winner = np.where(takes_all.any(axis=1), takes_all.argmax(axis=1) + 1, 0).astype(np.int32)
+        share = np.where(batch["strength"] > 0, batch["chips"] / POT, np.nan)
+        return self.hand_columns.finish(batch).adding(share=share, winner=winner)
+
+    def fields(self, schema: Schema) -> list[Field]:
+        return [
+            ROW,
+            *self.hand_columns.board_fields(),
+            Field("hand", "cards", by_seat=True),
+            *self.hand_columns.fields(by_seat=True),
+            Field("share", "fraction", by_seat=True),
+            WINNER,
+        ]
+
+    def seats(self, total: PotTally) -> int:
+        return max(total.seats, 2)

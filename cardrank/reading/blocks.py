@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 import numpy as np
 
 from cardrank.columnar.batches import Batch
-from cardrank.columnar.ordering import stable_order
-from cardrank.errors import Faults, Notes, option
+from cardrank.errors import BidFault, Faults, Notes, option
 from cardrank.layout.dialects import BLANK
 from cardrank.layout.requests import Request
 from cardrank.notation.spans import Spans, byte_set
@@ -27,46 +26,40 @@ class Block(NamedTuple):
 
     batch: Batch
     faults: Faults
+    """The rows that could not be read. Others may yet turn out not to be legal."""
     texts: Callable[[Ints], "pa.Array"]
-    """Some rows, as the input has them."""
+    """Gives the text of some rows, as the input has them."""
     lines: Ints | range
     """The physical line of each row, from 1 at the block's start."""
     line_count: int
     notes: Notes = {}  # noqa: RUF012
     fatal: bool = False
-    """Nothing can be trusted after the block's bad row."""
+    """Whether nothing can be trusted after the block's one bad row."""
+    files: "pa.Array | None" = None
+    """The file of each row, if the block is not from one file. `lines` are then each file's."""
+    rows: Ints | None = None
+    """Each row's number in the whole input, in a block whose rows were brought together by key."""
 
     def lines_of(self, rows: Ints) -> Ints:
         return rows + self.lines.start if isinstance(self.lines, range) else self.lines[rows]
 
     def parts(self, edges: Sequence[int]) -> Iterator["Block"]:
-        """Cut at these rows. The first part has the notes, and the last counts the lines."""
+        """Cut the block at these rows. The first part has the notes, the last the line count."""
         bad = np.sort(np.fromiter(self.faults, np.intp))
         for start, stop in pairwise(edges):
-            faults = {
-                row - start: self.faults[row]
-                for row in bad[slice(*np.searchsorted(bad, [start, stop]))].tolist()
-            }
-            rows, is_last = np.arange(start, stop), stop == edges[-1]
-            part = self.batch.take(slice(start, stop))
+            first_bad, last_bad = np.searchsorted(bad, [start, stop])
+            rows = np.arange(start, stop)
             yield Block(
-                part.adding(group=part["group"] - part["group"][0]) if "group" in part else part,
-                faults,
+                self.batch.take(slice(start, stop)),
+                {row - start: self.faults[row] for row in bad[first_bad:last_bad].tolist()},
                 partial(_texts_of, self.texts, rows),
                 self.lines_of(rows),
-                self.line_count if is_last else 0,
-                {} if start else self.notes,
-                self.fatal,
+                line_count=self.line_count if stop == edges[-1] else 0,
+                notes={} if start else self.notes,
+                fatal=self.fatal,
+                files=None if self.files is None else self.files[start:stop],
+                rows=None if self.rows is None else self.rows[start:stop],
             )
-
-    def in_order_of_groups(self) -> "Block":
-        order = stable_order(self.batch["group"])
-        places = np.argsort(order)[list(self.faults)].tolist()
-        faults = dict(zip(places, self.faults.values(), strict=True))
-        texts = partial(_texts_of, self.texts, order)
-        return self._replace(
-            batch=self.batch.take(order), faults=faults, texts=texts, lines=self.lines_of(order)
-        )
 
     def detached(self) -> "Block":
         """The same block, ready to be sent to another process."""
@@ -110,6 +103,8 @@ class Reader(Protocol):
 
     notes: Notes
     header_lines: int = 0
+    is_history: bool = False
+    """Whether its rows are the seats of hand histories, which come in whole deals."""
 
     def blocks(self, extent: range | None) -> Iterator[Callable[[], Block]]:
         """A function for each block, to run on any thread. There is always at least one."""
@@ -141,10 +136,6 @@ def as_batch(deals: Deals, ranges: dict[int, list[str]]) -> Batch:
 
         batch["ranges"] = from_strings("|".join(ranges.get(row, ())) for row in range(batch.length))
     return batch
-
-
-class BidFault(str):
-    """A reason that gives way to any other, as a bid comes after the cards."""
 
 
 def with_bid_faults(faults: Faults, in_bids: Faults, request: Request) -> Faults:

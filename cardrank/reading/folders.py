@@ -15,8 +15,11 @@ _TABLE_FORMATS = {
 _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 
-def files_in(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
-    """In name order, 2 before 10, but for markers such as `_SUCCESS`. Links are followed."""
+def files_in(folder: Path, visited: set[Path], above: tuple[Path, ...] = ()) -> Iterator[Path]:
+    """In name order, 2 before 10, but for markers such as `_SUCCESS`. Links are followed.
+
+    The real path of each folder that is entered is added to `visited`.
+    """
     for pattern, kind in _TABLE_FORMATS.items():
         if any(folder.glob(pattern)):
             raise InputError(
@@ -25,11 +28,12 @@ def files_in(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
             )
     if folder.resolve() in above:
         raise InputError(f"{folder}: this link leads back to a folder that holds it")
+    visited.add(folder.resolve())
     with os.scandir(folder) as entries:
         names = [entry.name for entry in entries if not entry.name.startswith((".", "_"))]
     for name in sorted(names, key=_natural):
         if (folder / name).is_dir():
-            yield from files_in(folder / name, (*above, folder.resolve()))
+            yield from files_in(folder / name, visited, (*above, folder.resolve()))
         else:
             yield folder / name
 

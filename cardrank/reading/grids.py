@@ -16,9 +16,8 @@ from cardrank.notation.numbers import DecimalMark
 from cardrank.notation.spans import Spans, byte_set
 from cardrank.reading.blocks import Block, add_ranges, as_batch, with_bid_faults
 from cardrank.rules.cards import FACES, SUITS, Ints, look_up
-from cardrank.rules.deals import no_cards
 from cardrank.rules.games import ACE_LOW, STREETS
-from cardrank.rules.seating import ParsedCards, seat
+from cardrank.rules.seating import ParsedCards, gather_dead, seat
 
 Cells = Any
 """A column, as Spans or as an Arrow array."""
@@ -103,10 +102,9 @@ class Grid:
             hand = [[seats(at) for at in group] for group in roles.seats]
         deals, seating_faults = seat(hand, [cards(at) for at in roles.board], request.row_shape)
         batch, faults = as_batch(deals, ranges), seating_faults | faults
-        if roles.dead:  # They are gathered as a board is.
-            nobody = ParsedCards(no_cards(batch.length, 0), [""])
-            (_, batch["dead"]), dead_faults = seat(
-                [[nobody]], [cards(at) for at in roles.dead], request.shape
+        if roles.dead:
+            batch["dead"], dead_faults = gather_dead(
+                [cards(at) for at in roles.dead], request.shape
             )
             faults = dead_faults | faults
         for at in roles.bid:
@@ -115,16 +113,15 @@ class Grid:
         if roles.by:
             from cardrank.reading.keys import read_keys
 
-            batch["key"], batch["bucket"], is_empty = read_keys([as_arrow(at) for at in roles.by])
+            batch["key"], is_empty = read_keys([as_arrow(at) for at in roles.by])
             reason = f"the key {self._sample.listed(roles.by)} is empty, in whole or in part"
             faults = dict.fromkeys(np.flatnonzero(is_empty).tolist(), reason) | faults
         for at in roles.street:
             examples, kinds = (streets := _texts(cells(at))).kinds()
-            sizes = [
-                {"": 5, **STREETS}.get(streets.text(row).strip().lower(), -1) for row in examples
-            ]
-            batch["on_board"] = np.array(sizes, np.int8)[kinds]
-            unknown = np.flatnonzero(batch["on_board"] < 0).tolist()
+            to_come = {"": 0} | {street: 5 - cards for street, cards in STREETS.items()}
+            counts = [to_come.get(streets.text(row).strip().lower(), -1) for row in examples]
+            batch["undealt"] = np.array(counts, np.int8)[kinds]
+            unknown = np.flatnonzero(batch["undealt"] < 0).tolist()
             faults = dict.fromkeys(unknown, f"a street is one of {', '.join(STREETS)}") | faults
         if self.others:
             from cardrank.columnar import arrow

@@ -52,6 +52,8 @@ def of_another_game(game: str) -> str:
 class HistoryReader(Reader):
     """A format says where hands begin, and what each came to."""
 
+    is_history = True
+
     def __init__(self, name: str, stream: Stream, request: Request) -> None:
         if not (request.shape.seat_size and request.game.suited):
             needs = f"showdown or equity, with a game such as {option('game', 'holdem')}"
@@ -152,7 +154,6 @@ class HistoryReader(Reader):
         if self._has_own_keys:  # A hand is whole in one block, and its name need not be unique.
             batch = batch.adding(
                 key=None,
-                bucket=None,
                 group=np.array(deals, np.intp),
                 seat=np.array(places, np.intp),
             )

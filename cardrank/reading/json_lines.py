@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.json
 
 from cardrank.columnar import arrow
-from cardrank.columnar.schemas import common_type, converted
+from cardrank.columnar.common_types import common_type, converted
 from cardrank.errors import Faults, InputError
 from cardrank.layout.dialects import MOST_COLUMNS
 from cardrank.layout.requests import Request

@@ -1,45 +1,57 @@
-"""What says that rows belong together. Keys are text, so that 7 is the same in any format."""
+"""The keys of rows that belong together. They are text, so that 7 is the same in any format."""
 
+import zlib
 from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
 
 from cardrank.columnar import arrow
-from cardrank.columnar.schemas import converted
+from cardrank.columnar.common_types import converted
 from cardrank.notation.cells import texts_in
-from cardrank.notation.spans import Spans
 from cardrank.rules.cards import Ints, Mask
 
-_HASHED_BYTES = 256
+_SEPARATOR = "\x1f"  # Between a key's columns, so that ("1", "23") and ("12", "3") differ.
+_LONGEST_HASHED_BY_ARRAY = 256
 _SPREADER = np.uint64(0x9E3779B97F4A7C15)  # 2 ** 64 over the golden ratio: it mixes bits upward.
 
 
-def read_keys(columns: Sequence[pa.Array]) -> tuple[pa.Array, Ints, Mask]:
-    """Each row's key; one of 65,536 buckets, the same for equal keys; and which lack a part."""
-    texts = [
-        converted(arrow.reorderable(each), len(each), pa.field("", pa.string())) for each in columns
-    ]
+def read_keys(columns: Sequence[pa.Array]) -> tuple[pa.Array, Mask]:
+    """Each row's key as one text, and which rows lack a part of theirs."""
+    texts = list(map(_as_text, columns))
     keys = texts[0]
     if len(texts) > 1 or keys.null_count:
         import pyarrow.compute as pc
 
-        keys = pc.binary_join_element_wise(
-            *texts, arrow.from_strings("\x1f")[0], null_handling="replace"
-        )
-    return (
-        keys,
-        _buckets(texts_in(keys)),
-        np.any([texts_in(each).lengths == 0 for each in texts], axis=0),
-    )
+        separator = arrow.from_strings([_SEPARATOR])[0]
+        keys = pc.binary_join_element_wise(*texts, separator, null_handling="replace")
+    return keys, np.any([texts_in(each).lengths == 0 for each in texts], axis=0)
 
 
-def _buckets(spans: Spans) -> Ints:
-    """Hash the last bytes of each text, eight at a time."""
+def _as_text(column: pa.Array) -> pa.Array:
+    """NaN is no key. pandas takes it for a missing value, but Arrow and Polars do not."""
+    column = arrow.reorderable(column)
+    if pa.types.is_dictionary(column.type):
+        column = column.dictionary_decode()
+    if pa.types.is_floating(column.type):
+        values = arrow.to_numpy(column)
+        column = arrow.from_numpy(values, arrow.is_valid(column) & ~np.isnan(values))
+    return converted(column, len(column), pa.field("", pa.string()))
+
+
+def buckets(keys: pa.Array) -> Ints:
+    """A hash of each key, from 0 to 65,535. Every byte counts, as keys may differ in just one."""
+    spans = texts_in(keys)
+    lengths = spans.lengths
+    is_long = lengths > _LONGEST_HASHED_BY_ARRAY
     words = np.ndarray(len(spans.data) - 7, "<u8", spans.data, strides=(1,))
-    hashes, lengths = np.zeros(len(spans.ends), np.uint64), spans.lengths
-    for back in range(8, min(int(lengths.max(initial=0)), _HASHED_BYTES) + 8, 8):
+    hashes = np.zeros(len(lengths), np.uint64)
+    # Mix in eight bytes at a time, from the end. The last word read may start before its key does.
+    for back in range(8, int(lengths[~is_long].max(initial=0)) + 8, 8):
         foreign_bits = (8 * np.clip(back - lengths, 0, 7)).astype(np.uint64)
         mixed = (hashes + (words[spans.ends - back] >> foreign_bits)) * _SPREADER
         hashes = np.where(lengths > back - 8, mixed, hashes)
-    return (hashes >> np.uint64(48)).astype(np.int32)
+    found = (hashes >> np.uint64(48)).astype(np.int32)
+    for row in np.flatnonzero(is_long).tolist():
+        found[row] = zlib.crc32(spans.data[spans.starts[row] : spans.ends[row]].data) & 0xFFFF
+    return found

@@ -39,8 +39,8 @@ class Source(NamedTuple):
     stamp: tuple[int, int] | None
     """Size and time of last change; None for a pipe."""
     partition: Partition = ()
-    folder: Path | None = None
-    """The input that it is a part of."""
+    folders: frozenset[Path] = frozenset()
+    """If it was found in a folder, the real paths of that one and of all those within it."""
     note: str = ""
 
     @property
@@ -59,6 +59,15 @@ class PendingBlock(NamedTuple):
     read: Callable[[], Block]
     size: int = 0
     opens_file: bool = False
+    is_history: bool = False
+
+    def with_block(self, block: Block) -> "PendingBlock":
+        """The same, for a block that has been read already."""
+        return self._replace(read=partial(_already_read, block))
+
+
+def _already_read(block: Block) -> Block:
+    return block
 
 
 def find_sources(paths: Paths) -> list[Source]:
@@ -87,12 +96,12 @@ def _parts(folder: Path) -> list[Source]:
     """Its Parquet files or, if it has none, its hand histories."""
     from cardrank.reading.folders import files_in, partition_of
 
-    kinds = {path: _stamp(path) and _kind_of_part(path) for path in files_in(folder)}
+    visited: set[Path] = set()
+    kinds = {path: _stamp(path) and _kind_of_part(path) for path in files_in(folder, visited)}
     wanted = "Parquet" if "Parquet" in kinds.values() else "history"
+    folders = frozenset(visited)
     parts = [
-        Source(
-            str(path), path.absolute(), _stamp(path), partition_of(path, folder), folder.absolute()
-        )
+        Source(str(path), path.absolute(), _stamp(path), partition_of(path, folder), folders)
         for path, kind in kinds.items()
         if kind == wanted
     ]
@@ -177,6 +186,11 @@ def open_stream(source: Source, file: BinaryIO, request: Request, stack: ExitSta
     return TextReader(name, text, file if text is raw and source.stamp else None, request)
 
 
+def read_all_blocks(sources: Sequence[Source], request: Request) -> Iterator[PendingBlock]:
+    for source in sources:
+        yield from read_blocks(source, request)
+
+
 def read_blocks(
     source: Source, request: Request, extent: range | None = None, opens_file: bool = True
 ) -> Iterator[PendingBlock]:
@@ -194,9 +208,9 @@ def blocks_of_reader(
     reader: Reader, name: str | None = None, extent: range | None = None, opens_file: bool = True
 ) -> Iterator[PendingBlock]:
     for read in reader.blocks(extent):
-        yield PendingBlock(
-            name, partial(_opening, read, reader) if opens_file else read, 0, opens_file
-        )
+        if opens_file:
+            read = partial(_opening, read, reader)
+        yield PendingBlock(name, read, opens_file=opens_file, is_history=reader.is_history)
         opens_file = False
 
 

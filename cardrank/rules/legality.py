@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cardrank.errors import Faults, counted, option
+from cardrank.errors import Faults, NoBoardFault, SeatSizeFault, counted, option
 from cardrank.factorize import factorize_rows
 from cardrank.rules.cards import JOKER, RANGE, UNKNOWN, Cards, Ints, Mask, card_names
 from cardrank.rules.deals import Deals, all_cards, count_cards
@@ -67,6 +67,12 @@ def find_faults(deals: Deals, shape: Shape) -> Faults:
     miscounts = by_kind(np.arange(len(unknown)), [*in_seats.T, unknown, on_board], miscount)
     if is_full and miscounts:
         return dict.fromkeys(range(rows), miscounts[0])
+    if miscounts:  # An overlong seat pads every row, and comparing cards takes the square of that.
+        hands, board = (
+            deals.hands[:, :, : max(shape.hand_sizes)],
+            deals.board[:, : max(shape.board_sizes)],
+        )
+        cards = all_cards(hands, board)
     return deck_faults(cards.T, shape.game, is_full) | miscounts
 
 
@@ -86,7 +92,7 @@ def _miscount(in_seats: list[int], unknown: int, on_board: int, shape: Shape) ->
     if on_board and not game.has_board:
         return f"a board, but {game.name} has none"
     if not on_board and 0 not in shape.board_sizes:
-        return (
+        return NoBoardFault(
             f"no board: {game.name} needs {span(shape.board_sizes)} board cards to make a hand, "
             f"after a | or in the {option('board')} columns"
         )
@@ -101,7 +107,8 @@ def _miscount(in_seats: list[int], unknown: int, on_board: int, shape: Shape) ->
         is_open = shape.has_open_seats and set(sizes) != {max(shape.hand_sizes)}
         for seat, size in enumerate(in_seats, 1):
             if size > shape.seat_size if is_open else size not in (0, usual):
-                return f"seat {seat} has {counted(size, 'card')}, but {shape.sizes_of_seats()}"
+                has = f"seat {seat} has {counted(size, 'card')}"
+                return SeatSizeFault(f"{has}, but {shape.sizes_of_seats()}")
     if on_board not in shape.board_sizes:
         return _wrong_size(on_board, "board card", shape.board_sizes, game)
     return None
@@ -151,7 +158,8 @@ def _repeats(columns: Cards, game: Game, is_full: bool) -> Mask:
     if game.jokers:
         twice |= (columns == JOKER).sum(axis=0) > game.jokers
     if game.jokers or not is_full:  # Jokers and gaps may repeat, so each takes a code of its own.
-        own_codes = JOKER + np.arange(len(columns), dtype=np.uint8)[:, None]
+        highest = JOKER + len(columns)
+        own_codes = np.arange(JOKER, highest, dtype=np.min_scalar_type(highest))[:, None]
         columns = np.where(columns >= JOKER, own_codes, columns)
     for distance in range(1, len(columns)):
         twice |= (columns[distance:] == columns[:-distance]).any(axis=0)

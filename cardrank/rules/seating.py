@@ -18,7 +18,7 @@ from cardrank.errors import Faults, option
 from cardrank.factorize import factorize_rows
 from cardrank.rules.cards import NO_CARD, UNKNOWN, Cards, Ints
 from cardrank.rules.deals import Deals, all_cards, no_cards
-from cardrank.rules.games import MOST_SEATS
+from cardrank.rules.games import MOST_SEATS, STREETS
 from cardrank.rules.legality import Shape, by_kind
 
 
@@ -49,7 +49,10 @@ class ParsedCards(NamedTuple):
 
 
 def seat(
-    hand: Sequence[Sequence[ParsedCards]], board: Sequence[ParsedCards], shape: Shape
+    hand: Sequence[Sequence[ParsedCards]],
+    board: Sequence[ParsedCards],
+    shape: Shape,
+    between_board_columns: str = ",",
 ) -> tuple[Deals, Faults]:
     """`hand` has a group of columns for each seat that is named as one, or else one group."""
     columns = [*(column for group in hand for column in group), *board]
@@ -63,7 +66,9 @@ def seat(
     for kind, row in enumerate(examples.tolist()):
         try:
             seats = "/".join(",".join(each.outline(row) for each in group) for group in hand)
-            apart = "".join(each.outline(row) for each in board) if board else None
+            apart = (
+                between_board_columns.join(each.outline(row) for each in board) if board else None
+            )
             sizes = _sizes(seats, apart, shape)
         except Unreadable as error:
             sizes, reasons[kind] = [0], str(error)
@@ -78,6 +83,18 @@ def seat(
     if not reasons or not varied:
         return deals, dict.fromkeys(range(rows), reasons[0]) if reasons else {}
     return deals, by_kind(np.arange(rows), [kinds], lambda row: reasons.get(kinds[row]))
+
+
+def gather_dead(columns: Sequence[ParsedCards], shape: Shape) -> tuple[Cards, Faults]:
+    """The dead cards in some columns. They are gathered as a board is, but gaps do not matter."""
+
+    def without_gaps(outline: str | Unreadable) -> str | Unreadable:
+        return re.sub("[^c?r]", "", outline) if isinstance(outline, str) else outline
+
+    nobody = ParsedCards(no_cards(len(columns[0].cards), 0), [""])
+    columns = [each._replace(outlines=list(map(without_gaps, each.outlines))) for each in columns]
+    deals, faults = seat([[nobody]], columns, shape, between_board_columns="")
+    return deals.board, faults
 
 
 def _gathered(cards: Cards, plans: list[list[list[int]]], kinds: Ints) -> Deals:
@@ -110,6 +127,8 @@ def _sizes(hand: str, board: str | None, shape: Shape) -> list[int]:
         hand, board = _split_board(hand, shape)
     if "?" in board or "r" in board:
         raise Unreadable("a board has only known cards")
+    if _skips_a_street(board):
+        raise Unreadable("the board has a gap: a card is missing before a later one")
     groups = [hand] if shape.seat_size is None else _seats(hand, shape)
     while groups and not _count(groups[-1]):
         groups.pop()
@@ -118,6 +137,17 @@ def _sizes(hand: str, board: str | None, shape: Shape) -> list[int]:
     if any(len({*group} & {*"c?r"}) > 1 for group in groups):
         raise Unreadable("a hand is only partly known")
     return [*map(_count, groups), _count(board)]
+
+
+def _skips_a_street(board: str) -> bool:
+    """Whether an empty cell or item would make a later card, such as the river, an earlier one."""
+    counts = [_count(item) for item in re.split("[,;|]", board.rstrip(",;| "))]
+    given = [count for count in counts if count]
+    if not given or sum(given) >= STREETS["river"]:
+        return False
+    if given[0] >= STREETS["flop"]:  # Empty cells before a whole flop stand for no card.
+        counts = counts[counts.index(given[0]) :]
+    return 0 in counts
 
 
 def _split_board(outline: str, shape: Shape) -> tuple[str, str]:
@@ -130,7 +160,7 @@ def _split_board(outline: str, shape: Shape) -> tuple[str, str]:
         first = later[-1] if later and shape.seat_size else 1
         if shape.spots and _is_last_seat(parts, first, shape):
             return outline, ""
-        return "|".join(parts[:first]), "".join(parts[first:])
+        return "|".join(parts[:first]), "|".join(parts[first:])
     cards = re.sub("[^c?r]", "", outline)
     if shape.seat_size is None and game.board_may_be_unmarked and len(cards) >= 5:
         has_holes = not re.match(rf"(c[,; ]?){{,{game.seat_size - 1}}}(?<!c)[,;]", outline)

@@ -46,9 +46,13 @@ class Dealer:
         deals = Deals(
             cards[:, :in_hands].reshape(rows, self.seats, self.seat_size), cards[:, in_hands:]
         )
-        if self.seats > 1 or not self.game.needs_bid:
+        if not self.has_bids:
             return deals, None
         return deals, random.integers(1, HIGHEST_DEALT_BID, rows, endpoint=True)
+
+    @property
+    def has_bids(self) -> bool:
+        return self.game.needs_bid and self.seats == 1
 
     @property
     def _cards_a_row(self) -> int:

@@ -1,5 +1,7 @@
 """Outputs are written under temporary names, and take their own only when the job is done."""
 
+import errno
+import io
 import os
 import re
 import stat
@@ -7,7 +9,7 @@ import sys
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from cardrank.errors import UsageError, naming, printable
 from cardrank.writing.signals import uninterrupted
@@ -23,7 +25,7 @@ class Staging:
     """Leaving the context renames every output into place or, after an error, removes them."""
 
     def __init__(self, inputs: Sequence[Path | None] = (), folders: Collection[Path] = ()) -> None:
-        """None among the inputs stands for standard input."""
+        """None among the inputs stands for standard input. `folders` are the real input folders."""
         self._inputs, self._input_folders = inputs, folders
         self._moves: dict[Path, Path] = {}
         self._folders = ExitStack()
@@ -41,6 +43,7 @@ class Staging:
             for target, staged in moves:
                 with naming(target):
                     _replace(target, staged)
+                    _sync_folder(target.parent)
 
     def output(self, name: Path, folder: bool = False) -> Path:
         """Where to write the file, or the folder of parts, that will become `name`."""
@@ -77,12 +80,11 @@ class Staging:
             raise UsageError(f"{name} is given for two outputs")
         if any(_overlaps(target, path) for path in self._inputs):
             raise UsageError(f"{name} is an input, and cardrank never overwrites one")
-        for folder in map(Path.resolve, self._input_folders):
-            is_within = target.suffix.lower() == ".parquet" and target.is_relative_to(folder)
-            if is_within and not any(step[0] in "._" for step in target.relative_to(folder).parts):
-                raise UsageError(
-                    f"{name} is inside an input folder, where the next run would read it as a part"
-                )
+        would_be_read = target.suffix.lower() == ".parquet" and target.name[0] not in "._"
+        if would_be_read and target.parent in self._input_folders:
+            raise UsageError(
+                f"{name} is inside an input folder, where the next run would read it as a part"
+            )
         if target.is_dir() and not (
             target.suffix.lower() == ".parquet"
             and all(_IS_PART.fullmatch(part.name) for part in target.iterdir())
@@ -90,15 +92,40 @@ class Staging:
             raise UsageError(f"{name} is a folder, and not one that holds only an earlier result")
 
 
+class WholeWrites(io.FileIO):
+    """An open descriptor whose `write` takes all that it is given, or raises.
+
+    One system call may take only a part: after a signal, on a full pipe that does not block, or in
+    a file that cannot grow.
+    """
+
+    def __init__(self, descriptor: int) -> None:
+        super().__init__(descriptor, "w", closefd=False)
+
+    def write(self, data: Any) -> int:
+        rest = whole = memoryview(data).cast("B")
+        while rest:
+            written: int | None = super().write(rest)
+            if written is None:
+                from select import select
+
+                select([], [self], [])
+            rest = rest[written or 0 :]
+        return len(whole)
+
+
 @contextmanager
 def open_output(path: Path) -> Iterator[BinaryIO]:
     """Opening /dev/stdout again would give it an offset of its own, so its descriptor is used."""
-    if (descriptor := _descriptor(path)) == 1 and hasattr(sys.stdout, "buffer"):
+    descriptor = _descriptor(path)
+    if descriptor == 1 and hasattr(sys.stdout, "buffer"):
         sys.stdout.flush()
-        yield sys.stdout.buffer
-        sys.stdout.buffer.flush()
-        return
-    with path.open("ab") if descriptor is None else os.fdopen(os.dup(descriptor), "wb") as file:
+        try:
+            descriptor = sys.stdout.fileno()
+        except io.UnsupportedOperation:  # The program that calls us holds its output in memory.
+            yield sys.stdout.buffer
+            return
+    with path.open("ab") if descriptor is None else WholeWrites(descriptor) as file:
         yield file
 
 
@@ -121,6 +148,23 @@ def _sync(path: Path) -> None:
     for each in path.iterdir() if path.is_dir() else [path]:
         with each.open("ab") as file:
             os.fsync(file.fileno())
+    if path.is_dir():
+        _sync_folder(path)
+
+
+def _sync_folder(folder: Path) -> None:
+    """Make the names in a folder last through a power cut, where the system lets us open one."""
+    try:
+        descriptor = os.open(folder, os.O_RDONLY)
+    except PermissionError:  # As on Windows, or in a folder that may only be written to.
+        return
+    try:
+        os.fsync(descriptor)
+    except OSError as error:
+        if error.errno != errno.EINVAL:  # Some network file systems cannot sync a folder.
+            raise
+    finally:
+        os.close(descriptor)
 
 
 def _replace(target: Path, staged: Path) -> None:

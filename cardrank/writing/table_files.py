@@ -1,6 +1,5 @@
 """Arrow tables to a Parquet or CSV file."""
 
-import re
 from collections.abc import Mapping
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -16,25 +15,23 @@ _NUMBER = r"^[+-]?(\d[\d,.]*|\.\d+)([eE][+-]?\d+)?%?$"
 
 
 class TableWriter:
-    """Writes tables that share a schema. Give it at least one, even if that is empty."""
+    """Writes tables of one schema to a file. Give it at least one, even if that is empty."""
 
     def __init__(
-        self,
-        path: Path,
-        name: Path,
-        kinds: Mapping[str, str] = {},
-        metadata: dict[str, str] | None = None,
+        self, path: Path, name: Path, schema: pa.Schema, kinds: Mapping[str, str] = {}
     ) -> None:
-        """Any final `name` but a .parquet gets CSV. `kinds` has those of our own columns."""
-        with naming(name):
-            self._closing, self._name = ExitStack(), name
-            self._file = self._closing.enter_context(open_output(path))
-        self._parquet, self._kinds, self._metadata = (
-            name.suffix.lower() == ".parquet",
-            kinds,
-            metadata,
-        )
+        """`path` is written to, but `name` is what the user calls it, and decides the format.
+
+        `kinds` has the kind of field of each column that is ours, and not the user's.
+        """
+        self._name = name
+        self._schema = schema
+        self._kinds = kinds
+        self._parquet = name.suffix.lower() == ".parquet"
         self._writer: Any = None
+        self._closing = ExitStack()
+        with naming(name):
+            self._file = self._closing.enter_context(open_output(path))
 
     def __enter__(self) -> "TableWriter":
         return self
@@ -46,6 +43,8 @@ class TableWriter:
                 self._writer.close()
 
     def write(self, table: pa.Table) -> None:
+        if table.schema != self._schema:  # Arrow's CSV writer would write garbage, or crash.
+            raise ValueError(f"{self._name}: a table does not have the schema of its file")
         table = table if self._parquet else _for_spreadsheets(table)
         with naming(self._name):
             self._writer = self._writer or self._open(table.schema)
@@ -58,19 +57,16 @@ class TableWriter:
             return pyarrow.csv.CSVWriter(self._file, schema)
         import pyarrow.parquet
 
-        kinds = {each.name: self._kinds.get(re.sub(r"_\d+$", "", each.name)) for each in schema}
         # Dictionaries of these would be large, and useless: deltas take half the time and space.
-        integers = [
-            f.name for f in schema if kinds[f.name] == "integer" and pa.types.is_integer(f.type)
-        ]
-        cards = [name for name, kind in kinds.items() if kind == "cards"]
+        integers = [name for name, kind in self._kinds.items() if kind in ("int32", "int64")]
+        cards = [name for name, kind in self._kinds.items() if kind == "cards"]
         unordered = {*cards, "bid", "winnings"}  # Their least and most would let no reader skip.
         # Snappy finds nothing more to take out of deltas. Compression is named by leaf column.
         is_flat = not any(pa.types.is_nested(field.type) for field in schema)
         by_column = dict.fromkeys(schema.names, "snappy") | dict.fromkeys(integers, "none")
         return pyarrow.parquet.ParquetWriter(
             self._file,
-            schema.with_metadata(self._metadata or {}),
+            self._schema,
             compression=by_column if is_flat else "snappy",
             column_encoding=dict.fromkeys(integers, "DELTA_BINARY_PACKED"),
             use_dictionary=[name for name in schema.names if name not in integers + cards],

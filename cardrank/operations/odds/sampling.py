@@ -7,8 +7,8 @@ import numpy as np
 from cardrank.operations.odds.every_deal import DEALS_AT_ONCE
 from cardrank.operations.odds.holdings import Floats, Ranged
 from cardrank.operations.odds.spots import WHOLES, Spots, measures
-from cardrank.operations.showdown import POT
 from cardrank.rules.cards import Cards
+from cardrank.rules.pots import POT
 from cardrank.stopping import stop_if_asked
 
 _TRIALS = 1 << 15

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from cardrank.evaluator.search import best_strengths, qualified_lows
-from cardrank.operations.showdown import POT, divide_pots
 from cardrank.rules.cards import Cards, Ints
 from cardrank.rules.games import Game
+from cardrank.rules.pots import POT, divide_pots
 
 Counts = Ints
 """By measure, seat and spot, over all run-outs. The measures are chips, whole pots and parts."""

@@ -1,7 +1,6 @@
 """One type for the user's own data, when files or blocks disagree about it."""
 
 from collections.abc import Sequence
-from functools import reduce
 
 import pyarrow as pa
 
@@ -44,14 +43,12 @@ def _have_other_keys(first: pa.DataType, second: pa.DataType) -> bool:
     return are_lists and _have_other_keys(first.value_type, second.value_type)
 
 
-def joined(
-    columns: Sequence[pa.Array | None], lengths: Sequence[int], kind: pa.DataType | None
+def joined_as(
+    kind: pa.DataType, columns: Sequence[pa.Array | None], lengths: Sequence[int]
 ) -> pa.Array:
-    """One array of many, with nulls for those that are missing."""
-    if kind is None:
-        kind = reduce(common_columns, (each.type for each in columns if each is not None))
-    parts = zip(columns, lengths, strict=True)
-    return pa.concat_arrays([_conformed(column, rows, kind) for column, rows in parts])
+    """One array of this type from many, with nulls for those that are missing."""
+    parts = [_conformed(column, rows, kind) for column, rows in zip(columns, lengths, strict=True)]
+    return pa.concat_arrays(parts or [_conformed(None, 0, kind)])
 
 
 def _conformed(column: pa.Array | None, rows: int, kind: pa.DataType) -> pa.Array:

@@ -1,0 +1,88 @@
+"""The columns of a job's rows, settled from all of its blocks.
+
+Blocks may disagree: one file has dead cards and another has none, or a user's column holds numbers
+here and text there. A job's schema has every column of every block, in a type that holds all of
+its values, and batches are only ever joined by a schema.
+"""
+
+from collections.abc import Sequence
+from functools import reduce
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cardrank.columnar.batches import Batch, not_given, padded
+
+
+class Schema:
+    def __init__(self, arrays: dict[str, NDArray[Any]], arrow_types: dict[str, Any]) -> None:
+        self._arrays = arrays
+        """For each numpy column, an empty array of its type."""
+        self._arrow_types = arrow_types
+
+    @classmethod
+    def of(cls, *batches: Batch) -> "Schema":
+        return reduce(cls.merged, map(cls._of_one, batches), cls({}, {}))
+
+    @classmethod
+    def _of_one(cls, batch: Batch) -> "Schema":
+        arrays, arrow_types = {}, {}
+        for name, column in batch.items():
+            if isinstance(column, np.ndarray):
+                arrays[name] = np.empty((0, *column.shape[1:]), column.dtype)
+            else:
+                arrow_types[name] = column.type
+        return cls(arrays, arrow_types)
+
+    def has(self, name: str) -> bool:
+        return name in self._arrays or name in self._arrow_types
+
+    @property
+    def other_columns(self) -> Any:
+        """The Arrow fields of the user's own columns, which travel as one struct, `others`."""
+        return self._arrow_types.get("others", ())
+
+    def arrow_columns(self) -> "Schema":
+        """The same schema without its numpy columns."""
+        return Schema({}, self._arrow_types)
+
+    def merged(self, other: "Schema") -> "Schema":
+        """A schema that holds the rows of both."""
+        arrow_types = dict(self._arrow_types)
+        for name, kind in other._arrow_types.items():
+            from cardrank.columnar.common_types import common_columns
+
+            arrow_types[name] = common_columns(arrow_types.get(name, kind), kind)
+        return Schema(other._arrays | self._arrays, arrow_types)
+
+    def concatenate(self, batches: Sequence[Batch]) -> Batch:
+        """Join batches, or none. What one of them lacks is filled in as not given."""
+        joined, lengths = Batch(), [batch.length for batch in batches]
+        for name, empty in self._arrays.items():
+            joined[name] = _stacked([batch.get(name) for batch in batches], lengths, empty)
+        for name, kind in self._arrow_types.items():
+            from cardrank.columnar.common_types import joined_as
+
+            joined[name] = joined_as(kind, [batch.get(name) for batch in batches], lengths)
+        return joined
+
+
+def concatenate(batches: Sequence[Batch]) -> Batch:
+    """Join batches by the schema that holds them all."""
+    return Schema.of(*batches).concatenate(batches)
+
+
+def _stacked(
+    columns: list[NDArray[Any] | None], lengths: list[int], empty: NDArray[Any]
+) -> NDArray[Any]:
+    """One array, with as many seats and cards as the widest of these has."""
+    given = [column for column in columns if column is not None] or [empty]
+    shape = [max(sizes) for sizes in zip(*{each.shape[1:] for each in given}, strict=True)]
+    dtype = np.result_type(*{each.dtype for each in given})
+    parts = [
+        not_given(rows, shape, dtype) if column is None else padded(column, shape)
+        for column, rows in zip(columns, lengths, strict=True)
+    ]
+    rows_fastest = np.moveaxis(np.empty((*shape, sum(lengths)), dtype), -1, 0)
+    return np.concatenate(parts or [empty], out=rows_fastest)

@@ -1,0 +1,95 @@
+"""Where a job runs: the interface, and its implementation on this machine's threads."""
+
+from collections.abc import Callable, Generator, Iterator
+from itertools import chain
+from operator import methodcaller
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
+
+from cardrank.engine.ledger import Ledger
+from cardrank.engine.stages import Stage
+from cardrank.engine.store import Budget, Ordering, Store
+from cardrank.engine.threads import Threads
+from cardrank.reading.sources import PendingBlock
+
+if TYPE_CHECKING:
+    from cardrank.engine.results import ResultChunk
+    from cardrank.writing.table_files import TableWriter
+
+
+class Executor(Protocol):
+    """A job's input, and the threads or the cluster that will work on it."""
+
+    def has_histories(self) -> bool:
+        """Whether the input is hand histories."""
+
+    def read(self, stage: Stage) -> Iterator[Ledger]:
+        """Put the whole input through a stage. This can be done only once."""
+
+    def account_for(self, blocks: Iterator[PendingBlock], stage: Stage) -> Iterator[Ledger]:
+        """Put some other blocks through a stage."""
+
+    def store(self, ordering: Ordering) -> Store:
+        """A store for the rows in this executor's ledgers."""
+
+    def local_store(self, ordering: Ordering) -> Store:
+        """A store for rows that are in this process."""
+
+    def write(
+        self,
+        chunks: Iterator["ResultChunk"],
+        open_table: Callable[[Path], "TableWriter"],
+        path: Path,
+    ) -> Generator[int]:
+        """Write the result, and yield the number of rows in each chunk as it is done."""
+
+
+class LocalExecutor:
+    def __init__(
+        self,
+        blocks: Iterator[PendingBlock],
+        threads: Threads,
+        budget: Budget,
+        spill_folder: Callable[[], Path] = Path,
+    ) -> None:
+        """`spill_folder` is asked for only if rows pass the budget."""
+        self.blocks = blocks
+        self._threads = threads
+        self._budget = budget
+        self._spill_folder = spill_folder
+
+    def has_histories(self) -> bool:
+        """A pipe must be opened to be known, so this looks ahead to the first block with rows."""
+        seen = []
+        for pending in self.blocks:
+            if pending.is_history:
+                seen.append(pending)
+                break
+            block = pending.read()
+            seen.append(pending.with_block(block))
+            if block.batch.length:
+                break
+        self.blocks = chain(seen, self.blocks)
+        return seen[-1].is_history
+
+    def read(self, stage: Stage) -> Iterator[Ledger]:
+        return self.account_for(self.blocks, stage)
+
+    def account_for(self, blocks: Iterator[PendingBlock], stage: Stage) -> Iterator[Ledger]:
+        return stage.ledgers(blocks, self._threads)
+
+    def store(self, ordering: Ordering) -> Store:
+        return Store(ordering, self._budget, self._threads, self._spill_folder)
+
+    local_store = store
+
+    def write(
+        self,
+        chunks: Iterator["ResultChunk"],
+        open_table: Callable[[Path], "TableWriter"],
+        path: Path,
+    ) -> Generator[int]:
+        with open_table(path) as writer:
+            for table in self._threads.map(methodcaller("table"), chunks):
+                writer.write(table)
+                yield len(table)

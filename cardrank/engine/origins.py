@@ -1,0 +1,81 @@
+"""Where rows came from, and what is wrong with them: all that it takes to report one."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from cardrank.columnar.batches import Batch
+from cardrank.errors import BadRow, Faults, Wording, worded
+from cardrank.reading.blocks import Block
+from cardrank.rules.cards import Ints
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+
+class Origins(NamedTuple):
+    """Columns about some rows. In a store they travel in the rows' batch, under these names."""
+
+    row: Ints
+    line: Ints
+    file: "pa.Array"
+    """Empty for the rows of a DataFrame."""
+    text: "pa.Array"
+    """The row as the input has it."""
+    reason: "pa.Array"
+    """Why the row is bad, or null if it is not."""
+
+    @classmethod
+    def in_block(cls, block: Block, rows: Ints, file: str | None, reasons: "pa.Array") -> "Origins":
+        """Of some rows of a block. `file` is theirs, unless the block names one for each row."""
+        from cardrank.columnar import arrow
+
+        if block.files is None:
+            files = arrow.repeated(file or "", len(rows))
+        else:
+            files = block.files.take(arrow.from_numpy(rows))
+        numbers = rows + 1 if block.rows is None else block.rows[rows]
+        return cls(numbers, block.lines_of(rows), files, block.texts(rows).cast("string"), reasons)
+
+    @classmethod
+    def in_batch(cls, batch: Batch) -> "Origins":
+        return cls(*(batch[name] for name in cls._fields))
+
+    def as_batch(self) -> Batch:
+        return Batch(self._asdict())
+
+    def shifted(self, rows: int, lines: int) -> "Origins":
+        return self._replace(row=self.row + rows, line=self.line + lines)
+
+    def as_bad_rows(self) -> list[BadRow]:
+        columns = (column.tolist() for column in self)
+        return [
+            BadRow(row, text, reason, file, line) if file else BadRow(row, text, reason)
+            for row, line, file, text, reason in zip(*columns, strict=True)
+        ]
+
+
+def bad_rows_of(
+    block: Block, faults: Faults, file: str | None, wording: Wording
+) -> tuple[Ints, Origins]:
+    """The indexes of a block's bad rows, in the order of the input, and their origins."""
+    from cardrank.columnar import arrow
+
+    rows = np.sort(np.fromiter(faults, np.intp, len(faults)))
+    if block.rows is not None:
+        rows = rows[np.argsort(block.rows[rows])]
+    numbers: dict[str, int] = {}  # Many rows have few reasons, and each is worded once.
+    codes = np.array([numbers.setdefault(faults[row], len(numbers)) for row in rows.tolist()])
+    reasons = arrow.from_strings(worded(reason, wording) for reason in numbers)
+    return rows, Origins.in_block(block, rows, file, reasons.take(arrow.from_numpy(codes)))
+
+
+def split_bad(batch: Batch) -> tuple[Batch, Batch | None]:
+    """Part the good rows from any bad ones that were kept among them, as `errors="coerce"` asks."""
+    reasons = batch.get("reason")
+    if reasons is None or reasons.null_count == batch.length:
+        return batch, None
+    from cardrank.columnar.arrow import is_valid
+
+    is_bad = is_valid(reasons)
+    return batch.take(np.flatnonzero(~is_bad)), batch.take(np.flatnonzero(is_bad))

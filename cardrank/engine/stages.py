@@ -1,0 +1,112 @@
+"""What is done with each block of the input, wherever the work runs."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from cardrank.columnar.batches import take_rows
+from cardrank.columnar.ordering import group_edges
+from cardrank.columnar.schema import Schema, concatenate
+from cardrank.engine.job import Job
+from cardrank.engine.ledger import Ledger
+from cardrank.engine.origins import bad_rows_of
+from cardrank.engine.store import Ordering, Store
+from cardrank.engine.threads import Workers
+from cardrank.errors import HandError
+from cardrank.reading.blocks import Block
+from cardrank.reading.sources import PendingBlock
+
+MIXED_INPUT = "hand histories and tables cannot be one input"
+_COST_OF_A_BLOCK = 8_000_000  # In the units of `Operation.cost`: about a fifth of a second.
+
+
+class Stage:
+    """Turns blocks into ledgers. This one checks, evaluates and tallies their rows."""
+
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self.ordering: Ordering = job.operation
+        """The order in which its ledgers hold their rows."""
+        self.is_expensive = job.operation.is_expensive
+
+    def ledgers(self, blocks: Iterator[PendingBlock], workers: Workers) -> Iterator[Ledger]:
+        """The ledger of each block, in order."""
+        blocks = self.cut_by_cost(blocks)
+        first = [next(blocks)]
+        if not first[
+            0
+        ].size:  # The next block of a pipe may be long in coming. Faults need not wait.
+            yield self.account_for(first.pop())
+        yield from workers.map(self.account_for, chain(first, blocks))
+
+    def running_total(self, ledgers: Iterable[Ledger], store: Store) -> Iterator[Ledger]:
+        """Add ledgers up in order, moving their rows to the store. Yield the total after each."""
+        total = None
+        for ledger in ledgers:
+            if total is None:
+                total = ledger
+            else:
+                total.add(ledger, self.merge)
+            store.add(total.runs)
+            total.runs = []
+            yield total
+
+    def cut_by_cost(self, blocks: Iterator[PendingBlock]) -> Iterator[PendingBlock]:
+        """Cut blocks of expensive rows to about equal work, so that all workers get a share."""
+        return chain.from_iterable(map(self._parts, blocks)) if self.is_expensive else blocks
+
+    def _parts(self, pending: PendingBlock) -> Iterator[PendingBlock]:
+        block = self.read(pending)
+        rows = block.batch.length
+        if block.fatal or not rows:
+            yield pending.with_block(block)
+            return
+        part_of_row = np.cumsum(self.job.operation.cost(block.batch)) // _COST_OF_A_BLOCK
+        for number, part in enumerate(block.parts(group_edges(part_of_row).tolist())):
+            size = pending.size * part.batch.length // rows
+            yield pending.with_block(part)._replace(
+                size=size, opens_file=pending.opens_file and not number
+            )
+
+    def read(self, pending: PendingBlock) -> Block:
+        if pending.is_history:
+            raise HandError(f"{pending.file}: {MIXED_INPUT}")
+        return pending.read()
+
+    def account_for(self, pending: PendingBlock) -> Ledger:
+        block = self.read(pending)
+        ledger = Ledger.of_block(pending, block)
+        if block.fatal:
+            ledger.bad = [bad_rows_of(block, block.faults, pending.file, self.job.wording)[1]]
+        else:
+            self.work_on(block, ledger)
+        return ledger
+
+    def work_on(self, block: Block, ledger: Ledger) -> None:
+        """Set a block's bad rows apart, evaluate and tally the rest, and fill in the ledger."""
+        job, batch = self.job, block.batch
+        if block.rows is not None:
+            batch = batch.adding(row=block.rows)
+        elif job.keeps_rows:
+            batch = batch.adding(row=np.arange(1, batch.length + 1, dtype=np.int32))
+        good, faults, ledger.tally, notes = job.operation.process(
+            batch, block.faults, job.keeps_rows
+        )
+        ledger.add_notes(notes)
+        if faults:
+            indexes, bad = bad_rows_of(block, faults, ledger.file, job.wording)
+            ledger.rejected, ledger.bad = len(faults), [bad]
+            if job.errors == "coerce" and job.keeps_rows:
+                others = take_rows(batch["others"], indexes) if "others" in batch else None
+                coerced = bad.as_batch().adding(others=others)
+                good = job.operation.sort(concatenate([good, coerced]))
+        if job.keeps_rows:
+            ledger.keep(good)
+        else:
+            ledger.schema = Schema.of(good)
+
+    def merge(self, earlier: Any, later: Any) -> Any:
+        """Join the tallies of two of this stage's ledgers."""
+        return self.job.operation.merge(earlier, later)

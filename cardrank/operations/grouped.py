@@ -1,0 +1,168 @@
+"""Operations on rows that belong together: the seats of one deal, or hands ranked as a group.
+
+Their batches have a `group` column. It ascends, and no group is split between batches.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cardrank.columnar.batches import Batch
+from cardrank.columnar.ordering import group_edges, stable_order
+from cardrank.columnar.schema import Schema
+from cardrank.errors import Faults, Notes
+from cardrank.evaluator.tables import strength_table
+from cardrank.operations.operation import Evaluation, Field, Operation
+from cardrank.operations.ranking import exact_dot, ranks_in_order
+from cardrank.operations.score import ABOVE_EVERY_STRENGTH, Score, ScoreSummary
+from cardrank.operations.seats import Seats
+from cardrank.operations.showdown import WINNER, Showdown
+from cardrank.operations.summaries import Summary
+from cardrank.rules.cards import Ints
+
+_ABOVE_EVERY_ROW = 1 << 40
+
+
+def grouped(operation: Operation[Any]) -> Operation[Any]:
+    """The same question, asked of rows that come in groups."""
+    match operation:
+        case Score():
+            return ScoreWithinGroups(operation)
+        case Showdown():
+            return ShowdownBySeat(operation)
+        case _:
+            return SeatPerRow(operation)
+
+
+class SeatPerRow(Operation[Any]):
+    """Makes a deal of each group's rows, asks the inner operation, and spreads its answer back.
+
+    The tally is the inner operation's, and so counts deals.
+    """
+
+    def __init__(self, inner: Operation[Any]) -> None:
+        self.inner = inner
+        self.shape = inner.shape
+        self.is_expensive = inner.is_expensive
+
+    def cost(self, batch: Batch) -> Ints:
+        """A deal's first row bears all of its cost, so that no block is cut inside a deal."""
+        seats, costs = Seats(batch), np.zeros(batch.length, np.int64)
+        costs[seats.first_rows] = self.inner.cost(seats.deals)
+        return costs
+
+    def process(self, batch: Batch, unreadable: Faults, keeps_rows: bool) -> Evaluation:
+        seats = Seats(batch)
+        of_deals = self.inner.check(seats.deals) | seats.disagreements(
+            self.inner.board_in_play(batch)
+        )
+        faults, bad_deals = seats.spread_faults(unreadable, of_deals)
+        deals = self.evaluate(seats.deals.without_rows(bad_deals))
+        good = self.sort(seats.spread(deals)) if keeps_rows else deals
+        return Evaluation(good, faults, self.inner.tally(deals), self.inner.notes(deals))
+
+    def evaluate(self, batch: Batch) -> Batch:
+        return self.inner.evaluate(batch)
+
+    def merge(self, earlier: Any, later: Any) -> Any:
+        return self.inner.merge(earlier, later)
+
+    def summary(self, total: Any, rejected: int, notes: tuple[str, ...]) -> Summary:
+        return self.inner.summary(total, rejected, notes)
+
+    def finish(self, batch: Batch, rank_offsets: Ints | None, rows_before: int) -> Batch:
+        """To the inner operation, each row is now a deal of one seat."""
+        return self.inner.finish(batch, rank_offsets, rows_before)
+
+    def fields(self, schema: Schema) -> list[Field]:
+        return self.inner.fields(schema)
+
+    def metadata(self) -> dict[str, Any]:
+        return self.inner.metadata()
+
+
+class ShowdownBySeat(SeatPerRow):
+    """A showdown with a seat in each row, where each row's `place` stands for the `winner`."""
+
+    def evaluate(self, batch: Batch) -> Batch:
+        deals = super().evaluate(batch)
+        strengths = deals["strength"].T
+        better_seats = sum((seat > strengths).astype(np.int32) for seat in strengths)
+        return deals.adding(place=np.where(strengths > 0, better_seats + 1, 0).T)
+
+    def fields(self, schema: Schema) -> list[Field]:
+        place = Field("place", "int32", by_seat=True)
+        return [place if field == WINNER else field for field in super().fields(schema)]
+
+
+class GroupTally(NamedTuple):
+    counts: Ints
+    """By strength, the number of hands that have it."""
+    winnings: int | None
+    """The sum of bid * rank, or None without bids."""
+
+
+class ScoreWithinGroups(Operation[GroupTally]):
+    """Ranks each hand among those of its group. A batch has whole groups, so it knows its ranks.
+
+    In rank order, the groups come as they first appear in the input.
+    """
+
+    def __init__(self, score: Score) -> None:
+        self.score = score
+        self.shape = score.shape
+
+    def evaluate(self, batch: Batch) -> Batch:
+        batch = self.score.evaluate(batch)
+        keys = batch["group"].astype(np.int64) * ABOVE_EVERY_STRENGTH + batch["strength"][:, 0]
+        order = stable_order(keys)
+        batch = batch.take(order)
+        edges = group_edges(batch["group"])
+        starts, sizes = edges[:-1], np.diff(edges)
+
+        # Rank the whole batch by (group, strength), and take off the ranks of the groups before.
+        levels = np.cumsum(np.diff(keys[order], prepend=-1) > 0)
+        ranks_before = levels[starts] - 1 if self.score.ties == "dense" else starts
+        ranks = ranks_in_order(levels, self.score.ties) - np.repeat(ranks_before, sizes)
+        first_rows = np.minimum.reduceat(batch["row"], starts)
+        return batch.adding(rank=ranks, first_row=np.repeat(first_rows, sizes))
+
+    def notes(self, evaluated: Batch) -> Notes:
+        return self.score.notes(evaluated)
+
+    def tally(self, evaluated: Batch) -> GroupTally:
+        size = len(strength_table(self.shape.game).category)
+        counts = np.bincount(evaluated["strength"][:, 0], minlength=size)
+        if evaluated.bids is None:
+            return GroupTally(counts, None)
+        return GroupTally(counts, exact_dot(evaluated.bids.astype(np.int64), evaluated["rank"]))
+
+    def merge(self, earlier: GroupTally, later: GroupTally) -> GroupTally:
+        winnings = None if earlier.winnings is None else earlier.winnings + (later.winnings or 0)
+        return GroupTally(earlier.counts + later.counts, winnings)
+
+    def summary(self, total: GroupTally, rejected: int, notes: tuple[str, ...]) -> ScoreSummary:
+        return ScoreSummary(
+            self.shape.game.name,
+            rejected,
+            notes,
+            hands=int(total.counts.sum()),
+            total_winnings=total.winnings,
+            categories=self.score.hand_columns.count_categories(total.counts),
+        )
+
+    def position(self, batch: Batch) -> Ints:
+        rows = super().position(batch)
+        if self.score.order == "input":
+            return rows
+        # A bad row that stays in the result has no group's first row, and comes last.
+        return np.where(batch["first_row"], batch["first_row"], rows + _ABOVE_EVERY_ROW)
+
+    def finish(self, batch: Batch, rank_offsets: Ints | None, rows_before: int) -> Batch:
+        return self.score.with_ranks(batch, batch["rank"])
+
+    def fields(self, schema: Schema) -> list[Field]:
+        return self.score.fields(schema)
+
+    def metadata(self) -> dict[str, Any]:
+        return self.score.metadata()
