@@ -220,3 +220,23 @@ def test_deal_gives_the_rows_of_the_command(rows, options, cli, tmp_path):
 def test_deal_refuses_nonsense(options):
     with pytest.raises(cardrank.UsageError):
         cardrank.deal(**{"rows": 5} | options)
+
+
+def test_numpy_integers_name_columns():
+    hands = pd.DataFrame([["23456", 7], ["AAAAA", 1]])
+    assert cardrank.total_winnings(hands, hand=np.int64(0), bid=np.int8(1)) == 9
+
+
+def test_a_lazy_frame_is_told_to_collect():
+    import polars as pl
+
+    with pytest.raises(cardrank.UsageError, match=r"\.collect\(\)"):
+        cardrank.rank(pl.LazyFrame({"hand": ["23456"], "bid": [1]}))
+
+
+def test_a_column_that_arrow_cannot_carry_is_named():
+    import polars as pl
+
+    hands = pl.DataFrame({"hand": ["23456"], "bid": [1], "big": pl.Series([1], dtype=pl.Int128)})
+    with pytest.raises(cardrank.UsageError, match="the column 'big'"):
+        cardrank.rank(hands)

@@ -3,10 +3,13 @@
 import csv
 import os
 import signal
+import subprocess
+import sys
 import tracemalloc
 from dataclasses import replace
 
 import pandas as pd
+import pytest
 
 import cardrank
 
@@ -32,3 +35,23 @@ def test_renamed_copies_of_a_game_share_its_tables():
     kept, _ = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert kept < 1 << 20
+
+
+FORK_WHILE_BUILDING = """
+import os, signal, threading, cardrank
+from cardrank.evaluator.tables import by_scale
+building, done = threading.Event(), threading.Event()
+slow_table = by_scale(lambda game: (building.set(), done.wait()))
+threading.Thread(target=slow_table, args=[cardrank.GAMES["poker"]]).start()
+building.wait()
+if not (child := os.fork()):
+    signal.alarm(30)
+    os._exit(int(cardrank.strength([[48, 44, 40, 36, 32]])[0] != 7462))
+done.set()
+raise SystemExit(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
+"""
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_fork_while_a_thread_builds_tables():
+    assert subprocess.run([sys.executable, "-c", FORK_WHILE_BUILDING]).returncode == 0

@@ -21,7 +21,7 @@ from cardrank.engine.dask_workers import connected
 from cardrank.engine.store import Budget
 
 LOOPBACK = ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard"]
-MANY_SMALL_TASKS = Budget(10**9, block_bytes=3000, chunk_rows=44)
+MANY_SMALL_TASKS = Budget(10**9, block_bytes=3000, chunk_rows=100)
 FRAME = pd.DataFrame(camel_rows(6000, faces="2345J"), columns=["hand", "bid"])
 
 
@@ -73,7 +73,8 @@ def assert_same(job, paths, scheduler, folder, progress=None, **options):
     one, many = folder / "one.parquet", folder / "many.parquet"
     options["memory"] = MANY_SMALL_TASKS
     expected = job(paths, output=one, **options)
-    assert job(paths, output=many, scheduler=scheduler, progress=progress, **options) == expected
+    found = job(paths, output=many, scheduler=scheduler, progress=progress, **options)
+    assert (found, found.notes) == (expected, expected.notes)
     assert parts(many).to_pydict() == pq.read_table(one).to_pydict()
     assert not list(folder.glob(".*"))
     return len(list(many.iterdir()))
@@ -238,3 +239,12 @@ def test_a_seat_a_row(job, client, write, tmp_path):
 def test_histories(client, tmp_path):
     for job in (cardrank.showdown_file, cardrank.equity_file):
         assert_same(job, ROOT / "data" / "histories", client, tmp_path, game="holdem")
+
+
+def test_files_that_disagree_give_parts_of_one_schema_and_the_same_notes(client, write, tmp_path):
+    paths = [
+        write("Friday\nhand_1,hand_2,board\n" + "AhKh,QsQd,2s7s9d\n" * 300, "a.csv"),
+        write("hand_1,hand_2,hand_3,board,dead\n" + "AhKh,QsQd,8c8d,2s7s9d3c,Ac\n" * 300, "b.csv"),
+    ]
+    assert_same(cardrank.equity_file, paths, client, tmp_path, street="turn")
+    assert len(cardrank.equity_file(paths, street="turn").notes) == 2

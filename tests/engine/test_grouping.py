@@ -5,11 +5,14 @@ import io
 import numpy as np
 import oracle
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 from support import CASES, EXAMPLE_TEXT, blocks_of, camel_rows, read_csv, seat_rows
 
 import cardrank
 from cardrank import HandError
+from cardrank.reading.keys import buckets
 
 DEALS = CASES / "deals"
 
@@ -180,3 +183,57 @@ def test_decode():
         assert cardrank.decode(cardrank.encode(hands, game), game).tolist() == hands
     with pytest.raises(HandError, match="joker is not in"):
         cardrank.decode([[0, 52]])
+
+
+@pytest.mark.parametrize("job", [cardrank.showdown, cardrank.equity])
+def test_boards_must_agree_on_the_street_that_is_used(job):
+    def rows(second_board):
+        return pd.DataFrame(
+            {"id": 1, "hand": ["AhKh", "QsQd"], "board": ["2s7s9d3cAd", second_board]}
+        )
+
+    assert len(job(rows("Ad7s9d3c2s"), "holdem", by="id")) == 2
+    assert len(job(rows("9d2s7sAd3c"), "holdem", by="id", street="flop")) == 2
+    for board, street in (("Ad7s9d3c2s", "flop"), ("9d2s7sAd3c", "turn")):
+        with pytest.raises(HandError, match="differ on the street"):
+            job(rows(board), "holdem", by="id", street=street)
+    with pytest.raises(HandError, match="differ on the street"):
+        cardrank.equity(rows("Ad7s9d3c2s").assign(hand_id=1, street="flop"), by="id")
+
+
+@pytest.mark.parametrize("kind", [pd.DataFrame, pa.table, pl.DataFrame])
+def test_nan_is_no_key(kind):
+    rows = kind({"id": [np.nan] * 2, "hand": ["AhKh", "QsQd"], "board": ["2s7s9d3cAd"] * 2})
+    with pytest.raises(HandError, match="key id is empty") as caught:
+        cardrank.showdown(rows, "holdem", by="id")
+    assert caught.value.rows == [1, 2]
+
+
+def test_the_columns_of_a_key_stay_apart():
+    rows = pd.DataFrame({"a": ["1", "12"], "b": ["23", "3"], "hand": ["23456", "AAAAA"], "bid": 1})
+    assert cardrank.rank(rows, by=["a", "b"])["rank"].tolist() == [1, 1]
+
+
+@pytest.mark.parametrize("form", ["{:05}" + "x" * 300, "x" * 300 + "{:05}", "{:05}" + "x" * 200])
+def test_long_keys_are_spread_over_buckets(form):
+    """Rows of one bucket must fit in memory together."""
+    keys = [form.format(number) for number in range(1000)]
+    found = buckets(pa.array(keys + keys)).tolist()
+    assert found[:1000] == found[1000:]
+    assert len(set(found)) > 900
+
+
+@pytest.mark.parametrize("street", ["turn", "river"])
+@pytest.mark.parametrize(
+    ("job", "row"),
+    [
+        (cardrank.showdown, "AsKs QdQh | 2s7s9d"),
+        (cardrank.equity, "AsKs QdQh | 2s7s9d"),
+        (cardrank.rank, "AsKs | 2s7s9d"),
+        (cardrank.evaluate, "AsKs | 2s7s9d"),
+    ],
+)
+def test_a_board_short_of_the_street_gets_a_note(job, row, street):
+    with pytest.warns(UserWarning, match=f"stop before the {street}.*: 2$") as caught:
+        job([row, row + "3c4c", row], "holdem", street=street)
+    assert caught[0].filename == __file__

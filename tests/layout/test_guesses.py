@@ -245,3 +245,12 @@ def test_a_note_of_several_lines_may_stand_in_any_column(note, columns, write):
     text = "".join(line.format(note=note, hand=hand, bid=bid) for note, hand, bid in rows)
     found = cardrank.score_file(write(f"{columns}\n{text}"))
     assert (found.hands, found.total_winnings) == (3, 2 * 765 + 3 * 28)
+
+
+@pytest.mark.parametrize("hole", ["Dh Ds", "DhBs", "1h 1s", "Ap Kp", "dh ds"])
+@pytest.mark.parametrize("game", ["poker", "holdem"])
+def test_cards_in_unknown_letters_are_not_passed_over(game, hole, cli, write):
+    outcome = cli("score", write(f"{hole} | Ac 7d 9h 2h 3c\n"), "--game", game)
+    assert outcome.status == 1
+    assert "is not a card" in outcome.err
+    assert "This would read it" not in outcome.err

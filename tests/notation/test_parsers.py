@@ -4,14 +4,15 @@ import csv
 import io
 import json
 import random
+from itertools import combinations
 
 import oracle
+import pandas as pd
 import pytest
 from support import blocks_of, camel_rows, deck_for, read_csv
 
 import cardrank
 from cardrank import HandError
-from cardrank.engine.ledger import all_faults
 from cardrank.layout.requests import ColumnOptions, Request
 from cardrank.operations.listing import Listing
 from cardrank.reading.sources import find_sources, read_blocks
@@ -101,7 +102,7 @@ def every_row(path, request):
     try:
         for piece in read_blocks(find_sources(path)[0], request):
             block = piece.read()
-            faults, batch = all_faults(block, Listing(request.shape)), block.batch
+            faults, batch = Listing(request.shape).faults(block.batch, block.faults), block.batch
             if block.fatal:
                 return f"line {lines + block.lines[0]}: {faults}"
             for row, line in enumerate(block.lines):
@@ -210,3 +211,15 @@ def test_scored_and_rejected_rows_add_up(seed, write, tmp_path):
         {"file": str(path), "line": str(2 + 2 * at), "text": lines[at], "reason": "? is not a card"}
         for at in sorted(bad)
     ]
+
+
+@pytest.mark.parametrize("length", [511, 512, 5000])
+def test_many_long_cells(length):
+    hands = ["Ah Kh Qh Jh".ljust(length - 2) + "Th"] * 20
+    assert cardrank.evaluate(hands)["strength"].tolist() == [7462] * 20
+
+
+def test_many_long_ranges():
+    solver_range = ",".join(f"{a}{b}:0.5" for a, b in combinations(oracle.DECK[:14], 2))
+    spots = pd.DataFrame({"hand_1": ["AhAs"] * 20, "hand_2": solver_range, "board": "AdAcKs9d8h"})
+    assert cardrank.equity(spots)["equity_1"].tolist() == [1] * 20

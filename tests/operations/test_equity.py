@@ -300,23 +300,19 @@ def test_a_seeded_answer_does_not_depend_on_how_the_work_is_cut(write, tmp_path)
 
 @pytest.mark.skipif(os.name != "posix", reason="uses POSIX signals")
 def test_ctrl_c_stops_the_work_in_hand(write):
-    command = [
-        sys.executable,
-        "-m",
-        "cardrank",
-        "equity",
-        write("AhKh QsQd\n" * 99),
-        "--samples",
-        "1700000",
-        "--game",
-        "stud-hi-lo",
-    ]
+    """One row is a single task of several minutes, which must itself notice the interruption."""
+    spot = write("AhKh QsQd\n")
+    flags = ["--samples", "1000000000", "--game", "stud-hi-lo", "--threads", "2"]
+    command = [sys.executable, "-m", "cardrank", "equity", spot, *flags]
     with subprocess.Popen(
         command, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
     ) as process:
         time.sleep(2)
         process.send_signal(signal.SIGINT)
-        assert process.wait(30) == 130
+        try:
+            assert process.wait(30) == 130
+        finally:
+            process.kill()
 
 
 def test_compare(cli):

@@ -84,3 +84,11 @@ def test_a_row_whose_winnings_overflow_is_refused(write, tmp_path):
         cardrank.score_file(path, output=tmp_path / "ranked.parquet")
     assert caught.value.rows == [weaker + 1]
     assert list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.parametrize("bid", [2**15 - 1, 2**15, 2**31, 10**12])
+def test_bids_at_the_edges_of_narrow_types(bid, write, tmp_path):
+    output = tmp_path / "out.parquet"
+    summary = cardrank.score_file(write(f"AAAAA {bid}\n23456 1\n"), output=output)
+    assert summary.total_winnings == 2 * bid + 1
+    assert pd.read_parquet(output)["winnings"].tolist() == [1, 2 * bid]

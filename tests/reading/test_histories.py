@@ -249,3 +249,23 @@ def test_a_history_needs_a_game_with_seats_and_mixes_with_no_table(cli, write):
     assert "for showdown or equity" in cli("score", write(TEXT)).err
     outcome = cli("showdown", write(TEXT), write("AhKh QsQd | 2c3c4c", "b"), "--game", "holdem")
     assert "cannot be one input" in outcome.err
+
+
+def test_street_outranks_the_street_of_a_history(write, tmp_path):
+    path, output = write(HANDS[0]), tmp_path / "out.parquet"
+    boards = {}
+    for street in (None, "preflop", "turn"):
+        cardrank.equity_file(path, street=street, output=output)
+        boards[street] = len((pd.read_parquet(output)["board"].fillna("")[0]).split())
+    assert boards == {None: 3, "preflop": 0, "turn": 4}
+    cardrank.showdown_file(path, "holdem", street="flop", output=output)
+    assert pd.read_parquet(output)["board"][0] == "2s 7s 9d"
+
+
+def test_six_plus_is_short_deck(write):
+    path = write(HANDS[0].replace("Hold'em", "6+ Hold'em"))
+    as_holdem = cardrank.showdown_file(path, "holdem")
+    assert (as_holdem.deals, len(as_holdem.notes)) == (0, 1)
+    assert "short-deck" in as_holdem.notes[0]
+    with pytest.raises(cardrank.HandError, match="2s is not in the short-deck deck"):
+        cardrank.showdown_file(path, "short-deck")

@@ -7,9 +7,12 @@ import io
 import json
 import os
 import random
+import re
 import subprocess
 import sys
 import time
+import warnings
+import zipfile
 from collections import namedtuple
 
 import duckdb
@@ -25,6 +28,9 @@ from support import EXAMPLE, EXAMPLE_TEXT, blocks_of, read_csv, workbook
 
 import cardrank
 from cardrank.engine.threads import cpu_quota
+from cardrank.layout.requests import Request
+from cardrank.reading.sources import find_sources, read_blocks
+from cardrank.rules.legality import Shape
 
 FRAME = pd.DataFrame(EXAMPLE, columns=["hand", "bid"])
 SCORE = [sys.executable, "-m", "cardrank", "score", "--json"]
@@ -320,3 +326,44 @@ TABLES = {
 @pytest.mark.parametrize("kind", TABLES)
 def test_tables_of_other_libraries(kind):
     assert cardrank.rank(TABLES[kind]())["winnings"].sum() == 6440
+
+
+@pytest.mark.parametrize(
+    ("cell", "river"),
+    [
+        ('<c r="C2" t="str"><f>D1</f></c>', "=D1"),
+        ("<c r='C2' t='str'>\n <f>D1</f>\n</c>", "=D1"),
+        ('<x:c xmlns:x="x" r="C2"><x:f>D1</x:f></x:c>', "=D1"),
+        ('<x:c xmlns:x="x" r="C2" t="str"><x:f>D1</x:f><x:v>3c</x:v></x:c>', "3c"),
+        ('<c r="C2" t="str"><f>D1</f><v></v></c>', ""),
+    ],
+)
+def test_formula_cells_as_other_writers_store_them(cell, river, write):
+    book = zipfile.ZipFile(
+        io.BytesIO(workbook(a=[["hand", "board", "river"], ["AhKh", "2s7s9dTc", 0]]))
+    )
+    with zipfile.ZipFile(copy := io.BytesIO(), "w") as patched:
+        for name in book.namelist():
+            patched.writestr(name, re.sub('<c r="C2".*?</c>', cell, book.read(name).decode()))
+    with warnings.catch_warnings(action="ignore"):
+        found = cardrank.read_hands(
+            write(copy.getvalue()), "holdem", board="board,river", errors="coerce"
+        )
+    if river.startswith("="):
+        assert river in found["error"][0]
+    else:
+        assert found["board"][0] == f"2s 7s 9d Tc {river}".strip()
+
+
+@pytest.mark.parametrize("wide", [["x" * 1000] * 20, list(range(2500))])
+def test_wide_parquet_rows_after_empty_ones_come_in_small_blocks(wide, tmp_path):
+    cells = pa.concat_arrays(
+        [pa.array([wide[:0]] * 200_000, pa.array([wide]).type), pa.array([wide] * 4000)]
+    )
+    table = pa.table(
+        {"hand": pa.repeat("23456", len(cells)), "bid": pa.repeat(1, len(cells)), "more": cells}
+    )
+    pq.write_table(table, tmp_path / "in.parquet")
+    request = Request(Shape.of_hand(cardrank.GAMES["camel"], bids=True), keeps_others=True)
+    (source,) = find_sources(tmp_path / "in.parquet")
+    assert max(each.read().batch.nbytes for each in read_blocks(source, request)) < 16 << 20

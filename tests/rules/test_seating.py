@@ -165,3 +165,35 @@ def test_seats_of_another_size_read_back(game, size, suffix, cli, tmp_path):
     assert winners(cardrank.read_hands(output, game), game) == winners(
         pd.read_parquet(output), game
     )
+
+
+@pytest.mark.parametrize(
+    "board",
+    [
+        {"flop": "2s7s9d", "turn": None, "river": "3c"},
+        {"board_1": "2s", "board_2": "", "board_3": "7s", "board_4": "9d", "board_5": "3c"},
+        {"board_1": "", "board_2": "2s", "board_3": "7s", "board_4": "9d"},
+        {"board": "2s7s9d | | 3c"},
+        {"board": ["2s", "7s", "9d", None, "3c"]},
+    ],
+)
+def test_a_gap_in_the_board_makes_a_bad_row(board):
+    whole = dict.fromkeys(board, "") | {next(iter(board)): "2s7s9d"}
+    rows = [{"hand_1": "AhKh", "hand_2": "QsQd"} | each for each in (whole, board)]
+    with pytest.raises(cardrank.HandError, match="the board has a gap") as caught:
+        cardrank.equity(rows)
+    assert caught.value.rows == [2]
+
+
+def test_gaps_among_dead_cards_do_not_matter():
+    spot = {"hand_1": "AhKh", "hand_2": "QsQd", "board": "2s7s9d", "dead_1": "", "dead_2": "Ac"}
+    assert cardrank.equity([spot])["dead"].tolist() == ["Ac"]
+
+
+@pytest.mark.parametrize("size", [22, 26, 45])
+def test_an_overlong_seat_condemns_no_other_row(size):
+    ten_seats = " | ".join("".join(oracle.DECK[at : at + 2]) for at in range(32, 52, 2))
+    overlong = "".join(oracle.DECK[7 : 7 + size]) + " | 2c2d"
+    rows = pd.DataFrame({"seats": [ten_seats, overlong, "AcAd | KcKd"], "board": "2h2s3c3d3h"})
+    found = cardrank.showdown(rows, "holdem", errors="coerce")
+    assert found["error"].notna().tolist() == [False, True, False]

@@ -198,3 +198,79 @@ def test_polars_reads_the_order_of_categories(game, errors, tmp_path):
     assert categories.dtype == pl.Enum(order)
     better = order[order.index("full house") :]
     assert (categories >= "full house").sum() == sum(each in better for each in categories) > 0
+
+
+UNBUFFERED = os.environ | {"PYTHONUNBUFFERED": "1"}
+DEAL = [*CARDRANK, "deal", "--game", "camel", "--rows", "30000", "--seed", "1"]
+
+
+def printing_commands(path):
+    in_python = f"import cardrank; cardrank.score_file({str(path)!r}, output='-')"
+    return [DEAL, [*CARDRANK, "score", path, "-o", "-"], [sys.executable, "-c", in_python]]
+
+
+@posix_only
+@pytest.mark.parametrize("number", range(3))
+def test_a_pipe_that_does_not_block_gets_everything(number, write):
+    command = printing_commands(write(EXAMPLE_TEXT * 6000))[number]
+    reader, writer = os.pipe()
+    os.set_blocking(writer, False)
+    with (
+        subprocess.Popen(command, stdout=writer, env=UNBUFFERED) as process,
+        os.fdopen(reader, "rb") as pipe,
+    ):
+        os.close(writer)
+        lines = pipe.read().count(b"\n")
+    assert (process.returncode, lines) == (0, 30_000 + (command is not DEAL))
+
+
+@posix_only
+@pytest.mark.parametrize("number", range(4))
+def test_a_standard_output_that_cannot_grow_is_an_error(number, write, tmp_path):
+    import resource
+
+    path = write(EXAMPLE_TEXT)
+    command = [*printing_commands(path), [*CARDRANK, "score", path, "--json"]][number]
+    with (tmp_path / "out").open("wb") as file:
+        done = subprocess.run(
+            command,
+            stdout=file,
+            stderr=subprocess.PIPE,
+            env=UNBUFFERED,
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)),
+        )
+    assert done.returncode == 1
+    assert b"too large" in done.stderr
+
+
+def test_rejects_to_standard_output(cli, write, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    outcome = cli("score", write("23456 1\n2345X 2\n"), "--rejects", "-")
+    assert outcome.out.splitlines()[1].endswith('2,"2345X 2","X is not a card"')
+    assert "Total winnings: 1" in outcome.err
+    assert not (tmp_path / "-").exists()
+    assert cli("score", "hands.txt", "--rejects", "-", "-o", "-").status == 2
+
+
+@posix_only
+def test_the_folder_is_synced_after_the_rename(write, tmp_path, monkeypatch):
+    output, synced = tmp_path / "out.parquet", []
+    monkeypatch.setattr(
+        os, "fsync", lambda file: synced.append((os.fstat(file).st_ino, output.exists()))
+    )
+    cardrank.score_file(write(EXAMPLE_TEXT), output=output)
+    assert synced == [(output.stat().st_ino, False), (tmp_path.stat().st_ino, True)]
+
+
+@posix_only
+@pytest.mark.parametrize(
+    "name", ["input/link/out.parquet", "elsewhere/out.parquet", "elsewhere/below/out.parquet"]
+)
+def test_an_output_inside_a_linked_input_folder_is_refused(name, cli, tmp_path):
+    (tmp_path / "elsewhere" / "below").mkdir(parents=True)
+    (tmp_path / "input").mkdir()
+    (tmp_path / "input" / "link").symlink_to(tmp_path / "elsewhere")
+    cardrank.deal(5).to_parquet(tmp_path / "input" / "a.parquet")
+    outcome = cli("score", tmp_path / "input", "-o", tmp_path / name)
+    assert outcome.status == 2
+    assert "inside an input folder" in outcome.err
