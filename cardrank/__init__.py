@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     )
     from cardrank.api.matrices import strength
     from cardrank.errors import HandError, UsageError
-    from cardrank.operations.chances import EquitySummary
+    from cardrank.operations.equity.operation import EquitySummary
     from cardrank.operations.score import ScoreSummary
     from cardrank.operations.showdown import ShowdownSummary
     from cardrank.rules.cards import NO_CARD
@@ -60,7 +60,7 @@ _MODULES = {
     "rules.games": ["GAMES", "Game"],
     "operations.score": ["ScoreSummary"],
     "operations.showdown": ["ShowdownSummary"],
-    "operations.chances": ["EquitySummary"],
+    "operations.equity.operation": ["EquitySummary"],
     "api.matrices": ["strength"],
     "api.files": ["equity_file", "score_file", "showdown_file"],
 }

@@ -8,7 +8,7 @@ from cardrank.columnar.batches import Batch
 from cardrank.engine.result_columns import ResultColumns
 from cardrank.engine.threads import Threads
 from cardrank.operations.operation import BID, BOARD, Field
-from cardrank.rules.shuffling import Dealer
+from cardrank.rules.dealer import Dealer
 
 
 def dealt_columns(dealer: Dealer) -> ResultColumns:

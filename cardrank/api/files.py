@@ -3,7 +3,7 @@
 import re
 from typing import TYPE_CHECKING, Any, cast, get_args
 
-from cardrank.engine.file_jobs import Progress, RunOptions, run_job
+from cardrank.engine.file_jobs import Progress, RunOptions, execute_job
 from cardrank.engine.job import Errors, Job
 from cardrank.engine.store import Budget
 from cardrank.errors import HandError, UsageError, Wording, as_keyword, require_choice
@@ -19,7 +19,7 @@ from cardrank.rules.games import Game, find_game
 if TYPE_CHECKING:
     from distributed import Client
 
-    from cardrank.operations.chances import EquitySummary
+    from cardrank.operations.equity.operation import EquitySummary
     from cardrank.operations.showdown import ShowdownSummary
 
 DEFAULT_MEMORY = "1GB"
@@ -129,7 +129,7 @@ def equity_file(
 
     The arguments that it shares with `showdown_file` mean the same.
     """
-    from cardrank.operations.chances import Equity
+    from cardrank.operations.equity.operation import Equity
 
     operation = Equity(
         HandColumns(find_game(game), best_five=best_five, describe=describe, street=street),
@@ -165,7 +165,7 @@ def run_on_files(
     )
     sources = find_sources(paths)
     try:
-        return run_job(job, sources, setting)
+        return execute_job(job, sources, setting)
     except HandError as error:
         from cardrank.api.hints import with_hint
 

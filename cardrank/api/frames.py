@@ -24,19 +24,19 @@ from cardrank.evaluator.tables import examples
 from cardrank.layout.names import HISTORY_COLUMNS
 from cardrank.layout.requests import ColumnNames, ColumnOptions, Mark, Notation
 from cardrank.notation.spellings import MOST_CARDS
-from cardrank.operations.chances import Equity
+from cardrank.operations.equity.operation import Equity
 from cardrank.operations.hand_columns import HandColumns, Street
 from cardrank.operations.listing import Evaluate, Listing
 from cardrank.operations.ranking import Ties, ranks_in_order
 from cardrank.operations.score import Score
 from cardrank.operations.showdown import Showdown
-from cardrank.reading.frames import Hands
 from cardrank.reading.sources import Paths, find_sources, is_history, read_all_blocks
+from cardrank.reading.tables.frames import Hands
 from cardrank.rules.cards import NO_CARD, Cards, spell
+from cardrank.rules.dealer import Dealer
 from cardrank.rules.deals import all_cards, count_cards
 from cardrank.rules.games import Game, find_game
-from cardrank.rules.legality import Shape
-from cardrank.rules.shuffling import Dealer
+from cardrank.rules.legality import RowShape
 
 
 def rank(
@@ -246,7 +246,7 @@ def encode(
     [[50, 45, 32, 15, 13]]
     """
     game, any_size = find_game(game), tuple(range(MOST_CARDS + 1))
-    shape = Shape(game, any_size, any_size) if game.has_board else Shape.of_hand(game)
+    shape = RowShape(game, any_size, any_size) if game.has_board else RowShape.of_hand(game)
     cards = all_cards(
         *DataFrameJob(hands, Listing(shape), ColumnOptions.of(notation, hand=hand), "raise")
         .rows()[0]
@@ -315,7 +315,7 @@ def read_hands(
     named = ColumnOptions.of(
         notation, hand=hand, board=board, bid=bid, decimal=decimal, sheet=sheet
     )
-    shape, as_deals = Shape.of_hand(game, bid != ""), Shape.of_deal(game, seat_size)
+    shape, as_deals = RowShape.of_hand(game, bid != ""), RowShape.of_deal(game, seat_size)
     has_histories = is_history(sources[0])
     if (
         seat_size

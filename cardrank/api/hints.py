@@ -20,7 +20,7 @@ from cardrank.layout.requests import ColumnOptions, Request
 from cardrank.operations.listing import Listing
 from cardrank.reading.sources import Source, is_history, open_stream
 from cardrank.rules.games import GAMES
-from cardrank.rules.legality import Shape
+from cardrank.rules.legality import RowShape
 
 _TRIAL_BYTES = 1 << 12
 _LARGEST_WORKBOOK = 1 << 17  # A workbook is read whole for every trial.
@@ -34,7 +34,7 @@ class Trial(NamedTuple):
     leaves_out_cards: bool = False
 
 
-def try_reading(source: Source, shape: Shape, named: ColumnOptions, text: bytes = b"") -> Trial:
+def try_reading(source: Source, shape: RowShape, named: ColumnOptions, text: bytes = b"") -> Trial:
     """A pipe cannot be read again, so `text` stands in for one."""
     request = Request(shape, named, block_bytes=_TRIAL_BYTES)
     with ExitStack() as stack:
@@ -62,7 +62,7 @@ def with_hint(error: HandError, sources: list[Source], job: Job) -> HandError:
     """Where the file is plainly another game's, add the command that would read it."""
     name = error.bad_rows[0].file if error.bad_rows else sources[0].name
     source = next((source for source in sources if source.name == name), None)
-    if source is None or job.named.by or is_history(source):
+    if source is None or job.column_options.by or is_history(source):
         return error
     if source.name.endswith(".xlsx") and source.size > _LARGEST_WORKBOOK:
         return error
@@ -70,7 +70,7 @@ def with_hint(error: HandError, sources: list[Source], job: Job) -> HandError:
     text = "\n".join(leading).encode()
 
     shape = job.operation.shape
-    as_asked = try_reading(source, shape, job.named, text)
+    as_asked = try_reading(source, shape, job.column_options, text)
     if as_asked.share_of_good_rows >= 0.5:
         return error
     if isinstance(as_asked.first_fault, NoBoardFault) and shape.seat_size:
@@ -78,36 +78,37 @@ def with_hint(error: HandError, sources: list[Source], job: Job) -> HandError:
     for other in _candidates(shape):
         if isinstance(as_asked.first_fault, SeatSizeFault) and not other.seat_size:
             continue  # As one hand, its seats would be joined.
-        trial = try_reading(source, other, ColumnOptions(sheet=job.named.sheet), text)
+        trial = try_reading(source, other, ColumnOptions(sheet=job.column_options.sheet), text)
         if trial.share_of_good_rows == 1 and not trial.leaves_out_cards:
             hint = printable(_command(source, other, job))
             return HandError(f"{error.message}\nThis would read it: {hint}", error.bad_rows)
     return error
 
 
-def _command(source: Source, shape: Shape, job: Job) -> str:
+def _command(source: Source, shape: RowShape, job: Job) -> str:
     """The command, or the Python call, that reads a source as rows of this shape."""
-    verb = "equity" if shape.spots else "showdown" if shape.seat_size else "score"
+    verb = "equity" if shape.has_cards_to_come else "showdown" if shape.seat_size else "score"
     file = source.name if source.path else "-"
     options = [option("game", shape.game.name)]
     if shape.seat_size not in (None, shape.game.seat_size):
         options.append(option("seat_size", shape.seat_size))
-    if job.named.sheet:
-        options.append(option("sheet", job.named.sheet))
+    if job.column_options.sheet:
+        options.append(option("sheet", job.column_options.sheet))
     if job.wording is as_keyword:
         return f"cardrank.{verb}_file({', '.join([repr(file), *options])})"
     return " ".join(["cardrank", verb, shlex.quote(file), *options])
 
 
-def _candidates(shape: Shape) -> list[Shape]:
+def _candidates(shape: RowShape) -> list[RowShape]:
     """This game first and then the others, each with the command that was used first."""
     candidates = []
     for game in (GAMES[name] for name in dict.fromkeys([shape.game.name, *GAMES]) if name in GAMES):
-        hand = [Shape.of_hand(game, bids=True)]
+        hand = [RowShape.of_hand(game, bids=True)]
         deals = [
-            Shape.of_deal(game, size) for size in dict.fromkeys([game.seat_size, *game.hand_sizes])
+            RowShape.of_deal(game, size)
+            for size in dict.fromkeys([game.seat_size, *game.hand_sizes])
         ]
-        if shape.spots:
+        if shape.has_cards_to_come:
             candidates += [each.with_cards_to_come() for each in deals[:1] if game.has_board]
         else:
             candidates += deals + hand if shape.seat_size else hand + deals

@@ -22,8 +22,8 @@ from cardrank.errors import BadRow, HandError, require_choice
 from cardrank.layout.names import HISTORY_KEY, are_seats_of_histories
 from cardrank.layout.requests import ColumnOptions
 from cardrank.operations.operation import Operation
-from cardrank.reading.frames import FrameReader, Hands
 from cardrank.reading.sources import PendingBlock, blocks_of_reader
+from cardrank.reading.tables.frames import FrameReader, Hands
 
 _OFTEN_NULL = ("low_strength", "winner")
 """Integer columns that get a nullable type even where, by chance, no value is missing."""

@@ -10,7 +10,7 @@ from cardrank.evaluator.tables import Strengths
 from cardrank.rules.cards import JOKER, NO_CARD, Cards, Ints
 from cardrank.rules.deals import Deals
 from cardrank.rules.games import Game, find_game
-from cardrank.rules.legality import Shape, deck_faults, find_faults
+from cardrank.rules.legality import RowShape, deck_faults, find_faults
 
 _BLOCK_ROWS = 3 << 16
 
@@ -39,7 +39,7 @@ def strength(
         if board is None and rules.board_may_be_unmarked:
             hand, shared = hand[:, : rules.seat_size], hand[:, rules.seat_size :]
         deals = Deals(hand[:, None], shared)
-        faults = find_faults(deals, Shape.of_hand(rules)) | faults
+        faults = find_faults(deals, RowShape.of_hand(rules)) | faults
         if not faults:
             result[rows] = strengths(deals, rules)[:, 0]
         return {rows.start + row: reason for row, reason in faults.items()}

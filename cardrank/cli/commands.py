@@ -47,7 +47,7 @@ def showdown(arguments: Namespace) -> None:
 
 
 def equity(arguments: Namespace) -> None:
-    from cardrank.operations.chances import Equity
+    from cardrank.operations.equity.operation import Equity
 
     operation = Equity(
         _hand_columns(arguments), arguments.seat_size, arguments.samples, arguments.seed
@@ -56,9 +56,9 @@ def equity(arguments: Namespace) -> None:
 
 
 def compare(arguments: Namespace) -> None:
-    from cardrank.cli import comparison
+    from cardrank.cli.compare import compare
 
-    comparison.compare(arguments)
+    compare(arguments)
 
 
 def _job(operation: Operation[Any], arguments: Namespace, **named_too: Any) -> None:
@@ -134,7 +134,7 @@ def _plot(name: Path) -> Plot:
 
 
 def deal(arguments: Namespace) -> None:
-    from cardrank.rules.shuffling import Dealer
+    from cardrank.rules.dealer import Dealer
 
     game = find_game(arguments.game)
     dealer = Dealer(game, arguments.rows, arguments.seats, arguments.seat_size, arguments.seed)

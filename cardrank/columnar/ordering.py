@@ -1,4 +1,4 @@
-"""Stable sorts of integer keys, and the stretches of equal keys that they leave."""
+"""Stable sorts of integer keys, and the text_buffers of equal keys that they leave."""
 
 from collections.abc import Sequence
 

@@ -27,7 +27,7 @@ class Shard(NamedTuple):
     """One task's share of a file."""
 
     source: Source
-    extent: range | None
+    shard_range: range | None
     """The bytes or the row groups to read, or None for the whole file."""
     opens_file: bool
     size: int
@@ -70,16 +70,19 @@ class ClusterExecutor:
         return self._workers.map(work, shards)
 
     def _shards(self, source: Source, size: int) -> list[Shard]:
-        extents: list[range] = []
+        shard_ranges: list[range] = []
         if source.size > size:
             with open_source(source, self._request) as (reader, _):
-                extents = reader.extents(size)
+                shard_ranges = reader.shard_ranges(size)
         ends_a_row = partial(_ends_a_row, source=source, request=self._request)
-        are_clean_cuts = list(self._workers.map(ends_a_row, extents[:-1]))
-        if not extents or not all(are_clean_cuts):  # A cut may fall inside a quoted field.
+        are_clean_cuts = list(self._workers.map(ends_a_row, shard_ranges[:-1]))
+        if not shard_ranges or not all(are_clean_cuts):  # A cut may fall inside a quoted field.
             return [Shard(source, None, opens_file=True, size=source.size)]
-        size = source.size // len(extents)
-        return [Shard(source, each, opens_file=each == extents[0], size=size) for each in extents]
+        size = source.size // len(shard_ranges)
+        return [
+            Shard(source, each, opens_file=each == shard_ranges[0], size=size)
+            for each in shard_ranges
+        ]
 
     def account_for(self, blocks: Iterator[PendingBlock], stage: Stage) -> Iterator[Ledger]:
         blocks = stage.cut_by_cost(blocks)
@@ -110,9 +113,9 @@ class ClusterExecutor:
         yield from self._workers.map(write, enumerate(chunks))
 
 
-def _ends_a_row(extent: range, source: Source, request: Request) -> bool:
+def _ends_a_row(shard_range: range, source: Source, request: Request) -> bool:
     with open_source(source, request) as (reader, _):
-        return reader.ends_a_row(extent)
+        return reader.ends_a_row(shard_range)
 
 
 def _account_for_block(block: PendingBlock, stage: Stage, scratch: Path | None) -> Ledger:
@@ -120,7 +123,7 @@ def _account_for_block(block: PendingBlock, stage: Stage, scratch: Path | None) 
 
 
 def _account_for_shard(shard: Shard, stage: Stage, scratch: Path | None) -> Ledger:
-    blocks = read_blocks(shard.source, stage.job.request, shard.extent, shard.opens_file)
+    blocks = read_blocks(shard.source, stage.job.request, shard.shard_range, shard.opens_file)
     ledger = _one_ledger(blocks, stage, scratch)
     ledger.size = shard.size
     return ledger

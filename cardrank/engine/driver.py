@@ -47,12 +47,12 @@ def first_pass(
     and the running total, after each block. `advice` is added to an error about bad rows.
     """
     step = "reading"
-    if job.named.by or executor.has_histories():
+    if job.column_options.by or executor.has_histories():
         from cardrank.engine.grouping import HistoryStage, regrouped
         from cardrank.operations.grouped import grouped
 
         job = job._replace(operation=grouped(job.operation))
-        if job.named.by:
+        if job.column_options.by:
             stage, step = Stage(job), "grouping"
             ledgers = regrouped(stage, executor, lambda total: watch("reading", total))
         else:

@@ -70,7 +70,7 @@ def _as_path(name: PathLike | None) -> Path | None:
     return STANDARD_OUTPUT if name == "-" else Path(name)
 
 
-def run_job(job: Job, sources: list[Source], options: RunOptions) -> Summary:
+def execute_job(job: Job, sources: list[Source], options: RunOptions) -> Summary:
     """Run both passes. The outputs take their names only if all goes well."""
     progress = options.progress or (lambda *_: None)
     has_pipes = not all(source.stamp for source in sources)

@@ -12,7 +12,7 @@ Errors = Literal["raise", "coerce"]
 
 class Job(NamedTuple):
     operation: Operation[Any]
-    named: ColumnOptions
+    column_options: ColumnOptions
     errors: Errors | Literal["reject"] = "raise"
     """A bad row stops the job, or stays in the result with nulls, or is set aside."""
     keeps_rows: bool = True
@@ -27,7 +27,7 @@ class Job(NamedTuple):
         """What the job asks of a reader."""
         return Request(
             self.operation.shape,
-            self.named,
+            self.column_options,
             keeps_others=self.keeps_others,
             block_bytes=self.budget.block_bytes,
             whole_rows=self.errors != "raise",

@@ -11,7 +11,7 @@ from cardrank.layout.headings import Heading, HeadRow, find_heading
 from cardrank.layout.names import names_a_hand, role_by_name
 from cardrank.layout.requests import Request
 from cardrank.layout.samples import SAMPLE_ROWS, UCI_COLUMNS, Sample, count_cards_in, most
-from cardrank.notation.numbers import looks_numeric, split_bid
+from cardrank.notation.bids import looks_numeric, split_bid
 from cardrank.notation.spans import TextBuffer, split_lines
 
 MOST_COLUMNS = 16_384
@@ -85,13 +85,13 @@ class Head:
             titles, header = [*titles, header], None
         named = header and any(role_by_name(name, request) == "bid" for name in header.cells)
         given = most(sum(len(row.cells) == 2 for row in data), len(data))
-        has_bids = request.shape.bids and bool(request.shape.needs_bids or named or given)
+        has_bids = request.shape.reads_bids and bool(request.shape.needs_bids or named or given)
         return Plain(Heading(titles, header, data), has_bids)
 
     @cached_property
     def may_be_plain(self) -> bool:
         """A header over plain lines names the hand, the board and the bid in that order."""
-        header, named = self.plain.heading.header, self.request.named
+        header, named = self.plain.heading.header, self.request.column_options
         names = header.cells if header else []
         roles = [role_by_name(name, self.request) for name in names]
         asked = {name.lower() for name in named.hand + named.board + named.bid}

@@ -8,7 +8,7 @@ from cardrank.errors import Notes, printable, shortened
 from cardrank.layout.names import names_a_hand, role_by_name
 from cardrank.layout.requests import Request
 from cardrank.layout.samples import UCI_COLUMNS, Sample, count_cards_in, looks_like_cards
-from cardrank.notation.numbers import MISSING, looks_numeric
+from cardrank.notation.bids import MISSING, looks_numeric
 from cardrank.notation.spellings import card_pattern
 from cardrank.rules.cards import FACES
 
@@ -128,7 +128,7 @@ def _numbers_columns(row: HeadRow, request: Request) -> bool:
     indexed = not row.cells[0]
     numbers = list(row.cells[1:] if indexed else row.cells)
     is_count = numbers == [str(number) for number in range(len(numbers))]
-    return is_count and len(row.cells) > 1 and (indexed or request.named.notation != "ids")
+    return is_count and len(row.cells) > 1 and (indexed or request.column_options.notation != "ids")
 
 
 def _has_whole_hand(row: HeadRow, request: Request) -> bool:

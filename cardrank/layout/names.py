@@ -26,7 +26,7 @@ def names_a_hand(names: Sequence[str], request: Request) -> bool:
     keys = set(map(name_key, names))
     given = (
         name
-        for names in request.named.hand[:1] + request.named.by
+        for names in request.column_options.hand[:1] + request.column_options.by
         for name in (names, *names.split(","))
     )
     asked = {name_key(name) for name in given if not name.isdigit()}
@@ -43,10 +43,14 @@ def names_a_hand(names: Sequence[str], request: Request) -> bool:
 
 def role_by_name(name: str, request: Request) -> str | None:
     key = name_key(name)
-    asked = {"hand": request.named.hand, "board": request.named.board, "bid": request.named.bid}
+    asked = {
+        "hand": request.column_options.hand,
+        "board": request.column_options.board,
+        "bid": request.column_options.bid,
+    }
     usual = {"hand": HAND, "board": f"{BOARD}|{STREET}", "bid": BID}
-    if request.shape.spots:
-        asked["dead"], usual["dead"] = request.named.dead, DEAD
+    if request.shape.has_cards_to_come:
+        asked["dead"], usual["dead"] = request.column_options.dead, DEAD
     roles = [role for role, names in asked.items() if key in map(name_key, names)]
     roles += [role for role, pattern in usual.items() if re.fullmatch(pattern, key)]
     return roles[0] if roles else None

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple, get_args
 
 from cardrank.errors import require_choice
-from cardrank.notation.spellings import Style
+from cardrank.notation.spellings import CardStyle
 from cardrank.rules.games import Game
-from cardrank.rules.legality import Shape
+from cardrank.rules.legality import RowShape
 
 Notation = Literal["auto", "text", "uci", "ids"]
 Mark = Literal[".", ","]
@@ -48,8 +48,8 @@ def _names(names: ColumnNames) -> tuple[str, ...]:
 
 
 class Request(NamedTuple):
-    shape: Shape
-    named: ColumnOptions = ColumnOptions()
+    shape: RowShape
+    column_options: ColumnOptions = ColumnOptions()
     keeps_others: bool = False
     """Whether the input's other columns are wanted."""
     block_bytes: int = BLOCK_BYTES
@@ -63,15 +63,21 @@ class Request(NamedTuple):
         return self.shape.game
 
     @property
-    def row_shape(self) -> Shape:
+    def row_shape(self) -> RowShape:
         """Where rows are grouped, each is a lone hand until its deal is put together."""
-        return self.shape._replace(seat_size=None, spots=False) if self.named.by else self.shape
+        return (
+            self.shape._replace(seat_size=None, has_cards_to_come=False)
+            if self.column_options.by
+            else self.shape
+        )
 
     @property
-    def style(self) -> Style:
-        shape, ids = self.shape, self.named.notation == "ids"
-        has_ranges = shape.spots and shape.seat_size == 2 and not ids
-        return Style(self.game.suited, ids, bool(shape.seat_size), "seats" if has_ranges else None)
+    def style(self) -> CardStyle:
+        shape, ids = self.shape, self.column_options.notation == "ids"
+        has_ranges = shape.has_cards_to_come and shape.seat_size == 2 and not ids
+        return CardStyle(
+            self.game.suited, ids, bool(shape.seat_size), "seats" if has_ranges else None
+        )
 
     @property
     def fewest_cards(self) -> int:

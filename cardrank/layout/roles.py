@@ -21,7 +21,7 @@ from cardrank.layout.names import (
     unique_names,
 )
 from cardrank.layout.samples import ONE_CARD, Sample
-from cardrank.notation.numbers import looks_numeric
+from cardrank.notation.bids import looks_numeric
 
 Columns = tuple[int, ...]
 Keys = dict[int, str]
@@ -58,7 +58,7 @@ class Roles(NamedTuple):
 
 def find_roles(sample: Sample) -> Roles:
     """Follow what the user named, then the usual names, then the content. If unsure, ask."""
-    named, shape = sample.request.named, sample.request.shape
+    named, shape = sample.request.column_options, sample.request.shape
     hand, board, bid = (_positions(sample, names) for names in (named.hand, named.board, named.bid))
     keys = dict(enumerate(map(name_key, sample.names)))
     stems = {key.removesuffix("1") for key in keys.values()}
@@ -74,10 +74,10 @@ def find_roles(sample: Sample) -> Roles:
         raise sample.question(
             f"these rows are a seat each: use {option('by', ','.join(HISTORY_KEY))}"
         )
-    is_history = shape.spots and by and {"hand_id", "street"} <= set(sample.names)
+    is_history = shape.has_cards_to_come and by and {"hand_id", "street"} <= set(sample.names)
     street = _positions(sample, ("street",) if is_history else ())
     keys = _without(keys, hand + board + bid + dead + by)
-    if shape.spots and not dead:
+    if shape.has_cards_to_come and not dead:
         dead = tuple(column for group in name_groups(keys, DEAD) for column in group)
         keys = _without(keys, dead)
     board = board or _find_board(sample, keys)
@@ -89,7 +89,7 @@ def find_roles(sample: Sample) -> Roles:
     keys = _without(keys, hand)
     if board and not named.board:
         _require_every_street(sample, board, keys)
-    if shape.bids and not bid:
+    if shape.reads_bids and not bid:
         bid = _find_bid(sample, keys, () if uci else hand)
     seats = (
         seat_groups(hand, sample.names, not named.hand)
@@ -107,7 +107,7 @@ def notes_on(roles: Roles, sample: Sample) -> Notes:
     def about_the_file(note: str) -> str:
         return printable(f"{sample.file}: {note}" if sample.file else note)
 
-    named, notes = sample.request.named, []
+    named, notes = sample.request.column_options, []
     if roles.uci and named.notation == "auto":
         notes.append(
             "numbers are read as UCI codes: suits 1 to 4 are hearts, spades, diamonds and clubs, "
@@ -121,7 +121,12 @@ def notes_on(roles: Roles, sample: Sample) -> Notes:
         notes.append(
             f"the five cards of {sample.listed(roles.hand)} are read as hole cards and a flop"
         )
-    if sample.request.shape.spots and "street" in sample.names and not roles.street and roles.by:
+    if (
+        sample.request.shape.has_cards_to_come
+        and "street" in sample.names
+        and not roles.street
+        and roles.by
+    ):
         notes.append(
             "the column street is not used, as only a hand history's says what the board was"
         )
@@ -214,13 +219,13 @@ def _usual_name_over_cards(sample: Sample, keys: Keys) -> Columns:
     if len(holding) == 1 and _may_be_the_board(sample, holding[0]):
         others = [each for each in _usual_groups(keys) if each not in holding]
         holding += [each for each in others if not any(map(looks_numeric, sample.filled(each[0])))]
-    return () if sample.request.named.notation == "uci" else _only(sample, holding, "hand")
+    return () if sample.request.column_options.notation == "uci" else _only(sample, holding, "hand")
 
 
 def _may_be_the_board(sample: Sample, columns: Columns) -> bool:
     """Five cards may be a hand and a flop, or a board whose hole cards do not parse."""
     request = sample.request
-    has_column = request.named.board or any(
+    has_column = request.column_options.board or any(
         role_by_name(name, request) == "board" for name in sample.names
     )
     longest = sum(max(sample.card_counts(column), default=0) for column in columns)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from cardrank.errors import HandError, printable, shortened
 from cardrank.layout.names import name_key, unique_names
 from cardrank.layout.requests import Request
-from cardrank.notation.numbers import MISSING, looks_numeric
+from cardrank.notation.bids import MISSING, looks_numeric
 from cardrank.notation.spellings import MOST_CARDS, number_of_cards
 
 SAMPLE_ROWS = 64
@@ -120,7 +120,7 @@ class Sample(NamedTuple):
 
     def uci_columns(self) -> tuple[int, ...]:
         """Five pairs of suit (1 to 4) and rank (1 to 13), perhaps after an index column."""
-        notation = self.request.named.notation
+        notation = self.request.column_options.notation
         if not self.request.game.suited or notation not in ("auto", "uci"):
             return ()
         keys = [name_key(name) for name in self.names]

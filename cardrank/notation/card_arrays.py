@@ -16,13 +16,13 @@ import numpy as np
 from cardrank.columnar.batches import padded
 from cardrank.factorize import factorize_rows
 from cardrank.notation.spans import FEW, MARGIN, Spans, byte_set
-from cardrank.notation.spellings import MOST_CARDS, SEPARATORS, Style, read_cards
+from cardrank.notation.spellings import MOST_CARDS, SEPARATORS, CardStyle, read_cards
 from cardrank.rules.cards import FACES, NO_CARD, SUITS, Bytes, Cards, Ints, Mask, look_up
 from cardrank.rules.deals import no_cards
 from cardrank.rules.seating import ParsedCards, Unreadable
 
 
-def read_column(spans: Spans, style: Style, by_array: bool = True) -> ParsedCards:
+def read_column(spans: Spans, style: CardStyle, by_array: bool = True) -> ParsedCards:
     rows, lengths = len(spans.starts), spans.lengths
     cards = no_cards(rows, 0)
     outlines: list[str | Unreadable] = [""]
@@ -45,7 +45,7 @@ def read_column(spans: Spans, style: Style, by_array: bool = True) -> ParsedCard
 
     short = _worth_walking(unread, lengths)
     if by_array and len(short) > FEW:
-        from cardrank.notation.walking import walk
+        from cardrank.notation.trie import walk
 
         walked = walk(spans.take(short), style._replace(ranges=None))
         whole = walked.read == lengths[short]
@@ -88,7 +88,7 @@ def _worth_walking(rows: Ints, lengths: Ints) -> Ints:
     return rows[lengths[rows] <= widest]
 
 
-def _general(text: str, style: Style) -> tuple[list[int], str | Unreadable]:
+def _general(text: str, style: CardStyle) -> tuple[list[int], str | Unreadable]:
     try:
         return read_cards(text, style)
     except Unreadable as error:
@@ -96,7 +96,7 @@ def _general(text: str, style: Style) -> tuple[list[int], str | Unreadable]:
 
 
 def _plain_faults(
-    spans: Spans, read: Ints, tried: Ints, style: Style
+    spans: Spans, read: Ints, tried: Ints, style: CardStyle
 ) -> tuple[Ints, Ints, list[str | Unreadable]]:
     """The texts that are bad for one word alone, the kind of that word, and each kind's fault.
 
@@ -121,7 +121,7 @@ def _plain_faults(
     return rows[is_fault[kinds]], kinds[is_fault[kinds]], faults
 
 
-def _by_template(spans: Spans, lengths: Ints, style: Style) -> tuple[Cards, str, Mask] | None:
+def _by_template(spans: Spans, lengths: Ints, style: CardStyle) -> tuple[Cards, str, Mask] | None:
     """The cards, their outline, and which rows are like the middle one."""
     middle = len(lengths) // 2
     sample = spans.data[spans.starts[middle] : spans.ends[middle]].tobytes()

@@ -194,10 +194,10 @@ def _positions(is_end: Mask) -> Ints:
     return occupied
 
 
-def split_lines(stretch: TextBuffer) -> Lines:
+def split_lines(text_buffer: TextBuffer) -> Lines:
     """Find the lines, whether they end in LF, CRLF or CR."""
-    chunk = stretch.buffer
-    data, has_returns = np.frombuffer(chunk, np.uint8, stretch.end + MARGIN), b"\r" in chunk
+    chunk = text_buffer.buffer
+    data, has_returns = np.frombuffer(chunk, np.uint8, text_buffer.end + MARGIN), b"\r" in chunk
     if not has_returns and (even := _even_lines(data, chunk.find(b"\n") + 1 - MARGIN)):
         return Lines(even, range(1, len(even.starts) + 1), len(even.starts))
     is_end = data == ord("\n")

@@ -11,7 +11,7 @@ from itertools import product
 from typing import Literal, NamedTuple
 
 from cardrank.errors import option, shortened
-from cardrank.notation.numbers import MISSING, read_whole_number, tidied
+from cardrank.notation.bids import MISSING, read_whole_number, tidied
 from cardrank.rules.cards import (
     FACE_WORDS,
     FACES,
@@ -46,7 +46,7 @@ _GAP = re.compile(f"[{re.escape(SEPARATORS)}]*")
 _LOWER_CASE = {code: code + 32 for code in range(ord("A"), ord("Z") + 1)}
 
 
-class Style(NamedTuple):
+class CardStyle(NamedTuple):
     suited: bool
     ids: bool = False
     unknowns: bool = False
@@ -56,14 +56,14 @@ class Style(NamedTuple):
 
 
 @cache
-def card_pattern(style: Style) -> re.Pattern[str]:
+def card_pattern(style: CardStyle) -> re.Pattern[str]:
     """What one card looks like in lower-case text."""
     stand_ins = [_STAND_IN] if style.ranges else []
     known = r"([0-9]+)(?:\.0+)?" if style.ids else _SUITED_CARD if style.suited else _FACE
     return re.compile("|".join([known, *map(re.escape, _unknown_spellings(style)), *stand_ins]))
 
 
-def every_spelling(style: Style) -> dict[str, int]:
+def every_spelling(style: CardStyle) -> dict[str, int]:
     """What `card_pattern` matches, as a table of codes."""
     unknown = dict.fromkeys(_unknown_spellings(style), UNKNOWN)
     if style.ids:
@@ -77,21 +77,21 @@ def every_spelling(style: Style) -> dict[str, int]:
     }
 
 
-def _unknown_spellings(style: Style) -> list[str]:
+def _unknown_spellings(style: CardStyle) -> list[str]:
     return (["??", "xx"] if style.suited else ["?"]) if style.unknowns else []
 
 
-def read_cards(text: str, style: Style) -> tuple[list[int], str]:
+def read_cards(text: str, style: CardStyle) -> tuple[list[int], str]:
     """The card codes in a text, and its outline.
 
-    >>> read_cards("Ace of Hearts, 10♦ | s2", Style(suited=True))
+    >>> read_cards("Ace of Hearts, 10♦ | s2", CardStyle(suited=True))
     ([50, 33, 3], 'c;c|c')
     """
     return _read(take_out_ranges(text, style)[0] if style.ranges else text, style)
 
 
 @lru_cache(1024)
-def number_of_cards(text: str, style: Style) -> int:
+def number_of_cards(text: str, style: CardStyle) -> int:
     """0, if any of the text is something else."""
     try:
         return len(read_cards(text, style)[0])
@@ -100,7 +100,7 @@ def number_of_cards(text: str, style: Style) -> int:
 
 
 @lru_cache(1024)
-def take_out_ranges(text: str, style: Style) -> tuple[str, list[str]]:
+def take_out_ranges(text: str, style: CardStyle) -> tuple[str, list[str]]:
     """The text with two stand-ins for each range, and the ranges as they are written.
 
     `AhKh,QsQd` is a range where one seat is expected, and otherwise two seats.
@@ -133,7 +133,7 @@ def take_out_ranges(text: str, style: Style) -> tuple[str, list[str]]:
     return "|".join(groups), ranges
 
 
-def _read(text: str, style: Style) -> tuple[list[int], str]:
+def _read(text: str, style: CardStyle) -> tuple[list[int], str]:
     text = tidied(text).replace("np.str_", "")  # As in a printed list of numpy's strings.
     if in_list := text.startswith(("[", "(")):
         text = re.sub(r"\b(None|null|nan)\b", "", text).replace("(", "[").replace(")", "]")
@@ -177,7 +177,7 @@ def _mark(gap: str, depth: int, is_first: bool) -> str:
     return ";" * (gap.count(",") + gap.count(";")) or (" " if gap else "")
 
 
-def _code(card: re.Match[str], style: Style) -> int:
+def _code(card: re.Match[str], style: CardStyle) -> int:
     if card[0][0] in "?x" + _STAND_IN:
         return RANGE if card[0] == _STAND_IN else UNKNOWN
     if style.ids:
@@ -191,7 +191,7 @@ def _code(card: re.Match[str], style: Style) -> int:
     return 4 * _FACE_OF[card[1] or card[4]] + _SUIT_OF[card[2] or card[3]]
 
 
-def _not_a_card(text: str, start: int, style: Style) -> str:
+def _not_a_card(text: str, start: int, style: CardStyle) -> str:
     from cardrank.notation.ranges import is_range
 
     word = re.split(r"[ |,;\"]", text[:start])[-1] + re.split(r"[ |,;\"]", text[start:])[0]

@@ -13,7 +13,7 @@ from cardrank.operations.operation import BOARD, Field
 from cardrank.rules.cards import Cards, Ints, look_up
 from cardrank.rules.deals import count_cards
 from cardrank.rules.games import STREETS, Game
-from cardrank.rules.legality import Shape
+from cardrank.rules.legality import RowShape
 
 Street = Literal["preflop", "flop", "turn", "river"]
 
@@ -36,7 +36,7 @@ class HandColumns:
         self.street = street
         """If given, hands are ranked with the board as it stood on this street."""
 
-    def require_street(self, shape: Shape) -> Shape:
+    def require_street(self, shape: RowShape) -> RowShape:
         """Return the shape, unless it allows no board of the size that `street` asks for."""
         if self.street and not (self.game.has_board and STREETS[self.street] in shape.board_sizes):
             raise UsageError(

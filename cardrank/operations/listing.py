@@ -6,13 +6,13 @@ from cardrank.errors import Notes
 from cardrank.operations.hand_columns import HandColumns
 from cardrank.operations.operation import BID, BOARD, ROW, Field, Operation
 from cardrank.rules.cards import Ints
-from cardrank.rules.legality import Shape
+from cardrank.rules.legality import RowShape
 
 
 class Listing(Operation[None]):
     """Checks rows, and gives back their cards and bids. It keeps no tally."""
 
-    def __init__(self, shape: Shape) -> None:
+    def __init__(self, shape: RowShape) -> None:
         self.shape = shape
 
     def evaluate(self, batch: Batch) -> Batch:
@@ -37,7 +37,7 @@ class Evaluate(Listing):
     """Gives each hand's category and strength, without ranking it against the other rows."""
 
     def __init__(self, hand_columns: HandColumns) -> None:
-        super().__init__(hand_columns.require_street(Shape.of_hand(hand_columns.game)))
+        super().__init__(hand_columns.require_street(RowShape.of_hand(hand_columns.game)))
         self.hand_columns = hand_columns
 
     def evaluate(self, batch: Batch) -> Batch:

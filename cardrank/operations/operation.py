@@ -11,7 +11,7 @@ from cardrank.columnar.schema import Schema
 from cardrank.errors import BidFault, Faults, Notes
 from cardrank.operations.summaries import Summary
 from cardrank.rules.cards import Cards, Ints
-from cardrank.rules.legality import Shape, find_faults
+from cardrank.rules.legality import RowShape, find_faults
 
 Tally = TypeVar("Tally")
 
@@ -53,7 +53,7 @@ class Operation(Generic[Tally]):
     are to be written, the second pass then calls `finish` on each chunk of the result.
     """
 
-    shape: Shape
+    shape: RowShape
     """What a legal row looks like."""
     is_expensive = False
     """Whether a row may take far longer than reading it, so that blocks are cut by `cost`."""

@@ -17,7 +17,7 @@ from cardrank.operations.operation import BID, ROW, Field, Operation
 from cardrank.operations.ranking import Tally, Ties, bid_times_rank, rank_table
 from cardrank.operations.summaries import Summary
 from cardrank.rules.cards import Ints, look_up
-from cardrank.rules.legality import Shape
+from cardrank.rules.legality import RowShape
 
 Order = Literal["rank", "input"]
 ABOVE_EVERY_STRENGTH = 1 << 20
@@ -49,7 +49,7 @@ class Score(Operation[Tally]):
         require_choice("ties", ties, get_args(Ties))
         require_choice("order", order, get_args(Order))
         self.hand_columns = hand_columns
-        self.shape = hand_columns.require_street(Shape.of_hand(hand_columns.game, reads_bids))
+        self.shape = hand_columns.require_street(RowShape.of_hand(hand_columns.game, reads_bids))
         self.ties = ties
         self.order = order
         self.can_split_ties = order == "rank"

@@ -15,7 +15,7 @@ from cardrank.operations.summaries import Summary
 from cardrank.rules.cards import Cards, Ints
 from cardrank.rules.deals import count_cards
 from cardrank.rules.games import MOST_SEATS
-from cardrank.rules.legality import Shape
+from cardrank.rules.legality import RowShape
 from cardrank.rules.pots import POT, divide_pots
 
 WINNER = Field("winner", "int32", nullable=True)
@@ -58,7 +58,7 @@ class PotTally(NamedTuple):
 class Showdown(Operation[PotTally]):
     def __init__(self, hand_columns: HandColumns, seat_size: int | None = None) -> None:
         self.hand_columns = hand_columns
-        self.shape = hand_columns.require_street(Shape.of_deal(hand_columns.game, seat_size))
+        self.shape = hand_columns.require_street(RowShape.of_deal(hand_columns.game, seat_size))
 
     def board_in_play(self, batch: Batch) -> Cards:
         return self.hand_columns.board_in_play(batch)

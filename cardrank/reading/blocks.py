@@ -12,7 +12,7 @@ from cardrank.errors import BidFault, Faults, Notes, option
 from cardrank.layout.dialects import BLANK
 from cardrank.layout.requests import Request
 from cardrank.notation.spans import Spans, byte_set
-from cardrank.notation.spellings import Style, take_out_ranges
+from cardrank.notation.spellings import CardStyle, take_out_ranges
 from cardrank.rules.cards import NO_CARD, RANGE, Ints
 from cardrank.rules.deals import Deals, no_cards
 from cardrank.rules.seating import ParsedCards
@@ -106,20 +106,20 @@ class Reader(Protocol):
     is_history: bool = False
     """Whether its rows are the seats of hand histories, which come in whole deals."""
 
-    def blocks(self, extent: range | None) -> Iterator[Callable[[], Block]]:
+    def blocks(self, shard_range: range | None) -> Iterator[Callable[[], Block]]:
         """A function for each block, to run on any thread. There is always at least one."""
 
-    def extents(self, size: int) -> list[range]:
+    def shard_ranges(self, size: int) -> list[range]:
         """Parts of about `size` bytes that can be read apart. None, if it can only stream."""
         return []
 
-    def ends_a_row(self, extent: range) -> bool:
-        """Whether an extent that starts between two rows also ends between two."""
+    def ends_a_row(self, shard_range: range) -> bool:
+        """Whether an shard_range that starts between two rows also ends between two."""
         return True
 
 
 def add_ranges(
-    ranges: dict[int, list[str]], written: ParsedCards, texts: Spans, style: Style
+    ranges: dict[int, list[str]], written: ParsedCards, texts: Spans, style: CardStyle
 ) -> None:
     """By row, as they are written."""
     for row in (

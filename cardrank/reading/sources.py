@@ -13,9 +13,9 @@ import numpy as np
 from cardrank.errors import InputError, UsageError, counted, naming, printable, shortened
 from cardrank.layout.requests import Request
 from cardrank.reading.blocks import Block, Reader
-from cardrank.reading.history_signs import history_format
+from cardrank.reading.histories.detection import history_format
 from cardrank.reading.streams import Stream, as_utf8, decompressed, read_some
-from cardrank.reading.text import TextReader
+from cardrank.reading.text.reader import TextReader
 
 PathLike = str | os.PathLike[str]
 Paths = PathLike | Sequence[PathLike]
@@ -158,11 +158,11 @@ def open_stream(source: Source, file: BinaryIO, request: Request, stack: ExitSta
         return copy
 
     if magic.startswith(b"PAR1"):
-        from cardrank.reading.parquet import ParquetReader
+        from cardrank.reading.tables.parquet import ParquetReader
 
         return ParquetReader(name, seekable(), request, source.partition)
     if magic.startswith(b"PK\x03\x04"):
-        from cardrank.reading.xlsx import open_workbook
+        from cardrank.reading.workbooks.reader import open_workbook
 
         return open_workbook(name, seekable(), request)
     for start, kind in _OTHER_FORMATS.items():
@@ -172,15 +172,15 @@ def open_stream(source: Source, file: BinaryIO, request: Request, stack: ExitSta
         raise InputError(f"{name}: the file is empty, so it is truncated or corrupt")
     text = as_utf8(stream, name)
     if (history := history_format(text, name)) == "PokerStars":
-        from cardrank.reading.pokerstars import StarsReader
+        from cardrank.reading.histories.pokerstars import StarsReader
 
         return StarsReader(name, text, request)
     if history:
-        from cardrank.reading.phh import PhhReader
+        from cardrank.reading.histories.phh import PhhReader
 
         return PhhReader(name, text, request)
     if b"[" in (head := text.peek(4096)):
-        from cardrank.reading.json_arrays import OPENING, as_json_lines
+        from cardrank.reading.text.json_arrays import OPENING, as_json_lines
 
         text = as_json_lines(text, name) if OPENING.match(head) else text
     return TextReader(name, text, file if text is raw and source.stamp else None, request)
@@ -192,22 +192,25 @@ def read_all_blocks(sources: Sequence[Source], request: Request) -> Iterator[Pen
 
 
 def read_blocks(
-    source: Source, request: Request, extent: range | None = None, opens_file: bool = True
+    source: Source, request: Request, shard_range: range | None = None, opens_file: bool = True
 ) -> Iterator[PendingBlock]:
-    """A source's blocks in order: all of them, or those in one of its reader's extents."""
+    """A source's blocks in order: all of them, or those in one of its reader's shard_ranges."""
     with open_source(source, request) as (reader, file):
         position = 0
         reader.notes |= {source.note: 0} if source.note else {}
-        for piece in blocks_of_reader(reader, source.name, extent, opens_file):
+        for piece in blocks_of_reader(reader, source.name, shard_range, opens_file):
             previous, position = position, file.tell() if source.stamp else 0
             yield piece._replace(size=position - previous)
     source.require_unchanged()
 
 
 def blocks_of_reader(
-    reader: Reader, name: str | None = None, extent: range | None = None, opens_file: bool = True
+    reader: Reader,
+    name: str | None = None,
+    shard_range: range | None = None,
+    opens_file: bool = True,
 ) -> Iterator[PendingBlock]:
-    for read in reader.blocks(extent):
+    for read in reader.blocks(shard_range):
         if opens_file:
             read = partial(_opening, read, reader)
         yield PendingBlock(name, read, opens_file=opens_file, is_history=reader.is_history)

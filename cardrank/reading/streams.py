@@ -118,12 +118,12 @@ def last_line_end(data: Buffer, stop: int) -> int:
     return max(line_feed, data.rfind(b"\r", line_feed + 1, stop - 1)) + 1
 
 
-def stretches(
+def text_buffers(
     stream: Stream, size: int, late_size: int, find_end: Callable[[Buffer, int], int]
 ) -> Iterator[TextBuffer]:
     """Cut a stream where `find_end` says. A line past the limit is the last thing yielded."""
     rest: Buffer = b""
-    # A small first stretch lets the wrong kind of file fail at once. Late ones may be larger, which
+    # A small first buffer lets the wrong kind of file fail at once. Late ones may be larger, which
     # costs less by the row, but would share a short file out unevenly among threads.
     for wanted in chain([min(size, 1 << 15)], repeat(size, 8), repeat(late_size)):
         start = MARGIN + len(rest)

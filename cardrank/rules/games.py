@@ -120,25 +120,44 @@ class Game:
         return self.has_board and self.hole_cards_played is None and len(self.hand_sizes) == 1
 
 
+def span(sizes: tuple[int, ...]) -> str:
+    """Put sizes in words.
+
+    >>> span((5, 6, 7)), span((2,)), span((3, 5))
+    ('5 to 7', '2', '3 or 5')
+    """
+    if len(sizes) > 2 and len(sizes) == max(sizes) - min(sizes) + 1:
+        return f"{min(sizes)} to {max(sizes)}"
+    return " or ".join(map(str, sizes))
+
+
 def _requirements(game: Game) -> list[tuple[bool, str]]:
     """What the tables take for granted of a game, each with its wording."""
     faces, categories = set(game.faces), set(game.categories)
     hands, boards, played = set(game.hand_sizes), set(game.board_sizes), game.hole_cards_played
     totals = {hand + board for hand in hands for board in boards}
+    sizes = span(game.hand_sizes)
     return [
-        (faces <= set(FACES) and 5 < len(faces) == len(game.faces), f"faces: 6 or more of {FACES}"),
-        (set(game.wild) < faces, "wild: some of the game's faces"),
-        (0 <= game.jokers <= 4, "jokers: 0 to 4"),
+        (
+            faces <= set(FACES) and len(faces) == len(game.faces) and len(faces) >= 6,
+            f"faces must be 6 or more of {FACES}, each given once",
+        ),
+        (set(game.wild) < faces, "wild must be some of the game's faces, and not all of them"),
+        (0 <= game.jokers <= 4, "jokers must be from 0 to 4"),
         (
             set(GROUPS_ONLY) <= categories <= {*POKER_ORDER, FIVE_OF_A_KIND}
             and len(categories) == len(game.categories),
-            f"categories: known names, once each, among them {', '.join(GROUPS_ONLY)}",
+            f"categories must be known names, once each, and include {', '.join(GROUPS_ONLY)}",
         ),
-        (game.seat_size in hands, "seat_size: one of hand_sizes"),
-        (bool(boards) and boards <= set(range(6)), "board_sizes: 0 to 5"),
+        (
+            game.seat_size in hands,
+            f"seat_size is {game.seat_size}, but hand_sizes allows only {sizes} cards: "
+            "pass one of those as seat_size, the size of a hand in a showdown",
+        ),
+        (bool(boards) and boards <= set(range(6)), "board_sizes must be from 0 to 5"),
         (
             played is not None or (totals <= {5, 6, 7} and 0 not in hands),
-            "a hand and a board make 5 to 7 cards",
+            "a hand and a board must make 5 to 7 cards, unless hole_cards_played is given",
         ),
         (
             played is None
@@ -146,11 +165,12 @@ def _requirements(game: Game) -> list[tuple[bool, str]]:
                 (played in (1, 2, 3) and hands <= set(range(played, 8)))
                 and boards <= set(range(5 - played, 6))
             ),
-            "hole_cards_played: 1 to 3, of at most 7, with enough on the board to make five",
+            "hole_cards_played must be 1 to 3, from a hand of at most 7 cards, and the board must "
+            "have enough cards to make five with them",
         ),
         (
             game.low_qualifier in (None, *game.faces) and not (game.low_qualifier and game.lowball),
-            "low_qualifier: a face, in a game that is not lowball",
+            "low_qualifier must be one of the game's faces, in a game that is not lowball",
         ),
         (
             game.suited
@@ -240,7 +260,7 @@ GAMES = {
 
 _ALSO_CALLED = {
     "camel": "camelcards aoc",
-    "camel-jokers": "cameljokers",
+    "camel-jokers": "cameljokers jokers joker part2",
     "poker": "stud stud7 7cardstud sevencardstud draw 5carddraw fivecarddraw euler high",
     "holdem": "texas texasholdem nlh nlhe lhe flhe",
     "omaha": "plo plo4 plo5 plo6 potlimitomaha omahahi",
@@ -271,14 +291,3 @@ def find_seat_size(game: Game, seat_size: int | None) -> int:
     if seat_size not in game.hand_sizes:
         raise UsageError(f"a seat in {game.name} has {span(game.hand_sizes)} cards")
     return seat_size
-
-
-def span(sizes: tuple[int, ...]) -> str:
-    """Put sizes in words.
-
-    >>> span((5, 6, 7)), span((2,)), span((3, 5))
-    ('5 to 7', '2', '3 or 5')
-    """
-    if len(sizes) > 2 and len(sizes) == max(sizes) - min(sizes) + 1:
-        return f"{min(sizes)} to {max(sizes)}"
-    return " or ".join(map(str, sizes))

@@ -12,7 +12,7 @@ from cardrank.rules.deals import Deals, all_cards, count_cards
 from cardrank.rules.games import MOST_SEATS, Game, find_seat_size, span
 
 
-class Shape(NamedTuple):
+class RowShape(NamedTuple):
     """What an operation takes for a legal row."""
 
     game: Game
@@ -20,31 +20,33 @@ class Shape(NamedTuple):
     board_sizes: tuple[int, ...]
     seat_size: int | None = None
     """Where to cut cards that the input does not group. None if a row is a lone hand."""
-    bids: bool = False
-    spots: bool = False
+    reads_bids: bool = False
+    has_cards_to_come: bool = False
     """Cards are still to come, some may be dead, and a seat of two may hold a range."""
 
     @classmethod
-    def of_hand(cls, game: Game, bids: bool = False) -> "Shape":
-        return cls(game, game.hand_sizes, game.board_sizes, bids=bids)
+    def of_hand(cls, game: Game, bids: bool = False) -> "RowShape":
+        return cls(game, game.hand_sizes, game.board_sizes, reads_bids=bids)
 
     @classmethod
-    def of_deal(cls, game: Game, seat_size: int | None) -> "Shape":
+    def of_deal(cls, game: Game, seat_size: int | None) -> "RowShape":
         """Seats that the input marks may have any of the game's sizes, unless one is asked for."""
         size = find_seat_size(game, seat_size)
         return cls(game, (size,) if seat_size else game.hand_sizes, game.board_sizes, size)
 
-    def with_cards_to_come(self) -> "Shape":
-        return self._replace(board_sizes=tuple(sorted({0, *self.board_sizes})), spots=True)
+    def with_cards_to_come(self) -> "RowShape":
+        return self._replace(
+            board_sizes=tuple(sorted({0, *self.board_sizes})), has_cards_to_come=True
+        )
 
     @property
     def needs_bids(self) -> bool:
-        return self.bids and self.game.needs_bid
+        return self.reads_bids and self.game.needs_bid
 
     @property
     def has_open_seats(self) -> bool:
         """Without a board, the cards to come go to the seats."""
-        return self.spots and not self.game.has_board
+        return self.has_cards_to_come and not self.game.has_board
 
     def sizes_of_seats(self) -> str:
         advice = f" (see {option('seat_size')})" if len(self.game.hand_sizes) > 1 else ""
@@ -52,7 +54,7 @@ class Shape(NamedTuple):
         return f"a deal has 2 to {MOST_SEATS} seats of {size}{advice}"
 
 
-def find_faults(deals: Deals, shape: Shape) -> Faults:
+def find_faults(deals: Deals, shape: RowShape) -> Faults:
     rows, cards = len(deals.hands), all_cards(*deals)
     if not rows:
         return {}
@@ -64,7 +66,7 @@ def find_faults(deals: Deals, shape: Shape) -> Faults:
     def miscount(row: int) -> str | None:
         return _miscount(in_seats[row].tolist(), unknown[row], int(on_board[row]), shape)
 
-    miscounts = by_kind(np.arange(len(unknown)), [*in_seats.T, unknown, on_board], miscount)
+    miscounts = faults_by_kind(np.arange(len(unknown)), [*in_seats.T, unknown, on_board], miscount)
     if is_full and miscounts:
         return dict.fromkeys(range(rows), miscounts[0])
     if miscounts:  # An overlong seat pads every row, and comparing cards takes the square of that.
@@ -76,7 +78,7 @@ def find_faults(deals: Deals, shape: Shape) -> Faults:
     return deck_faults(cards.T, shape.game, is_full) | miscounts
 
 
-def by_kind(rows: Ints, keys: Sequence[Ints], fault: Callable[[int], str | None]) -> Faults:
+def faults_by_kind(rows: Ints, keys: Sequence[Ints], fault: Callable[[int], str | None]) -> Faults:
     """Word the fault of one example of each kind of row. `fault` takes a place in `rows`."""
     examples, kinds = factorize_rows(keys, len(rows))
     reasons = np.array([fault(at) for at in examples.tolist()], object)
@@ -84,7 +86,7 @@ def by_kind(rows: Ints, keys: Sequence[Ints], fault: Callable[[int], str | None]
     return dict(zip(rows[bad].tolist(), reasons[kinds[bad]].tolist(), strict=True))
 
 
-def _miscount(in_seats: list[int], unknown: int, on_board: int, shape: Shape) -> str | None:
+def _miscount(in_seats: list[int], unknown: int, on_board: int, shape: RowShape) -> str | None:
     game, sizes = shape.game, [size for size in in_seats if size]
     kind = "hole card" if game.has_board else "card"
     if not sizes:
@@ -135,7 +137,9 @@ def deck_faults(columns: Cards, game: Game, is_full: bool = False) -> Faults:
     too_many = times > (in_deck if game.suited else in_deck * 255)[columns]
     first = too_many.argmax(axis=0), np.arange(len(suspects))
     codes, counts = columns[first], times[first]
-    return by_kind(suspects, [codes, counts], lambda at: _deck_fault(codes[at], counts[at], game))
+    return faults_by_kind(
+        suspects, [codes, counts], lambda at: _deck_fault(codes[at], counts[at], game)
+    )
 
 
 def _outside_deck(columns: Cards, game: Game, is_full: bool) -> Mask:

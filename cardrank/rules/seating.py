@@ -19,7 +19,7 @@ from cardrank.factorize import factorize_rows
 from cardrank.rules.cards import NO_CARD, UNKNOWN, Cards, Ints
 from cardrank.rules.deals import Deals, all_cards, no_cards
 from cardrank.rules.games import MOST_SEATS, STREETS
-from cardrank.rules.legality import Shape, by_kind
+from cardrank.rules.legality import RowShape, faults_by_kind
 
 
 class Unreadable(Exception):
@@ -51,7 +51,7 @@ class ParsedCards(NamedTuple):
 def seat(
     hand: Sequence[Sequence[ParsedCards]],
     board: Sequence[ParsedCards],
-    shape: Shape,
+    shape: RowShape,
     between_board_columns: str = ",",
 ) -> tuple[Deals, Faults]:
     """`hand` has a group of columns for each seat that is named as one, or else one group."""
@@ -82,10 +82,10 @@ def seat(
     deals = _gathered(all_cards(*(column.cards for column in columns)).T, plans, kinds)
     if not reasons or not varied:
         return deals, dict.fromkeys(range(rows), reasons[0]) if reasons else {}
-    return deals, by_kind(np.arange(rows), [kinds], lambda row: reasons.get(kinds[row]))
+    return deals, faults_by_kind(np.arange(rows), [kinds], lambda row: reasons.get(kinds[row]))
 
 
-def gather_dead(columns: Sequence[ParsedCards], shape: Shape) -> tuple[Cards, Faults]:
+def gather_dead(columns: Sequence[ParsedCards], shape: RowShape) -> tuple[Cards, Faults]:
     """The dead cards in some columns. They are gathered as a board is, but gaps do not matter."""
 
     def without_gaps(outline: str | Unreadable) -> str | Unreadable:
@@ -121,7 +121,7 @@ def _count(outline: str) -> int:
 
 
 @lru_cache(4096)
-def _sizes(hand: str, board: str | None, shape: Shape) -> list[int]:
+def _sizes(hand: str, board: str | None, shape: RowShape) -> list[int]:
     """How many cards each seat takes, from the left, and last how many the board does."""
     if board is None:
         hand, board = _split_board(hand, shape)
@@ -150,7 +150,7 @@ def _skips_a_street(board: str) -> bool:
     return 0 in counts
 
 
-def _split_board(outline: str, shape: Shape) -> tuple[str, str]:
+def _split_board(outline: str, shape: RowShape) -> tuple[str, str]:
     """A hand's board follows its first bar; a deal's, its last but for a turn's or a river's."""
     game, parts = shape.game, outline.split("|")
     if not game.has_board:
@@ -158,7 +158,7 @@ def _split_board(outline: str, shape: Shape) -> tuple[str, str]:
     if len(parts) > 1:
         later = [at for at in range(1, len(parts)) if _count(parts[at]) != 1]
         first = later[-1] if later and shape.seat_size else 1
-        if shape.spots and _is_last_seat(parts, first, shape):
+        if shape.has_cards_to_come and _is_last_seat(parts, first, shape):
             return outline, ""
         return "|".join(parts[:first]), "|".join(parts[first:])
     cards = re.sub("[^c?r]", "", outline)
@@ -168,7 +168,7 @@ def _split_board(outline: str, shape: Shape) -> tuple[str, str]:
     return outline, ""
 
 
-def _is_last_seat(parts: list[str], at: int, shape: Shape) -> bool:
+def _is_last_seat(parts: list[str], at: int, shape: RowShape) -> bool:
     """Whether what would be the board is one more seat, of a spot before the flop."""
     size = _count(parts[at])
     if at < len(parts) - 1 or size not in shape.hand_sizes or _count(parts[at - 1]) > size:
@@ -181,7 +181,7 @@ def _is_last_seat(parts: list[str], at: int, shape: Shape) -> bool:
     return size not in shape.board_sizes or size == _count(parts[at - 1])
 
 
-def _seats(outline: str, shape: Shape) -> list[str]:
+def _seats(outline: str, shape: RowShape) -> list[str]:
     """Each group that the input makes is one seat. Only ungrouped cards are cut."""
     outline = (
         outline.rstrip("| ") if "c" in outline.split("|")[0] and "/" not in outline else outline
@@ -208,7 +208,7 @@ def _seats(outline: str, shape: Shape) -> list[str]:
     return seats
 
 
-def _cut(words: list[str], shape: Shape) -> list[str]:
+def _cut(words: list[str], shape: RowShape) -> list[str]:
     """Fill seats from the left. An empty word is an empty cell, in a table of a card a column."""
     size = shape.seat_size
     assert size
@@ -225,7 +225,7 @@ def _cut(words: list[str], shape: Shape) -> list[str]:
         if not open_seat and set(word) == {"?"} and 1 < len(word) < size:
             seats.append(word)  # ???? is a whole seat, in any game.
             continue
-        is_cut_anew = open_seat or len(word) % size or (shape.spots and len(words) > 1)
+        is_cut_anew = open_seat or len(word) % size or (shape.has_cards_to_come and len(words) > 1)
         if len(open_seat + word) > size and is_cut_anew:
             advice = f"(see {option('seat_size')})"
             raise Unreadable(f"{len(word)} cards together, but a seat has {size} {advice}")

@@ -143,7 +143,7 @@ def test_head_ends_quietly():
         (
             EXAMPLE_TEXT,
             [],
-            "cardrank.reading.grids cardrank.engine.grouping cardrank.notation.ranges",
+            "cardrank.reading.tables.parser cardrank.engine.grouping cardrank.notation.ranges",
         ),
         ("id,hand,bid\n1,23456,1\n", ["-o", "out.parquet"], "pandas"),
         ("id,hand,bid\n1,23456,1\n", ["-o", "out.csv", "--rejects", "bad.csv"], "pandas"),

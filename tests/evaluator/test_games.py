@@ -179,6 +179,11 @@ def test_rules_that_the_tables_cannot_hold_are_refused(fields):
         Game("odd", **fields)
 
 
+def test_a_seat_size_that_is_not_allowed_is_told_what_is():
+    with pytest.raises(ValueError, match="seat_size is 5, but hand_sizes allows only 6 cards"):
+        Game("six", hand_sizes=(6,))
+
+
 @pytest.mark.parametrize(
     ("game", "cards", "board", "reason"),
     [

@@ -254,3 +254,16 @@ def test_cards_in_unknown_letters_are_not_passed_over(game, hole, cli, write):
     assert outcome.status == 1
     assert "is not a card" in outcome.err
     assert "This would read it" not in outcome.err
+
+
+@pytest.mark.parametrize(
+    "hands", [["Ah Kh Qh Jh Th"], [("AhKhQhJhTh", 5)], [{"id": 1, "cards": "A♠ 10♥ Kd 7c 4h"}]]
+)
+def test_poker_hands_without_a_game_are_told_to_name_one(hands):
+    with pytest.raises(cardrank.HandError, match="name the game, as in game='poker'"):
+        cardrank.rank(hands)
+
+
+@pytest.mark.parametrize("name", ["jokers", "Joker", "camel_joker"])
+def test_jokers_suggests_camel_jokers(name, cli):
+    assert "Did you mean camel-jokers?" in cli("score", "x.txt", "--game", name).err

@@ -16,7 +16,7 @@ from cardrank import HandError
 from cardrank.layout.requests import ColumnOptions, Request
 from cardrank.operations.listing import Listing
 from cardrank.reading.sources import find_sources, read_blocks
-from cardrank.rules.legality import Shape
+from cardrank.rules.legality import RowShape
 
 WORDS = "two three four five six seven eight nine ten jack queen king ace"
 FACE_WORDS = dict(zip(oracle.FACES, WORDS.split(), strict=True))
@@ -125,7 +125,7 @@ def test_the_array_parsers_agree_with_the_general_one_on_mutated_bytes(seed, wri
     for _ in range(120):
         game, clean, messy = random_input(rng)
         path = write(mutated(random_file(list(clean[0]), messy, rng), rng))
-        request = Request(Shape.of_hand(cardrank.GAMES[game], bids=True))
+        request = Request(RowShape.of_hand(cardrank.GAMES[game], bids=True))
         fast = every_row(path, request._replace(block_bytes=rng.choice([700, 1 << 20])))
         assert fast == every_row(path, request._replace(by_array=False)), path.read_bytes()
         compared += isinstance(fast, list)
@@ -146,7 +146,7 @@ def test_bids_by_array_agree_with_the_general_parser(form, decimal, write):
     bids = [f'"{bid}"' if form == "23456,{}" else bid for bid in bids]
     path = write("\n".join(map(form.format, [*range(99), *bids])))
     request = Request(
-        Shape.of_hand(cardrank.GAMES["camel"], bids=True), ColumnOptions(decimal=decimal)
+        RowShape.of_hand(cardrank.GAMES["camel"], bids=True), ColumnOptions(decimal=decimal)
     )
     fast = every_row(path, request)
     assert fast == every_row(path, request._replace(by_array=False))
@@ -168,7 +168,7 @@ def test_seats_by_array_agree_with_the_general_parser(game, write):
         lines.append("".join(gap + spell(*card) for gap, card in zip(gaps, cards, strict=False)))
     path, request = (
         write("hands\n" + "\n".join(lines)),
-        Request(Shape.of_deal(rules, None)),
+        Request(RowShape.of_deal(rules, None)),
     )
     fast = every_row(path, request)
     assert fast == every_row(path, request._replace(by_array=False))
@@ -182,7 +182,9 @@ def test_card_codes_by_array_agree_with_the_general_parser(seed, write):
     data = text.encode()
     for _ in range(20):
         data = data[:2000] + mutated(data[2000:], rng)
-    request = Request(Shape.of_hand(cardrank.GAMES["poker-jokers"]), ColumnOptions(notation="ids"))
+    request = Request(
+        RowShape.of_hand(cardrank.GAMES["poker-jokers"]), ColumnOptions(notation="ids")
+    )
     fast = every_row(write(data), request)
     assert fast == every_row(write(data), request._replace(by_array=False))
     assert 100 < sum(row is not None for _, row in fast) < 480

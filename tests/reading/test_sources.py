@@ -30,7 +30,7 @@ import cardrank
 from cardrank.engine.threads import cpu_quota
 from cardrank.layout.requests import Request
 from cardrank.reading.sources import find_sources, read_blocks
-from cardrank.rules.legality import Shape
+from cardrank.rules.legality import RowShape
 
 FRAME = pd.DataFrame(EXAMPLE, columns=["hand", "bid"])
 SCORE = [sys.executable, "-m", "cardrank", "score", "--json"]
@@ -364,6 +364,6 @@ def test_wide_parquet_rows_after_empty_ones_come_in_small_blocks(wide, tmp_path)
         {"hand": pa.repeat("23456", len(cells)), "bid": pa.repeat(1, len(cells)), "more": cells}
     )
     pq.write_table(table, tmp_path / "in.parquet")
-    request = Request(Shape.of_hand(cardrank.GAMES["camel"], bids=True), keeps_others=True)
+    request = Request(RowShape.of_hand(cardrank.GAMES["camel"], bids=True), keeps_others=True)
     (source,) = find_sources(tmp_path / "in.parquet")
     assert max(each.read().batch.nbytes for each in read_blocks(source, request)) < 16 << 20

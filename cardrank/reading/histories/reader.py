@@ -14,8 +14,8 @@ from cardrank.layout.requests import Request
 from cardrank.layout.samples import Sample
 from cardrank.notation.spans import MARGIN, Buffer, Spans, TextBuffer, decode
 from cardrank.reading.blocks import Block, Reader
-from cardrank.reading.grids import Grid
-from cardrank.reading.streams import LONGEST_LINE, Stream, stretches
+from cardrank.reading.streams import LONGEST_LINE, Stream, text_buffers
+from cardrank.reading.tables.parser import TableParser
 from cardrank.rules.games import GAMES, MOST_SEATS
 from cardrank.rules.seating import Unreadable
 
@@ -37,7 +37,7 @@ class Finish(NamedTuple):
 
 
 class Entry(NamedTuple):
-    """One hand's text, and its first line within the stretch."""
+    """One hand's text, and its first line within the text_buffer."""
 
     name: str | None
     line: int
@@ -59,16 +59,19 @@ class HistoryReader(Reader):
             needs = f"showdown or equity, with a game such as {option('game', 'holdem')}"
             raise HandError(f"{name}: this is a hand history, for {needs}")
         self.name, self.game, self.notes = name, request.game.name, {}
-        self._stream, self._has_own_keys = stream, not request.named.by
-        named = request.named._replace(
+        self._stream, self._has_own_keys = stream, not request.column_options.by
+        named = request.column_options._replace(
             hand=("hand",),
             board=("board",),
-            by=request.named.by or HISTORY_KEY,
+            by=request.column_options.by or HISTORY_KEY,
             notation="text",
         )
-        self._grid = Grid(
+        self._grid = TableParser(
             Sample(
-                HISTORY_COLUMNS, [[]] * len(HISTORY_COLUMNS), request._replace(named=named), name
+                HISTORY_COLUMNS,
+                [[]] * len(HISTORY_COLUMNS),
+                request._replace(column_options=named),
+                name,
             ),
             watches=False,
         )
@@ -83,15 +86,15 @@ class HistoryReader(Reader):
         """The hand's name; and its showdown, or a note on why it has none. Damage is Unreadable."""
         raise NotImplementedError
 
-    def blocks(self, extent: range | None) -> Iterator[Callable[[], Block]]:
+    def blocks(self, shard_range: range | None) -> Iterator[Callable[[], Block]]:
         size = self._grid.request.block_bytes
-        found = stretches(self._stream, size, size, self.last_hand_start)
+        found = text_buffers(self._stream, size, size, self.last_hand_start)
         yield partial(self._block, next(found, TextBuffer.of(b"")))
-        for stretch in found:
-            yield partial(self._block, stretch)
+        for text_buffer in found:
+            yield partial(self._block, text_buffer)
 
-    def _block(self, stretch: TextBuffer) -> Block:
-        text = decode(stretch.buffer[MARGIN : stretch.end])
+    def _block(self, text_buffer: TextBuffer) -> Block:
+        text = decode(text_buffer.buffer[MARGIN : text_buffer.end])
         text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
         rows: list[tuple[Any, ...]] = []
         notes, faults, deal = Counter[str](), Faults(), 0

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cardrank.notation.spans import Spans
-from cardrank.notation.spellings import MOST_CARDS, SEPARATORS, Style, every_spelling
+from cardrank.notation.spellings import MOST_CARDS, SEPARATORS, CardStyle, every_spelling
 from cardrank.rules.cards import NO_CARD, UNKNOWN, Cards, Ints, look_up
 
 # A byte's kind is its place here: 0 ends a text, and those that may make a gap come next.
@@ -30,7 +30,7 @@ class Walk(NamedTuple):
     """How many more could still have begun a card."""
 
 
-def walk(spans: Spans, style: Style) -> Walk:
+def walk(spans: Spans, style: CardStyle) -> Walk:
     kind_of, next_state = _tree(style)
     lengths = spans.lengths
     width = int(lengths.max()) + 1
@@ -80,7 +80,7 @@ def _skip_gap(text: Cards, cursors: Ints) -> list[Ints]:
 
 
 @cache
-def _tree(style: Style) -> tuple[Cards, Ints]:
+def _tree(style: CardStyle) -> tuple[Cards, Ints]:
     """Each byte's kind, and the next state by state + kind. States are kept times `_KINDS`."""
     codes = {text.encode(): code for text, code in every_spelling(style).items()}
     if style.ids:  # Digits that run on, or follow a minus, are for the general parser to refuse.

@@ -1,4 +1,4 @@
-"""A text input: its heading read once, and then its lines in stretches."""
+"""A text input: its heading read once, and then its lines in text_buffers."""
 
 import codecs
 import re
@@ -15,11 +15,11 @@ from cardrank.layout.requests import Request
 from cardrank.layout.samples import SAMPLE_ROWS
 from cardrank.notation.spans import Lines, TextBuffer, decode, split_lines
 from cardrank.reading.blocks import Block, Reader
-from cardrank.reading.plain import plain_block
-from cardrank.reading.streams import LONGEST_LINE, Stream, last_line_end, stretches
+from cardrank.reading.streams import LONGEST_LINE, Stream, last_line_end, text_buffers
+from cardrank.reading.text.plain import plain_block
 
 if TYPE_CHECKING:
-    from cardrank.reading.delimited import DelimitedText
+    from cardrank.reading.text.delimited import DelimitedText
 
 _LINES_A_GLANCE = 64
 _TOO_LONG = f"the line is longer than the limit of {LONGEST_LINE >> 20} MiB"
@@ -52,25 +52,25 @@ class TextReader(Reader):
         self._table: DelimitedText | None = None
         self._parse: Callable[[Lines], Block]
         if isinstance(dialect, Delimited):
-            from cardrank.reading import delimited
+            from cardrank.reading.text import delimited
 
             self._table = delimited.DelimitedText(dialect)
             self._parse = self._table.block
             self.notes |= self._table.grid.notes
         elif isinstance(dialect, JsonLines):
-            from cardrank.reading.json_lines import JsonText
+            from cardrank.reading.text.json_lines import JsonText
 
             self._parse = JsonText(dialect.head, name, request).block
         else:
             self._parse = partial(plain_block, request=request, has_bids=dialect.has_bids)
 
-    def blocks(self, extent: range | None) -> Iterator[Callable[[], Block]]:
-        found = self._stretches(extent)
+    def blocks(self, shard_range: range | None) -> Iterator[Callable[[], Block]]:
+        found = self._text_buffers(shard_range)
         yield partial(self._block, next(found, TextBuffer.of(b"")))
-        for stretch in found:
-            yield partial(self._block, stretch)
+        for text_buffer in found:
+            yield partial(self._block, text_buffer)
 
-    def extents(self, size: int) -> list[range]:
+    def shard_ranges(self, size: int) -> list[range]:
         if not self._file:
             return []
         end = self._file.seek(0, 2)
@@ -81,23 +81,24 @@ class TextReader(Reader):
                 cuts.append(self._file.tell())
         return [range(start, stop) for start, stop in pairwise([*cuts, end])]
 
-    def ends_a_row(self, extent: range) -> bool:
+    def ends_a_row(self, shard_range: range) -> bool:
         return not (
-            self._table and any(starmap(self._table.ends_in_quotes, self._stretches(extent)))
+            self._table
+            and any(starmap(self._table.ends_in_quotes, self._text_buffers(shard_range)))
         )
 
-    def _stretches(self, extent: range | None) -> Iterator[TextBuffer]:
+    def _text_buffers(self, shard_range: range | None) -> Iterator[TextBuffer]:
         stream, file = self._stream, self._file
-        if extent is not None and file:
-            file.seek(extent.start)
-            stream = Stream(lambda size: file.read(min(size, extent.stop - file.tell())))
+        if shard_range is not None and file:
+            file.seek(shard_range.start)
+            stream = Stream(lambda size: file.read(min(size, shard_range.stop - file.tell())))
         size = self._block_bytes  # A pipe's reads come in pieces, and so take more memory already.
         find_end = self._table.last_record_end if self._table else last_line_end
-        return stretches(stream, size, size * 3 // 2 if file else size, find_end)
+        return text_buffers(stream, size, size * 3 // 2 if file else size, find_end)
 
-    def _block(self, stretch: TextBuffer) -> Block:
-        lines = split_lines(stretch)
-        edges = np.append(lines.spans.starts[::_LINES_A_GLANCE], stretch.end)
+    def _block(self, text_buffer: TextBuffer) -> Block:
+        lines = split_lines(text_buffer)
+        edges = np.append(lines.spans.starts[::_LINES_A_GLANCE], text_buffer.end)
         if (np.diff(edges) > LONGEST_LINE).any() and (
             too_long := lines.spans.lengths > LONGEST_LINE
         ).any():
@@ -106,7 +107,7 @@ class TextReader(Reader):
         block = self._parse(lines)
         if not (block.faults and self._is_positional):
             return block
-        from cardrank.reading.second_headers import stop_at_second_header
+        from cardrank.reading.tables.second_headers import stop_at_second_header
 
         return stop_at_second_header(block, self._header, self._request)
 

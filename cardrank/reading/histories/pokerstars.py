@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from cardrank.notation.spans import Buffer
-from cardrank.reading.histories import (
+from cardrank.reading.histories.reader import (
     ENDED_IN_A_FOLD,
     Entry,
     Finish,

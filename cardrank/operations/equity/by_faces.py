@@ -19,7 +19,7 @@ import numpy as np
 
 from cardrank.evaluator.search import qualified_lows
 from cardrank.evaluator.tables import BASE, as_number, flushes, flushes_with, multisets, pairing
-from cardrank.operations.odds.spots import Counts, Spots, measures
+from cardrank.operations.equity.spots import Counts, Spots, measures
 from cardrank.rules.cards import FACES, Cards, Ints, face_of, look_up, suit_of
 from cardrank.rules.games import Game
 from cardrank.rules.pots import POT, divide_pots

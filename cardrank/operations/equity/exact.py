@@ -5,9 +5,9 @@ from functools import lru_cache
 import numpy as np
 
 from cardrank.factorize import factorize_rows
-from cardrank.operations.odds.by_faces import applies, count_by_faces, faces_work
-from cardrank.operations.odds.every_deal import count_every_deal, showdown_work
-from cardrank.operations.odds.spots import Counts, Spots
+from cardrank.operations.equity.by_faces import applies, count_by_faces, faces_work
+from cardrank.operations.equity.enumeration import count_every_deal, showdown_work
+from cardrank.operations.equity.spots import Counts, Spots
 from cardrank.rules.cards import JOKER, Ints, face_of, suit_of
 
 _WORTH_REMEMBERING = 1000  # Units of work. Looking a spot up takes about 50.

@@ -5,8 +5,8 @@ import pyarrow as pa
 
 from cardrank.columnar import arrow
 from cardrank.errors import Faults
-from cardrank.notation.bids import mend_bids, read_bids
-from cardrank.notation.numbers import DecimalMark
+from cardrank.notation.bid_arrays import mend_bids, read_bids
+from cardrank.notation.bids import DecimalMark
 from cardrank.notation.spans import MARGIN, Spans, with_margins
 from cardrank.rules.cards import Ints
 from cardrank.rules.games import HIGHEST_BID

@@ -8,7 +8,7 @@ from typing import Any
 
 from cardrank.errors import shortened
 from cardrank.notation.spans import Buffer
-from cardrank.reading.histories import (
+from cardrank.reading.histories.reader import (
     ENDED_IN_A_FOLD,
     Entry,
     Finish,

@@ -14,14 +14,14 @@ from cardrank.errors import InputError, Notes, option, printable
 from cardrank.layout.headings import Heading, HeadRow, find_heading
 from cardrank.layout.requests import Request
 from cardrank.layout.samples import SAMPLE_ROWS
-from cardrank.notation.numbers import split_bid
+from cardrank.notation.bids import split_bid
 from cardrank.notation.spans import Spans
 from cardrank.reading.blocks import Block, Reader
-from cardrank.reading.grids import Grid
-from cardrank.reading.second_headers import stop_at_second_header
 from cardrank.reading.streams import Stream
-from cardrank.reading.text import TextReader
-from cardrank.reading.workbooks import mended
+from cardrank.reading.tables.parser import TableParser
+from cardrank.reading.tables.second_headers import stop_at_second_header
+from cardrank.reading.text.reader import TextReader
+from cardrank.reading.workbooks.sheet_xml import mended
 
 
 class Sheet(NamedTuple):
@@ -78,7 +78,7 @@ def open_workbook(name: str, file: BinaryIO, request: Request) -> Reader:
 def _sheets(name: str, book: CalamineWorkbook, request: Request) -> Iterator[Sheet]:
     known = [about for about in book.sheets_metadata if about.typ == SheetTypeEnum.WorkSheet]
     titles = [about.name for about in known if about.visible == SheetVisibleEnum.Visible]
-    if (wanted := request.named.sheet) is not None:
+    if (wanted := request.column_options.sheet) is not None:
         titles = [about.name for about in known if about.name.lower() == wanted.lower()]
         if not titles:
             listed = ", ".join(about.name for about in known)
@@ -103,7 +103,7 @@ class SheetReader(Reader):
         self._rows = [sheet.rows[line] for line in self._lines]
         width = len(next(iter(sheet.rows.values())))
         sample = sheet.heading.sample(name, request, least_width=width)
-        self._grid = grid = Grid(sample)
+        self._grid = grid = TableParser(sample)
         self._header = sample.names
         # A margin beside the table has neither a name nor a value.
         grid.others = [
@@ -111,7 +111,7 @@ class SheetReader(Reader):
         ]
         self.notes: Notes = sheet.heading.notes(name, request) | grid.notes
 
-    def blocks(self, extent: range | None) -> Iterator[Callable[[], Block]]:
+    def blocks(self, shard_range: range | None) -> Iterator[Callable[[], Block]]:
         yield lambda: stop_at_second_header(self._block(), self._header, self._grid.request)
 
     def _block(self) -> Block:

@@ -7,21 +7,21 @@ import numpy as np
 from cardrank.errors import Faults, printable
 from cardrank.layout.dialects import Delimited
 from cardrank.layout.records import Records, field_quotes, outside_quotes, split_records, unquoted
-from cardrank.notation.bids import trailing_number
+from cardrank.notation.bid_arrays import trailing_number
 from cardrank.notation.card_arrays import read_column
 from cardrank.notation.spans import MARGIN, Buffer, Lines, byte_set
 from cardrank.reading.blocks import Block
-from cardrank.reading.grids import Grid
 from cardrank.reading.streams import LONGEST_LINE, last_line_end
+from cardrank.reading.tables.parser import TableParser
 from cardrank.rules.cards import Bytes, Ints, look_up
 from cardrank.rules.deals import count_cards
-from cardrank.rules.legality import by_kind
+from cardrank.rules.legality import faults_by_kind
 
 
 class DelimitedText:
     def __init__(self, dialect: Delimited) -> None:
         self._dialect = dialect
-        self.grid = Grid(dialect.sample, "either" if dialect.separator == ";" else None)
+        self.grid = TableParser(dialect.sample, "either" if dialect.separator == ";" else None)
 
     def block(self, lines: Lines) -> Block:
         quotes = self._quotes(lines.spans.data)
@@ -142,7 +142,7 @@ class DelimitedText:
             is_bad = has_more[at] or (advice and count > dialect.usual_fields)
             return f"{count} fields {expected} {width}{advice}" if is_bad else None
 
-        return by_kind(
+        return faults_by_kind(
             rows, [counts[rows], has_more.view(np.uint8), splits_a_number.view(np.uint8)], fault
         )
 

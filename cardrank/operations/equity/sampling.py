@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from cardrank.operations.odds.every_deal import DEALS_AT_ONCE
-from cardrank.operations.odds.holdings import Floats, Ranged
-from cardrank.operations.odds.spots import WHOLES, Spots, measures
+from cardrank.operations.equity.enumeration import DEALS_AT_ONCE
+from cardrank.operations.equity.ranges import Floats, Ranged
+from cardrank.operations.equity.spots import WHOLES, Spots, measures
 from cardrank.rules.cards import Cards
 from cardrank.rules.pots import POT
 from cardrank.stopping import stop_if_asked

@@ -11,12 +11,14 @@ import pandas as pd
 import pyarrow as pa
 
 from cardrank.columnar import arrow
-from cardrank.errors import UsageError
+from cardrank.errors import UsageError, option
 from cardrank.layout.requests import Request
 from cardrank.layout.samples import SAMPLE_ROWS, Sample, count_cards_in
-from cardrank.notation.numbers import looks_numeric
+from cardrank.notation.bids import looks_numeric
 from cardrank.reading.blocks import Block, Reader
-from cardrank.reading.grids import Grid
+from cardrank.reading.tables.parser import TableParser
+from cardrank.rules.games import GAMES
+from cardrank.rules.legality import RowShape
 
 Hands = pd.DataFrame | Iterable[Any]
 """A DataFrame or an Arrow table; or one column, as a Series, a list or an Arrow array."""
@@ -30,10 +32,11 @@ class FrameReader(Reader):
         names = [str(name) for name in frame.columns]
         head = [_as_arrow(frame.iloc[:SAMPLE_ROWS, at]) for at in range(len(names))]
         self.sample = Sample(names, [arrow.cell_texts(column) for column in head], request)
-        self.grid = Grid(self.sample)
+        _require_the_right_game(self.sample)
+        self.grid = TableParser(self.sample)
         self.notes = self.grid.notes
 
-    def blocks(self, extent: range | None) -> Iterator[Callable[[], Block]]:
+    def blocks(self, shard_range: range | None) -> Iterator[Callable[[], Block]]:
         columns = {at: _as_arrow(self.frame.iloc[:, at]) for at in self.grid.wanted}
         size = self.grid.request.block_bytes // 8
 
@@ -44,6 +47,19 @@ class FrameReader(Reader):
 
         for start in range(0, max(len(self.frame), 1), size):
             yield partial(block, slice(start, start + size))
+
+
+def _require_the_right_game(sample: Sample) -> None:
+    """`rank` plays Camel Cards by default. If it was given poker hands, say that first."""
+    game = sample.request.game
+    if game.suited or sample.holds_hands():
+        return
+    as_poker = sample.request._replace(shape=RowShape.of_hand(GAMES["poker"]))
+    if sample._replace(request=as_poker).holds_hands():
+        raise sample.question(
+            f"these cards have suits, but those of {game.name} have none: name the game, "
+            f"as in {option('game', 'poker')} or {option('game', 'holdem')}"
+        )
 
 
 def _as_frame(hands: Hands, request: Request) -> pd.DataFrame:

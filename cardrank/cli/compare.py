@@ -15,11 +15,11 @@ from cardrank.evaluator.words import describe
 from cardrank.layout.requests import ColumnOptions, Request
 from cardrank.layout.samples import Sample
 from cardrank.notation.spans import Spans
-from cardrank.notation.spellings import Style, number_of_cards
-from cardrank.operations.chances import Equity
+from cardrank.notation.spellings import CardStyle, number_of_cards
+from cardrank.operations.equity.operation import Equity
 from cardrank.operations.hand_columns import HandColumns
 from cardrank.operations.showdown import Showdown
-from cardrank.reading.grids import Grid
+from cardrank.reading.tables.parser import TableParser
 from cardrank.rules.cards import Cards, card_names
 from cardrank.rules.games import GAMES, MOST_SEATS, Game, find_game
 from cardrank.rules.pots import POT
@@ -32,7 +32,7 @@ def compare(arguments: Namespace) -> None:
         raise UsageError(
             f"compare takes 2 to {MOST_SEATS} hands, each as one argument: AhKh 'Qs Qd'"
         )
-    style = Style(suited=True, ranges="seat")
+    style = CardStyle(suited=True, ranges="seat")
     longest = max(number_of_cards(hand, style) for hand in arguments.hands)
     game = (
         find_game(arguments.game)
@@ -72,7 +72,7 @@ def _likely_game(longest: int, has_board: bool) -> Game:
 def _read(operation: Equity, hands: list[str], board: str, dead: str) -> Batch:
     names, cells = [f"hand_{seat}" for seat in range(1, len(hands) + 1)], [*hands, board, dead]
     request = Request(operation.shape, ColumnOptions(tuple(names), ("board",), dead=("dead",)))
-    grid = Grid(Sample([*names, "board", "dead"], [[cell] for cell in cells], request))
+    grid = TableParser(Sample([*names, "board", "dead"], [[cell] for cell in cells], request))
 
     def column(at: int) -> Spans:
         return Spans.of([cells[at]])

@@ -7,9 +7,9 @@ import numpy as np
 from cardrank.errors import Faults
 from cardrank.layout.requests import Request
 from cardrank.layout.samples import count_cards_in
-from cardrank.notation.bids import read_bids, trailing_number
+from cardrank.notation.bid_arrays import read_bids, trailing_number
+from cardrank.notation.bids import read_bid, split_bid
 from cardrank.notation.card_arrays import read_column
-from cardrank.notation.numbers import read_bid, split_bid
 from cardrank.notation.spans import FEW, Lines, Spans
 from cardrank.reading.blocks import Block, add_ranges, as_batch, with_bid_faults
 from cardrank.rules.cards import Ints, Mask, look_up
@@ -53,7 +53,7 @@ def _split(lines: Spans, request: Request) -> tuple[Spans, Ints, Faults]:
         try:
             follows_semicolon = re.search(r';\s*"?[^\s;"]*"?[;,\s]*$', line)
             bids[row] = read_bid(
-                bid, request.named.decimal or ("either" if follows_semicolon else None)
+                bid, request.column_options.decimal or ("either" if follows_semicolon else None)
             )
         except Unreadable as error:
             hand, faults[row] = (line, "no bid") if _is_cards(bid, request) else (hand, str(error))
@@ -84,7 +84,7 @@ def _split_words(lines: Spans, request: Request) -> tuple[Spans, Ints, Faults, M
     )
     split = (is_lone | (has_gap & (hands.lengths >= 4))) & (words.lengths > 0)
     words = words._replace(ends=np.where(is_lone | ~split, words.starts, words.ends))
-    bids, faults = read_bids(words, request.named.decimal, True)
+    bids, faults = read_bids(words, request.column_options.decimal, True)
 
     for row in np.flatnonzero(~split).tolist():
         del faults[row]

@@ -18,7 +18,7 @@ from cardrank.layout.requests import Request
 from cardrank.layout.samples import SAMPLE_ROWS, Sample
 from cardrank.notation.spans import Lines, Spans, decode
 from cardrank.reading.blocks import Block
-from cardrank.reading.grids import Grid
+from cardrank.reading.tables.parser import TableParser
 from cardrank.rules.cards import look_up
 
 MOST_NESTING = 24  # Parquet readers refuse a schema that is much deeper.
@@ -60,7 +60,7 @@ class JsonText:
             return _joined([_column(part, names[at]) for part in parts], names[at])
 
         def cells(at: int) -> pa.Array | Spans:
-            if at not in grid.roles.bid or not self._request.named.decimal:
+            if at not in grid.roles.bid or not self._request.column_options.decimal:
                 return column(at)
             values = (
                 [each.get(names[at]) for each in part]
@@ -83,9 +83,9 @@ class JsonText:
             )
         return keys
 
-    def _grid_of(self, names: list[str]) -> Grid:
+    def _grid_of(self, names: list[str]) -> TableParser:
         cells = [[arrow.as_text(record.get(name)) for record in self._head] for name in names]
-        return Grid(Sample(names, cells, self._request, self._file))
+        return TableParser(Sample(names, cells, self._request, self._file))
 
     def _by_arrow(self, spans: Spans) -> pa.Table | None:
         """The lines as a table, if each is one object, of types that the first few show."""

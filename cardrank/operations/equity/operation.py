@@ -13,18 +13,18 @@ from cardrank.columnar.ordering import stable_order
 from cardrank.columnar.schema import Schema
 from cardrank.errors import Faults, Notes, UsageError, option, require_whole_number, shortened
 from cardrank.factorize import factorize_rows
+from cardrank.operations.equity.enumeration import showdown_work
+from cardrank.operations.equity.exact import count_exactly, exact_work
+from cardrank.operations.equity.ranges import Holding, Ranged, holding
+from cardrank.operations.equity.sampling import can_be_sampled, estimate
+from cardrank.operations.equity.spots import WHOLES, Spots
 from cardrank.operations.hand_columns import HandColumns
-from cardrank.operations.odds.every_deal import showdown_work
-from cardrank.operations.odds.exactly import count_exactly, exact_work
-from cardrank.operations.odds.holdings import Holding, Ranged, holding
-from cardrank.operations.odds.sampling import can_be_sampled, estimate
-from cardrank.operations.odds.spots import WHOLES, Spots
 from cardrank.operations.operation import ROW, Field, Operation
 from cardrank.operations.ranking import exact_dot
 from cardrank.operations.summaries import Summary
 from cardrank.rules.cards import NO_CARD, RANGE, Cards, Ints
 from cardrank.rules.deals import all_cards, count_cards
-from cardrank.rules.legality import Shape, deck_faults, find_faults
+from cardrank.rules.legality import RowShape, deck_faults, find_faults
 from cardrank.rules.seating import Unreadable
 
 MOST_WORK = 600_000_000
@@ -75,7 +75,7 @@ class Equity(Operation[ShareTally]):
         )
         self.seed = require_whole_number("seed", seed or 0)
         self.shape = hand_columns.require_street(
-            Shape.of_deal(game, seat_size).with_cards_to_come()
+            RowShape.of_deal(game, seat_size).with_cards_to_come()
         )
         self._job = os.urandom(8)
 

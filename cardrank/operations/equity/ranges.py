@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from cardrank.evaluator.search import best_strengths
 from cardrank.notation.ranges import read_range
-from cardrank.operations.odds.every_deal import DEALS_AT_ONCE, run_out_places
-from cardrank.operations.odds.exactly import count_exactly, exact_work
-from cardrank.operations.odds.spots import WHOLES, Spots
+from cardrank.operations.equity.enumeration import DEALS_AT_ONCE, run_out_places
+from cardrank.operations.equity.exact import count_exactly, exact_work
+from cardrank.operations.equity.spots import WHOLES, Spots
 from cardrank.rules.cards import JOKER, Cards, Ints
 from cardrank.rules.games import Game
 from cardrank.rules.seating import Unreadable

@@ -18,9 +18,9 @@ from support import CASES, blocks_of, deck_for, read_csv
 
 import cardrank
 from cardrank import GAMES, HandError
-from cardrank.operations.odds.by_faces import applies, count_by_faces
-from cardrank.operations.odds.every_deal import count_every_deal
-from cardrank.operations.odds.spots import Spots
+from cardrank.operations.equity.by_faces import applies, count_by_faces
+from cardrank.operations.equity.enumeration import count_every_deal
+from cardrank.operations.equity.spots import Spots
 
 HOLDEM = GAMES["holdem"]
 

@@ -10,9 +10,9 @@ from cardrank.errors import Faults, Notes, option
 from cardrank.layout.names import role_by_name, unique_names
 from cardrank.layout.roles import find_roles, notes_on
 from cardrank.layout.samples import SAMPLE_ROWS, UCI_COLUMNS, Sample, looks_like_cards
-from cardrank.notation.bids import read_bids
+from cardrank.notation.bid_arrays import read_bids
+from cardrank.notation.bids import DecimalMark
 from cardrank.notation.card_arrays import read_column
-from cardrank.notation.numbers import DecimalMark
 from cardrank.notation.spans import Spans, byte_set
 from cardrank.reading.blocks import Block, add_ranges, as_batch, with_bid_faults
 from cardrank.rules.cards import FACES, SUITS, Ints, look_up
@@ -25,12 +25,12 @@ _UCI_SUITS = np.array([0, *map(SUITS.index, "hsdc")], np.uint8)
 _UCI_FACES = np.array([0, *map(FACES.index, ACE_LOW)], np.uint8)
 
 
-class Grid:
+class TableParser:
     """A table whose columns have been given their roles."""
 
     def __init__(self, sample: Sample, decimal: DecimalMark = None, watches: bool = True) -> None:
         self.request, self._sample = sample.request, sample
-        self._decimal = sample.request.named.decimal or decimal
+        self._decimal = sample.request.column_options.decimal or decimal
         self.roles = roles = find_roles(sample)
         self.notes = notes_on(roles, sample)
         names, unused = list(sample.names), roles.others(len(sample.names))
@@ -111,7 +111,7 @@ class Grid:
             batch["bid"], bid_faults = self._numbers(cells(at))
             faults = with_bid_faults(faults, bid_faults, request)
         if roles.by:
-            from cardrank.reading.keys import read_keys
+            from cardrank.reading.tables.keys import read_keys
 
             batch["key"], is_empty = read_keys([as_arrow(at) for at in roles.by])
             reason = f"the key {self._sample.listed(roles.by)} is empty, in whole or in part"
@@ -156,7 +156,7 @@ class Grid:
     def _numbers(self, column: Cells) -> tuple[Ints, Faults]:
         if isinstance(column, Spans):
             return read_bids(column, self._decimal, self.request.by_array)
-        from cardrank.notation.cells import bids_in
+        from cardrank.notation.arrow_cells import bids_in
 
         return bids_in(column, self._decimal, self.request.by_array)
 
@@ -184,6 +184,6 @@ def _first_values(cells: Spans) -> list[str]:
 def _texts(column: Cells) -> Spans:
     if isinstance(column, Spans):
         return column
-    from cardrank.notation.cells import texts_in
+    from cardrank.notation.arrow_cells import texts_in
 
     return texts_in(column)

@@ -16,8 +16,8 @@ from cardrank.errors import InputError
 from cardrank.layout.requests import Request
 from cardrank.layout.samples import SAMPLE_ROWS, Sample
 from cardrank.reading.blocks import Block, Reader
-from cardrank.reading.grids import Grid
 from cardrank.reading.sources import Partition
+from cardrank.reading.tables.parser import TableParser
 from cardrank.version import RESULT_FORMAT, VERSION
 
 LARGEST_CELL = 16 << 20
@@ -55,10 +55,10 @@ class ParquetReader(Reader):
             first = next(batches, self._empty)
             first.validate(full=True)
             cells = [arrow.cell_texts(column) for column in self._columns(first)]
-        self._grid = Grid(Sample(self._names, cells, request, name))
+        self._grid = TableParser(Sample(self._names, cells, request, name))
         self.notes = dict(self._grid.notes)
 
-    def blocks(self, extent: range | None) -> Iterator[Callable[[], Block]]:
+    def blocks(self, shard_range: range | None) -> Iterator[Callable[[], Block]]:
         metadata, budget = self._file.metadata, self._request.block_bytes
         positions, names = list(range(len(self._names))), None
         # Arrow selects columns by dotted path, which cannot tell all names apart.
@@ -71,7 +71,7 @@ class ParquetReader(Reader):
         held: list[pa.RecordBatch] = []
         size = missing = 0
         with self._reading():
-            for group in range(metadata.num_row_groups) if extent is None else extent:
+            for group in range(metadata.num_row_groups) if shard_range is None else shard_range:
                 missing += (rows := metadata.row_group(group).num_rows)
                 row_bytes = self._row_bytes(group, names)
                 step = 1 + 2 * budget // row_bytes
@@ -90,15 +90,15 @@ class ParquetReader(Reader):
         last = pa.Table.from_batches(held) if held else self._empty
         yield partial(self._block, last, positions if held else list(range(len(self._names))))
 
-    def extents(self, size: int) -> list[range]:
+    def shard_ranges(self, size: int) -> list[range]:
         """Ranges of row groups."""
-        metadata, extents, start, held = self._file.metadata, [], 0, 0
+        metadata, shard_ranges, start, held = self._file.metadata, [], 0, 0
         for group in range(metadata.num_row_groups):
             held += metadata.row_group(group).total_byte_size
             if held >= size or group + 1 == metadata.num_row_groups:
-                extents.append(range(start, group + 1))
+                shard_ranges.append(range(start, group + 1))
                 start, held = group + 1, 0
-        return extents
+        return shard_ranges
 
     def _row_bytes(self, group: int, names: list[str] | None) -> int:
         """How wide a row may unpack. The file's own sizes count a repeated value only once."""

@@ -6,7 +6,7 @@ from math import comb
 
 import numpy as np
 
-from cardrank.operations.odds.spots import Counts, Spots, measures
+from cardrank.operations.equity.spots import Counts, Spots, measures
 from cardrank.rules.cards import Cards, Ints
 from cardrank.stopping import stop_if_asked
 

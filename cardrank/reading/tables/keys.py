@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from cardrank.columnar import arrow
 from cardrank.columnar.common_types import converted
-from cardrank.notation.cells import texts_in
+from cardrank.notation.arrow_cells import texts_in
 from cardrank.rules.cards import Ints, Mask
 
 _SEPARATOR = "\x1f"  # Between a key's columns, so that ("1", "23") and ("12", "3") differ.

@@ -1,0 +1,1 @@
+"""Hand histories: PHH, and the text layout of PokerStars."""

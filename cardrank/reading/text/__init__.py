@@ -1,0 +1,1 @@
+"""Text of any dialect: plain lines, CSV and its kin, and JSON."""
