@@ -54,15 +54,15 @@ def score_file(
     Several paths are one input, and `-` is standard input. A bad row raises HandError, unless
     `rejects` names a file to list such rows in. Outputs appear only if the job succeeds.
     """
-    named = ColumnOptions.of(
+    columns = ColumnOptions.of(
         notation, hand=hand, board=board, bid=bid, decimal=decimal, sheet=sheet, by=by
     )
     hand_columns = HandColumns(
         find_game(game), best_five=best_five, describe=describe, street=street
     )
     operation = Score(hand_columns, reads_bids=bid != "", ties=ties, order=order)
-    setting = RunOptions.of(output, rejects, threads, scheduler, progress)
-    return cast(ScoreSummary, run_on_files(operation, paths, named, setting, memory, errors))
+    options = RunOptions.of(output, rejects, threads, scheduler, progress)
+    return cast(ScoreSummary, run_on_files(operation, paths, columns, options, memory, errors))
 
 
 def showdown_file(
@@ -96,9 +96,9 @@ def showdown_file(
         HandColumns(find_game(game), best_five=best_five, describe=describe, street=street),
         seat_size,
     )
-    named = ColumnOptions.of(notation, hand=hand, board=board, sheet=sheet, by=by)
-    setting = RunOptions.of(output, rejects, threads, scheduler, progress)
-    return cast("ShowdownSummary", run_on_files(operation, paths, named, setting, memory, errors))
+    columns = ColumnOptions.of(notation, hand=hand, board=board, sheet=sheet, by=by)
+    options = RunOptions.of(output, rejects, threads, scheduler, progress)
+    return cast("ShowdownSummary", run_on_files(operation, paths, columns, options, memory, errors))
 
 
 def equity_file(
@@ -137,27 +137,28 @@ def equity_file(
         samples,
         seed,
     )
-    named = ColumnOptions.of(notation, hand=hand, board=board, dead=dead, sheet=sheet, by=by)
-    setting = RunOptions.of(output, rejects, threads, scheduler, progress)
-    return cast("EquitySummary", run_on_files(operation, paths, named, setting, memory, errors))
+    columns = ColumnOptions.of(notation, hand=hand, board=board, dead=dead, sheet=sheet, by=by)
+    options = RunOptions.of(output, rejects, threads, scheduler, progress)
+    return cast("EquitySummary", run_on_files(operation, paths, columns, options, memory, errors))
 
 
 def run_on_files(
     operation: Operation[Any],
     paths: Paths,
-    named: ColumnOptions,
-    setting: RunOptions,
+    columns: ColumnOptions,
+    options: RunOptions,
     memory: int | str | Budget,
     errors: Errors = "raise",
     wording: Wording = as_keyword,
 ) -> Summary:
+    """Run any operation on files. `wording` spells the options that a message names."""
     require_choice("errors", errors, get_args(Errors))
     budget = memory if isinstance(memory, Budget) else Budget(_bytes_in(memory))
-    writes, rejects = bool(setting.output), bool(setting.rejects)
+    writes = bool(options.output)
     job = Job(
         operation,
-        named,
-        "reject" if rejects and errors == "raise" else errors,
+        columns,
+        "reject" if options.rejects and errors == "raise" else errors,
         keeps_rows=writes,
         keeps_others=writes,
         budget=budget,
@@ -165,7 +166,7 @@ def run_on_files(
     )
     sources = find_sources(paths)
     try:
-        return execute_job(job, sources, setting)
+        return execute_job(job, sources, options)
     except HandError as error:
         from cardrank.api.hints import with_hint
 
@@ -173,7 +174,7 @@ def run_on_files(
 
 
 def _bytes_in(size: int | str) -> int:
-    """Read a size.
+    """The bytes in a size such as the `memory` option takes.
 
     >>> _bytes_in("256MB"), _bytes_in("1.5 GiB"), _bytes_in(4096)
     (256000000, 1610612736, 4096)
@@ -181,5 +182,6 @@ def _bytes_in(size: int | str) -> int:
     found = re.fullmatch(r"(\d+(?:\.\d+)?) ?(?:([kmgt])(i?))?b?", str(size).strip().lower())
     if not found or not float(found[1]):
         raise UsageError(f"memory is a size such as 256MB or 2GiB, not {size!r}")
-    power = " kmgt".index(found[2] or " ")
-    return int(float(found[1]) * (1024 if found[3] else 1000) ** power)
+    number, prefix, is_binary = found.groups()
+    power = " kmgt".index(prefix or " ")
+    return int(float(number) * (1024 if is_binary else 1000) ** power)

@@ -30,7 +30,7 @@ from cardrank.operations.listing import Evaluate, Listing
 from cardrank.operations.ranking import Ties, ranks_in_order
 from cardrank.operations.score import Score
 from cardrank.operations.showdown import Showdown
-from cardrank.reading.sources import Paths, find_sources, is_history, read_all_blocks
+from cardrank.reading.sources import Paths, find_sources, Source, is_history, read_all_blocks
 from cardrank.reading.tables.frames import Hands
 from cardrank.rules.cards import NO_CARD, Cards, spell
 from cardrank.rules.dealer import Dealer
@@ -62,15 +62,15 @@ def rank(
     hand_columns = HandColumns(
         game := find_game(game), best_five=best_five, describe=describe, street=street
     )
-    named = ColumnOptions.of(notation, hand=hand, board=board, bid=bid, decimal=decimal, by=by)
+    columns = ColumnOptions.of(notation, hand=hand, board=board, bid=bid, decimal=decimal, by=by)
     score = Score(hand_columns, reads_bids=bid != "", ties=ties)
-    if named.by:
-        held = DataFrameJob(hands, score, named, errors)
-        return held.frame(held.table())
+    if columns.by:
+        job = DataFrameJob(hands, score, columns, errors)
+        return job.frame(job.table())
 
     # 1. The DataFrame becomes an integer card matrix, of the five cards that play.
-    held = DataFrameJob(hands, Listing(score.shape), named, errors)
-    rows, coerced = held.rows()
+    job = DataFrameJob(hands, Listing(score.shape), columns, errors)
+    rows, coerced = job.rows()
     rows["board"] = hand_columns.board_in_play(rows)
     warn(worded_notes(hand_columns.notes(rows)))
     cards = with_stand_ins(cards_that_play(rows["hands"][:, 0], rows["board"], game), game)
@@ -87,8 +87,8 @@ def rank(
     # 5. It wins its bid times its rank.
     finished = score.with_ranks(rows, ranks)
 
-    layout = ResultLayout(held.scan.job._replace(operation=score), held.scan.total.schema, None)
-    return held.frame(layout.table(finished, coerced))
+    layout = ResultLayout(job.scan.job._replace(operation=score), job.scan.total.schema, None)
+    return job.frame(layout.table(finished, coerced))
 
 
 def total_winnings(
@@ -112,13 +112,13 @@ def total_winnings(
     >>> total_winnings(pd.DataFrame({"hand": ["KK677", "32T3K"], "bid": [28, 765]}))
     821
     """
-    named = ColumnOptions.of(notation, hand=hand, board=board, bid=bid, decimal=decimal, by=by)
+    columns = ColumnOptions.of(notation, hand=hand, board=board, bid=bid, decimal=decimal, by=by)
     score = Score(HandColumns(find_game(game), street=street), reads_bids=bid != "", ties=ties)
-    held = DataFrameJob(hands, score, named, errors, keeps_rows=False)
-    total: int | None = held.scan.summary()["total_winnings"]
+    job = DataFrameJob(hands, score, columns, errors, keeps_rows=False)
+    total: int | None = job.scan.summary()["total_winnings"]
     if total is None:
         advice = f"name the column with {option('bid')}"
-        raise held.reader.sample.question(f"winnings need a bid for each hand: {advice}")
+        raise job.reader.sample.question(f"winnings need a bid for each hand: {advice}")
     return total
 
 
@@ -144,8 +144,8 @@ def evaluate(
         find_game(game), best_five=best_five, describe=describe, street=street
     )
     listing = Evaluate(hand_columns)
-    held = DataFrameJob(hands, listing, ColumnOptions.of(notation, hand=hand, board=board), errors)
-    return held.frame(held.table(), others=False).drop(columns="row")
+    job = DataFrameJob(hands, listing, ColumnOptions.of(notation, hand=hand, board=board), errors)
+    return job.frame(job.table(), others=False).drop(columns="row")
 
 
 def showdown(
@@ -167,10 +167,10 @@ def showdown(
         HandColumns(find_game(game), best_five=best_five, describe=describe, street=street),
         seat_size,
     )
-    held = DataFrameJob(
+    job = DataFrameJob(
         deals, operation, ColumnOptions.of(notation, hand=hand, board=board, by=by), errors
     )
-    return held.frame(held.table())
+    return job.frame(job.table())
 
 
 def equity(
@@ -202,13 +202,13 @@ def equity(
         samples,
         seed,
     )
-    held = DataFrameJob(
+    job = DataFrameJob(
         spots,
         operation,
         ColumnOptions.of(notation, hand=hand, board=board, dead=dead, by=by),
         errors,
     )
-    return held.frame(held.table())
+    return job.frame(job.table())
 
 
 def strength_table(game: str | Game = "poker") -> pd.DataFrame:
@@ -245,17 +245,15 @@ def encode(
     >>> encode(["Ah Kd Tc 5s 5d"]).tolist()
     [[50, 45, 32, 15, 13]]
     """
-    game, any_size = find_game(game), tuple(range(MOST_CARDS + 1))
+    game = find_game(game)
+    any_size = tuple(range(MOST_CARDS + 1))  # Hole cards or a board alone are not yet a hand.
     shape = RowShape(game, any_size, any_size) if game.has_board else RowShape.of_hand(game)
-    cards = all_cards(
-        *DataFrameJob(hands, Listing(shape), ColumnOptions.of(notation, hand=hand), "raise")
-        .rows()[0]
-        .deals
-    )
-    if (cards == NO_CARD).any():
-        cards = np.take_along_axis(
-            cards, np.argsort(cards == NO_CARD, axis=1, kind="stable"), axis=1
-        )
+    job = DataFrameJob(hands, Listing(shape), ColumnOptions.of(notation, hand=hand), "raise")
+    rows, _ = job.rows()
+    cards = all_cards(*rows.deals)
+    if (cards == NO_CARD).any():  # Close any gap between a short hand and its board.
+        known_first = np.argsort(cards == NO_CARD, axis=1, kind="stable")
+        cards = np.take_along_axis(cards, known_first, axis=1)
     return np.ascontiguousarray(cards[:, : count_cards(cards).max(initial=0)])
 
 
@@ -311,25 +309,28 @@ def read_hands(
     with `seat_size`. With `errors="coerce"`, a bad row gets nulls, and its text in `error`.
     """
     require_choice("errors", errors, get_args(Errors))
-    sources, game = find_sources(paths), find_game(game)
-    named = ColumnOptions.of(
+    sources = find_sources(paths)
+    game = find_game(game)
+    columns = ColumnOptions.of(
         notation, hand=hand, board=board, bid=bid, decimal=decimal, sheet=sheet
     )
     shape, as_deals = RowShape.of_hand(game, bid != ""), RowShape.of_deal(game, seat_size)
     has_histories = is_history(sources[0])
-    if (
-        seat_size
-        or has_histories
-        or (
-            sources[0].stamp
-            and (good := try_reading(sources[0], shape, named).share_of_good_rows) < 0.5
-            and try_reading(sources[0], as_deals, named).share_of_good_rows > good
-        )
-    ):
+    if seat_size or has_histories or _holds_deals(sources[0], as_deals, shape, columns):
         shape = as_deals
-    job = Job(Listing(shape), named, errors, keeps_others=True)
+    job = Job(Listing(shape), columns, errors, keeps_others=True)
     table = InMemoryJob(job, read_all_blocks(sources, job.request)).table()
     if has_histories:
         ours = [name for name in HISTORY_COLUMNS if name in table.column_names]
         table = table.select([*ours, *(name for name in table.column_names if name not in ours)])
     return with_exact_integers(table)
+
+
+def _holds_deals(
+    source: Source, as_deals: RowShape, as_hands: RowShape, columns: ColumnOptions
+) -> bool:
+    """Whether a file's first rows are deals rather than lone hands. A pipe allows no trial."""
+    if not source.stamp:
+        return False
+    good = try_reading(source, as_hands, columns).share_of_good_rows
+    return good < 0.5 and try_reading(source, as_deals, columns).share_of_good_rows > good

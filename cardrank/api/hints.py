@@ -34,9 +34,11 @@ class Trial(NamedTuple):
     leaves_out_cards: bool = False
 
 
-def try_reading(source: Source, shape: RowShape, named: ColumnOptions, text: bytes = b"") -> Trial:
+def try_reading(
+    source: Source, shape: RowShape, columns: ColumnOptions, text: bytes = b""
+) -> Trial:
     """A pipe cannot be read again, so `text` stands in for one."""
-    request = Request(shape, named, block_bytes=_TRIAL_BYTES)
+    request = Request(shape, columns, block_bytes=_TRIAL_BYTES)
     with ExitStack() as stack:
         try:
             file: BinaryIO = io.BytesIO(text)
@@ -100,9 +102,9 @@ def _command(source: Source, shape: RowShape, job: Job) -> str:
 
 
 def _candidates(shape: RowShape) -> list[RowShape]:
-    """This game first and then the others, each with the command that was used first."""
+    """The shapes to try: this game before the others, and in each, the same command first."""
     candidates = []
-    for game in (GAMES[name] for name in dict.fromkeys([shape.game.name, *GAMES]) if name in GAMES):
+    for game in sorted(GAMES.values(), key=lambda game: game.name != shape.game.name):
         hand = [RowShape.of_hand(game, bids=True)]
         deals = [
             RowShape.of_deal(game, size)

@@ -61,14 +61,14 @@ def compare(arguments: Namespace) -> None:
     compare(arguments)
 
 
-def _job(operation: Operation[Any], arguments: Namespace, **named_too: Any) -> None:
-    named = ColumnOptions.of(
+def _job(operation: Operation[Any], arguments: Namespace, **more_columns: Any) -> None:
+    columns = ColumnOptions.of(
         arguments.notation,
         sheet=arguments.sheet,
         by=arguments.by,
         hand=arguments.hand,
         board=arguments.board,
-        **named_too,
+        **more_columns,
     )
     plot = _plot(Path(arguments.plot)) if arguments.plot else None
     outputs = [name for name in (arguments.output, arguments.rejects, arguments.plot) if name]
@@ -80,7 +80,7 @@ def _job(operation: Operation[Any], arguments: Namespace, **named_too: Any) -> N
             summary = run_on_files(
                 operation,
                 arguments.paths,
-                named,
+                columns,
                 options._replace(plot=plot),
                 memory=arguments.memory,
                 errors=arguments.errors,
