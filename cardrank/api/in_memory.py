@@ -1,4 +1,4 @@
-"""A job on a caller's table, and the way back to a DataFrame."""
+"""Run a job on a table that the caller has in memory, and turn its result into a DataFrame."""
 
 import sys
 import warnings
@@ -41,17 +41,20 @@ class InMemoryJob:
 
         with Threads() as threads:
             executor = LocalExecutor(blocks, threads, job.budget)
-            self.scan = first_pass(job, executor, reject if job.errors == "reject" else None)
-        self.scan.store.workers = Threads(1)  # Those of the first pass are gone.
+            on_bad_rows = reject if job.errors == "reject" else None
+            self.scan = first_pass(job, executor, on_bad_rows)
+        self.scan.store.workers = Threads(1)  # The store outlives the pool of the first pass.
         if bad_rows:
             raise HandError.listing(bad_rows)
         warn(self.scan.notes())
 
     def rows(self) -> tuple[Batch, Batch | None]:
         """The good rows, and any bad ones that were kept."""
-        return split_bad(self.scan.store.whole(self.scan.total.schema).gather())
+        every_row = self.scan.store.whole(self.scan.total.schema).gather()
+        return split_bad(every_row)
 
     def table(self) -> pa.Table:
+        """Run the second pass, and return the whole result."""
         _, chunks = second_pass(self.scan)
         with Threads() as threads:
             return pa.concat_tables(threads.map(ResultChunk.table, chunks))
@@ -59,14 +62,18 @@ class InMemoryJob:
 
 def warn(notes: Iterable[str]) -> None:
     """Give notes as warnings, which point at the caller's line and not at one of cardrank's."""
-    frame, level = sys._getframe(), 1
+    frame = sys._getframe()
+    level = 1
     while frame.f_back and frame.f_globals.get("__name__", "").startswith("cardrank."):
-        frame, level = frame.f_back, level + 1
+        frame = frame.f_back
+        level += 1
     for note in notes:
         warnings.warn(note, stacklevel=level)
 
 
 class DataFrameJob(InMemoryJob):
+    """A job on a caller's hands, whose result keeps their index and their other columns."""
+
     def __init__(
         self,
         hands: Hands,
@@ -78,26 +85,28 @@ class DataFrameJob(InMemoryJob):
         require_choice("errors", errors, get_args(Errors))
         is_history = isinstance(hands, pd.DataFrame) and are_seats_of_histories(hands.columns)
         if is_history and operation.shape.seat_size and not named.by:
+            # A table of hand histories has a row for each seat, so its rows are grouped into deals.
             named = named._replace(by=HISTORY_KEY)
-        # A HandError has every bad row, so they are set aside until the end.
+        # A HandError lists every bad row, so even to raise one, they are set aside until the end.
         job = Job(operation, named, "coerce" if errors == "coerce" else "reject", keeps_rows)
         self.reader = FrameReader(hands, job.request)
         super().__init__(job, blocks_of_reader(self.reader))
 
     def frame(self, table: pa.Table, others: bool = True) -> pd.DataFrame:
-        """A result, with the index labels of its rows and the caller's other columns."""
-        given, positions = self.reader.frame, table["row"].to_numpy() - 1
-        kept = given.iloc[:, self.reader.grid.roles.others(given.shape[1]) if others else []]
+        """A result as a DataFrame, with the caller's index and, if `others`, other columns."""
+        given = self.reader.frame
+        other_columns = self.reader.grid.roles.others(given.shape[1]) if others else []
+        kept = given.iloc[:, other_columns]
+        positions = table["row"].to_numpy() - 1  # Rows are numbered from 1.
         if not is_ascending(positions):
             kept = kept.take(positions)
+
         keeps_bad_rows = self.scan.job.errors == "coerce"
-        result = pd.DataFrame(
-            {
-                name: _as_pandas(column, keeps_bad_rows or name.startswith(_OFTEN_NULL))
-                for name, column in zip(table.column_names, table.columns, strict=True)
-            },
-            copy=False,
-        )
+        columns = {
+            name: _as_pandas(column, nullable=keeps_bad_rows or name.startswith(_OFTEN_NULL))
+            for name, column in zip(table.column_names, table.columns, strict=True)
+        }
+        result = pd.DataFrame(columns, copy=False)
         if kept.shape[1]:
             renamed = kept.set_axis(free_names(list(kept.columns), table.column_names), axis=1)
             result = pd.concat([result, renamed.reset_index(drop=True)], axis=1)
@@ -106,20 +115,24 @@ class DataFrameJob(InMemoryJob):
 
 
 def _as_pandas(column: pa.ChunkedArray, nullable: bool) -> Any:
-    """Integers stay integers among nulls. What Arrow lends may be read-only, and is then copied."""
+    """A column that pandas can write to, in which integers stay integers even among nulls.
+
+    Memory that Arrow lends may be read-only, and is then copied.
+    """
     if pa.types.is_integer(column.type) and not (nullable or column.null_count):
         return np.require(arrow.to_numpy(arrow.in_one_piece(column)), requirements="W")
     # As part of a table, strings stay in Arrow. Alone, they would pass through Python objects.
-    return pa.table([column], [""]).to_pandas(types_mapper=_NULLABLE.get)[""].copy()
+    table = pa.table([column], names=[""])
+    return table.to_pandas(types_mapper=_NULLABLE.get)[""].copy()
 
 
 def with_exact_integers(table: pa.Table) -> pd.DataFrame:
-    """Among nulls, pandas would round integers to floats."""
+    """A table as a DataFrame. Integers among nulls get a nullable type, as floats would round."""
     frame: pd.DataFrame = table.to_pandas()
     for name, column in zip(table.column_names, table.columns, strict=True):
         if pa.types.is_integer(column.type) and column.null_count:
-            kind = pd.api.types.pandas_dtype(
-                str(column.type).replace("uint", "UInt").replace("int", "Int")
-            )
-            frame[name] = column.to_pandas(types_mapper={column.type: kind}.get)
+            # Arrow's int64 is pandas's nullable Int64, and its uint8 is UInt8.
+            type_name = str(column.type).replace("uint", "UInt").replace("int", "Int")
+            nullable_type = pd.api.types.pandas_dtype(type_name)
+            frame[name] = column.to_pandas(types_mapper={column.type: nullable_type}.get)
     return frame

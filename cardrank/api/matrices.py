@@ -34,36 +34,42 @@ def strength(
     result = np.empty(len(hands), np.int32)
 
     def score(rows: slice) -> Faults:
-        faults: Faults = {}
-        hand, shared = _as_cards(hands[rows], faults), _as_cards(boards[rows], faults)
+        """Fill in one block of `result` or, if the block has bad rows, return their faults."""
+        bad_codes: Faults = {}
+        hand = _as_cards(hands[rows], bad_codes)
+        shared = _as_cards(boards[rows], bad_codes)
         if board is None and rules.board_may_be_unmarked:
             hand, shared = hand[:, : rules.seat_size], hand[:, rules.seat_size :]
-        deals = Deals(hand[:, None], shared)
-        faults = find_faults(deals, RowShape.of_hand(rules)) | faults
+        deals = Deals(hand[:, None], shared)  # Each deal has one seat.
+        faults = find_faults(deals, RowShape.of_hand(rules)) | bad_codes
         if not faults:
             result[rows] = strengths(deals, rules)[:, 0]
         return {rows.start + row: reason for row, reason in faults.items()}
 
     blocks = [slice(start, start + _BLOCK_ROWS) for start in range(0, len(hands), _BLOCK_ROWS)]
+    all_faults: Faults = {}
     with Threads(None if len(blocks) > 1 else 1) as threads:
-        found = list(threads.map(score, blocks))
-    _require_none(
-        {row: reason for faults in found for row, reason in faults.items()}, hands, boards
-    )
+        for block_faults in threads.map(score, blocks):
+            all_faults |= block_faults
+    _require_no_faults(all_faults, hands, boards)
     return result
 
 
 def legal_cards(codes: ArrayLike, game: Game) -> Cards:
-    """A matrix whose rows could be dealt from the game's deck, however many cards they have."""
-    matrix, faults = _as_matrix(codes, "cards"), Faults()
-    cards = _as_cards(matrix, faults)
-    _require_none(deck_faults(cards.T, game) | faults, matrix)
+    """Check that each row, of whatever length, could be dealt from the game's deck."""
+    matrix = _as_matrix(codes, "cards")
+    bad_codes: Faults = {}
+    cards = _as_cards(matrix, bad_codes)
+    _require_no_faults(deck_faults(cards.T, game) | bad_codes, matrix)
     return cards
 
 
-def _require_none(faults: Faults, *matrices: Ints) -> None:
+def _require_no_faults(faults: Faults, *matrices: Ints) -> None:
+    """Raise a HandError that lists any bad rows, each shown as its codes in the matrices."""
+
     def text(row: int) -> str:
-        return " | ".join(" ".join(map(str, matrix[row])) for matrix in matrices if matrix.size)
+        parts = [" ".join(map(str, matrix[row])) for matrix in matrices if matrix.size]
+        return " | ".join(parts)
 
     if faults:
         raise HandError.listing(
@@ -72,6 +78,7 @@ def _require_none(faults: Faults, *matrices: Ints) -> None:
 
 
 def _as_matrix(codes: ArrayLike, name: str) -> Ints:
+    """The caller's argument `name` as a matrix of integers. A masked entry becomes NO_CARD."""
     try:
         matrix = np.asarray(codes.filled(NO_CARD) if hasattr(codes, "filled") else codes)
     except ValueError:
@@ -87,12 +94,20 @@ def _as_matrix(codes: ArrayLike, name: str) -> Ints:
 
 
 def _as_cards(codes: Ints, faults: Faults) -> Cards:
-    """Narrow codes to bytes, a column at a time, noting any that the later checks would miss."""
+    """Narrow codes to bytes, and add to `faults` each row that has a code for no known card.
+
+    The later checks would miss those: a code may wrap round to a legal byte. The result is stored
+    a column at a time, as the evaluator reads it.
+    """
     cards = codes.astype(np.uint8, order="F")
-    if (codes.dtype != np.uint8 and (cards != codes).any()) or cards.max(initial=0) > JOKER:
-        padding = np.logical_and.accumulate(codes[:, ::-1] == NO_CARD, axis=1)[:, ::-1]
-        for row, column in np.argwhere(((codes < 0) | (codes > JOKER)) & ~padding).tolist():
-            code, cards[row, column] = codes[row, column], NO_CARD
+    has_wrapped = codes.dtype != np.uint8 and (cards != codes).any()
+    if has_wrapped or cards.max(initial=0) > JOKER:
+        # NO_CARD is padding only if nothing else follows it in its row.
+        is_padding = np.logical_and.accumulate(codes[:, ::-1] == NO_CARD, axis=1)[:, ::-1]
+        is_bad = ((codes < 0) | (codes > JOKER)) & ~is_padding
+        for row, column in np.argwhere(is_bad).tolist():
+            code = codes[row, column]
             advice = "; it may only pad a row's end" if code == NO_CARD else ""
             faults.setdefault(row, f"{code} is not a card code{advice}")
+            cards[row, column] = NO_CARD
     return cards

@@ -6,12 +6,17 @@ import time
 from typing import Any
 
 DELAY = 1.0
+"""Seconds that a job runs before its bar appears."""
+_LEAST_DELAY = 1e-6  # With no delay at all, tqdm would draw an empty bar before its first update.
+_COLUMNS_FOR_A_BAR = 60
 _KNOWN_LENGTH = "{desc} {percentage:3.0f}%|{bar}| {n_fmt} rows, {rate_fmt}, {remaining} left"
 _NARROW = "{percentage:.0f}% {n_fmt} rows, {rate_fmt}, {remaining} left"
 _UNKNOWN_LENGTH = "{desc} {n_fmt} rows, {rate_fmt}"
 
 
 class ProgressBar:
+    """Shows each stage of a job in turn, and leaves nothing on the screen once it is closed."""
+
     def __init__(self) -> None:
         self._shown_from = time.monotonic() + DELAY
         self._bar: Any = None
@@ -20,26 +25,39 @@ class ProgressBar:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._bar is not None:
-            self._bar.close()
+        self._close()
 
     def show(self, stage: str, rows: int, share: float | None) -> None:
+        """Report that a stage has done `rows` rows, which are this `share` of it, if known."""
         if not sys.stderr.isatty():
             return
         if self._bar is None or self._bar.desc != stage:
-            from tqdm import tqdm
-
-            self.__exit__()
-            known_length = _KNOWN_LENGTH if shutil.get_terminal_size().columns >= 60 else _NARROW
-            self._bar = tqdm(
-                desc=stage,
-                total=1 if share else None,
-                unit="",
-                unit_scale=True,
-                bar_format=known_length if share else _UNKNOWN_LENGTH,
-                dynamic_ncols=True,
-                leave=False,
-                delay=max(self._shown_from - time.monotonic(), 1e-6),
-            )
+            self._start(stage, knows_length=bool(share))
         self._bar.total = max(rows, round(rows / share)) if share else None
         self._bar.update(rows - self._bar.n)
+
+    def _start(self, stage: str, *, knows_length: bool) -> None:
+        """Replace the bar of the last stage with a new one."""
+        from tqdm import tqdm
+
+        self._close()
+        if not knows_length:
+            bar_format = _UNKNOWN_LENGTH
+        elif shutil.get_terminal_size().columns >= _COLUMNS_FOR_A_BAR:
+            bar_format = _KNOWN_LENGTH
+        else:
+            bar_format = _NARROW
+        self._bar = tqdm(
+            desc=stage,
+            total=1 if knows_length else None,  # `show` puts an estimate in its place.
+            unit="",
+            unit_scale=True,
+            bar_format=bar_format,
+            dynamic_ncols=True,
+            leave=False,
+            delay=max(self._shown_from - time.monotonic(), _LEAST_DELAY),
+        )
+
+    def _close(self) -> None:
+        if self._bar is not None:
+            self._bar.close()

@@ -11,28 +11,43 @@ from cardrank.errors import counted, printable
 from cardrank.operations.summaries import Summary
 from cardrank.rules.games import GAMES
 
+_NARROWEST_BAR = 4
 _WIDEST_BAR = 40
+_SPACING = 7  # A line of a chart has three gaps of two spaces, and leaves the last column free.
+_NARROWEST_DESCRIPTION = 20
 _EIGHTHS = " ▏▎▍▌▋▊▉█"
-_BOLD, _CYAN = "1", "36"
+_BOLD, _CYAN = "1", "36"  # ANSI style codes.
 
 
 def summary(found: Summary, output: str | None, rejects: str | None) -> str:
+    """The report of a finished job. `output` and `rejects` name any files that it wrote."""
+    paragraphs = [
+        _heading(found, shows_rejected=bool(rejects or found.rejected)),
+        _bars(found.by_seat()),
+        _bars(dict(reversed(found.by_category().items()))),
+        _files_written(output, rejects),
+    ]
+    return "\n\n".join("\n".join(lines) for lines in paragraphs if lines)
+
+
+def _heading(found: Summary, *, shows_rejected: bool) -> list[str]:
+    """The answer, if there is one, and a line that accounts for every row. The first is bold."""
     scored, noun = found.scored()
-    counts = f"{counted(scored, f'{found.game} {noun}')} scored"
-    if scored + found.rejected != found.rows:
+    counts = counted(scored, f"{found.game} {noun}") + " scored"
+    if scored + found.rejected != found.rows:  # A deal may span several rows.
         counts += f" from {counted(found.rows, 'row')}, of which {found.rejected:,} rejected"
-    elif rejects or found.rejected:
+    elif shows_rejected:
         counts += f" + {found.rejected:,} rejected = {scored + found.rejected:,} read"
     elif not scored:
         counts += ": the input has no rows"
     answer = "Every row was rejected" if found.rejected and not scored else found.answer()
-    paragraphs = [[_styled(answer, _BOLD), counts] if answer else [_styled(counts, _BOLD)]]
-    paragraphs += [_bars(found.by_seat()), _bars(dict(reversed(found.by_category().items())))]
+    return [_styled(answer, _BOLD), counts] if answer else [_styled(counts, _BOLD)]
+
+
+def _files_written(output: str | None, rejects: str | None) -> list[str]:
+    """A line for each file. Standard output, named `-`, gets none."""
     files = {"Results": output, "Rejected rows": rejects}
-    paragraphs.append(
-        [printable(f"{kind}: {name}") for kind, name in files.items() if name not in (None, "-")]
-    )
-    return "\n\n".join("\n".join(lines) for lines in paragraphs if lines)
+    return [printable(f"{kind}: {name}") for kind, name in files.items() if name not in (None, "-")]
 
 
 def share(count: float, total: float) -> str:
@@ -42,37 +57,44 @@ def share(count: float, total: float) -> str:
     ('50.00%', '0.00015%', '0.00%')
     """
     percent = 100 * count / total
-    return f"{percent:.{max(2, 1 - floor(log10(percent))) if count else 2}f}%"
+    decimals = 2
+    if count:
+        for_two_significant_digits = 1 - floor(log10(percent))
+        decimals = max(decimals, for_two_significant_digits)
+    return f"{percent:.{decimals}f}%"
 
 
 def games() -> str:
+    """The list of games, with their descriptions wrapped to the terminal's width."""
     indent = max(map(len, GAMES)) + 2
-    width = max(shutil.get_terminal_size().columns, indent + 20)
+    width = max(shutil.get_terminal_size().columns, indent + _NARROWEST_DESCRIPTION)
+    entries = [game.name.ljust(indent) + game.description for game in GAMES.values()]
     return "\n".join(
-        textwrap.fill(
-            game.name.ljust(indent) + game.description, width, subsequent_indent=" " * indent
-        )
-        for game in GAMES.values()
+        textwrap.fill(entry, width, subsequent_indent=" " * indent) for entry in entries
     )
 
 
 def _bars(counts: Mapping[str, float]) -> list[str]:
-    total = sum(counts.values()) or 1
-    rows = [(name, f"{round(count, 2):,}", share(count, total)) for name, count in counts.items()]
-    if not rows:
+    """A chart with a line for each count: its name, number, share and, if there is room, a bar."""
+    if not counts:
         return []
+    total = sum(counts.values()) or 1
+    largest = max(counts.values())
+    rows = [(name, f"{round(count, 2):,}", share(count, total)) for name, count in counts.items()]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    room = min(shutil.get_terminal_size().columns - sum(widths) - 7, _WIDEST_BAR)
+    name_width, number_width, percent_width = widths
+    room = min(shutil.get_terminal_size().columns - sum(widths) - _SPACING, _WIDEST_BAR)
     lines = []
     for (name, number, percent), count in zip(rows, counts.values(), strict=True):
-        line = f"{name:{widths[0]}}  {number:>{widths[1]}}  {percent:>{widths[2]}}"
-        if count and room >= 4:
-            line += "  " + _styled(_bar(room * count / max(counts.values())), _CYAN)
+        line = f"{name:{name_width}}  {number:>{number_width}}  {percent:>{percent_width}}"
+        if count and room >= _NARROWEST_BAR:
+            line += "  " + _styled(_bar(room * count / largest), _CYAN)
         lines.append(line)
     return lines
 
 
 def _bar(length: float) -> str:
+    """A bar so many characters long, to the nearest eighth if Unicode allows. It is never empty."""
     if "utf" not in (sys.stdout.encoding or "").lower():
         return "#" * max(round(length), 1)
     whole, eighths = divmod(max(round(8 * length), 1), 8)
@@ -80,6 +102,7 @@ def _bar(length: float) -> str:
 
 
 def _styled(text: str, code: str) -> str:
+    """The text in an ANSI style, unless the output is not a terminal that wants styles."""
     plain = (
         not sys.stdout.isatty() or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
     )

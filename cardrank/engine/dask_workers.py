@@ -22,18 +22,27 @@ from cardrank.writing.signals import starting_processes
 T = TypeVar("T")
 R = TypeVar("R")
 ADAPTIVE_PATIENCE = 600
+"""Seconds to wait for a worker on a cluster that starts them on demand."""
 PATIENCE = 5
 """Seconds to wait for a scheduler, or for a worker when there is none."""
 
 
 class DaskWorkers:
+    """The workers of a Dask cluster, with a lazy `map` that gives its results in order."""
+
     def __init__(self, client: Client) -> None:
         self._client: Any = client
         self._unfinished: set[Future] = set()
-        # An adaptive cluster starts workers only once there is a task, and may be slow about it.
-        self._adapts = getattr(getattr(client, "cluster", None), "_adaptive", None) is not None
-        self._summons = self._client.submit(int, key=f"cardrank-{os.urandom(12).hex()}")
+        cluster = getattr(client, "cluster", None)
+        self._is_adaptive = getattr(cluster, "_adaptive", None) is not None
+        # An adaptive cluster starts workers only once there is a task, so it is given an idle one.
+        # The future is kept, or Dask would forget the task.
+        self._wake_up_task = self._client.submit(int, key=_new_task_key())
         self.count = self._require_workers()
+        self._require_same_version()
+
+    def _require_same_version(self) -> None:
+        """Check that the workers and the scheduler have this program's version of cardrank."""
 
         def installed() -> str:  # Nested, so that it travels whole to where cardrank is missing.
             try:
@@ -41,10 +50,9 @@ class DaskWorkers:
             except ImportError:
                 return "no version"
 
-        found = self._client.run(installed) | {
-            "the scheduler": self._client.run_on_scheduler(installed)
-        }
-        for where, version in found.items():
+        versions = dict(self._client.run(installed))
+        versions["the scheduler"] = self._client.run_on_scheduler(installed)
+        for where, version in versions.items():
             if version != VERSION:
                 raise OSError(f"{where} has {version} of cardrank, and this program has {VERSION}")
 
@@ -52,14 +60,14 @@ class DaskWorkers:
         def submit(item: T) -> Future:
             # In a partial, Dask does not search the arguments for futures and keys.
             task = partial(_on_worker, VERSION, work, item)
-            future: Future = self._client.submit(task, key=f"cardrank-{os.urandom(12).hex()}")
+            future: Future = self._client.submit(task, key=_new_task_key())
             self._unfinished.add(future)
             return future
 
         return map(self._result, ahead_of_use(submit, items, 2 * self.count))
 
     def require_visible(self, sizes: dict[Path, int | None]) -> None:
-        """Check that every worker sees these files, with these sizes, and these folders (None)."""
+        """Check that every worker sees each path: a file of that size or, for None, a folder."""
         for worker, path in self._client.run(partial(_first_unseen, sizes)).items():
             if path:
                 raise OSError(f"worker {worker} cannot see {path}: use a path that all share")
@@ -72,31 +80,34 @@ class DaskWorkers:
         self._unfinished.clear()
 
     def _result(self, future: Future) -> Any:
+        """Wait for a task's result, checking every second that there are workers to run it."""
         while True:
             try:
                 result = future.result(timeout=1)
             except TimeoutError:
-                if future.status == "error":  # It is the task's own, and not that of the wait.
+                if future.status == "error":  # The task itself raised the TimeoutError.
                     raise future.exception() from None
                 self._require_workers()
             except (KilledWorker, CancelledError, CommClosedError) as error:
                 self._require_workers()
-                raise OSError(
-                    f"the cluster gave up on a task: {' '.join(str(error).split())}"
-                ) from None
+                one_line = " ".join(str(error).split())
+                raise OSError(f"the cluster gave up on a task: {one_line}") from None
             else:
                 self._unfinished.discard(future)
                 return result
 
     def _require_workers(self) -> int:
-        """The number of worker threads, once there is any."""
-        deadline = time.monotonic() + (ADAPTIVE_PATIENCE if self._adapts else PATIENCE)
+        """Wait until the cluster has a worker, and return its number of worker threads."""
+        deadline = time.monotonic() + (ADAPTIVE_PATIENCE if self._is_adaptive else PATIENCE)
         while True:
-            threads, problem = 0, "the scheduler is gone"
-            with suppress(OSError):  # Among them, TimeoutError.
+            threads = 0
+            problem = "the scheduler is gone"
+            with suppress(OSError):  # This includes TimeoutError.
                 if self._client.status == "running":
-                    ask = self._client.scheduler.ncores
-                    threads = sum(self._client.sync(ask, callback_timeout=3 * PATIENCE).values())
+                    threads_by_worker = self._client.sync(
+                        self._client.scheduler.ncores, callback_timeout=3 * PATIENCE
+                    )
+                    threads = sum(threads_by_worker.values())
                     problem = "the scheduler has no workers"
             if threads:
                 return threads
@@ -106,15 +117,25 @@ class DaskWorkers:
             time.sleep(0.1)
 
 
+def _new_task_key() -> str:
+    """A random key, so that Dask neither hashes a task's arguments nor reuses an old result."""
+    return f"cardrank-{os.urandom(12).hex()}"
+
+
 def _on_worker(version: str, work: Callable[[T], R], item: T) -> R:
+    """Do one task on a worker. `version` is that of the program that sent it."""
     if version != VERSION:  # This worker joined after the others were checked.
         raise OSError(f"a worker has {VERSION} of cardrank, and this program has {version}")
     return work(item)
 
 
 def _first_unseen(sizes: dict[Path, int | None]) -> Path | None:
+    """The first path that is missing on this machine, or is a file of another size."""
+
     def is_seen(path: Path, size: int | None) -> bool:
-        return path.is_dir() if size is None else path.is_file() and path.stat().st_size == size
+        if size is None:
+            return path.is_dir()
+        return path.is_file() and path.stat().st_size == size
 
     return next((path for path, size in sizes.items() if not is_seen(path, size)), None)
 
@@ -131,6 +152,7 @@ def connected(scheduler: str | Client, local_workers: int | None) -> Iterator[Da
 
 
 def _own_client(address: str, local_workers: int | None, stack: ExitStack) -> Client:
+    """A client for an address, or for a new `local` cluster. `stack` undoes what is set up here."""
     timeouts = {"distributed.comm.timeouts.connect": f"{PATIENCE}s"}
     stack.enter_context(dask.config.set(timeouts))
     for name in ("distributed", "distributed.client", "asyncio", "tornado.application"):
@@ -139,24 +161,7 @@ def _own_client(address: str, local_workers: int | None, stack: ExitStack) -> Cl
         stack.callback(logger.setLevel, logger.level)
         logger.setLevel(logging.CRITICAL)
     if address == "local":
-        from tempfile import TemporaryDirectory
-
-        scratch = stack.enter_context(TemporaryDirectory(prefix="cardrank-"))
-        stack.enter_context(dask.config.set(temporary_directory=scratch))
-        # By default the nanny has glibc return freed memory at once, which slows array work.
-        stack.enter_context(dask.config.set({"distributed.nanny.pre-spawn-environ": {}}))
-        with starting_processes():
-            cluster = LocalCluster(
-                n_workers=thread_count(local_workers),
-                threads_per_worker=1,
-                host="127.0.0.1",
-                dashboard_address=None,
-                scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-                worker_dashboard_address=None,
-                silence_logs=logging.CRITICAL,
-            )
-            stack.enter_context(cluster)
-        return Client(cluster, set_as_default=False)
+        return Client(_local_cluster(local_workers, stack), set_as_default=False)
     if ":" not in address:
         raise UsageError(f"a scheduler is local or tcp://HOST:PORT, not {address!r}")
     try:
@@ -165,3 +170,25 @@ def _own_client(address: str, local_workers: int | None, stack: ExitStack) -> Cl
         raise UsageError(f"{address!r} is not a scheduler's address: {error}") from None
     except (OSError, RuntimeError):
         raise OSError(f"no Dask scheduler answers at {address}") from None
+
+
+def _local_cluster(workers: int | None, stack: ExitStack) -> LocalCluster:
+    """Start worker processes on this machine, with one thread each. `stack` stops them."""
+    from tempfile import TemporaryDirectory
+
+    scratch = stack.enter_context(TemporaryDirectory(prefix="cardrank-"))
+    stack.enter_context(dask.config.set(temporary_directory=scratch))
+    # By default the nanny has glibc return freed memory at once, which slows array work.
+    stack.enter_context(dask.config.set({"distributed.nanny.pre-spawn-environ": {}}))
+    with starting_processes():
+        cluster = LocalCluster(
+            n_workers=thread_count(workers),
+            threads_per_worker=1,
+            host="127.0.0.1",
+            dashboard_address=None,
+            scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+            worker_dashboard_address=None,
+            silence_logs=logging.CRITICAL,
+        )
+        stack.enter_context(cluster)
+    return cluster

@@ -1,4 +1,4 @@
-"""Blocks on threads, results in order. numpy and Arrow release the GIL while they work."""
+"""A thread pool that gives results in order. numpy and Arrow release the GIL while they work."""
 
 import os
 from collections import deque
@@ -22,9 +22,10 @@ _MOST_DEFAULT_THREADS = 8  # Each holds blocks in memory, and the GIL limits the
 
 
 class Workers(Protocol):
-    """Threads, or a cluster."""
+    """Something that maps work over items and gives the results in order: threads, or a cluster."""
 
     count: int
+    """How many items it can work on at once."""
 
     def map(self, work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]: ...
 
@@ -49,7 +50,7 @@ class Threads:
 
     def __init__(self, count: int | None = None) -> None:
         self.count = thread_count(count)
-        self._is_over = Event()
+        self._is_over = Event()  # Long tasks watch this, and give up once the pool is closed.
         self._pool = ThreadPoolExecutor(
             self.count, initializer=stop_when, initargs=(self._is_over,)
         )
@@ -71,17 +72,24 @@ class Threads:
 
 
 def thread_count(asked: int | None) -> int:
-    if asked is not None and asked < 1:
-        raise UsageError("threads must be 1 or more")
+    """The number of threads asked for or, by default, one for each usable core up to a limit."""
+    if asked is not None:
+        if asked < 1:
+            raise UsageError("threads must be 1 or more")
+        return asked
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return asked or min(cores or 1, cpu_quota() or _MOST_DEFAULT_THREADS, _MOST_DEFAULT_THREADS)
+    quota = cpu_quota() or _MOST_DEFAULT_THREADS
+    return min(cores or 1, quota, _MOST_DEFAULT_THREADS)
 
 
 def cpu_quota(root: Path = Path("/sys/fs/cgroup")) -> int | None:
-    """The cores that a container may keep busy, under either version of control groups."""
-    for names in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):
-        with suppress(OSError, ValueError):
-            quota, period = map(int, " ".join((root / name).read_text() for name in names).split())
+    """The cores that a container may keep busy, or None if its control group sets no limit."""
+    version_2_files = ["cpu.max"]
+    version_1_files = ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]
+    for names in (version_2_files, version_1_files):
+        with suppress(OSError, ValueError):  # For no limit, version 2 says "max" and version 1, -1.
+            text = " ".join((root / name).read_text() for name in names)
+            quota, period = map(int, text.split())
             return ceil(quota / period) if quota > 0 else None
     return None
 
@@ -92,10 +100,11 @@ def _with_warm_heap(work: Callable[[T], R], item: T) -> R:
 
 
 def _warm_heap() -> None:
-    """Allocate and free two large arrays, untouched. Page faults would cost more than the work.
+    """Make the allocator reuse memory, as page faults on fresh memory cost more than the work.
 
-    With glibc, the first raises the size up to which freed memory is kept for reuse. The second
-    then comes from this thread's heap, where numpy asks for huge pages. Elsewhere, no harm done.
+    It allocates and frees two large arrays, untouched. With glibc, the first raises the size up to
+    which freed memory is kept for reuse, and must be under 32 MiB to do so. The second then comes
+    from this thread's heap, where numpy asks for huge pages. Other allocators are not harmed.
     """
     np.empty(30 << 20, np.uint8)
     np.empty(16 << 20, np.uint8)

@@ -1,4 +1,7 @@
-"""The five cards that play, in order of importance."""
+"""The five cards that play, in order of importance.
+
+The public functions take and give card matrices, which have a hand in each row.
+"""
 
 import numpy as np
 
@@ -9,16 +12,27 @@ from cardrank.rules.cards import FACES, JOKER, Cards, face_of, look_up
 from cardrank.rules.deals import by_size, no_cards
 from cardrank.rules.games import Game
 
+# How well a card suits a place in the order of importance. The highest score takes the place.
+_ALREADY_PLACED = np.uint8(0)
+_OTHER_FACE = np.uint8(1)
+_WILD_CARD = np.uint8(2)
+_WANTED_FACE = np.uint8(3)
+
 
 def cards_that_play(hands: Cards, boards: Cards, game: Game) -> Cards:
-    """Of equal choices, the one with the highest codes: the order of the input plays no part."""
-    chosen = no_cards(len(hands), 5).T
+    """The five cards of each row that make its best hand, not yet in order of importance.
+
+    Of equally strong choices, the one with the highest card codes is taken, so that the choice
+    does not depend on the order of the input.
+    """
+    chosen = no_cards(len(hands), 5).T  # By card and then by row, as `by_size` gives its groups.
     for rows, hand, board in by_size(hands, boards):
         if len(hand) + len(board) == 5:
             chosen[:, rows] = np.concatenate([hand, board])
             continue
+        # Where the game says how many hole cards play, they must stay ahead of the board's.
         groups = [hand, board] if game.hole_cards_played else [np.concatenate([hand, board])]
-        cards = np.concatenate([np.sort(group, axis=0)[::-1] for group in groups])
+        cards = np.concatenate([_highest_first(group) for group in groups])
         fives = choices(len(hand), len(board), game.hole_cards_played)
         first_best = choice_strengths(cards, fives, game).argmax(axis=0)
         chosen[:, rows] = np.take_along_axis(cards, fives[first_best].T, axis=0)
@@ -26,44 +40,71 @@ def cards_that_play(hands: Cards, boards: Cards, game: Game) -> Cards:
 
 
 def with_stand_ins(five: Cards, game: Game) -> Cards:
-    """For the classifier: where a card is wild, the natural hand that the five stand for."""
+    """Replace each hand that has a wild card with a natural hand of the same strength.
+
+    The classifier needs this, as it knows nothing of wild cards in a game with suits.
+    """
     if not (game.suited and game.has_wilds and len(five)):
         return five
-    natural = look_up(examples(game), best_strengths(five.T, five.T[:0], game))
-    return np.where(is_wild(five, game).any(axis=1, keepdims=True), natural, five)
+    no_board = five.T[:0]
+    natural = look_up(examples(game), best_strengths(five.T, no_board, game))
+    has_wild = is_wild(five, game).any(axis=1, keepdims=True)
+    return np.where(has_wild, natural, five)
 
 
 def with_wild_fifths(five: Cards, game: Game) -> Cards:
-    """Five of a kind holds one card twice, until a wild card stands in for the second."""
+    """Make a game's example hands of five of a kind legal, by ending them in a wild card.
+
+    There are only four suits, so the fifth card of such an example repeats its first.
+    """
     if not (game.suited and game.has_wilds):
         return five
-    wild = JOKER if game.jokers else 4 * FACES.index(game.wild[0])
-    return np.column_stack(
-        [five[:, :4], np.where(five[:, 4] == five[:, 0], np.uint8(wild), five[:, 4])]
-    )
+    wild_card = JOKER if game.jokers else 4 * FACES.index(game.wild[0])
+    repeats_first = five[:, 4] == five[:, 0]
+    fifth = np.where(repeats_first, np.uint8(wild_card), five[:, 4])
+    return np.column_stack([five[:, :4], fifth])
 
 
 def best_fives(hands: Cards, boards: Cards, strengths: Strengths, game: Game) -> Cards:
+    """The five cards of each row that play, in order of importance, such as 3 3 K T 2."""
     five = cards_that_play(hands, boards, game)
-    return _by_importance(np.sort(five.T, axis=0)[::-1], strengths, game).T if game.suited else five
+    if not game.suited:
+        return five  # Ties go card by card, so the order as dealt is the order of importance.
+    return _by_importance(_highest_first(five.T), strengths, game).T
 
 
 def tiebreaking_faces(game: Game) -> Cards:
     """By strength, the faces of the five cards in order of importance."""
-    by_value = np.array([FACES.index(face) for face in game.faces[-1] + game.faces], np.uint8)
-    return by_value[classify(examples(game), game)[1]]
+    # Tie-breakers count the game's faces from 1, and 0 is its highest face playing low in a wheel.
+    letters = game.faces[-1] + game.faces
+    face_by_tiebreaker = np.array([FACES.index(letter) for letter in letters], np.uint8)
+    _, tiebreakers = classify(examples(game), game)
+    return face_by_tiebreaker[tiebreakers]
+
+
+def _highest_first(cards: Cards) -> Cards:
+    """Sort each hand by descending code. The cards are by card and then by hand."""
+    return np.sort(cards, axis=0)[::-1]
 
 
 def _by_importance(five: Cards, strengths: Strengths, game: Game) -> Cards:
-    """Follow the tie-breakers: for each, take a card of that face, or else a wild one."""
-    wanted = look_up(tiebreaking_faces(game), strengths).T
-    faces, wild = face_of(five), is_wild(five, game)
-    used = np.zeros(five.shape, np.bool_)
-    ordered, hands = np.empty(five.shape, np.uint8), np.arange(five.shape[1])
-    for place, face in enumerate(wanted):
+    """Order each hand by its tie-breakers: for each, take a card of that face, or else a wild one.
+
+    `five` and the result are by card and then by hand.
+    """
+    wanted_faces = look_up(tiebreaking_faces(game), strengths).T
+    faces = face_of(five)
+    wild = is_wild(five, game)
+    placed = np.zeros(five.shape, np.bool_)
+    ordered = np.empty(five.shape, np.uint8)
+    every_hand = np.arange(five.shape[1])
+    for place, wanted in enumerate(wanted_faces):
         preference = np.select(
-            [used, wild, faces == face], [*map(np.uint8, (0, 2, 3))], np.uint8(1)
+            [placed, wild, faces == wanted],
+            [_ALREADY_PLACED, _WILD_CARD, _WANTED_FACE],
+            default=_OTHER_FACE,
         )
         card = preference.argmax(axis=0)
-        ordered[place], used[card, hands] = five[card, hands], True
+        ordered[place] = five[card, every_hand]
+        placed[card, every_hand] = True
     return ordered

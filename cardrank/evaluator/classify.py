@@ -5,6 +5,8 @@
     3c2dTh3sKd  2 1 1 2 1     one pair    3 3 K T 2   (poker: groups, then kickers)
 
 In a game with suits, the caller replaces wild cards with their stand-ins first.
+
+Cards, face values, group sizes and tie-breakers are all by hand and then by card.
 """
 
 import numpy as np
@@ -24,6 +26,9 @@ _PATTERNS = {
     25: games.FIVE_OF_A_KIND,
 }
 _COUNTED_ROWS = 2048  # The counts of this many hands stay in the processor's cache.
+_VALUE_BITS = 4  # A face's value is at most 13, so it fits the low half of a byte.
+_VALUE_MASK = np.uint8((1 << _VALUE_BITS) - 1)
+_WHEEL = (4, 3, 2, 1, 0)  # The tie-breakers of 5-4-3-2-A.
 
 
 def classify(cards: Cards, game: Game) -> tuple[Cards, Cards]:
@@ -35,14 +40,15 @@ def classify(cards: Cards, game: Game) -> tuple[Cards, Cards]:
     sizes = _group_sizes(values)
     if not game.suited:
         return _group_category(_join_wilds(sizes, values, game), game), values
-    # With the group's size in the high four bits, one sort orders by size and then by face.
-    tiebreakers = np.sort(sizes << 4 | values, axis=1)[:, ::-1].astype(np.uint8) & np.uint8(15)
+    descending = np.sort(_group_keys(sizes, values), axis=1)[:, ::-1]
+    tiebreakers = descending.astype(np.uint8) & _VALUE_MASK
     return _add_straights_and_flushes(_group_category(sizes, game), tiebreakers, cards, game)
 
 
 def weakest_first(category: Cards, tiebreakers: Cards, game: Game) -> Ints:
     """The order of hands by (category, card 1 .. card 5). Equal hands keep their order."""
     keys = [category, *tiebreakers.T]
+    # lexsort takes its most important key last. Inverting a key's bits reverses its order.
     return np.lexsort([~key if game.lowball else key for key in reversed(keys)])
 
 
@@ -55,7 +61,8 @@ def face_values(cards: Cards, game: Game) -> Cards:
 def _group_sizes(values: Cards) -> Cards:
     """For each card, how many cards of its hand have its face: a bincount over rows."""
     sizes = np.empty_like(values)
-    row_starts = np.arange(_COUNTED_ROWS)[:, None] * (len(FACES) + 1)
+    bins_per_hand = len(FACES) + 1  # Each hand gets bins of its own, so one bincount does for all.
+    row_starts = np.arange(_COUNTED_ROWS)[:, None] * bins_per_hand
     for start in range(0, len(values), _COUNTED_ROWS):
         rows = slice(start, start + _COUNTED_ROWS)
         bins = values[rows].T + row_starts[: len(values) - start].T
@@ -63,18 +70,29 @@ def _group_sizes(values: Cards) -> Cards:
     return sizes
 
 
+def _group_keys(sizes: Cards, values: Cards) -> Ints:
+    """A byte for each card, which orders cards by the size of their group and then by face."""
+    return sizes << _VALUE_BITS | values
+
+
 def _join_wilds(sizes: Cards, values: Cards, game: Game) -> Cards:
-    """Without straights and flushes, wild cards do best to join the largest group."""
+    """The group sizes once wild cards have joined the largest group.
+
+    Without straights and flushes, that is always the best use of them.
+    """
     if not game.wild:
         return sizes
-    wild = np.logical_or.reduce([game.faces.index(face) + 1 == values.T for face in game.wild]).T
-    groups = np.where(wild, np.uint8(0), sizes << 4 | values)
-    largest = groups.max(axis=1, keepdims=True)
-    joined = (largest >> 4) + wild.sum(axis=1, keepdims=True, dtype=np.uint8)
-    return np.where(wild | (groups == largest), joined, sizes)
+    wild_values = [game.faces.index(face) + 1 for face in game.wild]
+    is_wild = np.logical_or.reduce([value == values.T for value in wild_values]).T
+    natural_keys = np.where(is_wild, np.uint8(0), _group_keys(sizes, values))
+    largest_key = natural_keys.max(axis=1, keepdims=True)
+    wild_count = is_wild.sum(axis=1, keepdims=True, dtype=np.uint8)
+    joined_size = (largest_key >> _VALUE_BITS) + wild_count
+    return np.where(is_wild | (natural_keys == largest_key), joined_size, sizes)
 
 
 def _group_category(sizes: Cards, game: Game) -> Cards:
+    """The category that each hand's groups give it, straights and flushes aside."""
     category_of = np.zeros(max(_PATTERNS) + 1, np.uint8)
     for pattern, name in _PATTERNS.items():
         if name in game.order:
@@ -85,11 +103,14 @@ def _group_category(sizes: Cards, game: Game) -> Cards:
 def _add_straights_and_flushes(
     category: Cards, tiebreakers: Cards, cards: Cards, game: Game
 ) -> tuple[Cards, Cards]:
-    ace, suits = len(game.faces), suit_of(cards.T)
+    """Promote the hands that make a straight or a flush. Both arrays are changed in place."""
+    ace = len(game.faces)
+    suits = suit_of(cards.T)
     unpaired = category == game.order.index(games.HIGH_CARD)
     if game.wheel and games.STRAIGHT in game.order:
+        # If the second highest of five different values is 4, the rest are 3, 2 and 1.
         wheel = unpaired & (tiebreakers[:, 0] == ace) & (tiebreakers[:, 1] == 4)
-        tiebreakers[wheel] = 4, 3, 2, 1, 0
+        tiebreakers[wheel] = _WHEEL
     straight = unpaired & (tiebreakers[:, 0] - tiebreakers[:, 4] == 4)
     flush = unpaired & (suits == suits[0]).all(axis=0)
     made = {
@@ -98,7 +119,7 @@ def _add_straights_and_flushes(
         games.STRAIGHT_FLUSH: straight & flush,
         games.ROYAL_FLUSH: straight & flush & (tiebreakers[:, 0] == ace),
     }
-    for index, name in enumerate(game.order):
+    for index, name in enumerate(game.order):  # Lowest first, so a hand keeps its highest.
         if name in made:
             category[made[name]] = index
     return category, tiebreakers

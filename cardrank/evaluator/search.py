@@ -1,6 +1,7 @@
 """The strength of a hand: the best of its legal choices of five cards, by look-up.
 
-Hands and boards come transposed, as `by_size` gives them.
+Hands and boards come transposed, by card and then by row, as `by_size` gives them. So `len(hand)`
+is the number of cards in a hand, and `hand[0]` is the first card of every row.
 """
 
 from functools import cache
@@ -15,46 +16,58 @@ from cardrank.rules.deals import Deals, by_size
 from cardrank.rules.games import Game
 
 _CHOICES_AT_ONCE = 1 << 17
+_RIGHT_CARDS = 3  # Six or seven cards are looked up as two groups: the last three, and the rest.
+_EVERY_SUIT = np.uint8(0b1111)
 
 
 def strengths(deals: Deals, game: Game) -> Strengths:
-    """By row and seat, with 0 for an empty seat. The deals must be legal."""
-    result = np.zeros((len(deals.seats), len(deals.hands)), np.int32)
-    for of_seat, cards in zip(result, deals.seats, strict=True):
+    """Each hand's strength, by row and seat, with 0 for an empty seat. The deals must be legal."""
+    by_seat = np.zeros((len(deals.seats), len(deals.hands)), np.int32)
+    for seat_strengths, cards in zip(by_seat, deals.seats, strict=True):
         for rows, hand, board in by_size(cards, deals.board):
-            of_seat[rows] = best_strengths(hand, board, game)
-    return result.T
+            seat_strengths[rows] = best_strengths(hand, board, game)
+    return by_seat.T
 
 
 def qualified_lows(low_strengths: Ints, game: Game) -> Ints:
-    """Renumber strengths in `game.low_half` from the worst low that qualifies; 0 if none does."""
+    """Renumber strengths in `game.low_half`: 1 is the worst low that qualifies, and 0 is no low."""
     low = game.low_half
-    unqualified = (
-        len(strength_table(low).category)
-        - 1
-        - comb(low.faces.index(game.low_qualifier or "") + 1, 5)
-    )
-    return np.maximum(low_strengths, unqualified) - unqualified
+    # The lows that qualify are the strongest: any five different faces up to the qualifier.
+    qualifying_faces = low.faces.index(game.low_qualifier or "") + 1
+    strongest = len(strength_table(low).category) - 1
+    best_unqualified = strongest - comb(qualifying_faces, 5)
+    return np.maximum(low_strengths, best_unqualified) - best_unqualified
 
 
 def low_strengths(deals: Deals, game: Game) -> Ints:
+    """In a hi-lo game, each hand's low, by row and seat, with 0 where none qualifies."""
     return qualified_lows(strengths(deals, game.low_half), game)
 
 
 @cache
 def choices(hand_size: int, board_size: int, hole_cards_played: int | None) -> Ints:
-    """Each legal choice of five, as positions among the hand's cards and then the board's."""
+    """A row for each legal choice of five: positions in the hand's cards and then the board's."""
     fives = np.array(list(combinations(range(hand_size + board_size), 5)))
-    legal = (fives < hand_size).sum(axis=1) == hole_cards_played
-    return fives if hole_cards_played is None else fives[legal]
+    if hole_cards_played is None:
+        return fives
+    from_hand = (fives < hand_size).sum(axis=1)
+    legal: Ints = fives[from_hand == hole_cards_played]
+    return legal
 
 
 def choice_strengths(cards: Cards, fives: Ints, game: Game) -> Ints:
-    """The general path: the strength of every choice, by choice and then by row."""
+    """The strength of every choice in `fives`, by choice and then by row.
+
+    This works for any game with suits, but is slower than the shortcuts of `best_strengths`.
+    """
+    faces = face_of(cards)
+    suit_bits = _suit_bits(cards, game)
     step = _CHOICES_AT_ONCE // len(fives)
-    faces, suits = face_of(cards), _suit_bits(cards, game)
-    blocks = (slice(start, start + step) for start in range(0, cards.shape[1], step))
-    return np.hstack([_five(faces[fives.T, rows], suits[fives.T, rows], game) for rows in blocks])
+    found = []
+    for start in range(0, cards.shape[1], step):
+        rows = slice(start, start + step)
+        found.append(_five_card_strengths(faces[fives.T, rows], suit_bits[fives.T, rows], game))
+    return np.hstack(found)
 
 
 def is_wild(cards: Cards, game: Game) -> Mask:
@@ -65,65 +78,84 @@ def is_wild(cards: Cards, game: Game) -> Mask:
 
 
 def best_strengths(hand: Cards, board: Cards, game: Game) -> Ints:
+    """The strength of each row's best five cards. All rows have the same numbers of cards."""
     cards = np.concatenate([hand, board]) if len(board) else hand
     if not game.suited:
         return look_up(strength_table(game).strength, as_number(cards))
     if len(cards) == 5:
-        return _five(face_of(cards), _suit_bits(cards, game), game)
+        return _five_card_strengths(face_of(cards), _suit_bits(cards, game), game)
 
-    # Suits matter only where five cards could share one. Those few rows are looked at again.
-    if played := game.hole_cards_played:
-        groups = [face_of(np.array(hole)) for hole in combinations(hand, played)]
-        best = _best_without_flushes(face_of(board), groups, game)
-        in_hand, on_board = _suit_counts(hand, game), _suit_counts(board, game)
-        could_flush = (in_hand >= played) & (on_board >= 5 - played)
+    # Rank every row by its faces alone, and note by suit and row where a flush is possible.
+    played = game.hole_cards_played
+    if played:
+        holes = [face_of(np.array(hole)) for hole in combinations(hand, played)]
+        best = _best_without_flushes(face_of(board), holes, game)
+        enough_in_hand = _suit_counts(hand, game) >= played
+        enough_on_board = _suit_counts(board, game) >= 5 - played
+        could_flush = enough_in_hand & enough_on_board
     else:
         faces = face_of(cards)
-        best = _best_without_flushes(faces[:-3], [faces[-3:]], game)
+        best = _best_without_flushes(faces[:-_RIGHT_CARDS], [faces[-_RIGHT_CARDS:]], game)
         could_flush = _suit_counts(cards, game) >= 5
+
+    # Suits matter only where five cards could share one. Those few rows are looked at again.
     rows = np.flatnonzero(could_flush.any(axis=0))
     if not len(rows):
         return best
     cards = cards.take(rows, axis=1)
-    if not played and (best_flush := flushes(game)) is not None:
-        in_suit = suit_of(cards) == could_flush.take(rows, axis=1).argmax(axis=0).astype(np.uint8)
-        face_sets = (in_suit.astype(np.uint16) << face_of(cards)).sum(axis=0, dtype=np.uint16)
-        best[rows] = np.maximum(best[rows], look_up(best_flush, face_sets))
+    best_flush = None if played else flushes(game)
+    if best_flush is None:
+        fives = choices(len(hand), len(board), played)
+        best[rows] = choice_strengths(cards, fives, game).max(axis=0)
     else:
-        best[rows] = choice_strengths(cards, choices(len(hand), len(board), played), game).max(
-            axis=0
-        )
+        flush_suit = could_flush.take(rows, axis=1).argmax(axis=0).astype(np.uint8)
+        best[rows] = np.maximum(best[rows], look_up(best_flush, _faces_in_suit(cards, flush_suit)))
     return best
 
 
 def _best_without_flushes(left: Cards, rights: list[Cards], game: Game) -> Ints:
+    """Each row's best strength, flushes aside, from the faces `left` and any one of `rights`."""
     table = pairing(game, len(left), len(rights[0]), game.hole_cards_played)
     row_start = look_up(table.row_start, as_number(left))
-    first, *others = (
+    best, *others = [
         look_up(table.strength, row_start + look_up(table.column, as_number(right)))
         for right in rights
-    )
+    ]
     for other in others:
-        np.maximum(first, other, out=first)
-    return first
+        np.maximum(best, other, out=best)
+    return best
 
 
-def _five(faces: Cards, suits: Cards, game: Game) -> Ints:
-    shared = np.bitwise_and.reduce(suits)
-    is_flush = shared & (shared - np.uint8(1)) != 0  # x & (x - 1) is x without its lowest bit.
+def _faces_in_suit(cards: Cards, suit: Cards) -> Ints:
+    """For each row, the set of faces that it holds in its `suit`, with a bit for each face."""
+    in_suit = suit_of(cards) == suit
+    face_sets: Ints = (in_suit.astype(np.uint16) << face_of(cards)).sum(axis=0, dtype=np.uint16)
+    return face_sets
+
+
+def _five_card_strengths(faces: Cards, suit_bits: Cards, game: Game) -> Ints:
+    """The strengths of hands of exactly five cards, which lie along the first axis."""
+    shared_bits = np.bitwise_and.reduce(suit_bits)
+    # x & (x - 1) is x without its lowest bit, so it is not 0 only if x has two bits or more.
+    is_flush = (shared_bits & (shared_bits - np.uint8(1))) != 0
     return look_up(strength_table(game).strength, as_number([is_flush.view(np.uint8), *faces]))
 
 
 def _suit_bits(cards: Cards, game: Game) -> Cards:
-    """1100, 1001, 0110 or 0011 by suit, or 1111 if wild: two bits survive AND only in a flush."""
+    """Each card's suit as bits, such that two bits survive an AND of cards only in a flush.
+
+    12 - 3 * suit is 1100, 1001, 0110 or 0011: each has two bits, and no two share more than one.
+    A wild card has all four, so it fits any suit.
+    """
     bits: Cards = np.uint8(12) - np.uint8(3) * suit_of(cards)
-    return np.where(is_wild(cards, game), np.uint8(0b1111), bits) if game.has_wilds else bits
+    return np.where(is_wild(cards, game), _EVERY_SUIT, bits) if game.has_wilds else bits
 
 
 def _suit_counts(cards: Cards, game: Game) -> Cards:
-    """For each suit, how many of the cards have it. A wild card has them all."""
-    suits, counts = suit_of(cards), np.empty((4, cards.shape[1]), np.uint8)
+    """By suit and row, how many of the cards have that suit. A wild card has them all."""
+    suits = suit_of(cards)
     wild = is_wild(cards, game) if game.has_wilds else None
+    counts = np.empty((4, cards.shape[1]), np.uint8)
     for suit, count in enumerate(counts):
         has_suit = suits == suit if wild is None else (suits == suit) | wild
         has_suit.view(np.uint8).sum(axis=0, out=count, dtype=np.uint8)

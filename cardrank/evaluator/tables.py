@@ -2,11 +2,15 @@
 
 A table is indexed by faces read as the digits of a number. There are 14 digits: the 13
 faces and the joker, whose code gives it the face after the ace.
+
+A *strength* numbers a game's distinct hands from 1, the weakest, and 0 stands for no hand.
+A *natural* hand has no wild cards. A *multiset* is some faces in no order, repeats allowed.
+A *face set* is an integer with the bit 2 ** face set for each face in it.
 """
 
 import os
 from collections.abc import Callable, Sequence
-from functools import cache, reduce
+from functools import cache
 from itertools import chain, combinations, combinations_with_replacement, permutations
 from math import comb
 from threading import RLock
@@ -21,14 +25,14 @@ from cardrank.rules.games import FIVE_OF_A_KIND, Game
 
 Strengths = NDArray[np.int32]
 BASE = len(FACES) + 1
-_WILD = JOKER >> 2
+_JOKER_FACE = JOKER // 4
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
 _building = RLock()
 
 
 def _unlock_after_fork() -> None:
-    """The thread that held the lock does not exist in the child, and would never release it."""
+    """Give a forked child a new lock. A thread that held the old one is not there to release it."""
     global _building
     _building = RLock()
 
@@ -38,7 +42,10 @@ if hasattr(os, "register_at_fork"):
 
 
 def by_scale(build: Callable[Concatenate[Game, _P], _T]) -> Callable[Concatenate[Game, _P], _T]:
-    """Build a table once for each scale. Threads that want it wait, and do not build their own."""
+    """Cache a table by `game.scale`, so that games which rank five cards alike share it.
+
+    Threads that want a table while it is being built wait, and do not build their own.
+    """
     cached: Callable[..., _T] = cache(build)
 
     def table(game: Game, /, *args: _P.args, **kwargs: _P.kwargs) -> _T:
@@ -52,9 +59,9 @@ class StrengthTable(NamedTuple):
     """All that a game can tell apart among hands of five cards."""
 
     strength: Ints
-    """By `as_number` of the faces; in a game with suits, plus BASE ** 5 if they share one."""
+    """By `as_number` of the five faces. For five cards of one suit, add BASE ** 5 to the index."""
     category: Cards
-    """By strength. Strength 0 stands for no hand."""
+    """By strength, the category as an index into `game.order`."""
     example: Ints
     """By strength, a natural hand that has it: its index in `_distinct_hands`."""
 
@@ -66,11 +73,11 @@ def as_number(faces: Cards | Sequence[Cards]) -> Ints:
     """
     if len(faces) == 1:
         return faces[0]
-    low = 1 if len(faces) == 2 else 2
-    kind = (np.uint8, np.uint16, np.uint32)[(len(faces) - 1) // 2]
-    number: Ints = as_number(faces[:-low]).astype(kind)
-    number *= BASE**low
-    number += as_number(faces[-low:])
+    low_digits = 1 if len(faces) == 2 else 2
+    narrowest_type = (np.uint8, np.uint16, np.uint32)[(len(faces) - 1) // 2]
+    number: Ints = as_number(faces[:-low_digits]).astype(narrowest_type)
+    number *= BASE**low_digits
+    number += as_number(faces[-low_digits:])
     return number
 
 
@@ -89,7 +96,8 @@ def examples(game: Game) -> Cards:
 def spelled_hands(game: Game) -> NDArray[np.bytes_]:
     """By strength, the text of the one hand that has it, in a game without suits. 0 has none."""
     letters = spell(_faces_weakest_first(game)[None], suited=False)[0]
-    texts = look_up(_every_five(letters).view("S5")[:, 0], strength_table(game).example)
+    every_text = _every_five(letters).view("S5")[:, 0]  # Each row of five bytes becomes a string.
+    texts = look_up(every_text, strength_table(game).example)
     texts[0] = b""
     return texts
 
@@ -101,7 +109,10 @@ def _every_five(values: Cards) -> Cards:
 
 
 def _distinct_hands(game: Game) -> Cards:
-    """Every natural hand of five that the classifier could tell from the others."""
+    """Every natural hand of five that the classifier could tell from the others, a row each.
+
+    With suits, that is each multiset of faces in mixed suits, and then each again in one suit.
+    """
     if not game.suited:
         return _every_five(_faces_weakest_first(game))
     faces = _suited_faces(game)
@@ -117,7 +128,11 @@ def _faces_weakest_first(game: Game) -> Cards:
 def _suited_faces(game: Game) -> Cards:
     """The multisets of five faces that a game with suits can deal."""
     faces = multisets(sorted(map(FACES.index, game.faces)), 5)
-    return faces if FIVE_OF_A_KIND in game.order else faces[faces[:, 0] != faces[:, 4]]
+    if FIVE_OF_A_KIND in game.order:
+        return faces
+    is_five_of_a_kind = faces[:, 0] == faces[:, 4]  # Each multiset is in ascending order.
+    possible: Cards = faces[~is_five_of_a_kind]
+    return possible
 
 
 def _unsuited_table(game: Game) -> StrengthTable:
@@ -127,59 +142,73 @@ def _unsuited_table(game: Game) -> StrengthTable:
     category is left to sort by.
     """
     faces = _faces_weakest_first(game)
-    first_four = _every_number(faces, 4)
+    category = _unsuited_categories(faces, game)
+    no_tiebreakers = np.empty((len(category), 0), np.uint8)
+    example = _from_one(weakest_first(category, no_tiebreakers, game))
+    strength = np.zeros(BASE**5, np.int32)
+    numbers_by_strength = look_up(_every_number(faces, 5), example[1:])
+    strength[numbers_by_strength] = np.arange(1, len(example), dtype=np.int32)
+    return StrengthTable(strength, look_up(category, example), example)
 
-    # Order plays no part in the category, so classify each multiset of four with each fifth face.
+
+def _unsuited_categories(faces: Cards, game: Game) -> Cards:
+    """The category of every sequence of five faces, with the last face changing fastest.
+
+    Order plays no part in it, so only each multiset of four is classified, with each fifth face.
+    """
     fours = multisets(list(game.deck), 4)
     fives = np.vstack([fours.T.repeat(len(faces), axis=1), np.tile(faces, len(fours))]).T
-    by_multiset = classify(fives, game)[0].reshape(len(fours), len(faces))
-    multiset_of = _in_any_order(fours, np.arange(len(fours)))
-    category = look_up(by_multiset, look_up(multiset_of, first_four)).ravel()
-
-    no_tiebreakers = np.empty((len(category), 0), np.uint8)
-    order = _from_one(weakest_first(category, no_tiebreakers, game))
-    strength = np.zeros(BASE**5, np.int32)
-    strength[look_up(_every_number(faces, 5), order[1:])] = np.arange(1, len(order), dtype=np.int32)
-    return StrengthTable(strength, look_up(category, order), order)
+    categories, _ = classify(fives, game)
+    by_four_and_fifth = categories.reshape(len(fours), len(faces))
+    multiset_by_number = _in_any_order(fours, np.arange(len(fours)))
+    first_fours = look_up(multiset_by_number, _every_number(faces, 4))
+    return look_up(by_four_and_fifth, first_fours).ravel()
 
 
 def _every_number(faces: Cards, size: int) -> Ints:
     """The `as_number` of every sequence of `size` faces, with the last face changing fastest."""
     digits = faces.astype(np.intp)
-    return reduce(lambda number, digit: np.add.outer(number * BASE, digit), [digits] * size).ravel()
+    numbers = digits
+    for _ in range(size - 1):
+        numbers = np.add.outer(numbers * BASE, digits)
+    return numbers.ravel()
 
 
 def _suited_table(game: Game) -> StrengthTable:
-    """A hand is its multiset of faces, in mixed suits or all in one."""
+    """Rank the hands of a game with suits. Each is a multiset of faces, in mixed suits or one."""
     hands = _distinct_hands(game)
-    faces = face_of(hands[: len(hands) // 2])
     category, tiebreakers = classify(hands, game)
     order = weakest_first(category, tiebreakers, game)
     keys = np.column_stack([category, tiebreakers])[order]
-    stronger = np.append(True, (keys[1:] != keys[:-1]).any(axis=1))
+    beats_previous = np.append(True, (keys[1:] != keys[:-1]).any(axis=1))
     strengths = np.empty(len(hands), np.uint16)
-    strengths[order] = stronger.cumsum()
+    strengths[order] = beats_previous.cumsum()
 
+    # Both halves of the hands have the same faces: the first in mixed suits, the second in one.
+    faces = face_of(hands[: len(hands) // 2])
     table = np.stack([_in_any_order(faces, half) for half in strengths.reshape(2, -1)])
     if game.has_wilds:
         _fill_in_wilds(table.reshape(2, *[BASE] * 5), game)
-    firsts = _from_one(order[stronger])
-    return StrengthTable(table.ravel(), category[firsts], firsts)
+    example = _from_one(order[beats_previous])
+    return StrengthTable(table.ravel(), category[example], example)
 
 
 def _fill_in_wilds(table: Ints, game: Game) -> None:
-    """A wild card is the best of its stand-ins, and it may keep a flush or break it."""
-    wilds = [_WILD, *map(FACES.index, game.wild)]
-    for card in range(1, 6):
-        by_face = np.moveaxis(table, card, 0)
+    """Give each hand with a wild card the strength of that card's best stand-in, in place.
+
+    The table's first axis is whether the cards share a suit. The other five are their faces.
+    """
+    wild_faces = [_JOKER_FACE, *map(FACES.index, game.wild)]
+    for card_axis in range(1, 6):
+        by_face = np.moveaxis(table, card_axis, 0)
         best = by_face.max(axis=0)
-        best[1] = best.max(axis=0)
-        by_face[wilds] = best
+        best[1] = best.max(axis=0)  # A wild card may keep a flush or, if that is better, break it.
+        by_face[wild_faces] = best
 
 
 @by_scale
 def flushes(game: Game) -> Ints | None:
-    """The best flush among some faces of one suit, by the sum of 2 ** face.
+    """By the face set of some cards of one suit, the best flush among them, or 0 if they are few.
 
     None where that does not settle a hand: with wild cards, or where a flush can count against it.
     """
@@ -191,64 +220,87 @@ def flushes(game: Game) -> Ints | None:
 
 @by_scale
 def flushes_with(game: Game, played: int) -> Ints:
-    """As `flushes`, for the board's faces with so many from the hand: by 1 + their `as_number`."""
+    """The best flush that takes exactly `played` hole cards, and the rest from the board.
+
+    The row is 1 + `as_number` of the hole cards' faces, and the column is the board's face set in
+    their suit. Row 0 is all zeros, for hole cards that are not all of that suit.
+    """
     suited = strength_table(game).strength[BASE**5 :].reshape(BASE**played, -1)
-    return _best_of_subsets(np.vstack([np.zeros_like(suited[0]), suited]), 5 - played)
+    no_flush = np.zeros_like(suited[0])
+    return _best_of_subsets(np.vstack([no_flush, suited]), 5 - played)
 
 
 def _best_of_subsets(grid: Ints, size: int) -> Ints:
-    """From columns by `as_number` of so many faces, to columns by any set of faces."""
+    """By row of `grid` and by face set, the best that any `size` faces of the set give.
+
+    The columns of `grid` are by `as_number` of `size` faces.
+    """
     best = np.zeros((len(grid), 2 ** len(FACES)), np.uint16)
     subsets = np.array(list(combinations(range(len(FACES)), size)), np.uint8).T
-    best[:, (1 << subsets.astype(np.intp)).sum(axis=0)] = grid[:, as_number(subsets)]
+    face_sets = (1 << subsets.astype(np.intp)).sum(axis=0)
+    best[:, face_sets] = grid[:, as_number(subsets)]
     for face in range(len(FACES)):  # A set is at least as good as itself less any one face.
-        halves = best.reshape(len(grid), -1, 2, 1 << face)
-        np.maximum(halves[:, :, 1], halves[:, :, 0], out=halves[:, :, 1])
+        # The axes are the row, the bits above this face's, its own bit, and the bits below.
+        by_bit = best.reshape(len(grid), -1, 2, 1 << face)
+        without_face, with_face = by_bit[:, :, 0], by_bit[:, :, 1]
+        np.maximum(with_face, without_face, out=with_face)
     return best
 
 
 class Pairing(NamedTuple):
-    """The best hand, flushes aside, that two groups of cards make together."""
+    """The best hand, flushes aside, that a left and a right group of cards make together.
+
+    It is `strength[row_start[as_number(left)] + column[as_number(right)]]`. All orders of a
+    group's faces share one row or column, which keeps the table small.
+    """
 
     row_start: Ints
     """By `as_number` of the left group's faces."""
     column: Ints
     """By `as_number` of the right group's faces."""
     strength: Ints
+    """A flattened grid, by left multiset and then by right multiset."""
 
 
 @by_scale
 def pairing(game: Game, left_size: int, right_size: int, played: int | None) -> Pairing:
-    """Maxima over the five-card table, for every multiset on the left and on the right.
+    """Build the `Pairing` for groups of these sizes, from the table of five cards.
 
     `played` is how many of the five must come from the right, if the game says.
     """
-    faces = sorted({code >> 2 for code in game.deck})
+    faces = sorted({code // 4 for code in game.deck})
     left, right = multisets(faces, left_size), multisets(faces, right_size)
     mixed_suits = strength_table(game).strength[: BASE**5]
     best = np.zeros((len(left), len(right)), np.uint16)
     for from_right in range(5 - left_size, right_size + 1):
-        if not from_right and not played:
+        if not from_right and not played:  # The five cards on the left play alone.
             best[:] = mixed_suits[as_number(left.T)][:, None]
         if from_right and played in (None, from_right):
             np.maximum(best, _best_split(mixed_suits, left, right, from_right), out=best)
     return Pairing(
-        _in_any_order(left, np.arange(len(left)) * len(right)),
-        _in_any_order(right, np.arange(len(right))),
-        best.ravel(),
+        row_start=_in_any_order(left, np.arange(len(left)) * len(right)),
+        column=_in_any_order(right, np.arange(len(right))),
+        strength=best.ravel(),
     )
 
 
-def _best_split(fives: Ints, left: Cards, right: Cards, from_right: int) -> Ints:
-    """By left and right group, the best hand that takes `from_right` faces from the right."""
-    if from_right < 3:  # The side that gives more faces goes first, as it leaves less to do.
-        return _best_split(fives, right, left, 5 - from_right).T
-    by_right = _best_choice(fives.reshape(BASE**from_right, -1), right, from_right)
-    return _best_choice(np.ascontiguousarray(by_right.T), left, 5 - from_right)
+def _best_split(strength: Ints, left: Cards, right: Cards, from_right: int) -> Ints:
+    """By left and right group, the best hand that takes `from_right` faces from the right.
+
+    `strength` is by `as_number` of five faces. `left` and `right` have a group in each row.
+    """
+    from_left = 5 - from_right
+    if from_right < from_left:  # The side that gives more faces goes first: it leaves less to do.
+        return _best_split(strength, left=right, right=left, from_right=from_left).T
+    by_right = _best_choice(strength.reshape(BASE**from_right, -1), right, from_right)
+    return _best_choice(np.ascontiguousarray(by_right.T), left, from_left)
 
 
 def _best_choice(grid: Ints, groups: Cards, count: int) -> Ints:
-    """For each group, the maximum over the rows of `grid` that `count` of its faces select."""
+    """By group and column of `grid`, the best that any `count` of the group's faces give.
+
+    The rows of `grid` are by `as_number` of `count` faces.
+    """
     best = np.zeros((len(groups), grid.shape[1]), grid.dtype)
     for choice in combinations(groups.T, count):
         np.maximum(best, look_up(grid, as_number(choice)), out=best)
@@ -256,20 +308,22 @@ def _best_choice(grid: Ints, groups: Cards, count: int) -> Ints:
 
 
 def multisets(faces: list[int], size: int) -> Cards:
-    """Every choice of `size` faces, repeats allowed, each in ascending order."""
+    """Every choice of `size` faces, repeats allowed: a row each, in ascending order."""
     chosen = chain.from_iterable(combinations_with_replacement(faces, size))
-    return np.frombuffer(bytes(chosen), np.uint8).reshape(comb(len(faces) + size - 1, size), size)
+    count = comb(len(faces) + size - 1, size)
+    return np.frombuffer(bytes(chosen), np.uint8).reshape(count, size)
 
 
 def _in_any_order(groups: Cards, values: Ints) -> Ints:
-    """A table that gives a multiset's value for its faces in any order."""
+    """A table that gives each multiset's value, by `as_number` of its faces in any order."""
     size = groups.shape[1]
     table = np.zeros(BASE**size, values.dtype)
     orders = np.array(list(permutations(range(size))))
-    table[as_number(np.ascontiguousarray(groups.T)[orders.T]).astype(np.intp)] = values
+    reordered = np.ascontiguousarray(groups.T)[orders.T]  # By card, order and multiset.
+    table[as_number(reordered).astype(np.intp)] = values
     return table
 
 
 def _from_one(values: Ints) -> Ints:
-    """Strengths count from 1, so anything will do at 0."""
+    """Move the values up by one place, as strengths count from 1. Place 0 holds a filler."""
     return np.concatenate([values[:1], values])

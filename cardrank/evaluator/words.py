@@ -1,4 +1,4 @@
-"""Strengths in words. No two of a game read alike."""
+"""Strengths in words. No two strengths of a game have the same description."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,7 +28,7 @@ _PLURALS = [f"{word}es" if word == "six" else f"{word}s" for word in FACE_WORDS]
 
 @by_scale
 def descriptions(game: Game) -> NDArray[np.bytes_]:
-    """By strength, and empty for 0.
+    """The description of each strength. That of strength 0, which is no hand, is empty.
 
     >>> descriptions(games.GAMES["poker"])[4797].decode()
     'two pair, kings and nines, jack kicker'
@@ -39,16 +39,16 @@ def descriptions(game: Game) -> NDArray[np.bytes_]:
         words = np.strings.add(names[categories], spelled_hands(game))
         words[0] = b""
         return words
-    rows = zip(categories[1:].tolist(), tiebreaking_faces(game)[1:].tolist(), strict=True)
-    return np.array(
-        ["", *(describe(game.order[category], faces) for category, faces in rows)], np.bytes_
-    )
+    hands = zip(categories[1:].tolist(), tiebreaking_faces(game)[1:].tolist(), strict=True)
+    texts = [describe(game.order[category], faces) for category, faces in hands]
+    return np.array(["", *texts], np.bytes_)
 
 
 def describe(category: str, faces: list[int]) -> str:
+    """Put one hand in words, given its five faces in order of importance."""
     if category not in _DETAILS:
         return category
-    words = [FACE_WORDS[face] for face in faces] + [_PLURALS[face] for face in faces]
-    return (
-        f"{category}, {_DETAILS[category].format_map(dict(zip('abcdeABCDE', words, strict=True)))}"
-    )
+    singulars = [FACE_WORDS[face] for face in faces]
+    plurals = [_PLURALS[face] for face in faces]
+    words = dict(zip("abcdeABCDE", singulars + plurals, strict=True))
+    return f"{category}, {_DETAILS[category].format_map(words)}"

@@ -22,53 +22,71 @@ class Tally(NamedTuple):
     """Counts and bids by strength, of some consecutive rows: all that a total needs."""
 
     strengths: Ints | None
-    """That of each row, in ascending order. None once the tally is spread over all strengths."""
+    """Each row's strength, ascending if there are bids. None once the tally is `spread`."""
     counts: Any
+    """The number of rows of each strength, once spread. Until then it is 1, as each row is one."""
     bid_sums: Ints | None
-    """None without bids."""
+    """The sum of the bids of each strength or, until spread, each row's bid. None without bids."""
     bids_by_place: int = 0
-    """The sum of bid * place among equal rows."""
+    """The sum of bid * place among equal rows, where the first place is 1."""
     all_bids: int = 0
+    """The sum of all the bids."""
     rows: int = 0
 
     @classmethod
     def of(cls, strengths: Ints, bids: Ints | None) -> "Tally":
         """Tally at most 9 million rows, so that their bids add up within int64."""
         if bids is None:
-            return cls(strengths, 1, None, rows=len(strengths))
+            return cls(strengths, counts=1, bid_sums=None, rows=len(strengths))
         if not is_ascending(strengths):
-            rows = np.arange(len(bids), dtype=np.int32)
+            rows = np.arange(len(bids), dtype=np.int32)  # This keeps equal rows in their order.
             strengths, _, bids = sort_together([strengths, rows, bids])
         bids = bids.astype(np.int64, copy=False)
+        all_bids = int(bids.sum())
         # Only a row that repeats the strength before it has a place beyond the first.
         repeats = np.flatnonzero(strengths[1:] == strengths[:-1])
-        further = places_among_equals(look_up(strengths, repeats))
-        all_bids = int(bids.sum())
-        by_place = all_bids + exact_dot(look_up(bids[1:], repeats), further)
-        return cls(strengths.astype(np.intp), 1, bids, by_place, all_bids, len(bids))
+        places_beyond_first = places_among_equals(look_up(strengths, repeats))
+        bids_of_repeats = look_up(bids[1:], repeats)
+        return cls(
+            strengths.astype(np.intp),
+            counts=1,
+            bid_sums=bids,
+            bids_by_place=all_bids + exact_dot(bids_of_repeats, places_beyond_first),
+            all_bids=all_bids,
+            rows=len(bids),
+        )
 
     def spread(self, size: int) -> "Tally":
-        """The same tally, with a count and a sum for every strength."""
+        """The same tally, with a count and a sum for each of `size` strengths, not for each row."""
         if self.strengths is None:
             return self
         counts, bid_sums = np.zeros((2, size), np.int64)
-        return Tally(None, counts, None if self.bid_sums is None else bid_sums).followed_by(self)
+        has_bids = self.bid_sums is not None
+        empty = Tally(strengths=None, counts=counts, bid_sums=bid_sums if has_bids else None)
+        return empty.followed_by(self)
 
     def followed_by(self, later: "Tally") -> "Tally":
-        """Take in the rows that come next. This tally is spread, and its arrays are reused."""
+        """Add the rows that come next. This tally must be spread, and its arrays are reused."""
         counts, bid_sums = self.counts, self.bid_sums
-        seen = np.arange(len(counts)) if later.strengths is None else later.strengths
-        by_place, all_bids = (
-            self.bids_by_place + later.bids_by_place,
-            self.all_bids + later.all_bids,
-        )
+        later_strengths = np.arange(len(counts)) if later.strengths is None else later.strengths
+        bids_by_place = self.bids_by_place + later.bids_by_place
+        all_bids = self.all_bids + later.all_bids
         if bid_sums is not None and later.bid_sums is not None:
-            most = self.rows * later.all_bids
-            by_place += exact_dot(look_up(counts, seen), later.bid_sums, most)
-            bid_sums = bid_sums.astype(object, copy=False) if all_bids > INT64_MAX else bid_sums
-            np.add.at(bid_sums, seen, later.bid_sums.astype(bid_sums.dtype, copy=False))
-        np.add.at(counts, seen, later.counts)
-        return Tally(None, counts, bid_sums, by_place, all_bids, self.rows + later.rows)
+            equal_rows_before = look_up(counts, later_strengths)
+            bound = self.rows * later.all_bids
+            bids_by_place += exact_dot(equal_rows_before, later.bid_sums, most=bound)
+            if all_bids > INT64_MAX:  # Python's integers cannot overflow.
+                bid_sums = bid_sums.astype(object, copy=False)
+            np.add.at(bid_sums, later_strengths, later.bid_sums.astype(bid_sums.dtype, copy=False))
+        np.add.at(counts, later_strengths, later.counts)
+        return Tally(
+            strengths=None,
+            counts=counts,
+            bid_sums=bid_sums,
+            bids_by_place=bids_by_place,
+            all_bids=all_bids,
+            rows=self.rows + later.rows,
+        )
 
     def total_winnings(self, ties: Ties) -> int | None:
         """The dot product of bids and ranks, with the rows of each strength taken together."""
@@ -100,18 +118,15 @@ def ranks_in_order(ascending: Ints, ties: Ties) -> Ints:
 
 
 def bid_times_rank(bids: Ints, ranks: Ints, rows: Ints) -> Ints:
-    """Each row's winnings. `rows` names those that would not fit int64."""
-    if int(bids.max(initial=0)) * int(ranks.max(initial=0)) > INT64_MAX and (
-        too_large := [
-            BadRow(
-                int(rows[at]),
-                str(bids[at]),
-                f"at rank {ranks[at]} its winnings would not fit int64",
-            )
-            for at in np.flatnonzero(bids > INT64_MAX // ranks)
-        ]
-    ):
-        raise HandError.listing(too_large)
+    """Each row's winnings. Any that would not fit int64 raise an error, numbered by `rows`."""
+    may_overflow = int(bids.max(initial=0)) * int(ranks.max(initial=0)) > INT64_MAX
+    if may_overflow:
+        too_large = []
+        for at in np.flatnonzero(bids > INT64_MAX // ranks):
+            reason = f"at rank {ranks[at]} its winnings would not fit int64"
+            too_large.append(BadRow(int(rows[at]), str(bids[at]), reason))
+        if too_large:
+            raise HandError.listing(too_large)
     winnings: Ints = bids * ranks
     return winnings
 
@@ -129,6 +144,8 @@ def exact_dot(left: Ints, right: Ints, most: int | None = None) -> int:
         return int(np.einsum("i,i", left, right))
     if left_max < right_max:
         return exact_dot(right, left)
-    half = left_max.bit_length() // 2
-    high, low = left >> half, left & ((1 << half) - 1)
-    return (exact_dot(high, right) << half) + exact_dot(low, right)
+    # Split the larger numbers into their high and low bits, until the sums fit int64.
+    low_bits = left_max.bit_length() // 2
+    high = left >> low_bits
+    low = left & ((1 << low_bits) - 1)
+    return (exact_dot(high, right) << low_bits) + exact_dot(low, right)

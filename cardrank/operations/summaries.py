@@ -7,28 +7,32 @@ from typing import Any, ClassVar
 
 @dataclass(frozen=True, eq=False)
 class Summary(Mapping[str, Any]):
-    """The methods are what the command line shows of it."""
+    """The base of each operation's summary. Its methods give what the command line shows."""
 
     _KEYS: ClassVar[tuple[str, ...]] = ()
+    """The attributes that the mapping holds. The second counts what was scored, such as `hands`."""
     game: str
     rejected: int
     notes: tuple[str, ...]
     """What was skipped or assumed."""
     rows: int = field(default=0, kw_only=True, repr=False)
-    """All that were read. Where a deal has several, more than those scored and rejected."""
+    """How many rows were read. If a deal spans several, this exceeds scored plus rejected."""
 
     def scored(self) -> tuple[int, str]:
-        """How many, and of what."""
-        return self[self._KEYS[1]], self._KEYS[1].removesuffix("s")
+        """How many things were scored, and the noun for one of them, such as `(5, "hand")`."""
+        plural = self._KEYS[1]
+        return self[plural], plural.removesuffix("s")
 
     def answer(self) -> str | None:
-        """Without thousands separators, so that it can be pasted."""
+        """The headline, if any. Its numbers lack thousands separators, so they can be pasted."""
         return None
 
     def by_seat(self) -> dict[str, float]:
+        """The pots to chart, by a label such as `seat 1`. Empty if there are no seats."""
         return {}
 
     def by_category(self) -> dict[str, int]:
+        """How many hands fell in each category. Empty if the summary does not count them."""
         return dict(getattr(self, "categories", {}))
 
     def __getitem__(self, key: str) -> Any:

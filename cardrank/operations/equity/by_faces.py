@@ -7,9 +7,12 @@ suit in which a seat could flush, add the difference that the flush makes, over 
     (set of faces that come in that suit) x (multiset of faces that come in the others).
 
 A flush needs three of its suit on the board, which only one suit can have, so nothing counts twice.
-Arrays have the spot as their last axis.
+
+A *spot* is a deal with cards still to come, and a *run-out* is one way for them to come. A *face
+set* is an integer with a bit for each face. Arrays have the spot as their last axis.
 """
 
+from collections.abc import Iterator
 from functools import cache, reduce
 from itertools import combinations
 from math import comb
@@ -26,190 +29,294 @@ from cardrank.rules.pots import POT, divide_pots
 from cardrank.stopping import stop_if_asked
 
 _FULL_BOARD = 5
+_MORE_THAN_ANY_BOARD = 9
 _CLASSES_AT_ONCE = 1 << 18
-_FEWEST_SPOTS = 64
+_FEWEST_SPOTS = 64  # The spot is the innermost axis, and numpy is slow if that is short.
 _CHOOSE = np.array([[comb(left, taken) for left in range(5)] for taken in range(6)], np.int16)
+"""The ways to take cards of one face, by how many are taken and then by how many are left."""
+
+# Measured costs, in evaluations of a seven-card hand. All but the first are for one multiset.
+_WORK_PER_SPOT = 10
+_WORK_PER_HOLE = 0.15
+_WORK_TO_SETTLE_A_DUEL = 0.6
+_WORK_TO_SETTLE_A_SEAT = 3
 
 
 def applies(spots: Spots) -> bool:
+    """Whether these spots can be counted by their faces."""
     game = spots.game
     plays_two_at_most = (game.hole_cards_played or spots.seat_size) <= 2
     return max(game.board_sizes) == _FULL_BOARD and plays_two_at_most and flushes(game) is not None
 
 
 def faces_work(spots: Spots) -> int:
-    """Of one spot, as measured."""
-    seats, holes = len(spots.seats), len(_holes(spots.seats[0], spots.game))
-    is_duel = seats == 2 and not spots.game.low_qualifier
-    per_class = 0.15 * holes + (0.6 if is_duel else 3 * seats)
-    return int(10 + per_class * comb(len(FACES) + spots.to_come[-1] - 1, spots.to_come[-1]))
+    """The cost of counting one spot by its faces, in evaluations of a seven-card hand."""
+    holes = len(_holes(spots.seats[0], spots.game))
+    seats = len(spots.seats)
+    to_settle = _WORK_TO_SETTLE_A_DUEL if _is_duel(spots) else _WORK_TO_SETTLE_A_SEAT * seats
+    per_multiset = _WORK_PER_HOLE * holes + to_settle
+    to_come = spots.to_come[-1]
+    multiset_count = comb(len(FACES) + to_come - 1, to_come)
+    return int(_WORK_PER_SPOT + per_multiset * multiset_count)
+
+
+def count_by_faces(spots: Spots) -> Counts:
+    """Each seat's chips, whole pots and shared pots over all run-outs, by measure, seat, spot."""
+    run_outs = _multisets(spots.game.faces, spots.to_come[-1])
+    step = max(_CLASSES_AT_ONCE // len(run_outs.faces), _FEWEST_SPOTS)
+    parts = [
+        _sum_outcomes(spots.take(slice(start, start + step)), run_outs)
+        for start in range(0, spots.rows, step)
+    ]
+    sums = np.concatenate(parts, axis=1)
+    if not _is_duel(spots):
+        return sums.reshape(3, len(spots.seats), spots.rows)
+    wins = sums
+    ties = np.broadcast_to(spots.run_outs - wins.sum(axis=0), wins.shape)
+    chips = POT * wins + POT // 2 * ties
+    return np.array([chips, wins, ties])
+
+
+def _is_duel(spots: Spots) -> bool:
+    """Whether two seats play with no low. Then ties and chips follow from the wins alone."""
+    return len(spots.seats) == 2 and not spots.game.low_qualifier
 
 
 class Multisets(NamedTuple):
+    """Every multiset of one size that a game's faces make."""
+
     faces: Cards
+    """By multiset and card, in ascending order."""
     slots: Ints
-    """For each, its (face, how many) pairs as rows of a table of ways, padded with (0, 0)."""
+    """By slot and multiset: 13 * count + face, for each face in it. Spare slots have count 0."""
     number: Ints
+    """Each multiset's faces, read as the digits of a number. The numbers ascend."""
 
     def ways(self, left: Cards) -> Ints:
-        """How many sets of cards have each one's faces, given the cards left by face and spot."""
-        table = _CHOOSE.take(left, axis=1).reshape(-1, left.shape[1])
-        ways: Ints = reduce(np.multiply, (look_up(table, slot) for slot in self.slots))
+        """By multiset and spot, how many sets of cards have exactly those faces.
+
+        `left` is the number of cards that are left, by face and spot.
+        """
+        ways_by_slot = _CHOOSE.take(left, axis=1).reshape(-1, left.shape[1])
+        ways: Ints = reduce(np.multiply, (look_up(ways_by_slot, slot) for slot in self.slots))
         return ways
 
 
 @cache
 def _multisets(faces: str, size: int) -> Multisets:
     chosen = multisets(sorted(map(FACES.index, faces)), size)
-    counts = (chosen[:, :, None] == np.arange(len(FACES))).sum(axis=1)
-    slots = -np.sort(-(counts * len(FACES) + np.arange(len(FACES))), axis=1)[:, : max(size, 1)]
-    return Multisets(chosen, slots.T.copy(), chosen @ BASE ** np.arange(size)[::-1])
+    every_face = np.arange(len(FACES))
+    counts = (chosen[:, :, None] == every_face).sum(axis=1)  # By multiset and face.
+    # With the largest counts first, the first `size` slots hold every face that occurs.
+    largest_first = -np.sort(-(counts * len(FACES) + every_face), axis=1)
+    slots = largest_first[:, : max(size, 1)]
+    return Multisets(faces=chosen, slots=slots.T.copy(), number=chosen @ _place_values(size))
+
+
+def _place_values(digits: int) -> Ints:
+    """What each digit of a number of faces is worth, highest first."""
+    return BASE ** np.arange(digits)[::-1]
 
 
 @cache
 def _suited_classes(faces: str, size: int, suited: int) -> tuple[Ints, Ints]:
-    """Each set of suited faces, as bits; and by others' multiset and set, the whole multiset."""
-    sets = multisets(sorted(map(FACES.index, faces)), suited)
-    sets, others = (
-        sets[(sets[:, 1:] > sets[:, :-1]).all(axis=1)],
-        _multisets(faces, size - suited).faces,
+    """The classes of run-outs of `size` cards, of which `suited` come in the flush's suit.
+
+    The first array has each face set that can come in that suit. The second is by off-suit
+    multiset and face set: the index, in `_multisets(faces, size)`, of the two together.
+    """
+    with_repeats = multisets(sorted(map(FACES.index, faces)), suited)
+    all_differ = (with_repeats[:, 1:] > with_repeats[:, :-1]).all(axis=1)
+    in_suit = with_repeats[all_differ]
+    face_sets = (1 << in_suit.astype(np.intp)).sum(axis=1).astype(np.uint16)
+
+    off_suit = _multisets(faces, size - suited).faces
+    every_pair = np.hstack(
+        [np.repeat(off_suit, len(in_suit), axis=0), np.tile(in_suit, (len(off_suit), 1))]
     )
-    both = np.hstack([np.repeat(others, len(sets), axis=0), np.tile(sets, (len(others), 1))])
-    numbers = np.sort(both, axis=1) @ BASE ** np.arange(size)[::-1]
-    wholes = np.searchsorted(_multisets(faces, size).number, numbers)
-    return (1 << sets.astype(np.intp)).sum(axis=1).astype(np.uint16), wholes.reshape(
-        len(others), -1
-    )
+    numbers = np.sort(every_pair, axis=1) @ _place_values(size)
+    run_out_of_class = np.searchsorted(_multisets(faces, size).number, numbers)
+    return face_sets, run_out_of_class.reshape(len(off_suit), -1)
 
 
-def count_by_faces(spots: Spots) -> Counts:
-    step = max(
-        _CLASSES_AT_ONCE // len(_multisets(spots.game.faces, spots.to_come[-1]).faces),
-        _FEWEST_SPOTS,
+def _sum_outcomes(spots: Spots, run_outs: Multisets) -> Ints:
+    """The sum of each of the `_outcomes` over all boards, by outcome and spot."""
+    stop_if_asked()
+    game = spots.game
+    high = _without_flushes(spots, run_outs, game)
+    low = []
+    if game.low_qualifier:
+        every_low = _without_flushes(spots, run_outs, game.low_half)
+        low = [qualified_lows(strengths, game) for strengths in every_low]
+
+    cards = _CardsBySuit(spots)
+    ways = run_outs.ways(cards.left_by_face)
+    sums = np.array(
+        [np.einsum("ms,ms->s", outcome, ways, dtype=np.int64) for outcome in _outcomes(high, low)]
     )
-    sums = np.concatenate(
-        [_sums(spots.take(slice(at, at + step))) for at in range(0, spots.rows, step)], axis=1
-    )
-    if len(sums) > 2:
-        return sums.reshape(3, len(spots.seats), spots.rows)
-    ties = np.broadcast_to(spots.run_outs - sums.sum(axis=0), sums.shape)
-    return np.array([POT * sums + POT // 2 * ties, sums, ties])
+    for draws in _flush_draws(spots, cards):
+        for total, change in zip(sums, draws.changes(high, low), strict=True):
+            np.add.at(total, draws.rows, change)  # A spot occurs once for each suit that it draws.
+    return sums
 
 
 def _outcomes(high: list[Ints], low: list[Ints]) -> list[Ints]:
-    """The measures of each seat. Between two seats with no low, who wins says it all."""
+    """What is counted of a showdown, given each seat's strengths. `low` is empty if there is none.
+
+    In a duel, that is whether each seat wins. Otherwise, it is the chips of each seat, then
+    whether each takes the whole pot, then whether each takes a part.
+    """
     if len(high) == 2 and not low:
         return [(high[0] > high[1]).view(np.int8), (high[1] > high[0]).view(np.int8)]
     chips = divide_pots(np.array(high), np.array(low) if low else None)
     return list(measures(chips).reshape(-1, *chips.shape[1:]))
 
 
-def _sums(spots: Spots) -> Ints:
-    """By outcome and spot."""
-    stop_if_asked()
-    game, to_come = spots.game, spots.to_come[-1]
-    run_outs = _multisets(game.faces, to_come)
-    high = _without_flushes(spots, run_outs, game)
-    low = (
-        [qualified_lows(each, game) for each in _without_flushes(spots, run_outs, game.low_half)]
-        if game.low_qualifier
-        else []
-    )
+def _without_flushes(spots: Spots, run_outs: Multisets, game: Game) -> list[Ints]:
+    """Each seat's strength if flushes did not count, by run-out and spot."""
+    played = game.hole_cards_played
+    table = pairing(game, _FULL_BOARD, played or spots.seat_size, played)
+    # In the number of a full board, the known cards are the high digits and the run-out the low.
+    known_faces = face_of(np.sort(spots.board, axis=0))
+    known_number = _place_values(_FULL_BOARD)[: len(spots.board)] @ known_faces
+    row_start = look_up(table.row_start, run_outs.number[:, None] + known_number)
 
-    in_deck = np.uint16(sum(1 << FACES.index(face) for face in game.faces))
-    unseen = in_deck & ~_face_sets(np.concatenate(spots.groups))
-    is_left = (unseen >> np.arange(len(FACES), dtype=np.uint16)[:, None, None] & 1).astype(np.uint8)
-    left = is_left.sum(axis=1, dtype=np.uint8)
-    ways = run_outs.ways(left)
-    sums = np.array(
-        [np.einsum("ms,ms->s", each, ways, dtype=np.int64) for each in _outcomes(high, low)]
-    )
+    def strength_with(hole: Cards) -> Ints:
+        column = look_up(table.column, as_number(face_of(hole)))
+        return look_up(table.strength, row_start + column)
 
-    on_board, in_hands = _face_sets(spots.board), [_face_sets(seat) for seat in spots.seats]
-    most_held, played = np.bitwise_count(np.array(in_hands)).max(axis=0), game.hole_cards_played
-    needed = np.where(most_held >= played, 5 - played, 9) if played else 5 - most_held
-    for suited in range(to_come + 1):
-        all_suits, all_rows = np.nonzero(np.bitwise_count(on_board) + suited >= needed)
-        if not len(all_rows):
-            continue
-        sets, wholes = _suited_classes(game.faces, to_come, suited)
-        step = max(_CLASSES_AT_ONCE // wholes.size, _FEWEST_SPOTS // len(high))
-        for start in range(0, len(all_rows), step):
-            suits, rows = all_suits[start : start + step], all_rows[start : start + step]
-            boards = sets[:, None] | on_board[suits, rows]
-            plain, lows = (
-                [look_up(each.take(rows, axis=1), wholes) for each in half] for half in (high, low)
-            )
-            flushed = [
-                np.maximum(each, _best_flush(seat[:, rows], held[suits, rows], suits, boards, game))
-                for each, seat, held in zip(plain, spots.seats, in_hands, strict=True)
-            ]
-            others = _multisets(game.faces, to_come - suited).ways(
-                left[:, rows] - is_left[:, suits, rows]
-            )
-            can_come = sets[:, None] & ~unseen[suits, rows] == 0
-            for total, before, after in zip(
-                sums, _outcomes(plain, lows), _outcomes(flushed, lows), strict=True
-            ):
-                np.add.at(total, rows, _weighed(after - before, others, can_come))
-    return sums
-
-
-def _weighed(changes: Ints, others: Ints, can_come: Ints) -> Ints:
-    """Sum over the classes. At most two cards come in other suits, in at most nine ways."""
-    narrow, wide = ("int8", "int16") if changes.dtype == np.int8 else ("int32", "int32")
-    by_set = (changes * others.astype(narrow)[:, None]).sum(axis=0, dtype=wide)
-    sums: Ints = (by_set * can_come).sum(axis=0, dtype=np.int64)
-    return sums
+    return [reduce(np.maximum, map(strength_with, _holes(seat, game))) for seat in spots.seats]
 
 
 def _holes(seat: Cards, game: Game) -> list[Cards]:
-    """The groups of hole cards that may play together."""
-    return list(map(np.array, combinations(seat, game.hole_cards_played or len(seat))))
+    """The groups of hole cards that may play together, each by card and spot."""
+    size = game.hole_cards_played or len(seat)
+    return [np.array(hole) for hole in combinations(seat, size)]
 
 
-def _without_flushes(spots: Spots, run_outs: Multisets, game: Game) -> list[Ints]:
-    """Each seat's strength, by run-out and spot."""
-    played = game.hole_cards_played
-    table = pairing(game, _FULL_BOARD, played or spots.seat_size, played)
-    known = BASE ** np.arange(_FULL_BOARD)[::-1][: len(spots.board)] @ face_of(
-        np.sort(spots.board, axis=0)
-    )
-    boards = look_up(table.row_start, run_outs.number[:, None] + known)
-    return [
-        reduce(
-            np.maximum,
-            (
-                look_up(table.strength, boards + look_up(table.column, as_number(face_of(hole))))
-                for hole in _holes(seat, game)
-            ),
-        )
-        for seat in spots.seats
-    ]
+class _CardsBySuit:
+    """Where the cards of some spots are: on the board, in a hand, or left in the deck."""
 
+    def __init__(self, spots: Spots) -> None:
+        whole_suit = np.uint16(sum(1 << FACES.index(face) for face in spots.game.faces))
+        # These are face sets, by suit and spot.
+        self.on_board = _face_sets(spots.board)
+        self.in_hands = [_face_sets(seat) for seat in spots.seats]
+        self.unseen = whole_suit & ~_face_sets(np.concatenate(spots.groups))
 
-def _best_flush(seat: Cards, held: Ints, suits: Ints, boards: Ints, game: Game) -> Ints:
-    """By set and spot, given the faces in the suit that the seat holds and that the board has."""
-    if not game.hole_cards_played:
-        best = flushes(game)
-        assert best is not None
-        return look_up(best, boards | held)
-    table = flushes_with(game, game.hole_cards_played)
-    starts = [
-        np.where(
-            (suit_of(hole) == suits).all(axis=0), as_number(face_of(hole)).astype(np.intp) + 1, 0
-        )
-        for hole in _holes(seat, game)
-    ]
-    suited_first = np.sort(starts, axis=0)[::-1] * table.shape[1]
-    useful = suited_first[: max(np.count_nonzero(suited_first.any(axis=1)), 1)]
-    found: Ints = reduce(np.maximum, (look_up(table.ravel(), boards + start) for start in useful))
-    return found
+        # `is_left` spreads the bits of `unseen` along a new first axis: by face, suit and spot.
+        every_face = np.arange(len(FACES), dtype=np.uint16)[:, None, None]
+        self.is_left = ((self.unseen >> every_face) & 1).astype(np.uint8)
+        self.left_by_face = self.is_left.sum(axis=1, dtype=np.uint8)
+
+    def needed_on_board(self, played: int | None) -> Ints:
+        """By suit and spot, how many cards of that suit a board needs for any seat to flush."""
+        most_held: Ints = np.bitwise_count(np.array(self.in_hands)).max(axis=0)
+        if played:
+            return np.where(most_held >= played, 5 - played, _MORE_THAN_ANY_BOARD)
+        return 5 - most_held
 
 
 def _face_sets(cards: Cards) -> Ints:
-    """By suit and spot, a bit for each face that is among the cards."""
-    bits, suits = np.uint16(1) << face_of(cards), suit_of(cards)
+    """By suit and spot, the face set of those of the cards that have that suit."""
+    bits = np.uint16(1) << face_of(cards)
+    suits = suit_of(cards)
     return np.array(
         [np.where(suits == suit, bits, 0).sum(axis=0, dtype=np.uint16) for suit in range(4)]
     )
+
+
+class _FlushDraws:
+    """Pairs of a suit and a spot, in which a seat flushes if `suited` more of that suit come.
+
+    Draw i is the suit `suits[i]` in the spot `rows[i]`. Arrays have the draw as their last axis.
+    """
+
+    def __init__(
+        self, spots: Spots, cards: _CardsBySuit, *, suited: int, suits: Ints, rows: Ints
+    ) -> None:
+        self.spots = spots
+        self.cards = cards
+        self.suited = suited
+        self.suits = suits
+        self.rows = rows
+
+    def changes(self, high: list[Ints], low: list[Ints]) -> list[Ints]:
+        """For each outcome, what flushes add to its sum, by draw.
+
+        `high` and `low` are each seat's strengths without flushes, by run-out and spot.
+        """
+        cards, suits, rows = self.cards, self.suits, self.rows
+        faces = self.spots.game.faces
+        to_come = self.spots.to_come[-1]
+        face_sets, run_out_of_class = _suited_classes(faces, to_come, self.suited)
+
+        # These strengths are by off-suit multiset, face set and draw.
+        plain = [look_up(seat.take(rows, axis=1), run_out_of_class) for seat in high]
+        lows = [look_up(seat.take(rows, axis=1), run_out_of_class) for seat in low]
+        boards = face_sets[:, None] | cards.on_board[suits, rows]
+        with_flushes = [
+            np.maximum(strengths, self._best_flush(seat, boards))
+            for seat, strengths in enumerate(plain)
+        ]
+
+        left_off_suit = cards.left_by_face[:, rows] - cards.is_left[:, suits, rows]
+        off_suit_ways = _multisets(faces, to_come - self.suited).ways(left_off_suit)
+        can_come = (face_sets[:, None] & ~cards.unseen[suits, rows]) == 0
+        outcomes = zip(_outcomes(plain, lows), _outcomes(with_flushes, lows), strict=True)
+        return [
+            _sum_over_classes(after - before, off_suit_ways, can_come) for before, after in outcomes
+        ]
+
+    def _best_flush(self, seat: int, boards: Ints) -> Ints:
+        """The strength of a seat's best flush, or 0, by face set and draw.
+
+        `boards` has the same axes, and holds the face set of the full board in the draw's suit.
+        """
+        game = self.spots.game
+        if not game.hole_cards_played:
+            best_by_face_set = flushes(game)
+            assert best_by_face_set is not None
+            held = self.cards.in_hands[seat][self.suits, self.rows]
+            return look_up(best_by_face_set, boards | held)
+
+        # Each group of hole cards picks a row of the table. Row 0, all zeros, is for no flush.
+        table = flushes_with(game, game.hole_cards_played)
+        table_rows = []
+        for hole in _holes(self.spots.seats[seat][:, self.rows], game):
+            is_in_suit = (suit_of(hole) == self.suits).all(axis=0)
+            table_rows.append(np.where(is_in_suit, as_number(face_of(hole)).astype(np.intp) + 1, 0))
+        # Few groups are in the suit. With those sorted first, the rest need no look-up.
+        row_starts = np.sort(table_rows, axis=0)[::-1] * table.shape[1]
+        most_in_suit = np.count_nonzero(row_starts.any(axis=1))
+        useful = row_starts[: max(most_in_suit, 1)]
+        best: Ints = reduce(np.maximum, (look_up(table.ravel(), boards + row) for row in useful))
+        return best
+
+
+def _flush_draws(spots: Spots, cards: _CardsBySuit) -> Iterator[_FlushDraws]:
+    """Every flush draw of the spots, in groups that are small enough to settle at once."""
+    to_come = spots.to_come[-1]
+    needed = cards.needed_on_board(spots.game.hole_cards_played)
+    for suited in range(to_come + 1):
+        suits, rows = np.nonzero(np.bitwise_count(cards.on_board) + suited >= needed)
+        if not len(rows):
+            continue
+        _, run_out_of_class = _suited_classes(spots.game.faces, to_come, suited)
+        step = max(_CLASSES_AT_ONCE // run_out_of_class.size, _FEWEST_SPOTS // len(spots.seats))
+        for start in range(0, len(rows), step):
+            some = slice(start, start + step)
+            yield _FlushDraws(spots, cards, suited=suited, suits=suits[some], rows=rows[some])
+
+
+def _sum_over_classes(changes: Ints, off_suit_ways: Ints, can_come: Ints) -> Ints:
+    """By draw, the sum of the changes, each times the number of boards in its class.
+
+    `changes` is by off-suit multiset, face set and draw. `off_suit_ways` lacks the second of those
+    axes, and `can_come` the first. Narrow types are faster, and they are safe here: at most two
+    cards come in other suits, in at most nine ways.
+    """
+    narrow, wide = ("int8", "int16") if changes.dtype == np.int8 else ("int32", "int32")
+    by_face_set = (changes * off_suit_ways.astype(narrow)[:, None]).sum(axis=0, dtype=wide)
+    sums: Ints = (by_face_set * can_come).sum(axis=0, dtype=np.int64)
+    return sums

@@ -1,4 +1,7 @@
-"""The general method: deal every run-out, and settle each as a showdown."""
+"""The general way to count equity: deal every run-out, and settle each as a showdown.
+
+A *spot* is a deal with cards still to come, and a *run-out* is one way for them to come.
+"""
 
 from functools import lru_cache
 from itertools import chain, combinations
@@ -14,37 +17,49 @@ DEALS_AT_ONCE = 1 << 16
 
 
 def showdown_work(spots: Spots) -> int:
-    """Of one run-out. The unit of work is about that of ranking a hand of seven cards."""
+    """The cost of settling one run-out, in evaluations of a seven-card hand."""
     game = spots.game
-    holes = comb(spots.seat_size, game.hole_cards_played) // 2 + 1 if game.hole_cards_played else 1
-    return (
-        len(spots.seats) * holes * (2 if game.low_qualifier else 1) * (2 if game.has_wilds else 1)
-    )
+    per_seat = 1
+    if game.hole_cards_played:
+        per_seat += comb(spots.seat_size, game.hole_cards_played) // 2
+    if game.low_qualifier:
+        per_seat *= 2
+    if game.has_wilds:
+        per_seat *= 2
+    return len(spots.seats) * per_seat
 
 
 def count_every_deal(spots: Spots) -> Counts:
+    """Each seat's chips, whole pots and shared pots over all run-outs, by measure, seat, spot."""
     counts = np.zeros((3, len(spots.seats), spots.rows), np.int64)
-    total, step = spots.run_outs, max(DEALS_AT_ONCE // spots.run_outs, 1)
-    for first in range(0, total, DEALS_AT_ONCE):
-        places = run_out_places(
-            spots.cards_left, spots.to_come, np.arange(first, min(first + DEALS_AT_ONCE, total))
-        )
-        for start in range(0, spots.rows, step):
+    run_outs = spots.run_outs
+    spots_at_once = max(DEALS_AT_ONCE // run_outs, 1)
+    for first in range(0, run_outs, DEALS_AT_ONCE):
+        numbers = np.arange(first, min(first + DEALS_AT_ONCE, run_outs))
+        places = run_out_places(spots.cards_left, spots.to_come, numbers)
+        for start in range(0, spots.rows, spots_at_once):
             stop_if_asked()
-            some = spots.take(rows := slice(start, start + step))
-            counts[..., rows] += measures(some.settled(some.decks().take(places, axis=0))).sum(
-                axis=2
-            )
+            rows = slice(start, start + spots_at_once)
+            some = spots.take(rows)
+            drawn = some.decks().take(places, axis=0)  # By card, run-out and spot.
+            chips = some.settled(drawn)  # By seat, run-out and spot.
+            counts[..., rows] += measures(chips).sum(axis=2)
     return counts
 
 
 def run_out_places(left: int, to_come: list[int], numbers: Ints) -> Cards:
-    """The places in the deck of each numbered run-out's cards, by card and then by run-out."""
+    """Where each numbered run-out's cards lie in a deck of `left` cards, by card and run-out.
+
+    `to_come` is how many cards each seat and the board still get. A run-out's number has a digit
+    for each of them, which picks one combination of the cards that are not yet taken.
+    """
     places = np.empty((0, len(numbers)), np.uint8)
-    for cards in filter(None, to_come):
-        choices = _choices(left - len(places), cards)
-        numbers, choice = np.divmod(numbers, choices.shape[1])
-        chosen = choices.take(choice, axis=1)
+    for cards in to_come:
+        if not cards:
+            continue
+        choices = _combinations(left - len(places), cards)
+        numbers, digit = np.divmod(numbers, choices.shape[1])
+        chosen = choices.take(digit, axis=1)
         for taken in np.sort(places, axis=0):  # Count on past the places that are already taken.
             chosen += chosen >= taken
         places = np.concatenate([places, chosen])
@@ -52,6 +67,7 @@ def run_out_places(left: int, to_come: list[int], numbers: Ints) -> Cards:
 
 
 @lru_cache(8)
-def _choices(left: int, cards: int) -> Cards:
+def _combinations(left: int, cards: int) -> Cards:
+    """Every way to choose `cards` of `left` places, by card and then by combination."""
     chosen = np.frombuffer(bytes(chain.from_iterable(combinations(range(left), cards))), np.uint8)
     return np.ascontiguousarray(chosen.reshape(-1, cards).T)

@@ -1,4 +1,8 @@
-"""Exact counts by the best method, and once for spots that differ only in name."""
+"""Exact equity counts, by the fastest method that applies.
+
+A *spot* is a deal with cards still to come. Expensive spots that differ only in the order of their
+seats or in the names of their suits are counted once, and the counts are cached.
+"""
 
 from functools import lru_cache
 
@@ -10,59 +14,90 @@ from cardrank.operations.equity.enumeration import count_every_deal, showdown_wo
 from cardrank.operations.equity.spots import Counts, Spots
 from cardrank.rules.cards import JOKER, Ints, face_of, suit_of
 
-_WORTH_REMEMBERING = 1000  # Units of work. Looking a spot up takes about 50.
-_MOST_REMEMBERED = 1 << 17
-_MIXER = np.uint64(0x9E3779B97F4A7C15)  # Any large odd number: it only orders the suits.
+_LEAST_WORK_TO_CACHE = 1000  # In hand evaluations. Looking a spot up costs about 50.
+_MOST_CACHED_SPOTS = 1 << 17
+_END_OF_SIZES = b"\xff"  # In a cache key, this parts the sizes of the groups from their cards.
+_BITS_PER_FACE = np.uint64(3)  # Enough to count the cards of one face in a seat.
+_HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # Any large odd number: it only orders the suits.
 
 
 def exact_work(spots: Spots) -> int:
-    """Of one spot."""
+    """The cost of counting one spot exactly, in evaluations of a seven-card hand."""
     return faces_work(spots) if applies(spots) else spots.run_outs * showdown_work(spots)
 
 
 def count_exactly(spots: Spots, job: bytes) -> Counts:
-    """`job` is any token. Dear spots are remembered for as long as it stays the same."""
-    count = count_by_faces if applies(spots) else count_every_deal
-    if exact_work(spots) < _WORTH_REMEMBERING:
-        return count(spots)
-    spots, seat_order = _renamed(spots)
-    cards, sizes = np.concatenate(spots.groups), bytes(map(len, spots.groups)) + b"\xff"
-    examples, kinds = factorize_rows(cards, spots.rows)
-    memory, keys = _memory(job), [sizes + each.tobytes() for each in cards.T[examples]]
-    found = [memory.get(key) for key in keys]
-    if new := [at for at, each in enumerate(found) if each is None]:
-        for at, each in zip(new, count(spots.take(examples[new])).transpose(2, 0, 1), strict=True):
-            found[at] = each.tobytes()
-            if len(memory) < _MOST_REMEMBERED:
-                memory[keys[at]] = each.tobytes()
-    counts = np.frombuffer(b"".join(filter(None, found)), np.int64).reshape(len(keys), 3, -1)
-    return np.take_along_axis(
-        counts[kinds].transpose(1, 2, 0), np.argsort(seat_order, axis=0)[None], axis=1
-    )
+    """Each seat's chips, whole pots and shared pots over all run-outs, by measure, seat, spot.
+
+    `job` is any token. Expensive spots stay in the cache for as long as it stays the same.
+    """
+    if exact_work(spots) < _LEAST_WORK_TO_CACHE:
+        return _count(spots)
+    spots, seat_order = _with_seats_in_order(spots)
+    counts = _count_with_cache(_with_suits_in_order(spots), _cache(job))
+    original_order = np.argsort(seat_order, axis=0)
+    return np.take_along_axis(counts, original_order[None], axis=1)
+
+
+def _count(spots: Spots) -> Counts:
+    return count_by_faces(spots) if applies(spots) else count_every_deal(spots)
 
 
 @lru_cache(1)
-def _memory(job: bytes) -> dict[bytes, bytes]:
+def _cache(job: bytes) -> dict[bytes, bytes]:
+    """The counts of the spots that a job has seen. Only the latest job's are kept."""
     return {}
 
 
-def _renamed(spots: Spots) -> tuple[Spots, Ints]:
-    """Put seats, suits and cards in an order that seldom depends on their names."""
-    seat_order = np.arange(len(spots.seats))[:, None].repeat(spots.rows, axis=1)
-    if len(set(map(len, spots.seats))) == 1:
-        seats = np.stack([np.sort(seat, axis=0) for seat in spots.seats])
-        faces = (np.uint64(1) << (np.uint64(3) * face_of(seats))).sum(axis=1)
-        seat_order = np.argsort(faces, axis=0, kind="stable")
-        moved = seats[seat_order, :, np.arange(spots.rows)].transpose(0, 2, 1)
-        spots = spots._replace(seats=list(moved))
-    signatures, columns = np.zeros((4, spots.rows), np.uint64), np.arange(spots.rows)
+def _count_with_cache(spots: Spots, cache: dict[bytes, bytes]) -> Counts:
+    """Count each distinct spot once, and not at all if the cache has it."""
+    cards = np.concatenate(spots.groups)
+    examples, kinds = factorize_rows(cards, spots.rows)
+    sizes = bytes(map(len, spots.groups)) + _END_OF_SIZES
+    keys = [sizes + spot.tobytes() for spot in cards.T[examples]]
+    found = [cache.get(key, b"") for key in keys]
+    missing = [kind for kind, counts in enumerate(found) if not counts]
+    if missing:
+        by_spot = _count(spots.take(examples[missing])).transpose(2, 0, 1)
+        for kind, counts in zip(missing, by_spot, strict=True):
+            found[kind] = counts.tobytes()
+            if len(cache) < _MOST_CACHED_SPOTS:
+                cache[keys[kind]] = found[kind]
+    by_kind = np.frombuffer(b"".join(found), np.int64).reshape(len(keys), 3, -1)
+    return by_kind[kinds].transpose(1, 2, 0)
+
+
+def _with_seats_in_order(spots: Spots) -> tuple[Spots, Ints]:
+    """Sort each spot's seats by their faces, if all seats have the same number of cards.
+
+    The array says which of the original seats each one is, by seat and spot.
+    """
+    if len(set(map(len, spots.seats))) != 1:
+        unchanged = np.arange(len(spots.seats))[:, None].repeat(spots.rows, axis=1)
+        return spots, unchanged
+    seats = np.stack([np.sort(seat, axis=0) for seat in spots.seats])  # By seat, card and spot.
+    # A seat's key packs how many cards it has of each face, so suits play no part in it.
+    keys = (np.uint64(1) << (_BITS_PER_FACE * face_of(seats))).sum(axis=1)
+    seat_order = np.argsort(keys, axis=0, kind="stable")
+    in_order = seats[seat_order, :, np.arange(spots.rows)].transpose(0, 2, 1)
+    return spots._replace(seats=list(in_order)), seat_order
+
+
+def _with_suits_in_order(spots: Spots) -> Spots:
+    """Rename each spot's suits in the order of a hash of where their cards are, and sort the cards.
+
+    Spots that are alike then seldom differ. If they still do, the only cost is a second count.
+    """
+    every_spot = np.arange(spots.rows)
+    hashes = np.zeros((4, spots.rows), np.uint64)  # By suit and spot.
     for cards in spots.groups:
         for card in cards:
-            signatures[suit_of(card), columns] += np.uint64(1) << face_of(card)
-        signatures *= _MIXER
-    new_suit = np.argsort(np.argsort(signatures, axis=0), axis=0).astype(np.uint8)
-    groups = (
-        np.where(cards == JOKER, cards, 4 * face_of(cards) + new_suit[suit_of(cards), columns])
-        for cards in spots.groups
-    )
-    return spots.with_groups([np.sort(cards, axis=0) for cards in groups]), seat_order
+            hashes[suit_of(card), every_spot] += np.uint64(1) << face_of(card)
+        hashes *= _HASH_MULTIPLIER
+    # The argsort of an argsort is each value's rank.
+    new_suit = np.argsort(np.argsort(hashes, axis=0), axis=0).astype(np.uint8)
+    groups = []
+    for cards in spots.groups:
+        renamed = 4 * face_of(cards) + new_suit[suit_of(cards), every_spot]
+        groups.append(np.sort(np.where(cards == JOKER, cards, renamed), axis=0))
+    return spots.with_groups(groups)
