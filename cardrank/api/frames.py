@@ -30,7 +30,7 @@ from cardrank.operations.listing import Evaluate, Listing
 from cardrank.operations.ranking import Ties, ranks_in_order
 from cardrank.operations.score import Score
 from cardrank.operations.showdown import Showdown
-from cardrank.reading.sources import Paths, find_sources, Source, is_history, read_all_blocks
+from cardrank.reading.sources import Paths, Source, find_sources, is_history, read_all_blocks
 from cardrank.reading.tables.frames import Hands
 from cardrank.rules.cards import NO_CARD, Cards, spell
 from cardrank.rules.dealer import Dealer
@@ -220,15 +220,14 @@ def strength_table(game: str | Game = "poker") -> pd.DataFrame:
     hand_columns = HandColumns(game := find_game(game), best_five=True, describe=True)
     hands = with_wild_fifths(examples(game)[1:], game)
     strengths = np.arange(1, len(hands) + 1, dtype=np.int32)
+    no_board = hands[:, :0]
     rows = hand_columns.finish(
-        Batch(hands=hands[:, None], board=hands[:, :0], strength=strengths[:, None])
+        Batch(hands=hands[:, None], board=no_board, strength=strengths[:, None])
     )
-    table: pd.DataFrame = (
-        ResultColumns(hand_columns.fields(by_seat=False), game).table(rows).to_pandas()
-    )
-    return table.set_index("strength").rename(columns={"best_five": "hand"})[
-        ["category", "description", "hand"]
-    ]
+    fields = {field.name: field for field in hand_columns.fields(by_seat=False)}
+    wanted = [fields[name] for name in ("strength", "category", "description", "best_five")]
+    table: pd.DataFrame = ResultColumns(wanted, game).table(rows).to_pandas()
+    return table.set_index("strength").rename(columns={"best_five": "hand"})
 
 
 def encode(

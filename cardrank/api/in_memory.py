@@ -78,17 +78,17 @@ class DataFrameJob(InMemoryJob):
         self,
         hands: Hands,
         operation: Operation[Any],
-        named: ColumnOptions,
+        columns: ColumnOptions,
         errors: Errors,
         keeps_rows: bool = True,
     ) -> None:
         require_choice("errors", errors, get_args(Errors))
         is_history = isinstance(hands, pd.DataFrame) and are_seats_of_histories(hands.columns)
-        if is_history and operation.shape.seat_size and not named.by:
+        if is_history and operation.shape.seat_size and not columns.by:
             # A table of hand histories has a row for each seat, so its rows are grouped into deals.
-            named = named._replace(by=HISTORY_KEY)
+            columns = columns._replace(by=HISTORY_KEY)
         # A HandError lists every bad row, so even to raise one, they are set aside until the end.
-        job = Job(operation, named, "coerce" if errors == "coerce" else "reject", keeps_rows)
+        job = Job(operation, columns, "coerce" if errors == "coerce" else "reject", keeps_rows)
         self.reader = FrameReader(hands, job.request)
         super().__init__(job, blocks_of_reader(self.reader))
 

@@ -15,7 +15,7 @@ from cardrank.errors import Faults, Notes, UsageError, option, require_whole_num
 from cardrank.factorize import factorize_rows
 from cardrank.operations.equity.enumeration import showdown_work
 from cardrank.operations.equity.exact import count_exactly, exact_work
-from cardrank.operations.equity.ranges import Holding, Ranged, holding
+from cardrank.operations.equity.ranges import Range, RangeSpot, parse_range
 from cardrank.operations.equity.sampling import can_be_sampled, estimate
 from cardrank.operations.equity.spots import WHOLES, Spots
 from cardrank.operations.hand_columns import HandColumns
@@ -130,7 +130,7 @@ class Equity(Operation[ShareTally]):
                     )
         return faults
 
-    def _require_answerable(self, spot: Spots | Ranged) -> None:
+    def _require_answerable(self, spot: Spots | RangeSpot) -> None:
         deals, work = _size(spot)
         if not deals:
             raise Unreadable("too few cards are left to finish the deal")
@@ -138,9 +138,9 @@ class Equity(Operation[ShareTally]):
             if work > MOST_WORK:
                 advice = f"estimate it with {option('samples', 100_000)}"
                 raise Unreadable(f"an exact answer is past the limit of work: {advice}")
-            if isinstance(spot, Ranged) and not any(True for _ in spot.every_pairing()):
+            if isinstance(spot, RangeSpot) and not any(True for _ in spot.every_pairing()):
                 raise Unreadable("no hand of a range is left beside the other ranges")
-        elif isinstance(spot, Ranged) and not can_be_sampled(spot):
+        elif isinstance(spot, RangeSpot) and not can_be_sampled(spot):
             raise Unreadable(
                 "no hand of a range is left beside the others, or too seldom to sample"
             )
@@ -162,8 +162,8 @@ class Equity(Operation[ShareTally]):
                     else spots.take(slice(at, at + 1))
                 )
                 sampled[row] = self._is_sampled(*_size(one))
-                if isinstance(one, Ranged) and not sampled[row]:
-                    found[:3, seats, row] = one.chances(self._job)
+                if isinstance(one, RangeSpot) and not sampled[row]:
+                    found[:3, seats, row] = one.equities(self._job)
                 else:
                     found[:, seats, row] = estimate(one, self.samples or 0, self.seed or 0)
         names = _MEASURES if self.samples else _MEASURES[:3]
@@ -258,24 +258,24 @@ def _has_ranges(spots: Spots) -> bool:
     return any(seat[0, 0] == RANGE for seat in spots.seats)
 
 
-def _size(spot: Spots | Ranged) -> tuple[int, int]:
+def _size(spot: Spots | RangeSpot) -> tuple[int, int]:
     """About how many deals it stands for, and the work of counting them."""
-    if isinstance(spot, Ranged):
+    if isinstance(spot, RangeSpot):
         return spot.pairings * spot.spot.run_outs, spot.work()
     return spot.run_outs, exact_work(spot)
 
 
-def _ranged(spots: Spots, at: int, batch: Batch, rows: Ints) -> Ranged:
+def _ranged(spots: Spots, at: int, batch: Batch, rows: Ints) -> RangeSpot:
     spot, texts = (
         spots.take(slice(at, at + 1)),
         iter(batch["ranges"][int(rows[at])].as_py().split("|")),
     )
-    known, holdings = np.concatenate(spot.groups), []
+    known, ranges = np.concatenate(spot.groups), []
     for seat in spot.seats:
         if seat[0, 0] != RANGE:
-            holdings.append(Holding(seat, np.ones(1)))
+            ranges.append(Range(seat, np.ones(1)))
             continue
-        holdings.append(holding(text := next(texts), spot.game).without(known[known != RANGE]))
-        if not len(holdings[-1].weights):
+        ranges.append(parse_range(text := next(texts), spot.game).without(known[known != RANGE]))
+        if not len(ranges[-1].weights):
             raise Unreadable(f"no hand of the range {shortened(text, 40)} is left")
-    return Ranged(spot, holdings)
+    return RangeSpot(spot, ranges)

@@ -52,7 +52,7 @@ def _card_sets(cards: Cards, axis: int | None = 0) -> Ints:
     return bits
 
 
-class Holding(NamedTuple):
+class Range(NamedTuple):
     """The hands that a seat may have. A known hand is a range of one."""
 
     hands: Cards
@@ -63,14 +63,14 @@ class Holding(NamedTuple):
         """Each hand as an integer with a bit for each card. Hands that share a card share a bit."""
         return _card_sets(self.hands)
 
-    def without(self, cards: Cards) -> "Holding":
+    def without(self, cards: Cards) -> "Range":
         """The hands that hold none of these cards."""
         is_left = (self.bits() & _card_sets(cards, axis=None)) == 0
-        return Holding(self.hands[:, is_left], self.weights[is_left])
+        return Range(self.hands[:, is_left], self.weights[is_left])
 
 
 @lru_cache(256)
-def holding(text: str, game: Game) -> Holding:
+def parse_range(text: str, game: Game) -> Range:
     """Read a range, such as `QQ+,AKs`. A hand that is named twice has its last weight."""
     if game.jokers:
         raise Unreadable("a game with jokers takes no ranges")
@@ -82,27 +82,27 @@ def holding(text: str, game: Game) -> Holding:
             raise Unreadable(f"{part} is not in the {game.name} deck")
         first_cards, second_cards = zip(*in_deck, strict=True)
         weights[first_cards, second_cards] = weight
-    return Holding(np.array(np.nonzero(weights), np.uint8), weights[weights > 0])
+    return Range(np.array(np.nonzero(weights), np.uint8), weights[weights > 0])
 
 
-class Ranged(NamedTuple):
+class RangeSpot(NamedTuple):
     """One spot, with the hands that each of its seats may hold."""
 
     spot: Spots
     """A single row, for its game, board and dead cards. Its seats' cards are only placeholders."""
-    holdings: list[Holding]
+    ranges: list[Range]
 
     @property
     def pairings(self) -> int:
         """The number of pairings, including the impossible ones in which two hands share a card."""
-        return prod(len(seat.weights) for seat in self.holdings)
+        return prod(len(seat.weights) for seat in self.ranges)
 
     def dealt(self, choices: list[Ints]) -> tuple[Spots, Floats]:
         """Make pairings into spots, each with its weight. Those that share a card are dropped.
 
         `choices` has an array for each seat: the index of its hand in each pairing.
         """
-        seats = list(zip(self.holdings, choices, strict=True))
+        seats = list(zip(self.ranges, choices, strict=True))
         bits = np.array([seat.bits()[choice] for seat, choice in seats])  # By seat and pairing.
         distinct_cards = np.bitwise_count(np.bitwise_or.reduce(bits))
         possible = np.flatnonzero(distinct_cards == 2 * len(seats))
@@ -114,7 +114,7 @@ class Ranged(NamedTuple):
 
     def every_pairing(self) -> Iterator[tuple[Spots, Floats]]:
         """The spots and weights of all possible pairings, some at a time."""
-        sizes = [len(seat.weights) for seat in self.holdings]
+        sizes = [len(seat.weights) for seat in self.ranges]
         for start in range(0, self.pairings, DEALS_AT_ONCE):
             numbers = np.arange(start, min(start + DEALS_AT_ONCE, self.pairings))
             spots, weights = self.dealt(list(np.unravel_index(numbers, sizes)))
@@ -122,10 +122,10 @@ class Ranged(NamedTuple):
                 yield spots, weights
 
     def work(self) -> int:
-        """The cost of `chances`, in evaluations of a seven-card hand."""
+        """The cost of `equities`, in evaluations of a seven-card hand."""
         return min(self._work_by_pairings(), self._work_by_boards())
 
-    def chances(self, job: bytes) -> Floats:
+    def equities(self, job: bytes) -> Floats:
         """Each seat's equity, chance to win and chance to tie, by measure and seat.
 
         `job` is the token under which the counts of spots are cached.
@@ -142,7 +142,7 @@ class Ranged(NamedTuple):
     def _symmetries(self) -> int:
         """How many renamings of the suits leave the ranges and the dead cards as they are."""
         changes_nothing = np.ones(len(_RENAMINGS), np.bool_)
-        for cards in [*(seat.hands for seat in self.holdings), self.spot.dead]:
+        for cards in [*(seat.hands for seat in self.ranges), self.spot.dead]:
             # This is by renaming and hand. The first renaming keeps every suit's name.
             renamed = np.sort(_card_sets(_RENAMINGS[:, cards], axis=1))
             changes_nothing &= (renamed == renamed[0]).all(axis=1)
@@ -150,16 +150,16 @@ class Ranged(NamedTuple):
 
     def _work_by_boards(self) -> int:
         spot = self.spot
-        if len(self.holdings) != 2 or spot.game.low_qualifier:
+        if len(self.ranges) != 2 or spot.game.low_qualifier:
             return self._work_by_pairings()  # The method does not apply, so it must not be cheaper.
         deck_size = spot.cards_left + 4  # Boards may also take the cards set aside for the seats.
         boards = comb(deck_size, spot.to_come[-1])
-        hands = sum(len(seat.weights) for seat in self.holdings)
+        hands = sum(len(seat.weights) for seat in self.ranges)
         return boards * (hands + _DECK_SIZE) * _WORK_PER_HAND_AND_BOARD
 
     def _by_pairings(self, job: bytes) -> Floats:
-        """Find the `chances` by counting each pairing as a spot of its own."""
-        sums = np.zeros((3, len(self.holdings)))
+        """Find the `equities` by counting each pairing as a spot of its own."""
+        sums = np.zeros((3, len(self.ranges)))
         total_weight = 0.0
         for spots, weights in self.every_pairing():
             sums += np.einsum("msr,r->ms", count_exactly(spots, job), weights)
@@ -168,7 +168,7 @@ class Ranged(NamedTuple):
         return sums
 
     def _by_boards(self) -> Floats:
-        """Find the `chances` of two seats by scoring each hand, not each pairing, on each board."""
+        """Find the `equities` of two seats by scoring each hand, not each pairing, on each board."""
         spot = self.spot._replace(seats=[])
         hands, hand_bits, weights = self._distinct_hands()
         deck = spot.decks()[:, 0]
@@ -197,11 +197,11 @@ class Ranged(NamedTuple):
         They come as cards, by card and hand; as bits; and as weights, by seat and hand. A weight
         is 0 where the seat's range lacks the hand.
         """
-        bits_by_seat = [seat.bits() for seat in self.holdings]
+        bits_by_seat = [seat.bits() for seat in self.ranges]
         bits, firsts = np.unique(np.concatenate(bits_by_seat), return_index=True)
-        hands = np.hstack([seat.hands for seat in self.holdings])[:, firsts]
+        hands = np.hstack([seat.hands for seat in self.ranges])[:, firsts]
         weights = np.zeros((2, len(bits)))
-        for row, seat, seat_bits in zip(weights, self.holdings, bits_by_seat, strict=True):
+        for row, seat, seat_bits in zip(weights, self.ranges, bits_by_seat, strict=True):
             row[np.searchsorted(bits, seat_bits)] = seat.weights
         return hands, bits, weights
 

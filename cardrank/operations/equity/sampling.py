@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from cardrank.operations.equity.enumeration import DEALS_AT_ONCE
-from cardrank.operations.equity.ranges import Floats, Ranged
+from cardrank.operations.equity.ranges import Floats, RangeSpot
 from cardrank.operations.equity.spots import WHOLES, Spots, measures
 from cardrank.rules.cards import Cards
 from cardrank.rules.pots import POT
@@ -15,9 +15,9 @@ _TRIALS = 1 << 15
 _RAREST_FIT = 1 / 2000
 
 
-def estimate(spot: Spots | Ranged, samples: int, seed: int) -> Floats:
+def estimate(spot: Spots | RangeSpot, samples: int, seed: int) -> Floats:
     """By measure and seat, and last the standard error of the equity. Only the cards seed it."""
-    one = spot.spot if isinstance(spot, Ranged) else spot
+    one = spot.spot if isinstance(spot, RangeSpot) else spot
     known = [code for cards in one.groups for code in (*np.sort(cards[:, 0]).tolist(), 255)]
     random, sums = np.random.default_rng([seed, *known]), np.zeros((4, len(one.seats)), np.int64)
     for spots in _deals(spot, samples, random):
@@ -29,7 +29,7 @@ def estimate(spot: Spots | Ranged, samples: int, seed: int) -> Floats:
     return means
 
 
-def can_be_sampled(spot: Ranged) -> bool:
+def can_be_sampled(spot: RangeSpot) -> bool:
     """Whether hands drawn from the ranges fit together often enough."""
     random = np.random.default_rng(0)
     return any(
@@ -37,10 +37,10 @@ def can_be_sampled(spot: Ranged) -> bool:
     )
 
 
-def _deals(spot: Spots | Ranged, samples: int, random: "np.random.Generator") -> Iterator[Spots]:
+def _deals(spot: Spots | RangeSpot, samples: int, random: "np.random.Generator") -> Iterator[Spots]:
     while samples:
         stop_if_asked()
-        if isinstance(spot, Ranged):
+        if isinstance(spot, RangeSpot):
             spots = _fitting(spot, min(2 * samples + 1000, DEALS_AT_ONCE), random).take(
                 slice(samples)
             )
@@ -51,9 +51,9 @@ def _deals(spot: Spots | Ranged, samples: int, random: "np.random.Generator") ->
             yield spots
 
 
-def _fitting(spot: Ranged, trials: int, random: "np.random.Generator") -> Spots:
+def _fitting(spot: RangeSpot, trials: int, random: "np.random.Generator") -> Spots:
     """Draw a hand a seat, and keep the draws that share no card. Redrawing one would be biased."""
-    return spot.dealt([random.choice(len(w), trials, p=w / w.sum()) for _, w in spot.holdings])[0]
+    return spot.dealt([random.choice(len(w), trials, p=w / w.sum()) for _, w in spot.ranges])[0]
 
 
 def _draw(spots: Spots, random: "np.random.Generator") -> Cards:
