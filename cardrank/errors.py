@@ -1,4 +1,8 @@
-"""What can go wrong, and how it reads."""
+"""The exceptions and the faults of bad rows, and the helpers that word their messages.
+
+A message may name an option, which is `board=` in Python and `--board` on the command line. So
+`option` puts a placeholder in the message, and `worded` fills it in once the reader is known.
+"""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -7,15 +11,20 @@ from numbers import Integral
 from typing import NamedTuple
 
 SHOWN_ROWS = 10
+"""The most bad rows that one error message lists."""
 SHOWN_CHARACTERS = 120
+"""The most characters of the input that a message quotes, by default."""
 Faults = dict[int, str]
-"""The reason why each bad row is bad, by its index. A reason's class is the kind of fault."""
+"""The reason why each bad row is bad, by row index. Subclasses of `str` mark special faults."""
 Notes = dict[str, int]
-"""What was skipped or assumed, each with the number of times, or 0 if that is beside the point."""
+"""Messages about what was skipped or assumed, each with a count, or with 0 to show no count."""
 Wording = Callable[[str, str], str]
-"""Writes an option's name, and the repr of its value if it has one, as its user would."""
+"""Writes an option as a user would type it, given its name and the repr of its value, or ""."""
 
-_MARK = "\ufdd0"  # A noncharacter, which Unicode keeps for a program's own use.
+# A placeholder is `name=value` between two of these marks. The mark is a noncharacter, which
+# Unicode keeps for a program's own use.
+_OPTION_MARK = "\ufdd0"
+_OPTION_PLACEHOLDER = rf"{_OPTION_MARK}(?P<name>\w+)=(?P<value>.*?){_OPTION_MARK}"
 
 
 class BidFault(str):
@@ -35,27 +44,29 @@ class UnusedCardsNote(str):
 
 
 def option(name: str, value: object = None) -> str:
-    """An option inside a message, to be `worded` once it is known who reads it."""
-    return f"{_MARK}{name}={'' if value is None else repr(value)}{_MARK}"
+    """A placeholder for an option inside a message, which `worded` fills in."""
+    shown_value = "" if value is None else repr(value)
+    return f"{_OPTION_MARK}{name}={shown_value}{_OPTION_MARK}"
 
 
 def as_keyword(name: str, value: str) -> str:
+    """The `Wording` for Python, where an option is a keyword argument."""
     return f"{name}={value}"
 
 
 def worded(message: str, wording: Wording = as_keyword) -> str:
-    """Spell out the options in a message.
+    """Fill in the placeholders for options in a message.
 
     >>> worded(f"use {option('board')} or {option('notation', 'ids')}")
     "use board= or notation='ids'"
     """
-    return re.sub(rf"{_MARK}(\w+)=(.*?){_MARK}", lambda found: wording(*found.groups()), message)
+    return re.sub(_OPTION_PLACEHOLDER, lambda found: wording(*found.groups()), message)
 
 
 def worded_notes(notes: Notes, wording: Wording = as_keyword) -> tuple[str, ...]:
     """Each note as the user reads it, followed by its count if it has one."""
-    counted = (f"{note}: {count:,}" if count else note for note, count in notes.items())
-    return tuple(worded(note, wording) for note in counted)
+    with_counts = (f"{note}: {count:,}" if count else note for note, count in notes.items())
+    return tuple(worded(note, wording) for note in with_counts)
 
 
 class BadRow(NamedTuple):
@@ -73,7 +84,11 @@ class BadRow(NamedTuple):
 
 
 class Refusal(Exception):
-    """`message` may hold options. The exception's own text words them for Python."""
+    """The base of cardrank's errors.
+
+    `message` keeps its placeholders for options, so that the command line can word them as flags.
+    The exception's own text words them for Python.
+    """
 
     def __init__(self, message: str) -> None:
         super().__init__(worded(message))
@@ -89,6 +104,7 @@ class HandError(Refusal, ValueError):
 
     @classmethod
     def listing(cls, bad_rows: Sequence[BadRow], advice: str = "") -> "HandError":
+        """An error whose message lists the first few bad rows, followed by `advice`."""
         lines = [str(bad) for bad in bad_rows[:SHOWN_ROWS]]
         if len(bad_rows) > SHOWN_ROWS:
             lines.append(f"and at least {len(bad_rows) - SHOWN_ROWS:,} more")
@@ -112,21 +128,24 @@ class UsageError(Refusal, ValueError):
 
 
 def require_choice(name: str, value: str, choices: Sequence[str]) -> None:
+    """Raise `UsageError` unless the value of the option `name` is one of `choices`."""
     if value not in choices:
         raise UsageError(f"{name} is one of {', '.join(choices)}, not {value!r}")
 
 
 def require_whole_number(name: str, value: object, least: int = 0, most: int | None = None) -> int:
-    """The value of an option as a plain int. numpy's integers are taken too."""
-    if isinstance(value, Integral) and least <= int(value) and (most is None or int(value) <= most):
-        return int(value)
+    """An option's value, which may be a numpy integer, as an int. Raises if it is out of range."""
+    if isinstance(value, Integral):
+        number = int(value)
+        if number >= least and (most is None or number <= most):
+            return number
     upper_end = "up" if most is None else f"to {most:,}"
     raise UsageError(f"{option(name)} is a whole number from {least} {upper_end}")
 
 
 @contextmanager
 def naming(name: object) -> Iterator[None]:
-    """An error speaks of the user's file, not of its hidden stand-in or of none."""
+    """Make a system error name this file, where it would name a temporary file or none at all."""
     try:
         yield
     except OSError as error:
@@ -136,10 +155,12 @@ def naming(name: object) -> Iterator[None]:
 
 
 def counted(count: int, noun: str) -> str:
+    """A count with its noun, such as "1 row" or "1,000 rows"."""
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def shortened(text: str, most: int = SHOWN_CHARACTERS) -> str:
+    """The text, cut to `most` characters and followed by "..." if it is longer."""
     return text if len(text) <= most else text[:most] + "..."
 
 
@@ -151,4 +172,11 @@ def printable(text: str) -> str:
     """
     if text.isprintable():
         return text
-    return "".join(c if c.isprintable() or c == _MARK else ascii(c)[1:-1] for c in text)
+    return "".join(
+        character if character.isprintable() or character == _OPTION_MARK else _escaped(character)
+        for character in text
+    )
+
+
+def _escaped(character: str) -> str:
+    return ascii(character)[1:-1]  # The slice drops the quotes.

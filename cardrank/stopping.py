@@ -1,4 +1,4 @@
-"""Long work on a thread looks up now and then, to see whether anyone still wants it."""
+"""Cooperative cancellation: long work on a thread checks now and then whether it should stop."""
 
 import threading
 from concurrent.futures import CancelledError
@@ -7,9 +7,12 @@ _this_thread = threading.local()
 
 
 def stop_when(event: threading.Event) -> None:
+    """Make `stop_if_asked` raise on the calling thread, once `event` is set."""
     _this_thread.event = event
 
 
 def stop_if_asked() -> None:
-    if (event := getattr(_this_thread, "event", None)) and event.is_set():
+    """Raise `CancelledError` if this thread has a stop event, and it is set."""
+    event = getattr(_this_thread, "event", None)
+    if event is not None and event.is_set():
         raise CancelledError

@@ -1,6 +1,7 @@
-"""Arrow arrays to and from numpy and Python, by their buffers.
+"""Converts Arrow arrays to and from numpy arrays, Python values and text.
 
-pyarrow's own conversions import pandas, which takes longer than scoring a million hands.
+The conversions work on the arrays' buffers where they can, because pyarrow's own import pandas,
+which takes longer than scoring a million hands.
 """
 
 import json
@@ -16,8 +17,17 @@ from numpy.typing import NDArray
 
 from cardrank.rules.cards import Bytes, Ints, Mask
 
-_MOST_CATEGORIES = 4096
-_PLAIN_TYPES = {
+_MOST_DICTIONARY_VALUES = 4096
+_INT32_LIMIT = 2**31  # A string array has int32 offsets, so it holds fewer bytes than this.
+_INT64_LIMIT = 2**63
+_EXACT_FLOAT_LIMIT = 2**53  # A float64 holds every integer below this.
+_OFFSET_TYPES = {
+    "string": np.int32,
+    "binary": np.int32,
+    "large_string": np.int64,
+    "large_binary": np.int64,
+}
+_SCALAR_TYPES = {
     str: pa.string(),
     bool: pa.bool_(),
     float: pa.float64(),
@@ -29,20 +39,23 @@ _PLAIN_TYPES = {
 
 
 def from_numpy(values: NDArray[Any], valid: Mask | None = None) -> pa.Array:
+    """An Arrow array of numbers or booleans, with nulls where `valid` is false."""
     data = np.packbits(values, bitorder="little") if values.dtype == np.bool_ else values
     buffers = [_bitmap(valid), pa.py_buffer(np.ascontiguousarray(data))]
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
 
 
 def to_numpy(numbers: pa.Array) -> NDArray[Any]:
-    """The values of an integer or float array. Those under its nulls are arbitrary."""
-    kind = "f" if pa.types.is_floating(numbers.type) else str(numbers.type)[0]
-    dtype = np.dtype(f"{kind}{numbers.type.bit_width // 8}")
+    """A view of an integer or float array. Where the array is null, the value is arbitrary."""
+    # The first letter of "int32" or "uint8" is also numpy's letter for that kind of number.
+    letter = "f" if pa.types.is_floating(numbers.type) else str(numbers.type)[0]
+    dtype = np.dtype(f"{letter}{numbers.type.bit_width // 8}")
     values = np.frombuffer(numbers.buffers()[1] or b"", dtype, numbers.offset + len(numbers))
     return values[numbers.offset :]
 
 
 def is_valid(array: pa.Array) -> Mask:
+    """A mask of the values that are not null."""
     if not array.null_count:
         return np.ones(len(array), np.bool_)
     bits = np.unpackbits(np.frombuffer(array.buffers()[0], np.uint8), bitorder="little")
@@ -50,25 +63,27 @@ def is_valid(array: pa.Array) -> Mask:
 
 
 def from_text_rows(text: Bytes) -> pa.Array:
-    """Strings from rows of ASCII with zero bytes as filler. An empty row becomes null."""
-    if text.size >= 2**31:  # The offsets of a string array are int32.
-        return pa.chunked_array(map(from_text_rows, np.array_split(text, text.size // 2**30 + 1)))
+    """Strings from a matrix of ASCII with zero bytes as filler. An empty row becomes null."""
+    if text.size >= _INT32_LIMIT:
+        array_count = text.size // (_INT32_LIMIT // 2) + 1
+        return pa.chunked_array(map(from_text_rows, np.array_split(text, array_count)))
     width = text.shape[1]
     data = np.ascontiguousarray(text).ravel()
-    if width and np.count_nonzero(data) == len(data):
+    if width and np.count_nonzero(data) == len(data):  # There is no filler to remove.
         return from_buffer(data, np.arange(0, len(data) + 1, width))
     lengths = np.count_nonzero(text, axis=1)
-    return from_buffer(data[data != 0], np.append(0, lengths.cumsum()), lengths > 0)
+    return from_buffer(data[data != 0], np.append(0, lengths.cumsum()), valid=lengths > 0)
 
 
 def from_strings(texts: Iterable[str]) -> pa.Array:
+    """A string array. A lone surrogate, which UTF-8 cannot hold, is written as an escape."""
     encoded = [text.encode(errors="backslashreplace") for text in texts]
     offsets = np.cumsum([0, *map(len, encoded)])
     return from_buffer(np.frombuffer(b"".join(encoded), np.uint8), offsets)
 
 
 def repeated(text: str, rows: int) -> pa.Array:
-    """One text for every row, as a dictionary, which stores it once."""
+    """The same text in every row, as a dictionary array so that it is stored once."""
     return pa.DictionaryArray.from_arrays(
         from_numpy(np.zeros(rows, np.int32)), from_strings([text])
     )
@@ -76,39 +91,52 @@ def repeated(text: str, rows: int) -> pa.Array:
 
 def from_values(values: Sequence[Any]) -> pa.Array:
     """An array of the values' own type or, if they have no one type, of their text."""
-    if (kind := type_of(values)) is not None and not is_string(kind):
+    data_type = type_of(values)
+    if data_type is not None and not is_string(data_type):
         with suppress(pa.ArrowException, UnicodeError):
-            return pa.array(values, kind)
+            return pa.array(values, data_type)
     return texts_or_nulls(values)
 
 
 def texts_or_nulls(values: Sequence[Any]) -> pa.Array:
+    """A string array with the text of each value, and a null for each None."""
     texts = from_strings(map(as_text, values))
     valid = np.array([value is not None for value in values], np.bool_)
     return pa.Array.from_buffers(texts.type, len(texts), [_bitmap(valid), *texts.buffers()[1:]])
 
 
 def type_of(values: Sequence[Any]) -> pa.DataType | None:
-    """The type that holds these Python values and changes none, if there is one."""
+    """The Arrow type that holds all these Python values unchanged, or None if there is none."""
     present = [value for value in values if value is not None]
-    kinds = set(map(type, present))
-    if kinds == {list}:
-        items = type_of([item for value in present for item in value])
-        return None if items is None else pa.list_(items)
-    if kinds == {dict}:
-        keys = list(present[0])
-        if not keys or any(
-            value.keys() != present[0].keys() for value in present
-        ):  # Parquet has no empty objects.
-            return None
-        fields = {key: type_of([value[key] for value in present]) for key in keys}
-        return None if any(kind is None for kind in fields.values()) else pa.struct(fields)
-    if int in kinds and kinds <= {int, float}:
+    python_types = set(map(type, present))
+    if not python_types:
+        return pa.null()
+    if python_types == {list}:
+        item_type = type_of([item for value in present for item in value])
+        return None if item_type is None else pa.list_(item_type)
+    if python_types == {dict}:
+        return _struct_type_of(present)
+    if python_types in ({int}, {int, float}):
         largest = max(abs(value) for value in present if type(value) is int)
-        if kinds == {int}:
-            return pa.int64() if largest < 2**63 else None
-        return pa.float64() if largest < 2**53 else None
-    return _PLAIN_TYPES.get(kinds.pop()) if len(kinds) == 1 else None if kinds else pa.null()
+        if python_types == {int}:
+            return pa.int64() if largest < _INT64_LIMIT else None
+        return pa.float64() if largest < _EXACT_FLOAT_LIMIT else None
+    if len(python_types) == 1:
+        return _SCALAR_TYPES.get(python_types.pop())
+    return None
+
+
+def _struct_type_of(objects: list[dict[Any, Any]]) -> pa.DataType | None:
+    """The struct type of dicts that have the same keys, each with values of one type, or None."""
+    keys = objects[0].keys()
+    if not keys:  # Parquet cannot store a struct with no fields.
+        return None
+    if any(each.keys() != keys for each in objects):
+        return None
+    field_types = {key: type_of([each[key] for each in objects]) for key in keys}
+    if any(field_type is None for field_type in field_types.values()):
+        return None
+    return pa.struct(field_types)
 
 
 def as_text(value: object) -> str:
@@ -121,49 +149,58 @@ def as_text(value: object) -> str:
         return value
     if isinstance(value, bytes):
         return value.decode(errors="backslashreplace")
-    value = _plainest(value)
+    value = _simplified(value)
     if isinstance(value, list | dict | bool):
         return json.dumps(value, ensure_ascii=False, default=as_text)
     return "" if value is None else str(value)
 
 
 def as_typed(value: object) -> str:
-    """For a parser. A number's 1.234 is a fraction, whatever the decimal mark of the text."""
+    """A value as text for a parser to read: as `as_text`, but a float is never ambiguous.
+
+    The float 1.234 becomes `1.2340`, so that its point cannot be taken for a thousands mark.
+    """
     text = as_text(value)
-    return text + "0" if isinstance(value, float) and text[-4:-3] == "." else text
+    has_three_decimals = isinstance(value, float) and text[-4:-3] == "."
+    return text + "0" if has_three_decimals else text
 
 
-def _plainest(value: Any) -> Any:
+def _simplified(value: Any) -> Any:
+    """The value with numpy's types made Python's and whole numbers made ints, at any depth."""
+    # numpy's times and durations (kinds "M" and "m") are kept, as `tolist` may make them integers.
     if isinstance(value, np.ndarray | np.generic) and value.dtype.kind not in "mM":
-        return _plainest(value.tolist())
-    if isinstance(value, float | Decimal) and abs(float(value)) < 2**53 and value == int(value):
-        return int(value)
+        return _simplified(value.tolist())
+    if isinstance(value, float | Decimal):
+        is_whole = abs(float(value)) < _EXACT_FLOAT_LIMIT and value == int(value)
+        return int(value) if is_whole else value
     if isinstance(value, list | tuple):
-        return list(map(_plainest, value))
-    return (
-        {key: _plainest(each) for key, each in value.items()} if isinstance(value, dict) else value
-    )
+        return list(map(_simplified, value))
+    if isinstance(value, dict):
+        return {key: _simplified(each) for key, each in value.items()}
+    return value
 
 
 def cell_texts(column: pa.Array) -> list[str]:
+    """The text of each cell, as Python strings. A null gives an empty text."""
     if pa.types.is_temporal(column.type):
         column = as_strings(column)
     try:
         return [as_text(value) for value in column.to_pylist()]
-    except (OverflowError, ValueError):  # Python has no such date or time.
+    except (OverflowError, ValueError):  # A date or time is out of Python's range.
         return [str(column.type)] * len(column)
 
 
 def as_strings(array: pa.Array) -> pa.Array:
-    """Any array as strings, nulls kept."""
+    """An array of any type as strings. Nulls stay null."""
     if is_string(array.type):
         return array
     if pa.types.is_dictionary(array.type):
         return as_strings(reorderable(array).cast(_without_views(array.type.value_type)))
     if getattr(array.type, "extension_name", "").startswith("pandas."):
+        # Only pandas knows how to print its own types, such as periods and intervals.
         values = array.to_pandas().astype(object)
         return texts_or_nulls(values.where(values.notna(), None).tolist())
-    if pa.types.is_duration(array.type):  # Without its unit, it would pass for a number.
+    if pa.types.is_duration(array.type):  # Without its unit, a duration would pass for a number.
         counts = array.cast("int64").to_pylist()
         return texts_or_nulls(
             [None if each is None else f"{each} {array.type.unit}" for each in counts]
@@ -177,60 +214,66 @@ def leaves(array: pa.Array) -> list[pa.Array]:
     """The plain arrays that a nested or encoded one is made of."""
     if pa.types.is_struct(array.type):
         return [leaf for field in array.flatten() for leaf in leaves(field)]
-    inner = (
-        array.dictionary if pa.types.is_dictionary(array.type) else getattr(array, "values", None)
-    )
-    return [array] if inner is None else leaves(inner)
+    if pa.types.is_dictionary(array.type):
+        return leaves(array.dictionary)
+    items = getattr(array, "values", None)  # Every kind of list array has this attribute.
+    return [array] if items is None else leaves(items)
 
 
 def widest_cell(array: pa.Array) -> int:
-    """The bytes of the longest text that it holds."""
-    sizes = {
-        "string": np.int32,
-        "binary": np.int32,
-        "large_string": np.int64,
-        "large_binary": np.int64,
-    }
-    offsets = [
-        np.frombuffer(leaf.buffers()[1], sizes[str(leaf.type)], leaf.offset + len(leaf) + 1)
-        for leaf in leaves(array)
-        if str(leaf.type) in sizes and len(leaf)
-    ]
-    return max((int(np.diff(each).max()) for each in offsets), default=0)
+    """The length in bytes of the longest string or binary value in an array, at any depth."""
+    widest = 0
+    for leaf in leaves(array):
+        offset_type = _OFFSET_TYPES.get(str(leaf.type))
+        if offset_type is not None and len(leaf):
+            offsets = np.frombuffer(leaf.buffers()[1], offset_type, leaf.offset + len(leaf) + 1)
+            widest = max(widest, int(np.diff(offsets).max()))
+    return widest
 
 
 def joined_by_commas(columns: Sequence[pa.Array], rows: Ints) -> pa.Array:
-    """Some rows of a table, as text."""
+    """Some rows of a table, each as the text of its cells with commas between them."""
     import pyarrow.compute as pc
 
-    cells = [as_strings(reorderable(each).take(from_numpy(rows))) for each in columns]
-    texts = [each.cast(pa.large_string()) for each in (*cells, from_strings(","))]
-    return pc.binary_join_element_wise(*texts[:-1], texts[-1][0], null_handling="replace")
+    cells = [as_strings(reorderable(column).take(from_numpy(rows))) for column in columns]
+    texts = [each.cast(pa.large_string()) for each in cells]
+    comma = from_strings([","]).cast(pa.large_string())[0]
+    return pc.binary_join_element_wise(*texts, comma, null_handling="replace")
 
 
 def as_struct(columns: dict[str, pa.Array]) -> pa.Array:
+    """Named columns as one struct array, with each made `reorderable`."""
     return pa.StructArray.from_arrays(list(map(reorderable, columns.values())), list(columns))
 
 
 def reorderable(array: pa.Array) -> pa.Array:
-    """The same values, in a type that Arrow can sort, join and spill at a cost by the row."""
-    kind = array.type
-    if pa.types.is_dictionary(kind):
-        if len(array.dictionary) > _MOST_CATEGORIES:  # Every slice would carry all of them.
+    """The same values, in a type whose rows Arrow can take, concatenate and spill cheaply.
+
+    View types become plain ones. A dictionary gets int32 indices, or is decoded if it is large,
+    because every slice of the array would carry the whole dictionary.
+    """
+    data_type = array.type
+    if pa.types.is_dictionary(data_type):
+        if len(array.dictionary) > _MOST_DICTIONARY_VALUES:
             return reorderable(array.dictionary).take(array.indices)
-        kind = pa.dictionary(pa.int32(), _without_views(kind.value_type), kind.ordered)
-    elif "_view" in str(kind):
-        kind = _without_views(kind)
-    return array if kind == array.type else array.cast(kind)
+        value_type = _without_views(data_type.value_type)
+        data_type = pa.dictionary(pa.int32(), value_type, data_type.ordered)
+    elif "_view" in str(data_type):
+        data_type = _without_views(data_type)
+    return array if data_type == array.type else array.cast(data_type)
 
 
-def _without_views(kind: pa.DataType) -> pa.DataType:
-    if pa.types.is_list(kind) or pa.types.is_large_list(kind):
-        return pa.large_list(_without_views(kind.value_type))
-    if pa.types.is_struct(kind):
-        return pa.struct([field.with_type(_without_views(field.type)) for field in kind])
-    plain = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}
-    return next((plain[view] for view in plain if view == kind), kind)
+def _without_views(data_type: pa.DataType) -> pa.DataType:
+    """The type with its string and binary views, at any depth, replaced by plain types."""
+    if is_list(data_type):
+        return pa.large_list(_without_views(data_type.value_type))
+    if pa.types.is_struct(data_type):
+        return pa.struct([field.with_type(_without_views(field.type)) for field in data_type])
+    if data_type == pa.string_view():
+        return pa.large_string()
+    if data_type == pa.binary_view():
+        return pa.large_binary()
+    return data_type
 
 
 def is_utf8(strings: pa.Array) -> bool:
@@ -241,11 +284,16 @@ def is_utf8(strings: pa.Array) -> bool:
     return True
 
 
-def is_string(kind: pa.DataType) -> bool:
-    return bool(pa.types.is_string(kind) or pa.types.is_large_string(kind))
+def is_string(data_type: pa.DataType) -> bool:
+    return bool(pa.types.is_string(data_type) or pa.types.is_large_string(data_type))
+
+
+def is_list(data_type: pa.DataType) -> bool:
+    return bool(pa.types.is_list(data_type) or pa.types.is_large_list(data_type))
 
 
 def in_one_piece(column: pa.Array | pa.ChunkedArray) -> pa.Array:
+    """A column as one contiguous array. It is copied only if it consists of several."""
     if not isinstance(column, pa.ChunkedArray):
         return column
     if column.num_chunks == 1:
@@ -254,14 +302,16 @@ def in_one_piece(column: pa.Array | pa.ChunkedArray) -> pa.Array:
 
 
 def from_buffer(data: Bytes, offsets: Ints, valid: Mask | None = None) -> pa.Array:
-    large = len(data) >= 2**31
-    offsets = offsets.astype(np.int64 if large else np.int32)
+    """A string array over `data`, with no copy: string `i` is `data[offsets[i]:offsets[i + 1]]`."""
+    is_large = len(data) >= _INT32_LIMIT
+    offsets = offsets.astype(np.int64 if is_large else np.int32)
     buffers = [_bitmap(valid), pa.py_buffer(offsets), pa.py_buffer(data)]
-    kind = pa.large_string() if large else pa.string()
-    return pa.Array.from_buffers(kind, len(offsets) - 1, buffers)
+    data_type = pa.large_string() if is_large else pa.string()
+    return pa.Array.from_buffers(data_type, len(offsets) - 1, buffers)
 
 
 def _bitmap(valid: Mask | None) -> pa.Buffer | None:
+    """A mask as Arrow's validity bitmap, which is left out if there are no nulls."""
     if valid is None or valid.all():
         return None
     return pa.py_buffer(np.packbits(valid, bitorder="little"))

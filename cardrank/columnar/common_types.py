@@ -1,4 +1,4 @@
-"""One type for the user's own data, when files or blocks disagree about it."""
+"""Finds one Arrow type for a column of the user's, when files or blocks disagree about its type."""
 
 from collections.abc import Sequence
 
@@ -9,65 +9,76 @@ from cardrank.errors import InputError
 
 
 def common_columns(first: pa.DataType, second: pa.DataType) -> pa.DataType:
-    """Every column of two structs, in a type that holds all its values: text, if no other does."""
+    """A struct type with every column of two struct types, each in its `common_type`.
+
+    If `first` is not a struct, it is returned as it is.
+    """
     if first == second or not pa.types.is_struct(first):
         return first
-    kinds = {field.name: field.type for field in first}
+    types = {field.name: field.type for field in first}
     for field in second:
-        kinds[field.name] = common_type(kinds.get(field.name, field.type), field.type)
-    return pa.struct(kinds.items())
+        earlier_type = types.get(field.name, field.type)
+        types[field.name] = common_type(earlier_type, field.type)
+    return pa.struct(types.items())
 
 
 def common_type(first: pa.DataType, second: pa.DataType) -> pa.DataType:
+    """A type that holds the values of both types. That is text, if no other type does."""
     if first == second:
         return first
-    if _have_other_keys(first, second):
+    # Arrow would merge such structs, which would give each object the keys of the other as nulls.
+    if _struct_keys_differ(first, second):
         return pa.large_string()
-    both = [pa.schema([("column", kind)]) for kind in (first, second)]
+    schemas = [pa.schema([("column", each)]) for each in (first, second)]
     try:
-        return pa.unify_schemas(both, promote_options="permissive")[0].type
+        return pa.unify_schemas(schemas, promote_options="permissive")[0].type
     except pa.ArrowException:
         return pa.large_string()
 
 
-def _have_other_keys(first: pa.DataType, second: pa.DataType) -> bool:
-    """One struct for both would give each object the keys of the other."""
+def _struct_keys_differ(first: pa.DataType, second: pa.DataType) -> bool:
+    """Whether two types have structs with different keys in the same place, at any depth."""
     if pa.types.is_struct(first) and pa.types.is_struct(second):
-        pairs = ((field, second.field(field.name)) for field in first)
-        return {*first.names} != {*second.names} or any(
-            _have_other_keys(a.type, b.type) for a, b in pairs
-        )
-    are_lists = all(
-        pa.types.is_list(kind) or pa.types.is_large_list(kind) for kind in (first, second)
-    )
-    return are_lists and _have_other_keys(first.value_type, second.value_type)
+        if set(first.names) != set(second.names):
+            return True
+        return any(_struct_keys_differ(each.type, second.field(each.name).type) for each in first)
+    if arrow.is_list(first) and arrow.is_list(second):
+        return _struct_keys_differ(first.value_type, second.value_type)
+    return False
 
 
 def joined_as(
-    kind: pa.DataType, columns: Sequence[pa.Array | None], lengths: Sequence[int]
+    data_type: pa.DataType, columns: Sequence[pa.Array | None], lengths: Sequence[int]
 ) -> pa.Array:
-    """One array of this type from many, with nulls for those that are missing."""
-    parts = [_conformed(column, rows, kind) for column, rows in zip(columns, lengths, strict=True)]
-    return pa.concat_arrays(parts or [_conformed(None, 0, kind)])
+    """Concatenate columns as one type. A column that is None gives its length in nulls."""
+    arrays = [
+        _conformed(column, rows, data_type) for column, rows in zip(columns, lengths, strict=True)
+    ]
+    return pa.concat_arrays(arrays or [_conformed(None, 0, data_type)])
 
 
-def _conformed(column: pa.Array | None, rows: int, kind: pa.DataType) -> pa.Array:
-    if column is not None and column.type == kind:
+def _conformed(column: pa.Array | None, rows: int, data_type: pa.DataType) -> pa.Array:
+    """As `converted`, but a struct is converted field by field, and may lack some fields."""
+    if column is not None and column.type == data_type:
         return column
-    if not pa.types.is_struct(kind):
-        return converted(column, rows, pa.field("", kind))
+    if not pa.types.is_struct(data_type):
+        return converted(column, rows, pa.field("", data_type))
     present = {} if column is None else dict(zip(column.type.names, column.flatten(), strict=True))
-    fields = [converted(present.get(field.name), rows, field) for field in kind]
-    return pa.StructArray.from_arrays(fields, fields=list(kind))
+    arrays = [converted(present.get(field.name), rows, field) for field in data_type]
+    return pa.StructArray.from_arrays(arrays, fields=list(data_type))
 
 
 def converted(column: pa.Array | None, rows: int, field: pa.Field) -> pa.Array:
+    """A column cast to the type of `field`, or `rows` nulls if there is no column."""
     if column is None:
         return pa.nulls(rows, field.type)
     if arrow.is_string(field.type):
-        # A float is written as it would be among mixed values, whichever block it came in.
-        is_float = pa.types.is_floating(column.type)
-        column = arrow.texts_or_nulls(column.to_pylist()) if is_float else arrow.as_strings(column)
+        if pa.types.is_floating(column.type):
+            # Floats are printed as in a block of mixed values, and not by Arrow's cast, so that a
+            # float's text does not depend on which block it came in.
+            column = arrow.texts_or_nulls(column.to_pylist())
+        else:
+            column = arrow.as_strings(column)
     try:
         return column if column.type == field.type else column.cast(field.type)
     except pa.ArrowException as error:

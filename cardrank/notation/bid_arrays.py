@@ -1,4 +1,4 @@
-"""Whole numbers from many texts at once, one decimal place at a time."""
+"""The array parser for bids: it reads many texts at once, one decimal place at a time."""
 
 import numpy as np
 
@@ -10,92 +10,113 @@ from cardrank.rules.games import HIGHEST_BID
 from cardrank.rules.seating import Unreadable
 
 _MOST_DIGITS = 16
-_GROUP = 4  # So many digits add up in a uint16, where arithmetic is cheapest.
+_DIGITS_IN_UINT16 = 4
+_GROUP_BYTES = len(",000")
+_THOUSANDS_MARKS = b"' ,."
+_UNAMBIGUOUS_MARKS = {None: b"' ,", ".": b"' ,", ",": b"' .", "either": b"' "}
+"""For each `DecimalMark`, the marks that surely group thousands even if a number has only one."""
 
 
 def read_bids(spans: Spans, decimal: DecimalMark, by_array: bool) -> tuple[Ints, Faults]:
-    values, digits = trailing_number(spans)
-    read = (digits == spans.lengths) & (digits > 0)
-    if np.count_nonzero(~read) > FEW:
-        values, read = _grouped_numbers(trimmed(spans.without_leading(b" ")), decimal)
-    odd = np.flatnonzero(~(read & by_array) | (values > HIGHEST_BID))
-    return mend_bids(values, odd, spans.take(odd), decimal)
+    """The bid in each text, and the reason for each text that is no valid bid.
+
+    If `by_array` is false, every text goes through the general parser.
+    """
+    bids, digits = trailing_number(spans)
+    is_read = (digits == spans.lengths) & (digits > 0)
+    if np.count_nonzero(~is_read) > FEW:
+        bids, is_read = _grouped_numbers(_trimmed(spans), decimal)
+    unread = np.flatnonzero(~(is_read & by_array) | (bids > HIGHEST_BID))
+    return reread_bids(bids, unread, spans.take(unread), decimal)
 
 
-def mend_bids(
-    values: Ints, rows: Ints, texts: Spans, decimal: DecimalMark = None
+def reread_bids(
+    bids: Ints, rows: Ints, texts: Spans, decimal: DecimalMark = None
 ) -> tuple[Ints, Faults]:
-    """Read the texts of some rows with the general parser, each distinct one once."""
-    examples, kinds = texts.kinds()
-    bids, reasons = np.zeros(len(examples), np.int64), np.full(len(examples), "", object)
-    for kind, example in enumerate(examples.tolist()):
+    """Overwrite `bids[rows]` with what the general parser reads in `texts`, and give its faults.
+
+    Each distinct text is parsed once.
+    """
+    representatives, codes = texts.kinds()
+    bid_by_code = np.zeros(len(representatives), np.int64)
+    reason_by_code = np.full(len(representatives), "", object)
+    for code, representative in enumerate(representatives.tolist()):
         try:
-            bids[kind] = read_bid(texts.text(example), decimal)
+            bid_by_code[code] = read_bid(texts.text(representative), decimal)
         except Unreadable as error:
-            reasons[kind] = str(error)
-    values[rows], bad = bids[kinds], reasons.astype(np.bool_)[kinds]
-    return values, dict(zip(rows[bad].tolist(), reasons[kinds[bad]].tolist(), strict=True))
+            reason_by_code[code] = str(error)
+    bids[rows] = bid_by_code[codes]
+    is_bad = reason_by_code.astype(np.bool_)[codes]
+    reasons = reason_by_code[codes[is_bad]].tolist()
+    return bids, dict(zip(rows[is_bad].tolist(), reasons, strict=True))
 
 
 def _grouped_numbers(spans: Spans, decimal: DecimalMark) -> tuple[Ints, Mask]:
-    """The value of each text that is digits, perhaps in threes with one mark between them."""
+    """The value of each text such as `1000000` or `1,000,000`, and which texts are of that form.
+
+    Groups of three digits are taken off the right-hand end, and all must follow the same mark.
+    """
     values, digits = trailing_number(spans)
-    read = (digits == spans.lengths) & (digits > 0)
-    mark = look_up(spans.data, spans.ends - 4)
-    # With only one mark, a point or a comma may start a fraction.
-    lone = byte_set(b"' " + {None: b",", ".": b",", ",": b".", "either": b""}[decimal])
-    goes_on = np.where(spans.lengths > 7, byte_set(b"' ,.")[mark], lone[mark]) & ~read
+    is_read = (digits == spans.lengths) & (digits > 0)
+    mark = look_up(spans.data, spans.ends - _GROUP_BYTES)
+    # In a text with room for only one mark, a point or a comma may start a fraction instead.
+    groups_thousands = np.where(
+        spans.lengths > len("999,999"),
+        byte_set(_THOUSANDS_MARKS)[mark],
+        byte_set(_UNAMBIGUOUS_MARKS[decimal])[mark],
+    )
+    has_more = groups_thousands & ~is_read
     for place in range(3, _MOST_DIGITS - 3, 3):
-        goes_on &= (
-            (digits == 3) & (look_up(spans.data, spans.ends - 4) == mark) & (spans.lengths > 4)
-        )
-        if not goes_on.any():
+        follows_mark = look_up(spans.data, spans.ends - _GROUP_BYTES) == mark
+        has_more &= (digits == 3) & follows_mark & (spans.lengths > _GROUP_BYTES)
+        if not has_more.any():
             break
-        spans = spans._replace(ends=np.where(goes_on, spans.ends - 4, spans.ends))
+        spans = spans._replace(ends=np.where(has_more, spans.ends - _GROUP_BYTES, spans.ends))
         group, digits = trailing_number(spans)
-        values += np.where(goes_on, group, 0) * 10**place
-        is_first = (
-            (digits == spans.lengths)
-            & (digits <= 3)
-            & (look_up(spans.data, spans.starts) != ord("0"))
-        )
-        read |= goes_on & is_first
-    return values, read
+        values += np.where(has_more, group, 0) * 10**place
+        no_leading_zero = look_up(spans.data, spans.starts) != ord("0")
+        is_leftmost_group = (digits == spans.lengths) & (digits <= 3) & no_leading_zero
+        is_read |= has_more & is_leftmost_group
+    return values, is_read
 
 
 def trailing_number(spans: Spans, are_lines: bool = False) -> tuple[Ints, Ints]:
-    """The value of the last digits of each text, up to 16, and how many of them there are."""
+    """The value of the digits that end each text, up to 16 of them, and how many there are.
+
+    A cell's digits may touch those of the cell before it, so its length must be checked. With
+    `are_lines` that check is spared, as the previous line end stops the number.
+    """
     rows = len(spans.ends)
-    counts = np.zeros(rows, np.uint8)
-    # A line's digits stop at the line end before them. A cell's may run into its neighbour's.
-    room = None if are_lines else np.minimum(spans.lengths, _MOST_DIGITS).astype(np.uint8)
+    digit_counts = np.zeros(rows, np.uint8)
+    lengths = None if are_lines else np.minimum(spans.lengths, _MOST_DIGITS).astype(np.uint8)
     in_number = np.ones(rows, np.bool_)
-    starts = spans.ends - _MOST_DIGITS
-    for first_place in range(0, _MOST_DIGITS, _GROUP):
-        group = np.zeros(rows, np.uint16)
-        for place in range(first_place, first_place + _GROUP):
+    window_starts = spans.ends - _MOST_DIGITS
+    # Digits are added up a few at a time in a uint16, where arithmetic is cheapest.
+    for first_place in range(0, _MOST_DIGITS, _DIGITS_IN_UINT16):
+        subtotal = np.zeros(rows, np.uint16)
+        for place in range(first_place, first_place + _DIGITS_IN_UINT16):
+            # Slicing the buffer spares adding an offset to every index.
+            shifted_data = spans.data[_MOST_DIGITS - 1 - place :]
             # A byte below "0" wraps round, so one comparison rules out all but digits.
-            digit = look_up(spans.data[_MOST_DIGITS - 1 - place :], starts) - np.uint8(ord("0"))
-            in_number &= digit < 10 if room is None else (digit < 10) & (room > place)
+            digit = look_up(shifted_data, window_starts) - np.uint8(ord("0"))
+            in_number &= digit < 10 if lengths is None else (digit < 10) & (lengths > place)
             if not in_number.any():
                 break
-            counts += in_number.view(np.uint8)
-            group += digit * in_number.view(np.uint8) * np.uint16(10 ** (place - first_place))
-        if not first_place:
-            values = group.astype(np.int64)
-        elif counts.max(initial=0) > first_place:
-            values += group * np.int64(10**first_place)
+            digit_counts += in_number.view(np.uint8)
+            subtotal += digit * in_number.view(np.uint8) * np.uint16(10 ** (place - first_place))
+        if first_place == 0:
+            values = subtotal.astype(np.int64)
+        elif digit_counts.max(initial=0) > first_place:
+            values += subtotal * np.int64(10**first_place)
         if not in_number.any():
             break
-    return values, counts
+    return values, digit_counts
 
 
-def trimmed(spans: Spans) -> Spans:
-    """Drop what may follow a whole number: the `.0` of a float, and spaces."""
-    spans = spans.without_trailing(b" \t")
-    point_zero = (look_up(spans.data, spans.ends - 2) == ord(".")) & (
-        look_up(spans.data, spans.ends - 1) == ord("0")
-    )
-    return spans._replace(
-        ends=np.where(point_zero & (spans.lengths > 2), spans.ends - 2, spans.ends)
-    )
+def _trimmed(spans: Spans) -> Spans:
+    """Drop what may surround a whole number: spaces, and the `.0` of a float."""
+    spans = spans.without_leading(b" ").without_trailing(b" \t")
+    has_point = look_up(spans.data, spans.ends - 2) == ord(".")
+    has_zero = look_up(spans.data, spans.ends - 1) == ord("0")
+    is_float = has_point & has_zero & (spans.lengths > 2)
+    return spans._replace(ends=np.where(is_float, spans.ends - 2, spans.ends))

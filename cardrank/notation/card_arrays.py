@@ -1,14 +1,16 @@
-"""Cards from many texts at once, by the quickest of three parsers that can read each.
+"""Reads cards from many texts at once, each by the quickest of three parsers that can read it.
 
 1. A *template*: the texts are laid out like a sample one, so each card is at a known offset.
-2. A *walk* through a tree of every spelling, a byte of all texts at a time.
-3. `spellings.read_cards`, once for each distinct text, or for each word that is no card.
+2. A *walk* through a trie of every spelling, which reads one byte of all the texts at each step.
+3. The general parser, `spellings.read_cards`, called once for each distinct text that is left.
 
-The look-up that decodes a card also validates it. Texts with the same gaps have the same
-outline, so the general parser gives that from one example.
+Each text also gets an *outline*, which shows how it groups its cards: `AhKd | 2c3c4c` is `cc|ccc`.
+Texts with the same gaps between their cards have the same outline, so the first two parsers ask
+the general parser for the outline of one representative.
 """
 
 import re
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
@@ -21,113 +23,84 @@ from cardrank.rules.cards import FACES, NO_CARD, SUITS, Bytes, Cards, Ints, Mask
 from cardrank.rules.deals import no_cards
 from cardrank.rules.seating import ParsedCards, Unreadable
 
+_Outline = str | Unreadable
+"""A text's outline or, if the text cannot be read, the reason."""
+_UINT64_BYTES = 8
+_VISIBLE_ASCII = range(ord("!"), ord("~") + 1)
+_STARTS_OF_NULLS_AND_FRACTIONS = b"nN#<."  # As in null, NaN, #N/A, <NA> and the .0 of 22222.0.
+
+
+class _ColumnBuilder:
+    """Collects the cards and outlines of a column, as each parser reads some of its rows."""
+
+    def __init__(self, cards: Cards, outline: str) -> None:
+        """Every row starts with this outline, and keeps it unless the row is `put` later."""
+        self._cards = cards
+        self._outlines: list[_Outline] = [outline]
+        self._outline_of = np.zeros(len(cards), np.intp)
+
+    def put(self, rows: Ints, cards: Cards, outlines: Sequence[_Outline], outline_of: Ints) -> None:
+        """Overwrite some rows. `outline_of` has an index into `outlines` for each of them."""
+        width = max(self._cards.shape[1], cards.shape[1])
+        self._cards = padded(self._cards, [width])
+        for column, values in zip(self._cards.T, padded(cards, [width]).T, strict=True):
+            column[rows] = values
+        self._outline_of[rows] = len(self._outlines) + outline_of
+        self._outlines.extend(outlines)
+
+    def finish(self) -> ParsedCards:
+        """The column. Rows with equal outlines get one index, so that each is seated only once."""
+        first_index_of: dict[object, int] = {}
+        first_indexes = []
+        for index, outline in enumerate(self._outlines):
+            # Exceptions compare by identity, so they are told apart by their messages.
+            key = outline.args if isinstance(outline, Unreadable) else outline
+            first_indexes.append(first_index_of.setdefault(key, index))
+        outline_of = np.array(first_indexes).take(self._outline_of)
+        return ParsedCards(self._cards, self._outlines, outline_of)
+
 
 def read_column(spans: Spans, style: CardStyle, by_array: bool = True) -> ParsedCards:
-    rows, lengths = len(spans.starts), spans.lengths
-    cards = no_cards(rows, 0)
-    outlines: list[str | Unreadable] = [""]
-    if by_array and rows > FEW and not style.ids and (found := _by_template(spans, lengths, style)):
-        cards, outlines[0], fits = found
+    """The cards and outline of each text. Without `by_array`, only the general parser is used."""
+    lengths = spans.lengths
+    may_use_template = by_array and len(lengths) > FEW and not style.ids
+    if may_use_template and (templated := _read_by_template(spans, lengths, style)):
+        cards, outline, fits = templated
         if fits.all():
-            return ParsedCards(cards, outlines)
+            return ParsedCards(cards, [outline])
+        column = _ColumnBuilder(cards, outline)
         unread = np.flatnonzero(~fits)
     else:
+        column = _ColumnBuilder(no_cards(len(lengths), 0), outline="")
         unread = np.flatnonzero(lengths)
-    outline_of = np.zeros(rows, np.intp)
 
-    def store(these: Ints, read: Cards, kinds: Ints, new: list[str | Unreadable]) -> None:
-        nonlocal cards
-        cards = padded(cards, [max(cards.shape[1], read.shape[1])])
-        for column, values in zip(cards.T, padded(read, cards.shape[1:]).T, strict=True):
-            column[these] = values
-        outline_of[these] = len(outlines) + kinds
-        outlines.extend(new)
-
-    short = _worth_walking(unread, lengths)
-    if by_array and len(short) > FEW:
-        from cardrank.notation.trie import walk
-
-        walked = walk(spans.take(short), style._replace(ranges=None))
-        whole = walked.read == lengths[short]
-        examples, kinds = factorize_rows([*walked.gaps, whole.view(np.uint8)], len(short))
-        new = [_general(spans.text(row), style)[1] for row in short[examples]]
-        store(short, walked.cards, kinds, new)
-        is_read = (
-            np.array([isinstance(each, str) and "r" not in each for each in new], np.bool_)[kinds]
-            & whole
-        )
-        if np.count_nonzero(~whole) > FEW and not style.ranges:
-            stuck = np.flatnonzero(~whole)
-            plain, fault_kinds, faults = _plain_faults(
-                spans.take(short[stuck]), walked.read[stuck], walked.tried[stuck], style
-            )
-            store(short[stuck[plain]], no_cards(len(plain), 0), fault_kinds, faults)
-            is_read[stuck[plain]] = True
-        unread = np.setdiff1d(unread, short[is_read], assume_unique=True)
+    short_rows = _worth_walking(unread, lengths)
+    if by_array and len(short_rows) > FEW:
+        is_settled = _read_by_trie(spans, short_rows, lengths[short_rows], style, into=column)
+        unread = np.setdiff1d(unread, short_rows[is_settled], assume_unique=True)
     if len(unread):
-        examples, texts = spans.take(unread).kinds()
-        codes, found_outlines = zip(
-            *(_general(spans.text(row), style) for row in unread[examples]), strict=True
-        )
-        width = max(map(len, codes))
-        read = np.array([each + [NO_CARD] * (width - len(each)) for each in codes], np.uint8)
-        store(unread, read[texts], texts, list(found_outlines))
-
-    numbers: dict[object, int] = {}  # Equal outlines become one, so that each is seated once.
-    firsts = [
-        numbers.setdefault(getattr(each, "args", each), at) for at, each in enumerate(outlines)
-    ]
-    return ParsedCards(cards, outlines, np.array(firsts).take(outline_of))
+        _read_by_general_parser(spans, unread, style, into=column)
+    return column.finish()
 
 
-def _worth_walking(rows: Ints, lengths: Ints) -> Ints:
-    """Those of the rows that are not unusually long: a walk pads every text to the longest."""
-    if not len(rows):
-        return rows
-    widest = min(MARGIN - 1, 4 * int(lengths[rows].mean()) + 16)
-    return rows[lengths[rows] <= widest]
+# The template.
 
 
-def _general(text: str, style: CardStyle) -> tuple[list[int], str | Unreadable]:
-    try:
-        return read_cards(text, style)
-    except Unreadable as error:
-        return [], error.with_traceback(None)
+def _read_by_template(
+    spans: Spans, lengths: Ints, style: CardStyle
+) -> tuple[Cards, str, Mask] | None:
+    """Read every text as if it were laid out like the middle one.
 
-
-def _plain_faults(
-    spans: Spans, read: Ints, tried: Ints, style: CardStyle
-) -> tuple[Ints, Ints, list[str | Unreadable]]:
-    """The texts that are bad for one word alone, the kind of that word, and each kind's fault.
-
-    The general parser might yet mend white space, a wide character, a number or a word for null.
+    Gives the cards, the middle text's outline, and which rows do fit that layout. Gives None if
+    the middle text is anything but separators and cards in their shortest spelling.
     """
-    places, is_letters = spans.starts + read, not (style.suited or style.ids)
-    stop, first = look_up(spans.data, places + tried), look_up(spans.data, places)
-    is_plain = (places + tried == spans.ends) | ((stop - np.uint8(33) < 94) & (stop != ord("_")))
-    rows = np.flatnonzero(is_plain & ~(byte_set(b"nN#<." if is_letters else b"")[first]))
-    words = Spans(spans.data, places, places + 1) if is_letters else spans.word_at(places, b' |,;"')
-    examples, kinds = words.take(rows).kinds()
-    alone, faults = (
-        [_general(each.text(row), style)[1] for row in rows[examples]] for each in (words, spans)
-    )
-    is_fault = np.array(
-        [
-            not isinstance(a, str) and not isinstance(b, str)
-            for a, b in zip(alone, faults, strict=True)
-        ],
-        np.bool_,
-    )
-    return rows[is_fault[kinds]], kinds[is_fault[kinds]], faults
-
-
-def _by_template(spans: Spans, lengths: Ints, style: CardStyle) -> tuple[Cards, str, Mask] | None:
-    """The cards, their outline, and which rows are like the middle one."""
     middle = len(lengths) // 2
     sample = spans.data[spans.starts[middle] : spans.ends[middle]].tobytes()
-    card, width = (f"[{FACES}][{SUITS}]", 2) if style.suited else (f"[{FACES}]", 1)
-    offsets = [found.start() for found in re.finditer(card.encode(), sample, re.IGNORECASE)]
-    gaps = set(range(len(sample))) - {start + i for start in offsets for i in range(width)}
+    card_regex = f"[{FACES}][{SUITS}]" if style.suited else f"[{FACES}]"
+    card_width = 2 if style.suited else 1
+    offsets = [card.start() for card in re.finditer(card_regex.encode(), sample, re.IGNORECASE)]
+    in_cards = {offset + byte for offset in offsets for byte in range(card_width)}
+    gaps = set(range(len(sample))) - in_cards
     if not (
         0 < len(offsets) <= MOST_CARDS
         and len(sample) < MARGIN
@@ -135,41 +108,157 @@ def _by_template(spans: Spans, lengths: Ints, style: CardStyle) -> tuple[Cards, 
     ):
         return None
 
-    text = spans.windows(len(sample), by_column=width == 1 and len(sample) < 8)
+    # A row's bytes need to be side by side only if several are read as one integer.
+    reads_single_bytes = card_width == 1 and len(sample) < _UINT64_BYTES
+    text = spans.windows(len(sample), by_column=reads_single_bytes)
     columns = np.empty((len(offsets), len(lengths)), np.uint8)
     for column, offset in zip(columns, offsets, strict=True):
-        spelled = text[:, offset : offset + width].view(f"<u{width}")[:, 0]
-        column[:] = look_up(_card_table(style.suited), spelled)
-    fits = (
-        (lengths == len(sample)) & (columns.max(axis=0) < NO_CARD) & _has_gaps(text, sample, gaps)
-    )
-    outline = _general(sample.decode(), style)[1]
-    return (columns.T, outline, fits) if isinstance(outline, str) and "r" not in outline else None
+        column[:] = look_up(_card_table(style.suited), _as_integers(text, offset, card_width))
+    all_are_cards = columns.max(axis=0) < NO_CARD
+    fits = (lengths == len(sample)) & all_are_cards & _matches_sample(text, sample, gaps)
+    outline = _outline(sample.decode(), style)
+    if isinstance(outline, Unreadable) or _has_range(outline):
+        return None
+    return columns.T, outline, fits
 
 
-def _has_gaps(text: Bytes, sample: bytes, gaps: set[int]) -> Mask:
-    """Whether each row has the sample's bytes at these offsets. Eight are compared at a time."""
-    same = np.ones(len(text), np.bool_)
-    while gaps:
-        width = 8 if len(sample) >= 8 else 1
-        start = min(min(gaps), len(sample) - width)
-        mask = int.from_bytes(
-            [255 if at in gaps else 0 for at in range(start, start + width)], "little"
-        )
-        words = text[:, start : start + width].view(f"<u{width}")[:, 0]
-        same &= words & mask == int.from_bytes(sample[start : start + width], "little") & mask
-        gaps = {gap for gap in gaps if gap >= start + width}
-    return same
+def _matches_sample(text: Bytes, sample: bytes, offsets: set[int]) -> Mask:
+    """Whether each row has the sample's bytes at these offsets.
+
+    Eight bytes are compared at a time, as a uint64 in which the other offsets are masked out.
+    """
+    matches = np.ones(len(text), np.bool_)
+    width = _UINT64_BYTES if len(sample) >= _UINT64_BYTES else 1
+    while offsets:
+        start = min(min(offsets), len(sample) - width)
+        end = start + width
+        mask = int.from_bytes([0xFF if at in offsets else 0 for at in range(start, end)], "little")
+        expected = int.from_bytes(sample[start:end], "little") & mask
+        matches &= (_as_integers(text, start, width) & mask) == expected
+        offsets = {offset for offset in offsets if offset >= end}
+    return matches
+
+
+def _as_integers(text: Bytes, start: int, width: int) -> Ints:
+    """A view of `width` bytes of each row as one little-endian unsigned integer."""
+    return text[:, start : start + width].view(f"<u{width}")[:, 0]
 
 
 @cache
 def _card_table(suited: bool) -> Cards:
-    """A card's code by its one byte, or by its two bytes read as a little-endian uint16."""
+    """A card's code by its one byte, or by its two bytes read as a little-endian uint16.
+
+    Every other entry is NO_CARD, so the look-up that decodes a card also validates it.
+    """
     faces, suits = np.full((2, 256), NO_CARD, np.uint8)
     for case in (str.lower, str.upper):
         faces[list(case(FACES).encode())] = range(len(FACES))
         suits[list(case(SUITS).encode())] = range(len(SUITS))
     if not suited:
         return faces
-    valid = np.maximum.outer(suits, faces) < NO_CARD
-    return np.where(valid, np.add.outer(suits, 4 * faces), np.uint8(NO_CARD)).ravel()
+    is_card = np.maximum.outer(suits, faces) < NO_CARD
+    return np.where(is_card, np.add.outer(suits, 4 * faces), np.uint8(NO_CARD)).ravel()
+
+
+# The walk through the trie.
+
+
+def _worth_walking(rows: Ints, lengths: Ints) -> Ints:
+    """Those of the rows that are not unusually long: a walk pads every text to the longest."""
+    if not len(rows):
+        return rows
+    well_above_average = 4 * int(lengths[rows].mean()) + 16
+    return rows[lengths[rows] <= min(MARGIN - 1, well_above_average)]
+
+
+def _read_by_trie(
+    spans: Spans, rows: Ints, row_lengths: Ints, style: CardStyle, into: _ColumnBuilder
+) -> Mask:
+    """Read some rows, and say which are settled: either read in full, or known to be bad."""
+    from cardrank.notation.trie import walk
+
+    walked = walk(spans.take(rows), style._replace(ranges=None))
+    reached_end = walked.bytes_read == row_lengths
+    keys = [*walked.outline_keys, reached_end.view(np.uint8)]
+    representatives, outline_of = factorize_rows(keys, len(rows))
+    outlines = [_outline(spans.text(row), style) for row in rows[representatives]]
+    into.put(rows, walked.cards, outlines, outline_of)
+    is_only_cards = [isinstance(each, str) and not _has_range(each) for each in outlines]
+    is_settled: Mask = np.array(is_only_cards, np.bool_)[outline_of] & reached_end
+
+    # Where ranges are allowed, a word that is not a card may still be valid.
+    if np.count_nonzero(~reached_end) > FEW and not style.ranges:
+        stuck = np.flatnonzero(~reached_end)
+        bad, faults, fault_of = _faults_by_word(
+            spans.take(rows[stuck]), walked.bytes_read[stuck], walked.bytes_tried[stuck], style
+        )
+        into.put(rows[stuck[bad]], no_cards(len(bad), 0), faults, fault_of)
+        is_settled[stuck[bad]] = True
+    return is_settled
+
+
+def _faults_by_word(
+    spans: Spans, bytes_read: Ints, bytes_tried: Ints, style: CardStyle
+) -> tuple[Ints, list[_Outline], Ints]:
+    """Find the texts that are bad because of the word at which their walk stopped.
+
+    Many distinct texts may share a bad word, so the general parser is asked once for each word.
+    Gives the indexes of the bad texts, a list of faults, and each bad text's index into that list.
+    """
+    stops = spans.starts + bytes_read
+    cards_are_letters = not (style.suited or style.ids)
+
+    # Leave out the texts that the general parser might yet accept. It tidies white space and wide
+    # characters, and it reads numbers and the words for null.
+    mismatches = stops + bytes_tried
+    byte = look_up(spans.data, mismatches)
+    # A lower byte wraps round in the subtraction, so one comparison checks both ends of the range.
+    is_visible = byte - np.uint8(_VISIBLE_ASCII.start) < len(_VISIBLE_ASCII)
+    is_real_mismatch = (mismatches == spans.ends) | (is_visible & (byte != ord("_")))
+    doubtful_starts = byte_set(_STARTS_OF_NULLS_AND_FRACTIONS if cards_are_letters else b"")
+    suspects = np.flatnonzero(is_real_mismatch & ~doubtful_starts[look_up(spans.data, stops)])
+
+    if cards_are_letters:
+        words = Spans(spans.data, stops, stops + 1)
+    else:
+        words = spans.word_at(stops, ends_of_words=b' |,;"')
+    representatives, word_of = words.take(suspects).kinds()
+    word_outlines = [_outline(words.text(row), style) for row in suspects[representatives]]
+    text_outlines = [_outline(spans.text(row), style) for row in suspects[representatives]]
+    is_bad_word = [
+        isinstance(word, Unreadable) and isinstance(text, Unreadable)
+        for word, text in zip(word_outlines, text_outlines, strict=True)
+    ]
+    is_bad = np.array(is_bad_word, np.bool_)[word_of]
+    return suspects[is_bad], text_outlines, word_of[is_bad]
+
+
+# The general parser.
+
+
+def _read_by_general_parser(
+    spans: Spans, rows: Ints, style: CardStyle, into: _ColumnBuilder
+) -> None:
+    """Read some rows, parsing each distinct text once."""
+    representatives, text_of = spans.take(rows).kinds()
+    parsed = [_cards_and_outline(spans.text(row), style) for row in rows[representatives]]
+    hands, outlines = zip(*parsed, strict=True)
+    width = max(map(len, hands))
+    cards = np.array([hand + [NO_CARD] * (width - len(hand)) for hand in hands], np.uint8)
+    into.put(rows, cards[text_of], outlines, text_of)
+
+
+def _cards_and_outline(text: str, style: CardStyle) -> tuple[list[int], _Outline]:
+    """As `read_cards`, but an error is returned in place of the outline."""
+    try:
+        return read_cards(text, style)
+    except Unreadable as error:
+        return [], error.with_traceback(None)  # A traceback would keep its frames alive.
+
+
+def _outline(text: str, style: CardStyle) -> _Outline:
+    return _cards_and_outline(text, style)[1]
+
+
+def _has_range(outline: str) -> bool:
+    return "r" in outline

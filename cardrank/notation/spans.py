@@ -14,20 +14,24 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 Buffer = bytes | bytearray
-_CACHED_BYTES = 1 << 19
-_LONGEST_KIND = 96
 FEW = 16
-"""So few texts are read sooner one at a time."""
+"""Up to this many texts are quicker to read one at a time than as arrays."""
 MARGIN = 512
-"""Zero bytes at either end of the buffer, so that a parser may read past a text."""
+"""The number of zero bytes at either end of a buffer, so that a parser may read past a text."""
+
+_PROCESSOR_CACHE_BYTES = 1 << 19
+_LONGEST_COMPARED = 96  # Longer texts are not checked for being equal.
+_LONGEST_SCAN = 40  # Each byte that is scanned costs a pass over all the texts.
 
 
 class Spans(NamedTuple):
+    """Texts as ranges of one buffer with margins: text `i` is `data[starts[i] : ends[i]]`."""
+
     data: Bytes
     starts: Ints
     ends: Ints
     step: int = 0
-    """From each start to the next, if that is known to be constant."""
+    """The distance from each start to the next if it is known to be constant, or else 0."""
 
     @classmethod
     def of(cls, texts: Iterable[str]) -> "Spans":
@@ -43,81 +47,109 @@ class Spans(NamedTuple):
         return Spans(self.data, self.starts[rows], self.ends[rows])
 
     def replacing(self, rows: Ints, texts: Iterable[str]) -> "Spans":
+        """These spans with new texts for some rows, which are added to a copy of the buffer."""
         if not len(rows):
             return self
-        new, starts, ends = Spans.of(texts), self.starts.copy(), self.ends.copy()
-        starts[rows], ends[rows] = new.starts + len(self.data), new.ends + len(self.data)
-        return Spans(np.concatenate([self.data, new.data]), starts, ends)
+        added = Spans.of(texts)
+        starts, ends = self.starts.copy(), self.ends.copy()
+        starts[rows] = added.starts + len(self.data)
+        ends[rows] = added.ends + len(self.data)
+        return Spans(np.concatenate([self.data, added.data]), starts, ends)
 
     def text(self, row: int) -> str:
         return decode(self.data[self.starts[row] : self.ends[row]].tobytes())
 
     def kinds(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-        """As `factorize_rows`, for equal texts. Long ones are each a kind of their own."""
-        lengths, rows = self.lengths, len(self.starts)
+        """Factorize the texts: give a representative row for each code, and each row's code.
+
+        Rows with the same code have equal texts. The converse may not hold: if the texts are few,
+        or a text is very long, comparing does not pay and each gets a code of its own.
+        """
+        lengths = self.lengths
+        rows = len(lengths)
         if rows <= FEW:
             return np.arange(rows), np.arange(rows)
-        width = min(int(lengths.max()) // 4 * 4 + 4, _LONGEST_KIND)
-        text = np.where(np.arange(width) < lengths[:, None], self.windows(width), np.uint8(0))
-        apart = np.where(lengths > width, np.arange(rows) + width + 1, lengths)
-        return factorize_rows([apart, *np.ascontiguousarray(text).view(np.uint32).T], rows)
+        # Texts are compared four bytes at a time, so they are padded to a multiple of four.
+        width = min((int(lengths.max()) // 4 + 1) * 4, _LONGEST_COMPARED)
+        padded = np.where(np.arange(width) < lengths[:, None], self.windows(width), np.uint8(0))
+        four_byte_columns = np.ascontiguousarray(padded).view(np.uint32).T
+        # In place of its length, a text that is too long gets a number that no other row has.
+        length_keys = np.where(lengths > width, np.arange(rows) + width + 1, lengths)
+        return factorize_rows([length_keys, *four_byte_columns], rows)
 
     def word_at(self, places: Ints, ends_of_words: bytes) -> "Spans":
-        """The word around a place in each text, or as much of it as `_run` finds."""
-        inside = bytes(set(range(256)) - set(ends_of_words))
-        before = self._replace(ends=places)._run(places - 1, -1, inside)
-        after = self._replace(starts=places)._run(places, 1, inside)
+        """The word around a buffer position in each text, up to `_LONGEST_SCAN` bytes each way."""
+        word_bytes = bytes(set(range(256)) - set(ends_of_words))
+        before = self._replace(ends=places)._count_trailing(word_bytes)
+        after = self._replace(starts=places)._count_leading(word_bytes)
         return Spans(self.data, places - before, places + after)
 
     def as_arrow(self) -> "pa.Array":
-        """The texts, which must be in order, as strings."""
+        """The texts as an Arrow string array. They must lie in the buffer in the order of rows."""
         from cardrank.columnar import arrow
 
-        edges = np.append(
-            np.stack([self.starts, self.ends], axis=1), self.ends[-1:] if len(self.ends) else 0
-        )
-        texts = arrow.from_buffer(self.data, edges).take(
-            arrow.from_numpy(np.arange(0, len(edges) - 1, 2))
-        )
-        return (
-            texts if arrow.is_utf8(texts) else arrow.from_strings(map(self.text, range(len(texts))))
-        )
+        # Arrow's strings lie end to end, so the bytes between two texts are first made a string
+        # too, and then every other string is taken.
+        last_end = self.ends[-1:] if len(self.ends) else 0
+        offsets = np.append(np.stack([self.starts, self.ends], axis=1), last_end)
+        texts_and_gaps = arrow.from_buffer(self.data, offsets)
+        texts = texts_and_gaps.take(arrow.from_numpy(np.arange(0, len(offsets) - 1, 2)))
+        if arrow.is_utf8(texts):
+            return texts
+        return arrow.from_strings(map(self.text, range(len(texts))))
 
     def windows(self, width: int, by_column: bool = False) -> Bytes:
         """A matrix of the first `width` bytes from each start. Evenly spaced texts need no copy.
 
-        A few bytes are gathered sooner `by_column`, but then a row's bytes are not side by side.
+        A narrow matrix is quicker to gather `by_column`, but a row's bytes are then not contiguous.
         """
         data, starts = self.data, self.starts
         step = int(starts[1] - starts[0]) if len(starts) > 1 else 0
-        if self.step or (
-            starts[-1] - starts[0] == step * (len(starts) - 1) and (np.diff(starts) == step).all()
-        ):
-            return np.ndarray((len(starts), width), np.uint8, data, int(starts[0]), (step, 1))
+        if self.step or _are_evenly_spaced(starts, step):
+            shape = (len(starts), width)
+            return np.ndarray(shape, np.uint8, data, offset=int(starts[0]), strides=(step, 1))
         if by_column:
             columns = np.empty((width, len(starts)), np.uint8)
             for offset, column in enumerate(columns):
                 data[offset:].take(starts, out=column, mode="clip")
             return columns.T
-        item = np.dtype((np.void, max(width, 8)))  # Far quicker to gather than rows are.
-        at_every_byte = np.ndarray(len(data) - item.itemsize, item, data, strides=(1,))
-        return at_every_byte[starts][:, None].view(np.uint8)[:, :width]
+        # numpy gathers single items far faster than rows, so each window is viewed as one item.
+        window = np.dtype((np.void, max(width, 8)))
+        window_at_every_byte = np.ndarray(len(data) - window.itemsize, window, data, strides=(1,))
+        return window_at_every_byte[starts][:, None].view(np.uint8)[:, :width]
 
     def without_trailing(self, characters: bytes) -> "Spans":
-        return self._replace(ends=self.ends - self._run(self.ends - 1, -1, characters))
+        """As `bytes.rstrip` for each text, but it strips at most `_LONGEST_SCAN` bytes."""
+        return self._replace(ends=self.ends - self._count_trailing(characters))
 
     def without_leading(self, characters: bytes) -> "Spans":
-        return self._replace(step=0, starts=self.starts + self._run(self.starts, 1, characters))
+        """As `bytes.lstrip` for each text, but it strips at most `_LONGEST_SCAN` bytes."""
+        return self._replace(step=0, starts=self.starts + self._count_leading(characters))
 
-    def _run(self, firsts: Ints, step: int, characters: bytes) -> Ints:
-        """How many of these characters stand in a row, up to a few dozen."""
-        wanted, lengths, count = byte_set(characters), self.lengths, np.zeros_like(firsts)
-        for _ in range(40):
-            more = look_up(wanted, look_up(self.data, firsts + step * count)) & (count < lengths)
-            if not more.any():
+    def _count_leading(self, characters: bytes) -> Ints:
+        return self._count_consecutive(characters, self.starts, direction=1)
+
+    def _count_trailing(self, characters: bytes) -> Ints:
+        return self._count_consecutive(characters, self.ends - 1, direction=-1)
+
+    def _count_consecutive(self, characters: bytes, origins: Ints, direction: int) -> Ints:
+        """How many consecutive bytes of each text, from its origin on, are among `characters`."""
+        is_wanted = byte_set(characters)
+        lengths = self.lengths
+        counts = np.zeros_like(origins)
+        for _ in range(_LONGEST_SCAN):
+            next_bytes = look_up(self.data, origins + direction * counts)
+            has_more = look_up(is_wanted, next_bytes) & (counts < lengths)
+            if not has_more.any():
                 break
-            count += more
-        return count
+            counts += has_more
+        return counts
+
+
+def _are_evenly_spaced(starts: Ints, step: int) -> bool:
+    if starts[-1] - starts[0] != step * (len(starts) - 1):  # This usually spares the full check.
+        return False
+    return bool((np.diff(starts) == step).all())
 
 
 def decode(data: Buffer) -> str:
@@ -126,6 +158,7 @@ def decode(data: Buffer) -> str:
 
 
 def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
+    """The error handler of `decode`. Latin-1 supplies the five bytes that Windows-1252 lacks."""
     assert isinstance(error, UnicodeDecodeError)
     byte = error.object[error.start : error.start + 1]
     return byte.decode("cp1252", "ignore") or byte.decode("latin-1"), error.start + 1
@@ -135,81 +168,107 @@ codecs.register_error("cardrank-windows-1252", _as_windows_1252)
 
 
 def byte_set(characters: bytes) -> Mask:
+    """A look-up table that says, for each of the 256 bytes, whether it is among `characters`."""
     members = np.zeros(256, np.bool_)
     members[list(characters)] = True
     return members
 
 
 def with_margins(data: Buffer | Bytes) -> Bytes:
+    """A copy of the bytes with `MARGIN` zeros at either end."""
     margin = np.zeros(MARGIN, np.uint8)
     return np.concatenate([margin, np.frombuffer(data, np.uint8), margin])
 
 
-class Lines(NamedTuple):
-    spans: Spans
-    """The lines that are not empty, without their line ends."""
-    numbers: Ints | range
-    physical_count: int
-
-    def numbers_where(self, wanted: Mask) -> Ints:
-        return (
-            np.flatnonzero(wanted) + 1 if isinstance(self.numbers, range) else self.numbers[wanted]
-        )
-
-
-def _even_lines(data: Bytes, length: int) -> Spans | None:
-    """If all lines end in LF and are as long as the first, counting is enough to find them."""
-    text = data[MARGIN:-MARGIN]
-    if length < 2 or len(text) % length or (text[length - 1 :: length] != ord("\n")).any():
-        return None
-    parts = np.array_split(text, len(text) // _CACHED_BYTES + 1)
-    if sum(np.count_nonzero(part == ord("\n")) for part in parts) != len(text) // length:
-        return None
-    starts = np.arange(MARGIN, MARGIN + len(text), length)
-    return Spans(data, starts, starts + (length - 1), length)
-
-
 class TextBuffer(NamedTuple):
-    """Whole lines, from the first margin of a buffer up to `end`. Zeros follow."""
+    """Whole lines of text, in `buffer[MARGIN:end]`. The rest of the buffer is zeros."""
 
     buffer: Buffer
     end: int
 
     @classmethod
     def of(cls, text: Buffer) -> "TextBuffer":
-        text = text if text.endswith(b"\n") or not text else text + b"\n"
+        """Add the margins to a text, and a last line end if it lacks one."""
+        if text and not text.endswith(b"\n"):
+            text = text + b"\n"
         return cls(bytes(MARGIN) + text + bytes(MARGIN), MARGIN + len(text))
 
 
-def _positions(is_end: Mask) -> Ints:
-    """As `np.flatnonzero`, but twice as fast where no two line ends are within eight bytes."""
-    octets = np.packbits(is_end, bitorder="little")
-    occupied = np.flatnonzero(octets != 0)
-    if len(occupied) != np.count_nonzero(is_end):
-        return np.flatnonzero(is_end)
-    # Taking 1 from a byte with one bit set leaves as many bits as stood below it.
-    place_in_octet = np.bitwise_count(look_up(octets, occupied) - np.uint8(1))
-    occupied *= 8
-    occupied += place_in_octet
-    return occupied
+class Lines(NamedTuple):
+    """The lines of one `TextBuffer`."""
+
+    spans: Spans
+    """The lines that are not empty, without their line ends."""
+    numbers: Ints | range
+    """The line number of each span, counting from 1 at the start of the buffer."""
+    physical_count: int
+    """The number of lines, including the empty ones."""
+
+    def numbers_where(self, wanted: Mask) -> Ints:
+        """The line numbers of the spans that a mask selects."""
+        if isinstance(self.numbers, range):
+            return np.flatnonzero(wanted) + 1
+        return self.numbers[wanted]
 
 
 def split_lines(text_buffer: TextBuffer) -> Lines:
     """Find the lines, whether they end in LF, CRLF or CR."""
-    chunk = text_buffer.buffer
-    data, has_returns = np.frombuffer(chunk, np.uint8, text_buffer.end + MARGIN), b"\r" in chunk
-    if not has_returns and (even := _even_lines(data, chunk.find(b"\n") + 1 - MARGIN)):
-        return Lines(even, range(1, len(even.starts) + 1), len(even.starts))
-    is_end = data == ord("\n")
-    if has_returns:
-        is_end[:-1] |= (data[:-1] == ord("\r")) & ~is_end[1:]
-    ends = _positions(is_end)
+    buffer = text_buffer.buffer
+    data = np.frombuffer(buffer, np.uint8, text_buffer.end + MARGIN)
+    has_returns = b"\r" in buffer
+    if not has_returns:
+        first_line_length = buffer.find(b"\n") + 1 - MARGIN
+        if spans := _lines_of_one_length(data, first_line_length):
+            return _numbered_from_one(spans)
+
+    is_line_end = data == ord("\n")
+    if has_returns:  # A CR ends a line too, unless an LF follows it.
+        is_line_end[:-1] |= (data[:-1] == ord("\r")) & ~is_line_end[1:]
+    ends = _sparse_flatnonzero(is_line_end)
     starts = np.empty_like(ends)
     starts[:1] = MARGIN
     np.add(ends[:-1], 1, out=starts[1:])
-    if has_returns:
+    if has_returns:  # Leave out the CR of a CRLF.
         ends -= (look_up(data, ends - 1) == ord("\r")) & (starts < ends)
-    spans, filled = Spans(data, starts, ends), starts < ends
-    if filled.all():
-        return Lines(spans, range(1, len(ends) + 1), len(ends))
-    return Lines(spans.take(filled), np.flatnonzero(filled) + 1, len(ends))
+
+    spans = Spans(data, starts, ends)
+    has_text = starts < ends
+    if has_text.all():
+        return _numbered_from_one(spans)
+    return Lines(spans.take(has_text), np.flatnonzero(has_text) + 1, physical_count=len(ends))
+
+
+def _numbered_from_one(spans: Spans) -> Lines:
+    """The `Lines` of a buffer that has no empty line."""
+    count = len(spans.starts)
+    return Lines(spans, range(1, count + 1), physical_count=count)
+
+
+def _lines_of_one_length(data: Bytes, length: int) -> Spans | None:
+    """The lines, if each has `length` bytes including its LF. Such lines need no search."""
+    text = data[MARGIN:-MARGIN]
+    if length < 2 or len(text) % length or (text[length - 1 :: length] != ord("\n")).any():
+        return None
+    # There must be no other LF. They are counted in slices that fit the processor's cache.
+    slices = np.array_split(text, len(text) // _PROCESSOR_CACHE_BYTES + 1)
+    line_feeds = sum(np.count_nonzero(each == ord("\n")) for each in slices)
+    if line_feeds != len(text) // length:
+        return None
+    starts = np.arange(MARGIN, MARGIN + len(text), length)
+    return Spans(data, starts, starts + (length - 1), step=length)
+
+
+def _sparse_flatnonzero(mask: Mask) -> Ints:
+    """As `np.flatnonzero`, but twice as fast if the true values are at least eight apart.
+
+    The mask is packed into bits, so that there is an eighth as much to search.
+    """
+    packed = np.packbits(mask, bitorder="little")
+    positions = np.flatnonzero(packed != 0)
+    if len(positions) != np.count_nonzero(mask):  # Some byte has more than one bit set.
+        return np.flatnonzero(mask)
+    # Subtracting 1 from a byte with one bit set sets all the bits below it, which can be counted.
+    bit_in_byte = np.bitwise_count(look_up(packed, positions) - np.uint8(1))
+    positions *= 8
+    positions += bit_in_byte
+    return positions

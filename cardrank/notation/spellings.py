@@ -1,11 +1,13 @@
-"""Every way to write cards, one text at a time.
+"""The general parser for cards: it reads every way to write them, one text at a time.
 
-This is the general parser. The array parsers take the spellings that they know, and leave
-every other row, and so every outline and every error message, to this one.
+The array parsers take the spellings that they know. They leave every other row, and also every
+outline and every error message, to this one.
+
+An *outline* shows how a text groups its cards: `AhKd ???? | 2c3c4c` is `cc ??|ccc`. It has `c` for
+a known card, `?` for an unknown one, `rr` for a range, and marks for the *gaps* between cards.
 """
 
 import re
-from contextlib import suppress
 from functools import cache, lru_cache
 from itertools import product
 from typing import Literal, NamedTuple
@@ -28,6 +30,7 @@ SEPARATORS = " \t,;|/_-'\"[](){}"
 SUIT_SYMBOLS = ("♣♧", "♦♢", "♥♡", "♠♤")
 MOST_CARDS = 80
 
+# In both tables a spelling precedes its own prefixes, as a regex takes the first that matches.
 _FACE_OF = {
     **{word: face for face, word in enumerate(FACE_WORDS)},
     **{"deuce": 0, "trey": 1, "10": FACES.index("T")},
@@ -38,17 +41,50 @@ _SUIT_OF = {
     for suit, word in enumerate(["club", "diamond", "heart", "spade"])
     for spelling in (word + "s", word, SUITS[suit], *SUIT_SYMBOLS[suit])
 }
-_FACE, _SUIT = "|".join(_FACE_OF), "|".join(_SUIT_OF)
-_SUITED_CARD = rf"joker|({_FACE})(?:[ _]of[ _]| ?)({_SUIT})|({_SUIT}) ?({_FACE})"
-_STAND_IN = "\ufdd1"  # A noncharacter, for a card of a range.
-_WORD = r"""[^\s"'[\],]+(?: ?, ?[^\s"'[\],]+)*"""
-_GAP = re.compile(f"[{re.escape(SEPARATORS)}]*")
-_LOWER_CASE = {code: code + 32 for code in range(ord("A"), ord("Z") + 1)}
+_SUITED_FORMS = (
+    "{suit}{face}",
+    "{suit} {face}",
+    "{face}{suit}",
+    "{face} {suit}",
+    "{face} of {suit}",
+    "{face}_of_{suit}",
+)
+_RANGE_CARD = "\ufdd1"  # A Unicode noncharacter, which stands in for each card of a range.
+_OUTLINE_LETTERS = {UNKNOWN: "?", RANGE: "r"}
+_ASCII_LOWER_CASE = {code: code + 32 for code in range(ord("A"), ord("Z") + 1)}
+_SHOWN_CHARACTERS = 20
+
+# Regular expressions for cards, in lower case.
+_FACE = "|".join(_FACE_OF)
+_SUIT = "|".join(_SUIT_OF)
+_FACE_THEN_SUIT = rf"(?P<face>{_FACE})(?:[ _]of[ _]| ?)(?P<suit>{_SUIT})"
+_SUIT_THEN_FACE = rf"(?P<leading_suit>{_SUIT}) ?(?P<trailing_face>{_FACE})"
+_SUITED_CARD = f"joker|{_FACE_THEN_SUIT}|{_SUIT_THEN_FACE}"
+_CARD_CODE = r"(?P<digits>[0-9]+)(?:\.0+)?"
+
+# Regular expressions for what surrounds cards.
+_SEPARATOR = f"[{re.escape(SEPARATORS)}]"
+_GAP = re.compile(f"{_SEPARATOR}*")
+_END_OF_WORD = r'[ |,;"]'
+_TERM = r"""[^\s"'[\],]+"""
+_TERMS_WITH_COMMAS = rf"{_TERM}(?: ?, ?{_TERM})*"  # What may be a range, such as `QQ+, AKs`.
+_FLOAT = r"[0-9]+\.[0-9]+([eE]\+?[0-9]{1,2})?"
+
+# Regular expressions for printed lists, such as `[['Ah', 'Kd'], None]`.
+_NULL_ITEM = r"\b(None|null|nan)\b"
+_START_OF_NESTED_LIST = r"\[[ ,]*\["
+_INNER_LIST = r"\[[^]]*]"
+_BETWEEN_QUOTED_LISTS = r"""['"]].*\["""  # As in `['Ah'] ['Kd']`.
+_BETWEEN_ITEMS = r",|' '|] ?\["  # numpy prints an array without commas.
 
 
 class CardStyle(NamedTuple):
+    """Which ways of writing cards a parser accepts."""
+
     suited: bool
+    """Whether a card has a suit, as in `Ah`, or is a face alone."""
     ids: bool = False
+    """Whether cards are written as their numeric codes."""
     unknowns: bool = False
     """Whether `??` and `xx` are cards that were not shown."""
     ranges: Literal["seat", "seats"] | None = None
@@ -57,42 +93,57 @@ class CardStyle(NamedTuple):
 
 @cache
 def card_pattern(style: CardStyle) -> re.Pattern[str]:
-    """What one card looks like in lower-case text."""
-    stand_ins = [_STAND_IN] if style.ranges else []
-    known = r"([0-9]+)(?:\.0+)?" if style.ids else _SUITED_CARD if style.suited else _FACE
-    return re.compile("|".join([known, *map(re.escape, _unknown_spellings(style)), *stand_ins]))
+    """The pattern that matches one card in lower-case text."""
+    if style.ids:
+        known_card = _CARD_CODE
+    elif style.suited:
+        known_card = _SUITED_CARD
+    else:
+        known_card = _FACE
+    alternatives = [known_card, *map(re.escape, _unknown_spellings(style))]
+    if style.ranges:
+        alternatives.append(_RANGE_CARD)
+    return re.compile("|".join(alternatives))
 
 
 def every_spelling(style: CardStyle) -> dict[str, int]:
-    """What `card_pattern` matches, as a table of codes."""
+    """The lower-case spellings of single cards, each with its code. `card_pattern` matches all."""
     unknown = dict.fromkeys(_unknown_spellings(style), UNKNOWN)
     if style.ids:
         return {str(code): code for code in range(len(card_names(style.suited)))} | unknown
     if not style.suited:
         return _FACE_OF | unknown
-    return {"joker": JOKER, **unknown} | {
-        form.format(face, suit): 4 * _FACE_OF[face] + _SUIT_OF[suit]
-        for form in ("{1}{0}", "{1} {0}", "{0}{1}", "{0} {1}", "{0} of {1}", "{0}_of_{1}")
-        for face, suit in product(_FACE_OF, _SUIT_OF)
+    suited = {
+        form.format(face=face, suit=suit): _suited_code(face, suit)
+        for form, face, suit in product(_SUITED_FORMS, _FACE_OF, _SUIT_OF)
     }
+    return {"joker": JOKER} | unknown | suited
 
 
 def _unknown_spellings(style: CardStyle) -> list[str]:
-    return (["??", "xx"] if style.suited else ["?"]) if style.unknowns else []
+    if not style.unknowns:
+        return []
+    return ["??", "xx"] if style.suited else ["?"]
+
+
+def _suited_code(face: str, suit: str) -> int:
+    return 4 * _FACE_OF[face] + _SUIT_OF[suit]
 
 
 def read_cards(text: str, style: CardStyle) -> tuple[list[int], str]:
-    """The card codes in a text, and its outline.
+    """The card codes in a text, and its outline. Raises `Unreadable` if it holds anything else.
 
     >>> read_cards("Ace of Hearts, 10♦ | s2", CardStyle(suited=True))
     ([50, 33, 3], 'c;c|c')
     """
-    return _read(take_out_ranges(text, style)[0] if style.ranges else text, style)
+    if style.ranges:
+        text, _ = take_out_ranges(text, style)
+    return _parse(text, style)
 
 
 @lru_cache(1024)
 def number_of_cards(text: str, style: CardStyle) -> int:
-    """0, if any of the text is something else."""
+    """How many cards a text holds, or 0 if it holds anything else."""
     try:
         return len(read_cards(text, style)[0])
     except Unreadable:
@@ -101,107 +152,161 @@ def number_of_cards(text: str, style: CardStyle) -> int:
 
 @lru_cache(1024)
 def take_out_ranges(text: str, style: CardStyle) -> tuple[str, list[str]]:
-    """The text with two stand-ins for each range, and the ranges as they are written.
+    """The text with two stand-in cards in place of each range, and the ranges as they are written.
 
     `AhKh,QsQd` is a range where one seat is expected, and otherwise two seats.
     """
-
     from cardrank.notation.ranges import read_range
 
-    def count(part: str) -> int | None:
-        with suppress(Unreadable):
-            return len(_read(part, style._replace(ranges=None))[0])
-        return None
+    without_ranges = style._replace(ranges=None)
 
-    def replace(word: re.Match[str]) -> str:
-        cards, parts = count(word[0]), word[0].split(",")
-        is_alone = style.ranges == "seat" or is_barred or word[0] != word.string.strip()
-        if cards is not None and not (is_alone and len(parts) > 1 and {*map(count, parts)} == {2}):
-            return word[0]
-        read_range(word[0])
-        ranges.append(word[0])
-        return 2 * _STAND_IN
+    def count_cards(some_text: str) -> int | None:
+        """The number of cards, or None if the text is not just cards."""
+        try:
+            return len(_parse(some_text, without_ranges)[0])
+        except Unreadable:
+            return None
 
+    # A stand-in that the input itself holds becomes U+FFFD, so that it is refused.
+    groups = tidied(text.replace(_RANGE_CARD, "\ufffd")).split("|")
+    # A single bar may instead set off the board, unless two cards or a range follow it.
+    bars_separate_seats = len(groups) > 2 or (
+        len(groups) == 2 and count_cards(groups[1]) in (2, None)
+    )
     ranges: list[str] = []
-    groups = tidied(text.replace(_STAND_IN, "\ufffd")).split("|")
-    is_barred = len(groups) > 2 or (len(groups) == 2 and count(groups[1]) in (2, None))
-    plain = [count(group) is not None and "," not in group for group in groups]
-    groups = [
-        group if is_plain or count(group) == 2 else re.sub(_WORD, replace, group)
-        for group, is_plain in zip(groups, plain, strict=True)
-    ]
-    return "|".join(groups), ranges
+
+    def replace_if_range(match: re.Match[str]) -> str:
+        word = match[0]
+        if count_cards(word) is not None:
+            # Plain cards are a range only if they list two-card hands in the place of one seat.
+            is_whole_group = word == match.string.strip()
+            is_one_seat = style.ranges == "seat" or bars_separate_seats or not is_whole_group
+            terms = word.split(",")
+            if not (is_one_seat and len(terms) > 1 and set(map(count_cards, terms)) == {2}):
+                return word
+        read_range(word)  # This raises if the word is not a range either.
+        ranges.append(word)
+        return 2 * _RANGE_CARD
+
+    def replace_ranges(group: str) -> str:
+        cards = count_cards(group)
+        if cards == 2 or (cards is not None and "," not in group):
+            return group
+        return re.sub(_TERMS_WITH_COMMAS, replace_if_range, group)
+
+    replaced = "|".join(map(replace_ranges, groups))
+    return replaced, ranges
 
 
-def _read(text: str, style: CardStyle) -> tuple[list[int], str]:
-    text = tidied(text).replace("np.str_", "")  # As in a printed list of numpy's strings.
-    if in_list := text.startswith(("[", "(")):
-        text = re.sub(r"\b(None|null|nan)\b", "", text).replace("(", "[").replace(")", "]")
-    depth = 0 if not in_list else 2 if re.match(r"\[[ ,]*\[", text) else 1
+def _parse(text: str, style: CardStyle) -> tuple[list[int], str]:
+    """As `read_cards`, for a text whose ranges have been taken out."""
+    text, list_depth = _normalized(text)
     if text.lower() in MISSING:
         return [], ""
-    if not style.suited and re.fullmatch(r"[0-9]+\.[0-9]+([eE]\+?[0-9]{1,2})?", text):
+    if not style.suited and re.fullmatch(_FLOAT, text):
         text = str(read_whole_number(text))  # A spreadsheet took the hand for a number.
-    lower, pattern = text.translate(_LOWER_CASE), card_pattern(style)
+    lower = text.translate(_ASCII_LOWER_CASE)  # Unlike `str.lower`, this keeps every position.
+    pattern = card_pattern(style)
+
     codes: list[int] = []
-    outline, position = "", 0
+    outline = ""
+    position = 0
     while True:
         gap = _GAP.match(lower, position)
         assert gap
-        outline += _mark(gap[0], depth, is_first=not position)
+        outline += _gap_marks(gap[0], list_depth, is_first=position == 0)
         if gap.end() == len(lower):
             return codes, outline.strip()
         card = pattern.match(lower, gap.end())
-        if not card or (style.ids and gap[0].endswith("-")):
-            raise Unreadable(_not_a_card(text, gap.end(), style))
+        is_negative_code = style.ids and gap[0].endswith("-")
+        if not card or is_negative_code:
+            raise Unreadable(_why_not_a_card(text, gap.end(), style))
         if len(codes) == MOST_CARDS:
             raise Unreadable(f"more than {MOST_CARDS} cards")
-        if (code := _code(card, style)) != NO_CARD:  # As `encode` pads a short row.
+        code = _card_code(card, style)
+        if code != NO_CARD:  # `cardrank.encode` pads short rows with this code, so it is skipped.
             codes.append(code)
-            outline += {UNKNOWN: "?", RANGE: "r"}.get(code, "c")
+            outline += _OUTLINE_LETTERS.get(code, "c")
         position = card.end()
 
 
+def _normalized(text: str) -> tuple[str, int]:
+    """The text tidied for parsing, and how many printed lists enclose its cards: 0, 1 or 2."""
+    text = tidied(text).replace("np.str_", "")  # A printed list of numpy strings has these.
+    if not text.startswith(("[", "(")):
+        return text, 0
+    text = re.sub(_NULL_ITEM, "", text).replace("(", "[").replace(")", "]")
+    list_depth = 2 if re.match(_START_OF_NESTED_LIST, text) else 1
+    return text, list_depth
+
+
 @lru_cache(1024)
-def _mark(gap: str, depth: int, is_first: bool) -> str:
-    """What stands for a gap between cards that lie `depth` lists deep. Empty items repeat it."""
+def _gap_marks(gap: str, list_depth: int, is_first: bool) -> str:
+    """What stands for a gap in an outline. An empty item within the gap repeats the mark.
+
+    The marks are `|` for a bar, `/` between lists that are seats, `,` between the items of a list,
+    `;` for a comma or semicolon in free text, and a space for any other gap.
+    """
     if "|" in gap:
         return "|" * gap.count("|")
-    if depth == 2 and (is_first or "]" in gap):
-        outer = re.sub(r"\[[^]]*]", "", f"{gap[1:] if is_first else '[' + gap}]")
-        return "/" * max(outer.count(","), 0 if is_first else 1)
-    if depth and re.search(r"['\"]].*\[", gap):
-        return "/"
-    if depth and (items := len(re.findall(r",|' '|] ?\[", gap))):
-        return "," * items
-    return ";" * (gap.count(",") + gap.count(";")) or (" " if gap else "")
+    if list_depth == 2 and (is_first or "]" in gap):
+        # Only the outer list's commas count. The inner lists on either side of the gap are
+        # completed with their missing brackets, so that they can be removed.
+        completed = f"{gap[1:]}]" if is_first else f"[{gap}]"
+        outer_commas = re.sub(_INNER_LIST, "", completed).count(",")
+        return "/" * (outer_commas if is_first else max(outer_commas, 1))
+    if list_depth:
+        if re.search(_BETWEEN_QUOTED_LISTS, gap):
+            return "/"
+        if boundaries := re.findall(_BETWEEN_ITEMS, gap):
+            return "," * len(boundaries)
+    if commas := gap.count(",") + gap.count(";"):
+        return ";" * commas
+    return " " if gap else ""
 
 
-def _code(card: re.Match[str], style: CardStyle) -> int:
-    if card[0][0] in "?x" + _STAND_IN:
-        return RANGE if card[0] == _STAND_IN else UNKNOWN
+def _card_code(card: re.Match[str], style: CardStyle) -> int:
+    """The code of a card that `card_pattern` matched."""
+    spelling = card[0]
+    if spelling == _RANGE_CARD:
+        return RANGE
+    if spelling[0] in "?x":
+        return UNKNOWN
     if style.ids:
-        if len(card[1]) > 2 or len(card_names(style.suited)) <= int(card[1]) != NO_CARD:
-            raise Unreadable(f"{shortened(card[1], 20)} is not a card code")
-        return int(card[1])
+        return _numeric_code(card["digits"], style)
     if not style.suited:
-        return _FACE_OF[card[0]]
-    if card[0] == "joker":
+        return _FACE_OF[spelling]
+    if spelling == "joker":
         return JOKER
-    return 4 * _FACE_OF[card[1] or card[4]] + _SUIT_OF[card[2] or card[3]]
+    face = card["face"] or card["trailing_face"]
+    suit = card["suit"] or card["leading_suit"]
+    return _suited_code(face, suit)
 
 
-def _not_a_card(text: str, start: int, style: CardStyle) -> str:
+def _numeric_code(digits: str, style: CardStyle) -> int:
+    """The number that some digits spell, which must be a card's code or NO_CARD."""
+    if len(digits) <= 2:
+        code = int(digits)
+        if code < len(card_names(style.suited)) or code == NO_CARD:
+            return code
+    raise Unreadable(f"{shortened(digits, _SHOWN_CHARACTERS)} is not a card code")
+
+
+def _why_not_a_card(text: str, start: int, style: CardStyle) -> str:
+    """The error message for a text that should have a card at `start`, and does not."""
     from cardrank.notation.ranges import is_range
 
-    word = re.split(r"[ |,;\"]", text[:start])[-1] + re.split(r"[ |,;\"]", text[start:])[0]
+    before, after = text[:start], text[start:]
+    word = re.split(_END_OF_WORD, before)[-1] + re.split(_END_OF_WORD, after)[0]
     if style.suited and not style.ids and is_range(word):
         return f"{word} is a range, which only equity takes, as a whole seat of two cards"
-    token = re.split(f"[{re.escape(SEPARATORS)}]", text[start : start + 21])[0]
+    token = re.split(_SEPARATOR, after[: _SHOWN_CHARACTERS + 1])[0]
+    shown = shortened(token, _SHOWN_CHARACTERS)
     if style.ids:
-        return f"{'-' * text[:start].endswith('-')}{shortened(token, 20)} is not a card code"
+        sign = "-" if before.endswith("-") else ""
+        return f"{sign}{shown} is not a card code"
     if not style.suited:
         return f"{token[0]} is not a card"
-    are_codes = token.isdigit() and not re.search("[A-z]", text)
-    advice = f" (for card codes, use {option('notation', 'ids')})" if are_codes else ""
-    return f"{shortened(token, 20)} is not a card{advice}"
+    looks_like_codes = token.isdigit() and not re.search("[A-z]", text)
+    advice = f" (for card codes, use {option('notation', 'ids')})" if looks_like_codes else ""
+    return f"{shown} is not a card{advice}"

@@ -1,4 +1,8 @@
-"""Cards in any spelling, from many texts at once: each text walks a tree of all spellings."""
+"""Reads cards in any spelling from many texts at once, by walking a trie of all the spellings.
+
+The trie is stored as the transition table of a state machine, so one look-up advances every text
+by a byte. The longest spelling that matches wins. A *gap* is the separators between two cards.
+"""
 
 from functools import cache
 from itertools import product
@@ -8,103 +12,155 @@ import numpy as np
 
 from cardrank.notation.spans import Spans
 from cardrank.notation.spellings import MOST_CARDS, SEPARATORS, CardStyle, every_spelling
-from cardrank.rules.cards import NO_CARD, UNKNOWN, Cards, Ints, look_up
+from cardrank.rules.cards import NO_CARD, UNKNOWN, Bytes, Cards, Ints, look_up
 
-# A byte's kind is its place here: 0 ends a text, and those that may make a gap come next.
-_GAP_BYTES = (SEPARATORS + "\xa0\ufe0f").encode()
-_KINDS = 72
-_DIGITS_A_KEY = 7
-_LONGEST = 32
-"""Longer than any spelling."""
-_ENDED = _LONGEST * (NO_CARD + 1)
-"""States below this are a finished card, as length * 64 + code, and lead only to themselves."""
+# To keep the table small, bytes are mapped to *classes*. Class 0 ends a text. The bytes of gaps
+# come next, from the space on, and then the bytes of spellings. The last class is all other bytes.
+_CLASSES = 72
+_END_CLASS = 0
+_SPACE_CLASS = 1
+_OTHER_CLASS = _CLASSES - 1
+_GAP_BYTES = (SEPARATORS + "\xa0\ufe0f").encode()  # With the no-break space and emoji selector.
+_GAP_BYTES_IN_A_KEY = 7  # The classes of this many gap bytes fit in a uint32.
+
+# A *final* state packs a match as `length << _CODE_BITS | card code`, and leads only to itself.
+# The trie's nodes are numbered after the final states, starting with the root.
+_CODE_BITS = 6
+_CODE_MASK = (1 << _CODE_BITS) - 1
+_LENGTH_LIMIT = 32  # Every spelling has fewer bytes than this.
+_NO_MATCH = NO_CARD  # The final state with a length of 0 and no card.
+_ROOT = _LENGTH_LIMIT << _CODE_BITS
 
 
 class Walk(NamedTuple):
+    """What a walk found in each text, up to the first thing that is neither a card nor a gap."""
+
     cards: Cards
-    gaps: list[Ints]
-    """Keys that are equal where the gaps are."""
-    read: Ints
-    """How many bytes of each text are cards and gaps."""
-    tried: Ints
-    """How many more could still have begun a card."""
+    outline_keys: list[Ints]
+    """Columns of keys. Texts that agree in all have the same gaps, and unknown cards alike."""
+    bytes_read: Ints
+    """How many bytes at the start of each text are cards and gaps."""
+    bytes_tried: Ints
+    """How many bytes after those matched the start of some spelling."""
 
 
 def walk(spans: Spans, style: CardStyle) -> Walk:
-    kind_of, next_state = _tree(style)
+    """Read a gap and then a card from every text, again and again until none has another card."""
+    class_of_byte, transitions = _trie(style)
+
+    # The texts are padded to one width and laid end to end, as byte classes.
     lengths = spans.lengths
     width = int(lengths.max()) + 1
-    inside = np.arange(width, dtype=np.int16) < lengths.astype(np.int16)[:, None]
-    kinds = np.where(inside, look_up(kind_of, spans.windows(width)), np.uint8(0))
-    text = np.append(kinds, np.zeros(_LONGEST, np.uint8))
-    cursors = np.arange(len(lengths)) * width
-    starts = cursors.copy()
+    in_text = np.arange(width, dtype=np.int16) < lengths.astype(np.int16)[:, None]
+    matrix = np.where(in_text, look_up(class_of_byte, spans.windows(width)), np.uint8(_END_CLASS))
+    classes = np.append(matrix, np.full(_LENGTH_LIMIT, _END_CLASS, np.uint8))
+    starts = np.arange(len(lengths)) * width
+    cursors = starts.copy()
 
-    cards: list[Cards] = []
-    keys: list[Ints] = []
-    while len(cards) <= MOST_CARDS:
-        keys += _skip_gap(text, cursors)
-        states = np.full(len(cursors), _ENDED * _KINDS)
-        tried = np.zeros(len(cursors), np.uint8)
-        for offset in range(_LONGEST):
-            states += look_up(text[offset:], cursors)
-            states = look_up(next_state, states)
-            if not (goes_on := states >= _ENDED * _KINDS).any():
-                break
-            tried += goes_on.view(np.uint8)
-        states //= _KINDS
-        codes = states.astype(np.uint8) & np.uint8(NO_CARD)
+    card_columns: list[Cards] = []
+    outline_keys: list[Ints] = []
+    while len(card_columns) <= MOST_CARDS:
+        outline_keys += _skip_gap(classes, cursors)
+        final_states, bytes_tried = _match_card(classes, cursors, transitions)
+        codes = final_states.astype(np.uint8) & np.uint8(_CODE_MASK)
         if codes.min() == NO_CARD:
             break
-        cursors += states >> 6
-        cards.append(codes)
-        keys.append(np.maximum(codes, UNKNOWN - 1))
-    return Walk(np.array(cards, np.uint8).reshape(-1, len(starts)).T, keys, cursors - starts, tried)
+        cursors += final_states >> _CODE_BITS
+        card_columns.append(codes)
+        # An outline tells UNKNOWN and NO_CARD from known cards, but not one of those from another.
+        outline_keys.append(np.maximum(codes, UNKNOWN - 1))
+    cards = np.array(card_columns, np.uint8).reshape(-1, len(starts)).T
+    return Walk(cards, outline_keys, bytes_read=cursors - starts, bytes_tried=bytes_tried)
 
 
-def _skip_gap(text: Cards, cursors: Ints) -> list[Ints]:
-    """Move past separators, and give their kinds as the digits of one or more numbers."""
-    base, keys = len(_GAP_BYTES) + 1, [np.zeros(len(cursors), np.uint32)]
-    previous, digits = np.zeros(len(cursors), np.uint8), 0
+def _match_card(classes: Bytes, cursors: Ints, transitions: Ints) -> tuple[Ints, Ints]:
+    """Follow the trie from each cursor. Gives the final states, and the depths reached."""
+    scaled_states = np.full(len(cursors), _ROOT * _CLASSES)
+    depths = np.zeros(len(cursors), np.uint8)
+    for offset in range(_LENGTH_LIMIT):
+        scaled_states += look_up(classes[offset:], cursors)
+        scaled_states = look_up(transitions, scaled_states)
+        in_trie = scaled_states >= _ROOT * _CLASSES
+        if not in_trie.any():
+            break
+        depths += in_trie.view(np.uint8)
+    scaled_states //= _CLASSES
+    return scaled_states, depths
+
+
+def _skip_gap(classes: Bytes, cursors: Ints) -> list[Ints]:
+    """Move the cursors past a gap, in place, and give keys that identify each text's gap.
+
+    A key is a number whose digits are the classes of the gap's bytes. A long gap takes several.
+    """
+    base = np.uint32(len(_GAP_BYTES) + 1)
+    keys: list[Ints] = [np.zeros(len(cursors), np.uint32)]
+    previous = np.zeros(len(cursors), np.uint8)
+    steps = 0
     while True:
-        kind = look_up(text, cursors)
-        in_gap = kind - np.uint8(1) < base - 1
+        current = look_up(classes, cursors)
+        # Class 0 wraps round in the subtraction, so one comparison finds the classes of gaps.
+        in_gap = current - np.uint8(_SPACE_CLASS) < len(_GAP_BYTES)
         if not in_gap.any():
-            return [*keys]
-        if (digits := digits + 1) % _DIGITS_A_KEY == 0:
+            return keys
+        steps += 1
+        if steps % _GAP_BYTES_IN_A_KEY == 0:
             keys.append(np.zeros_like(keys[0]))
-        is_new = in_gap & ((kind > 1) | (previous != 1))  # A run of spaces is as one.
-        np.copyto(keys[-1], keys[-1] * np.uint32(base) + kind, where=is_new)
+        # Consecutive spaces count as one.
+        adds_digit = in_gap & ((current != _SPACE_CLASS) | (previous != _SPACE_CLASS))
+        np.copyto(keys[-1], keys[-1] * base + current, where=adds_digit)
         cursors += in_gap
-        previous = kind
+        previous = current
 
 
 @cache
-def _tree(style: CardStyle) -> tuple[Cards, Ints]:
-    """Each byte's kind, and the next state by state + kind. States are kept times `_KINDS`."""
-    codes = {text.encode(): code for text, code in every_spelling(style).items()}
-    if style.ids:  # Digits that run on, or follow a minus, are for the general parser to refuse.
-        codes |= {
-            text + b"%d" % digit: NO_CARD
-            for text, digit in product(list(codes), range(10))
-            if text + b"%d" % digit not in codes
-        }
-    known = bytes(dict.fromkeys(_GAP_BYTES + b"".join(codes)))
-    assert len(known) < _KINDS - 1
-    kind_of = np.full(256, _KINDS - 1, np.uint8)
-    kind_of[list(known.upper())] = kind_of[list(known)] = range(1, len(known) + 1)
+def _trie(style: CardStyle) -> tuple[Bytes, Ints]:
+    """The class of each byte, and the transition table.
 
-    prefixes = sorted({text[:length] for text in codes for length in range(len(text))})
-    states = {prefix: state for state, prefix in enumerate(prefixes, _ENDED)}
-    longest = {b"": NO_CARD}  # By prefix, the state of the longest card that it starts with.
-    steps = []
-    for text in sorted({*prefixes[1:], *codes}):
-        code = codes.get(text)
-        found = NO_CARD if code == NO_CARD else None if code is None else len(text) * 64 + code
-        longest[text] = longest[text[:-1]] if found is None else found
-        steps.append((states[text[:-1]], text[-1], states.get(text, longest[text])))
-    stops = np.array([*range(_ENDED), *(longest[prefix] for prefix in prefixes)])
-    table = np.repeat(stops * _KINDS, _KINDS)
-    state, byte, following = np.array(steps).T
-    table[state * _KINDS + kind_of[byte]] = following * _KINDS
-    return kind_of, table
+    The table is flat and holds *scaled* states, multiplied by `_CLASSES`, so that a step needs no
+    multiplication: the next scaled state is `transitions[scaled_state + byte_class]`.
+    """
+    code_of = _spellings(style)
+    class_of_byte = _byte_classes(b"".join(code_of))
+
+    prefixes = sorted({text[:length] for text in code_of for length in range(len(text))})
+    node_of = {prefix: node for node, prefix in enumerate(prefixes, _ROOT)}
+    longest_match = {b"": _NO_MATCH}  # For a text, the final state of the card it starts with.
+    edges = []
+    for text in sorted({*prefixes[1:], *code_of}):  # In this order, a parent precedes its children.
+        parent = text[:-1]
+        if text not in code_of:
+            longest_match[text] = longest_match[parent]
+        elif code_of[text] == NO_CARD:
+            longest_match[text] = _NO_MATCH
+        else:
+            longest_match[text] = len(text) << _CODE_BITS | code_of[text]
+        target = node_of.get(text, longest_match[text])  # A leaf is a final state, not a node.
+        edges.append((node_of[parent], text[-1], target))
+
+    # Where no edge fits, a final state stays as it is, and a node goes to its longest match.
+    fallbacks = np.array([*range(_ROOT), *(longest_match[prefix] for prefix in prefixes)])
+    transitions = np.repeat(fallbacks * _CLASSES, _CLASSES)
+    sources, edge_bytes, targets = np.array(edges).T
+    transitions[sources * _CLASSES + class_of_byte[edge_bytes]] = targets * _CLASSES
+    return class_of_byte, transitions
+
+
+def _spellings(style: CardStyle) -> dict[bytes, int]:
+    """The card code of each spelling in UTF-8. NO_CARD marks a text that must match nothing."""
+    code_of = {text.encode(): code for text, code in every_spelling(style).items()}
+    if style.ids:
+        # A number that is too large, such as 99, must not be read as the two cards 9 and 9.
+        for text, digit in product(list(code_of), range(10)):
+            code_of.setdefault(text + b"%d" % digit, NO_CARD)
+    return code_of
+
+
+def _byte_classes(spelling_bytes: bytes) -> Bytes:
+    """The class of each of the 256 bytes. A capital letter has the class of its small letter."""
+    distinct = bytes(dict.fromkeys(_GAP_BYTES + spelling_bytes))
+    assert len(distinct) < _OTHER_CLASS
+    class_of_byte = np.full(256, _OTHER_CLASS, np.uint8)
+    for cased in (distinct.upper(), distinct):
+        class_of_byte[list(cased)] = range(1, len(distinct) + 1)
+    return class_of_byte
