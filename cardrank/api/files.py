@@ -124,6 +124,7 @@ def equity_file(
     by: ColumnNames = None,
     street: Street | None = None,
     errors: Errors = "raise",
+    opponents: int = 0,
 ) -> "EquitySummary":
     """Find each seat's equity in files of spots, as `cardrank equity` does.
 
@@ -134,8 +135,9 @@ def equity_file(
     operation = Equity(
         HandColumns(find_game(game), best_five=best_five, describe=describe, street=street),
         seat_size,
-        samples,
-        seed,
+        samples=samples,
+        seed=seed,
+        opponents=opponents,
     )
     columns = ColumnOptions.of(notation, hand=hand, board=board, dead=dead, sheet=sheet, by=by)
     options = RunOptions.of(output, rejects, threads, scheduler, progress)

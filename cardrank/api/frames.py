@@ -17,14 +17,18 @@ from cardrank.engine.job import Errors, Job
 from cardrank.engine.result_columns import ResultColumns
 from cardrank.engine.results import ResultLayout
 from cardrank.engine.threads import Threads
-from cardrank.errors import option, require_choice, worded_notes
+from cardrank.errors import HandError, UsageError, option, printable, require_choice, worded_notes
 from cardrank.evaluator.best_five import cards_that_play, with_stand_ins, with_wild_fifths
 from cardrank.evaluator.classify import classify, weakest_first
+from cardrank.evaluator.search import best_strengths
 from cardrank.evaluator.tables import examples
 from cardrank.layout.names import HISTORY_COLUMNS
 from cardrank.layout.requests import ColumnNames, ColumnOptions, Mark, Notation
+from cardrank.notation.bids import tidied
+from cardrank.notation.ranges import WEIGHT_ABOVE_ONE, has_weight_above_one
 from cardrank.notation.spellings import MOST_CARDS
 from cardrank.operations.equity.operation import Equity
+from cardrank.operations.equity.ranges import parse_range
 from cardrank.operations.hand_columns import HandColumns, Street
 from cardrank.operations.listing import Evaluate, Listing
 from cardrank.operations.ranking import Ties, ranks_in_order
@@ -36,7 +40,8 @@ from cardrank.rules.cards import NO_CARD, Cards, spell
 from cardrank.rules.dealer import Dealer
 from cardrank.rules.deals import all_cards, count_cards
 from cardrank.rules.games import Game, find_game
-from cardrank.rules.legality import RowShape
+from cardrank.rules.legality import RowShape, deck_faults
+from cardrank.rules.seating import Unreadable
 
 
 def rank(
@@ -189,8 +194,11 @@ def equity(
     describe: bool = False,
     by: ColumnNames = None,
     street: Street | None = None,
+    opponents: int = 0,
 ) -> pd.DataFrame:
     """Each seat's `equity`, `win` and `tie`, on the same index. Exact, unless `samples` is given.
+
+    `opponents` adds so many `random` seats to each row.
 
     >>> equity(["AsKs QdQh | 2s7s9d"]).filter(like="equity").round(4)
        equity_1  equity_2
@@ -199,8 +207,9 @@ def equity(
     operation = Equity(
         HandColumns(find_game(game), best_five=best_five, describe=describe, street=street),
         seat_size,
-        samples,
-        seed,
+        samples=samples,
+        seed=seed,
+        opponents=opponents,
     )
     job = DataFrameJob(
         spots,
@@ -211,8 +220,35 @@ def equity(
     return job.frame(job.table())
 
 
+def expand_range(text: str, game: str | Game = "holdem") -> pd.DataFrame:
+    """Each `hand` of a range, with its `weight`. The highest cards come first.
+
+    >>> expand_range("AKs: 50%, AsKs: 0")
+        hand  weight
+    0  Ah Kh     0.5
+    1  Ad Kd     0.5
+    2  Ac Kc     0.5
+    """
+    game = find_game(game)
+    if not isinstance(text, str):
+        raise UsageError("a range is text, such as 'QQ+,AKs'")
+    if not game.suited or 2 not in game.hand_sizes:
+        raise UsageError(f"a range is of two-card hands, which {game.name} does not have")
+    text = tidied(text)
+    try:
+        hands, weights = parse_range(text, game)
+    except Unreadable as error:
+        raise HandError(printable(str(error))) from None
+    if has_weight_above_one(text):
+        warn([WEIGHT_ABOVE_ONE.replace("spots", "the range has hands")])
+    order = np.lexsort(hands)[::-1]
+    return pd.DataFrame({"hand": decode(hands[::-1, order].T, game), "weight": weights[order]})
+
+
 def strength_table(game: str | Game = "poker") -> pd.DataFrame:
     """Every strength of a game: its `category`, its `description`, and five cards that have it.
+
+    Where a face is wild, no hand has some of the strengths, and their `hand` is null.
 
     >>> strength_table().loc[7461].tolist()
     ['straight flush', 'straight flush, king high', 'Kc Qc Jc Tc 9c']
@@ -224,9 +260,15 @@ def strength_table(game: str | Game = "poker") -> pd.DataFrame:
     rows = hand_columns.finish(
         Batch(hands=hands[:, None], board=no_board, strength=strengths[:, None])
     )
+    if (
+        game.wild and game.suited
+    ):  # Five deuces cannot be dealt, and a wild deuce makes no 7-5-4-3-2.
+        is_no_example = best_strengths(hands.T, no_board.T, game) != strengths
+        is_no_example[list(deck_faults(hands.T, game))] = True
+        rows["best_five"][is_no_example] = NO_CARD
     fields = {field.name: field for field in hand_columns.fields(by_seat=False)}
     wanted = [fields[name] for name in ("strength", "category", "description", "best_five")]
-    table: pd.DataFrame = ResultColumns(wanted, game).table(rows).to_pandas()
+    table: pd.DataFrame = ResultColumns(wanted, game, all_nullable=True).table(rows).to_pandas()
     return table.set_index("strength").rename(columns={"best_five": "hand"})
 
 

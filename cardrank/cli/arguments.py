@@ -33,11 +33,13 @@ exit status: 0 done, 1 bad data or failed I/O, 2 wrong usage, 130 interrupted"""
   cardrank showdown histories/ --game holdem --describe -o showdowns.parquet""",
     "equity": """
   cardrank equity spots.txt -o equity.parquet       lines such as: AhKh QsQd | 2s7s9d
-  cardrank equity ranges.csv --hand hero,villain --dead folded -o equity.csv
+  cardrank equity hands.txt --opponents 2 --samples 1000   lines such as: AhKh | 2s7s9d
+  cardrank equity ranges.csv --hand button,blind --dead folded -o equity.csv
   cardrank equity razz.txt --game ace-to-five --seat-size 7 --samples 100000""",
     "compare": """
   cardrank compare AhKh QsQd
   cardrank compare AsKs QdQh --board 2s7s9d3c
+  cardrank compare AhKh --opponents 1 --board 2s7s9d
   cardrank compare AhKh QQ+,AK --json""",
     "deal": """
   cardrank deal --game camel --rows 5 --seed 1
@@ -95,18 +97,19 @@ def _equity(command: ArgumentParser) -> None:
     _add_game(command, "holdem")
     _add_seat_size(command)
     command.add_argument("--dead", metavar="COLS", help="the columns of cards that cannot come")
-    _add_sampling(command)
+    _add_equity_options(command)
     _add_job(command, with_bid=False)
 
 
 def _compare(command: ArgumentParser) -> None:
     command.set_defaults(run=commands.compare)
     add = command.add_argument
-    add("hands", nargs="+", metavar="HAND", help="cards, or a range such as QQ+,AK")
+    add("hands", nargs="+", metavar="HAND", help="cards, a range such as QQ+,AK, or random")
     add("--board", metavar="CARDS")
     add("--dead", metavar="CARDS", default="", help="cards that cannot come")
     add("--game", help="see `cardrank games` (default: judged from the cards)")
-    _add_sampling(command)
+    _add_house_rules(command)
+    _add_equity_options(command)
     add("--json", action="store_true", help="print one JSON object")
 
 
@@ -138,6 +141,11 @@ _COMMANDS: dict[str, tuple[str, Callable[[ArgumentParser], None]]] = {
 def _add_game(command: ArgumentParser, default: str) -> None:
     add = command.add_argument
     add("--game", default=default, help=f"see `cardrank games` (default: {default})")
+    _add_house_rules(command)
+
+
+def _add_house_rules(command: ArgumentParser) -> None:
+    add = command.add_argument
     add("--no-wheel", action="store_true", help="house rule: A-2-3-4-5 is no straight")
     add("--trips-beat-straight", action="store_true", help="house rule, common in short deck")
 
@@ -148,8 +156,11 @@ def _add_seat_size(command: ArgumentParser) -> None:
     )
 
 
-def _add_sampling(command: ArgumentParser) -> None:
+def _add_equity_options(command: ArgumentParser) -> None:
     add = command.add_argument
+    add(
+        "--opponents", type=_count, default=0, metavar="N", help="add so many seats of random cards"
+    )
     add("--samples", type=_count, metavar="N", help="estimate from so many deals (default: exact)")
     add("--seed", type=_count, metavar="S", help="of the samples (default: 0)")
 

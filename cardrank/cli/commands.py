@@ -50,7 +50,11 @@ def equity(arguments: Namespace) -> None:
     from cardrank.operations.equity.operation import Equity
 
     operation = Equity(
-        _hand_columns(arguments), arguments.seat_size, arguments.samples, arguments.seed
+        _hand_columns(arguments),
+        arguments.seat_size,
+        samples=arguments.samples,
+        seed=arguments.seed,
+        opponents=arguments.opponents,
     )
     _job(operation, arguments, dead=arguments.dead)
 
@@ -105,15 +109,14 @@ def _hand_columns(arguments: Namespace) -> HandColumns:
             note = f"{as_flag(name, '')} adds a column, which has nowhere to go without -o"
             print(f"cardrank: {note}", file=sys.stderr)
     return HandColumns(
-        _game(arguments),
+        with_house_rules(find_game(arguments.game), arguments),
         best_five=arguments.best_five,
         describe=arguments.describe,
         street=arguments.street,
     )
 
 
-def _game(arguments: Namespace) -> Game:
-    game = find_game(arguments.game)
+def with_house_rules(game: Game, arguments: Namespace) -> Game:
     return replace(
         game,
         wheel=game.wheel and not arguments.no_wheel,

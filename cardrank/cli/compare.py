@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from cardrank.cli.commands import with_house_rules
 from cardrank.columnar.batches import Batch
 from cardrank.errors import HandError, UsageError, option, printable
 from cardrank.evaluator.best_five import best_fives, tiebreaking_faces
@@ -20,7 +21,7 @@ from cardrank.operations.equity.operation import Equity
 from cardrank.operations.hand_columns import HandColumns
 from cardrank.operations.showdown import Showdown
 from cardrank.reading.tables.parser import TableParser
-from cardrank.rules.cards import Cards, card_names
+from cardrank.rules.cards import RANDOM, RANGE, UNKNOWN, Cards, card_names
 from cardrank.rules.games import GAMES, MOST_SEATS, Game, find_game
 from cardrank.rules.pots import POT
 
@@ -28,62 +29,75 @@ _NAMES = card_names(suited=True)
 
 
 def compare(arguments: Namespace) -> None:
-    if not 2 <= len(arguments.hands) <= MOST_SEATS:
+    hands: list[str] = arguments.hands
+    if not 2 <= len(hands) + arguments.opponents <= MOST_SEATS:
         raise UsageError(
-            f"compare takes 2 to {MOST_SEATS} hands, each as one argument: AhKh 'Qs Qd'"
+            f"compare takes 2 to {MOST_SEATS} hands, each as one argument (AhKh 'Qs Qd'), "
+            f"or fewer with {option('opponents')}"
         )
-    style = CardStyle(suited=True, ranges="seat")
-    longest = max(number_of_cards(hand, style) for hand in arguments.hands)
-    game = (
-        find_game(arguments.game)
-        if arguments.game
-        else _likely_game(longest, arguments.board is not None)
-    )
-    size = longest if longest in game.hand_sizes and longest > game.seat_size else None
-    operation = Equity(HandColumns(game), size, arguments.samples, arguments.seed)
-    spot = operation.evaluate(
-        _read(operation, arguments.hands, arguments.board or "", arguments.dead)
-    )
-    seats = _seats(operation, spot, arguments.hands)
-    notes = [note.replace("spots ", "") for note in operation.notes(spot)]
+    operation = _operation(arguments)
+    spot = operation.evaluate(_read(operation, hands, arguments.board or "", arguments.dead))
+    seats = _seats(operation, spot, [*hands, *["random"] * arguments.opponents])
+    notes = [note.removeprefix("spots ") for note in operation.notes(spot)]
+
+    game = operation.shape.game
     if arguments.json:
         print(json.dumps({"game": game.name, "seats": seats} | ({"notes": notes} if notes else {})))
         return
-    title = game.name if arguments.game else f"{game.name} (judged from the cards; --game chooses)"
-    groups = {"board": _text(spot["board"][0]), "dead": _text(spot["dead"][0])}
-    print(
-        "; ".join(
-            [
-                title,
-                *(f"{name} {cards}" for name, cards in groups.items() if cards),
-                *(notes or ["exact"]),
-            ]
-        )
+    title = [
+        game.name if arguments.game else f"{game.name} (judged from the cards; --game chooses)"
+    ]
+    title += [f"{name} {cards}" for name in ("board", "dead") if (cards := _text(spot[name][0]))]
+    title += [] if spot["is_sampled"][0] else ["exact"]
+    print("; ".join(title + notes), *_table(seats), sep="\n")
+
+
+def _operation(arguments: Namespace) -> Equity:
+    style = CardStyle(suited=True, ranges="seat", random=True)
+    longest = max(number_of_cards(hand, style) for hand in arguments.hands)
+    if arguments.game:
+        game = find_game(arguments.game)
+    else:
+        game = _likely_game(longest, has_board=arguments.board is not None)
+    is_larger_than_usual = longest in game.hand_sizes and longest > game.seat_size
+    return Equity(
+        HandColumns(with_house_rules(game, arguments)),
+        seat_size=longest if is_larger_than_usual else None,
+        samples=arguments.samples,
+        seed=arguments.seed,
+        opponents=arguments.opponents,
     )
-    print(*_table(seats), sep="\n")
 
 
 def _likely_game(longest: int, has_board: bool) -> Game:
+    """The game that hands of so many cards are most likely of."""
     if longest <= 3:
         return GAMES["holdem"]
     return GAMES["omaha" if has_board or longest == 4 else "poker"]
 
 
 def _read(operation: Equity, hands: list[str], board: str, dead: str) -> Batch:
-    names, cells = [f"hand_{seat}" for seat in range(1, len(hands) + 1)], [*hands, board, dead]
-    request = Request(operation.shape, ColumnOptions(tuple(names), ("board",), dead=("dead",)))
-    grid = TableParser(Sample([*names, "board", "dead"], [[cell] for cell in cells], request))
+    """Read the arguments as a table of one row, so that they take every spelling that files do."""
+    seat_names = tuple(f"hand_{seat}" for seat in range(1, len(hands) + 1))
+    cells = [*hands, board, dead]
+    request = Request(operation.shape, ColumnOptions(seat_names, ("board",), dead=("dead",)))
+    parser = TableParser(
+        Sample([*seat_names, "board", "dead"], [[cell] for cell in cells], request)
+    )
 
     def column(at: int) -> Spans:
         return Spans.of([cells[at]])
 
-    block = grid.read(column, column, Spans.of(["spot"]), range(1, 2), 1)
+    block = parser.read(column, column, Spans.of(["spot"]), lines=range(1, 2), line_count=1)
+    if not block.faults and (block.batch["hands"] == UNKNOWN).any():
+        raise UsageError("compare takes no unknown seat: for one with any cards, write random")
     if faults := operation.faults(block.batch, block.faults):
         raise HandError(printable(faults[0].replace(option("seat_size"), option("game"))))
     return block.batch
 
 
 def _seats(operation: Equity, spot: Batch, typed: list[str]) -> list[dict[str, Any]]:
+    """What `--json` says of each seat. `typed` stands in for seats with no cards to show."""
     game, made = operation.shape.game, operation.made_hands(spot).deals
     seats = []
     for at, (hand, strength) in enumerate(zip(made.seats, strengths(made, game).T, strict=True)):
@@ -96,13 +110,9 @@ def _seats(operation: Equity, spot: Batch, typed: list[str]) -> list[dict[str, A
             category = game.order[strength_table(game).category[strength[0]]]
             seat["description"] = describe(category, tiebreaking_faces(game)[strength[0]].tolist())
             seat["best_five"] = _text(best_fives(hand, made.board, strength, game)[0])
+        measures = {"equity", "win", "tie", "std_error"}
         seats.append(
-            seat
-            | {
-                name: float(spot[name][0, at])
-                for name in ("equity", "win", "tie", "std_error")
-                if name in spot
-            }
+            seat | {name: float(values[0, at]) for name, values in spot.items() if name in measures}
         )
     return [seat | {"outs": outs} for seat, outs in zip(seats, _outs(operation, spot), strict=True)]
 
@@ -110,11 +120,9 @@ def _seats(operation: Equity, spot: Batch, typed: list[str]) -> list[dict[str, A
 def _outs(operation: Equity, spot: Batch) -> list[list[str]]:
     """With one board card to come, those that win the whole pot for each seat that is behind."""
     game, hands, board = operation.shape.game, spot["hands"], spot["board"]
-    if (
-        "ranges" in spot
-        or board.shape[1] != max(game.board_sizes) - 1
-        or board.shape[1] not in game.board_sizes
-    ):
+    are_known = not np.isin(hands, [RANDOM, RANGE]).any()
+    on_board = board.shape[1]
+    if not (are_known and on_board == max(game.board_sizes) - 1 and on_board in game.board_sizes):
         return [[] for _ in hands[0]]
     left = np.setdiff1d(game.deck, np.hstack([hands.ravel(), board[0], spot["dead"][0]])).astype(
         np.uint8

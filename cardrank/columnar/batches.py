@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cardrank.columnar.ordering import is_ascending, stable_order
-from cardrank.rules.cards import NO_CARD, Cards, Ints
+from cardrank.rules.cards import NO_CARD, Cards, Ints, Mask
 from cardrank.rules.deals import Deals, no_cards
 
 
@@ -48,6 +48,12 @@ class Batch(dict[str, Any]):
         """How many of five board cards were still to come when the betting ended, or else 0."""
         counts: Ints = self.get("undealt", np.zeros(self.length, np.int8))
         return counts
+
+    @property
+    def from_history(self) -> Mask:
+        """Which rows are the seats of a hand history, and so were still in the pot at the end."""
+        flags: Mask = self.get("from_history", np.zeros(self.length, np.bool_))
+        return flags
 
     @property
     def ranges(self) -> list[str | None]:

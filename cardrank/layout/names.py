@@ -9,6 +9,8 @@ from cardrank.rules.games import MOST_SEATS
 # These match a name in lower case, without spaces or punctuation.
 HAND = r"((p|player|seat)\d+)?(hands?|(hand|hole|pocket|player)?cards?|hole|pocket|seats)\d*"
 NUMBERED_HAND = r"((p|player|seat)\d+)?[ch]\d+|(p|player|seat)\d+"
+HERO = r"hero(hand|cards|holecards|range)?"
+VILLAIN = r"villain\d*(hand|cards|holecards|range)?\d*"
 BOARD = r"(board|community)(cards?)?\d*"
 STREET = r"(board|community)?(flop|turn|river)(cards?)?\d*"
 DEAD = r"dead(cards?)?\d*"
@@ -32,7 +34,12 @@ def names_a_hand(names: Sequence[str], request: Request) -> bool:
     asked = {name_key(name) for name in given if not name.isdigit()}
     boards = [key for key in keys if re.fullmatch(BOARD, key)]
     streets = [key for key in keys if re.fullmatch(STREET, key)]  # One alone may be a value.
-    if asked & keys or (len(names) > 1 and boards) or len(streets) > 1:
+    has_hero_and_villain = (
+        all(any(re.fullmatch(name, key) for key in keys) for name in (HERO, VILLAIN))
+        if "hero" in "".join(keys)
+        else False
+    )
+    if has_hero_and_villain or asked & keys or (len(names) > 1 and boards) or len(streets) > 1:
         return True
     return any(
         re.fullmatch(HAND, key) or (re.fullmatch(NUMBERED_HAND, key) and key[:-1] + "2" in keys)

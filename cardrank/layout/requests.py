@@ -76,7 +76,11 @@ class Request(NamedTuple):
         shape, ids = self.shape, self.column_options.notation == "ids"
         has_ranges = shape.has_cards_to_come and shape.seat_size == 2 and not ids
         return CardStyle(
-            self.game.suited, ids, bool(shape.seat_size), "seats" if has_ranges else None
+            self.game.suited,
+            ids,
+            unknowns=bool(shape.seat_size),
+            ranges="seats" if has_ranges else None,
+            random=shape.has_cards_to_come,
         )
 
     @property

@@ -10,9 +10,11 @@ from cardrank.layout.names import (
     BOARD,
     DEAD,
     HAND,
+    HERO,
     HISTORY_KEY,
     NUMBERED_HAND,
     STREET,
+    VILLAIN,
     are_seats_of_histories,
     name_groups,
     name_key,
@@ -41,6 +43,8 @@ class Roles(NamedTuple):
     by: Columns = ()
     street: Columns = ()
     """These two stay among the other columns."""
+    from_history: bool = False
+    """It has all the columns of a hand history, so every row is a seat that was still in."""
     is_result: bool = False
     """It is one of ours, where a seat that was not shown is null."""
 
@@ -98,7 +102,17 @@ def find_roles(sample: Sample) -> Roles:
     )
     if not sample.file and not shape.game.suited and named.notation == "auto":
         _require_no_codes(sample, hand)
-    return Roles(seats, board, bid[:1], uci, dead, by, street, is_result)
+    return Roles(
+        seats,
+        board,
+        bid[:1],
+        uci,
+        dead,
+        by,
+        street,
+        bool(by) and are_seats_of_histories(sample.names),
+        is_result,
+    )
 
 
 def notes_on(roles: Roles, sample: Sample) -> Notes:
@@ -237,6 +251,17 @@ def _may_be_the_board(sample: Sample, columns: Columns) -> bool:
     )
 
 
+def _hero_and_villains(sample: Sample, keys: Keys) -> Columns:
+    """In a deal, `hero` is the first seat, and `villain`, or `villain_1` and so on, follow."""
+    if not sample.request.row_shape.seat_size:
+        return ()
+    hero, villains = (
+        [at for at, key in keys.items() if re.fullmatch(name, key) and sample.holds_cards([at])]
+        for name in (HERO, VILLAIN)
+    )
+    return (*hero, *villains) if len(hero) == 1 and villains else ()
+
+
 def _pairs_of_uci_numbers(sample: Sample, keys: Keys) -> Columns:
     return sample.uci_columns()
 
@@ -272,6 +297,7 @@ def _only_column(sample: Sample, keys: Keys) -> Columns:
 HandRule = Callable[[Sample, Keys], Columns]
 HAND_RULES: list[HandRule] = [
     _usual_name_over_cards,
+    _hero_and_villains,
     _pairs_of_uci_numbers,
     _nameless_cards,
     _lone_column_of_cards,

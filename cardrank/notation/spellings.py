@@ -19,6 +19,7 @@ from cardrank.rules.cards import (
     FACES,
     JOKER,
     NO_CARD,
+    RANDOM,
     RANGE,
     SUITS,
     UNKNOWN,
@@ -50,7 +51,7 @@ _SUITED_FORMS = (
     "{face}_of_{suit}",
 )
 _RANGE_CARD = "\ufdd1"  # A Unicode noncharacter, which stands in for each card of a range.
-_OUTLINE_LETTERS = {UNKNOWN: "?", RANGE: "r"}
+_OUTLINE_LETTERS = {UNKNOWN: "?", RANGE: "r", RANDOM: "*"}
 _ASCII_LOWER_CASE = {code: code + 32 for code in range(ord("A"), ord("Z") + 1)}
 _SHOWN_CHARACTERS = 20
 
@@ -67,7 +68,7 @@ _SEPARATOR = f"[{re.escape(SEPARATORS)}]"
 _GAP = re.compile(f"{_SEPARATOR}*")
 _END_OF_WORD = r'[ |,;"]'
 _TERM = r"""[^\s"'[\],]+"""
-_TERMS_WITH_COMMAS = rf"{_TERM}(?: ?, ?{_TERM})*"  # What may be a range, such as `QQ+, AKs`.
+_TERMS_WITH_COMMAS = rf"{_TERM}(?:(?: ?, ?|(?<=:) ){_TERM})*"  # A range such as `QQ+, AKs: 0.5`.
 _FLOAT = r"[0-9]+\.[0-9]+([eE]\+?[0-9]{1,2})?"
 
 # Regular expressions for printed lists, such as `[['Ah', 'Kd'], None]`.
@@ -89,6 +90,8 @@ class CardStyle(NamedTuple):
     """Whether `??` and `xx` are cards that were not shown."""
     ranges: Literal["seat", "seats"] | None = None
     """If ranges are allowed, whether a text is one seat or may be several."""
+    random: bool = False
+    """Whether `random` stands for a seat of any cards. It is read as one card, RANDOM."""
 
 
 @cache
@@ -101,6 +104,8 @@ def card_pattern(style: CardStyle) -> re.Pattern[str]:
     else:
         known_card = _FACE
     alternatives = [known_card, *map(re.escape, _unknown_spellings(style))]
+    if style.random:
+        alternatives.append("random")
     if style.ranges:
         alternatives.append(_RANGE_CARD)
     return re.compile("|".join(alternatives))
@@ -109,6 +114,8 @@ def card_pattern(style: CardStyle) -> re.Pattern[str]:
 def every_spelling(style: CardStyle) -> dict[str, int]:
     """The lower-case spellings of single cards, each with its code. `card_pattern` matches all."""
     unknown = dict.fromkeys(_unknown_spellings(style), UNKNOWN)
+    if style.random:
+        unknown["random"] = RANDOM
     if style.ids:
         return {str(code): code for code in range(len(card_names(style.suited)))} | unknown
     if not style.suited:
@@ -145,9 +152,14 @@ def read_cards(text: str, style: CardStyle) -> tuple[list[int], str]:
 def number_of_cards(text: str, style: CardStyle) -> int:
     """How many cards a text holds, or 0 if it holds anything else."""
     try:
-        return len(read_cards(text, style)[0])
+        return _count(read_cards(text, style)[0])
     except Unreadable:
         return 0
+
+
+def _count(codes: list[int]) -> int:
+    """The number of cards. `random` counts as two, like any other range."""
+    return len(codes) + codes.count(RANDOM)
 
 
 @lru_cache(1024)
@@ -163,7 +175,7 @@ def take_out_ranges(text: str, style: CardStyle) -> tuple[str, list[str]]:
     def count_cards(some_text: str) -> int | None:
         """The number of cards, or None if the text is not just cards."""
         try:
-            return len(_parse(some_text, without_ranges)[0])
+            return _count(_parse(some_text, without_ranges)[0])
         except Unreadable:
             return None
 
@@ -270,6 +282,8 @@ def _card_code(card: re.Match[str], style: CardStyle) -> int:
     spelling = card[0]
     if spelling == _RANGE_CARD:
         return RANGE
+    if spelling == "random":
+        return RANDOM
     if spelling[0] in "?x":
         return UNKNOWN
     if style.ids:
@@ -298,6 +312,8 @@ def _why_not_a_card(text: str, start: int, style: CardStyle) -> str:
 
     before, after = text[:start], text[start:]
     word = re.split(_END_OF_WORD, before)[-1] + re.split(_END_OF_WORD, after)[0]
+    if word.lower() == "random":
+        return "random is a seat of any cards, which only equity takes"
     if style.suited and not style.ids and is_range(word):
         return f"{word} is a range, which only equity takes, as a whole seat of two cards"
     token = re.split(_SEPARATOR, after[: _SHOWN_CHARACTERS + 1])[0]
@@ -307,6 +323,6 @@ def _why_not_a_card(text: str, start: int, style: CardStyle) -> str:
         return f"{sign}{shown} is not a card code"
     if not style.suited:
         return f"{token[0]} is not a card"
-    looks_like_codes = token.isdigit() and not re.search("[A-z]", text)
+    looks_like_codes = token.isdigit() and not re.search("[A-Za-z]", text)
     advice = f" (for card codes, use {option('notation', 'ids')})" if looks_like_codes else ""
     return f"{shown} is not a card{advice}"

@@ -12,7 +12,7 @@ import numpy as np
 
 from cardrank.notation.spans import Spans
 from cardrank.notation.spellings import MOST_CARDS, SEPARATORS, CardStyle, every_spelling
-from cardrank.rules.cards import NO_CARD, UNKNOWN, Bytes, Cards, Ints, look_up
+from cardrank.rules.cards import NO_CARD, RANDOM, Bytes, Cards, Ints, look_up
 
 # To keep the table small, bytes are mapped to *classes*. Class 0 ends a text. The bytes of gaps
 # come next, from the space on, and then the bytes of spellings. The last class is all other bytes.
@@ -67,8 +67,8 @@ def walk(spans: Spans, style: CardStyle) -> Walk:
             break
         cursors += final_states >> _CODE_BITS
         card_columns.append(codes)
-        # An outline tells UNKNOWN and NO_CARD from known cards, but not one of those from another.
-        outline_keys.append(np.maximum(codes, UNKNOWN - 1))
+        # An outline tells the codes from RANDOM up apart, but not one known card from another.
+        outline_keys.append(np.maximum(codes, RANDOM - 1))
     cards = np.array(card_columns, np.uint8).reshape(-1, len(starts)).T
     return Walk(cards, outline_keys, bytes_read=cursors - starts, bytes_tried=bytes_tried)
 

@@ -32,6 +32,7 @@ class Seats:
             board=take_rows(rows["board"], self.first_rows),
             dead=take_rows(rows.dead, self.first_rows),
             undealt=rows.undealt[self.first_rows],
+            from_history=rows.from_history[self.first_rows],
         ).adding(ranges=self._ranges())
 
     def _hands(self) -> Cards:

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 Cards = NDArray[np.uint8]
 Bytes = NDArray[np.uint8]
 Ints = NDArray[np.integer[Any]]
+Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
 FACES = "23456789TJQKA"
@@ -34,6 +35,7 @@ FACE_WORDS = [
 ]
 SUITS = "cdhs"
 JOKER = 52
+RANDOM = 60  # The only card of a seat that is `random`: all of its cards are still to come.
 RANGE = 61  # One of the two cards of a seat that holds a range.
 UNKNOWN = 62  # A card that was dealt, but not shown.
 NO_CARD = 63  # Not 255, which is what a stray -1 becomes in a uint8.
@@ -55,16 +57,21 @@ def card_names(suited: bool) -> list[str]:
 
 def spell(cards: Cards, suited: bool) -> Bytes:
     """Write each row's known cards in ASCII, as `Ah Kd joker`, with zero bytes as filler."""
-    names = _name_table(suited, jokers=suited and bool((cards == JOKER).any()))
+    has_words = suited and bool(((cards == JOKER) | (cards == RANDOM)).any())
+    names = _name_table(suited, has_words)
     text = look_up_cards(names, cards, order="C").view(np.uint8)
     return text[:, 1:] if suited else text
 
 
 @cache
-def _name_table(suited: bool, jokers: bool) -> NDArray[np.bytes_]:
-    names = card_names(suited)[: JOKER + 1 if jokers else JOKER]
-    names = [f" {name}" for name in names] if suited else names
-    return np.array(names + [""] * (NO_CARD + 1 - len(names)), dtype=np.bytes_)
+def _name_table(suited: bool, has_words: bool) -> NDArray[np.bytes_]:
+    """Each code's name, after a space if there are suits. `joker` and `random` widen them all."""
+    names = dict(enumerate(card_names(suited)[:JOKER]))
+    if has_words:
+        names |= {JOKER: "joker", RANDOM: "random"}
+    gap = " " if suited else ""
+    texts = [gap + names[code] if code in names else "" for code in range(NO_CARD + 1)]
+    return np.array(texts, dtype=np.bytes_)
 
 
 def look_up_cards(

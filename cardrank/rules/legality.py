@@ -7,7 +7,7 @@ import numpy as np
 
 from cardrank.errors import Faults, NoBoardFault, SeatSizeFault, counted, option
 from cardrank.factorize import factorize_rows
-from cardrank.rules.cards import JOKER, RANGE, UNKNOWN, Cards, Ints, Mask, card_names
+from cardrank.rules.cards import JOKER, NO_CARD, RANDOM, UNKNOWN, Cards, Ints, Mask, card_names
 from cardrank.rules.deals import Deals, all_cards, count_cards
 from cardrank.rules.games import MOST_SEATS, Game, find_seat_size, span
 
@@ -23,6 +23,8 @@ class RowShape(NamedTuple):
     reads_bids: bool = False
     has_cards_to_come: bool = False
     """Cards are still to come, some may be dead, and a seat of two may hold a range."""
+    opponents: int = 0
+    """How many `random` seats are to follow those that a row has."""
 
     @classmethod
     def of_hand(cls, game: Game, bids: bool = False) -> "RowShape":
@@ -58,15 +60,28 @@ def find_faults(deals: Deals, shape: RowShape) -> Faults:
     rows, cards = len(deals.hands), all_cards(*deals)
     if not rows:
         return {}
-    is_full = cards.max(initial=0) < RANGE
+    is_full = cards.max(initial=0) < RANDOM
     sized = Deals(deals.hands[:1], deals.board[:1]) if is_full else deals
-    in_seats, on_board = count_cards(sized.hands), count_cards(sized.board)
-    unknown = (sized.hands[:, :, :1] == UNKNOWN).sum(axis=(1, 2))
+    first_cards = sized.hands[:, :, :1]
+    is_random = (first_cards == RANDOM).any(axis=2)
+    in_seats = count_cards(sized.hands) - is_random
+    on_board = count_cards(sized.board)
+    unknown = (first_cards == UNKNOWN).sum(axis=(1, 2))
+    random = is_random.sum(axis=1)
+    seat_numbers = np.arange(1, first_cards.shape[1] + 1)
+    last_seat = ((first_cards != NO_CARD).any(axis=2) * seat_numbers).max(axis=1)
 
     def miscount(row: int) -> str | None:
-        return _miscount(in_seats[row].tolist(), unknown[row], int(on_board[row]), shape)
+        if last_seat[row] + shape.opponents > MOST_SEATS:
+            return (
+                f"with {counted(shape.opponents, 'opponent')}, it has more than {MOST_SEATS} seats"
+            )
+        return _miscount(
+            in_seats[row].tolist(), unknown[row], random[row], int(on_board[row]), shape
+        )
 
-    miscounts = faults_by_kind(np.arange(len(unknown)), [*in_seats.T, unknown, on_board], miscount)
+    counts = [*in_seats.T, unknown, random, last_seat, on_board]
+    miscounts = faults_by_kind(np.arange(len(unknown)), counts, miscount)
     if is_full and miscounts:
         return dict.fromkeys(range(rows), miscounts[0])
     if miscounts:  # An overlong seat pads every row, and comparing cards takes the square of that.
@@ -86,10 +101,12 @@ def faults_by_kind(rows: Ints, keys: Sequence[Ints], fault: Callable[[int], str 
     return dict(zip(rows[bad].tolist(), reasons[kinds[bad]].tolist(), strict=True))
 
 
-def _miscount(in_seats: list[int], unknown: int, on_board: int, shape: RowShape) -> str | None:
+def _miscount(
+    in_seats: list[int], unknown: int, random: int, on_board: int, shape: RowShape
+) -> str | None:
     game, sizes = shape.game, [size for size in in_seats if size]
     kind = "hole card" if game.has_board else "card"
-    if not sizes:
+    if not (sizes or random):
         return "no seat is known" if unknown else "no hole cards" if on_board else "no cards"
     if on_board and not game.has_board:
         return f"a board, but {game.name} has none"
@@ -101,9 +118,13 @@ def _miscount(in_seats: list[int], unknown: int, on_board: int, shape: RowShape)
     if shape.seat_size is None:
         if sizes[0] not in shape.hand_sizes:
             return _wrong_size(sizes[0], kind, shape.hand_sizes, game)
-    elif len(sizes) + unknown < 2:
-        return f"1 seat of {counted(sizes[0], kind)}, but {shape.sizes_of_seats()}"
-    else:
+    elif len(sizes) + unknown + random + shape.opponents < 2:
+        lone = f"1 seat of {counted(sizes[0], kind)}" if sizes else "1 seat"
+        advice = (
+            f"; {option('opponents', 1)} adds one with any cards" if shape.has_cards_to_come else ""
+        )
+        return f"{lone}, but {shape.sizes_of_seats()}{advice}"
+    elif sizes:
         usual = sizes[0] if sizes[0] in shape.hand_sizes else shape.seat_size
         # Seats that could take no more cards are whole, whatever the default size.
         is_open = shape.has_open_seats and set(sizes) != {max(shape.hand_sizes)}
@@ -133,7 +154,7 @@ def deck_faults(columns: Cards, game: Game, is_full: bool = False) -> Faults:
     columns = columns.take(suspects, axis=1)
     times = np.array([(columns == card).sum(axis=0, dtype=np.uint8) for card in columns])
     in_deck = np.bincount(game.deck, minlength=256)
-    in_deck[RANGE:] = 255
+    in_deck[RANDOM:] = 255
     too_many = times > (in_deck if game.suited else in_deck * 255)[columns]
     first = too_many.argmax(axis=0), np.arange(len(suspects))
     codes, counts = columns[first], times[first]
@@ -145,7 +166,7 @@ def deck_faults(columns: Cards, game: Game, is_full: bool = False) -> Faults:
 def _outside_deck(columns: Cards, game: Game, is_full: bool) -> Mask:
     lowest, highest = game.deck[0], game.deck[-1]
     if not is_full:
-        columns = np.where(columns < RANGE, columns, np.uint8(lowest))
+        columns = np.where(columns < RANDOM, columns, np.uint8(lowest))
     outside: Mask = columns.max(axis=0) > highest
     if lowest:
         outside |= columns.min(axis=0) < lowest

@@ -1,7 +1,8 @@
 """From cards as the input groups them, to seats and a board.
 
-An *outline* is a text with the spelling taken out: `AhKd ???? | 2c3c4c` is `cc ??|ccc`, and a range
-is `rr`. Besides the space and the bar, it has `/` between groups that are surely seats, `,` between
+An *outline* is a text with the spelling taken out: `AhKd ???? | 2c3c4c` is `cc ??|ccc`, a range is
+`rr`, and `random` is `*`.
+Besides the space and the bar, it has `/` between groups that are surely seats, `,` between
 the items of a list or the columns of a table, and `;` for a comma in free text. A million rows have
 few outlines, and each is seated once.
 """
@@ -89,7 +90,7 @@ def gather_dead(columns: Sequence[ParsedCards], shape: RowShape) -> tuple[Cards,
     """The dead cards in some columns. They are gathered as a board is, but gaps do not matter."""
 
     def without_gaps(outline: str | Unreadable) -> str | Unreadable:
-        return re.sub("[^c?r]", "", outline) if isinstance(outline, str) else outline
+        return re.sub("[^c?r*]", "", outline) if isinstance(outline, str) else outline
 
     nobody = ParsedCards(no_cards(len(columns[0].cards), 0), [""])
     columns = [each._replace(outlines=list(map(without_gaps, each.outlines))) for each in columns]
@@ -117,7 +118,7 @@ def _gathered(cards: Cards, plans: list[list[list[int]]], kinds: Ints) -> Deals:
 
 
 def _count(outline: str) -> int:
-    return sum(map(outline.count, "c?r"))
+    return sum(map(outline.count, "c?r*"))
 
 
 @lru_cache(4096)
@@ -125,7 +126,7 @@ def _sizes(hand: str, board: str | None, shape: RowShape) -> list[int]:
     """How many cards each seat takes, from the left, and last how many the board does."""
     if board is None:
         hand, board = _split_board(hand, shape)
-    if "?" in board or "r" in board:
+    if {*board} & {*"?r*"}:
         raise Unreadable("a board has only known cards")
     if _skips_a_street(board):
         raise Unreadable("the board has a gap: a card is missing before a later one")
@@ -134,9 +135,16 @@ def _sizes(hand: str, board: str | None, shape: RowShape) -> list[int]:
         groups.pop()
     if len(groups) > MOST_SEATS:
         raise Unreadable(f"{len(groups)} seats, but {shape.sizes_of_seats()}")
-    if any(len({*group} & {*"c?r"}) > 1 for group in groups):
+    if any(_is_several_ranges(group) for group in groups):
+        raise Unreadable("a seat has several ranges: put a comma between the parts of one")
+    if any(len({*group} & {*"c?r*"}) > 1 for group in groups):
         raise Unreadable("a hand is only partly known")
     return [*map(_count, groups), _count(board)]
+
+
+def _is_several_ranges(seat: str) -> bool:
+    """Whether a seat's outline is that of `QQ+ AK`, `QQ+ AhKh` or `random AA`."""
+    return ("r" in seat and _count(seat) > 2) or seat.count("*") > 1
 
 
 def _skips_a_street(board: str) -> bool:
@@ -156,12 +164,12 @@ def _split_board(outline: str, shape: RowShape) -> tuple[str, str]:
     if not game.has_board:
         return outline, ""
     if len(parts) > 1:
-        later = [at for at in range(1, len(parts)) if _count(parts[at]) != 1]
+        later = [at for at in range(1, len(parts)) if _count(parts[at]) != 1 or "*" in parts[at]]
         first = later[-1] if later and shape.seat_size else 1
         if shape.has_cards_to_come and _is_last_seat(parts, first, shape):
             return outline, ""
         return "|".join(parts[:first]), "|".join(parts[first:])
-    cards = re.sub("[^c?r]", "", outline)
+    cards = re.sub("[^c?r*]", "", outline)
     if shape.seat_size is None and game.board_may_be_unmarked and len(cards) >= 5:
         has_holes = not re.match(rf"(c[,; ]?){{,{game.seat_size - 1}}}(?<!c)[,;]", outline)
         return (cards[: game.seat_size], cards[game.seat_size :]) if has_holes else ("", cards)
@@ -171,6 +179,10 @@ def _split_board(outline: str, shape: RowShape) -> tuple[str, str]:
 def _is_last_seat(parts: list[str], at: int, shape: RowShape) -> bool:
     """Whether what would be the board is one more seat, of a spot before the flop."""
     size = _count(parts[at])
+    if "*" in parts[at]:
+        return True
+    if shape.opponents and at == 1 and size in shape.board_sizes:
+        return False  # One hand and a board make a whole spot here.
     if at < len(parts) - 1 or size not in shape.hand_sizes or _count(parts[at - 1]) > size:
         return False
     if size in shape.board_sizes and at > 1 and size == _count(parts[at - 1]):
@@ -184,7 +196,9 @@ def _is_last_seat(parts: list[str], at: int, shape: RowShape) -> bool:
 def _seats(outline: str, shape: RowShape) -> list[str]:
     """Each group that the input makes is one seat. Only ungrouped cards are cut."""
     outline = (
-        outline.rstrip("| ") if "c" in outline.split("|")[0] and "/" not in outline else outline
+        outline.rstrip("| ")
+        if {*"c*"} & {*outline.split("|")[0]} and "/" not in outline
+        else outline
     )
     if "/" in outline or "|" in outline:
         return outline.split("/" if "/" in outline else "|")
@@ -192,15 +206,11 @@ def _seats(outline: str, shape: RowShape) -> list[str]:
         counts = set(map(_count, outline.rstrip(";").split(";")))
         outline = outline.replace(";", "," if len(counts) == 1 or 0 in counts else " ")
     items = outline.replace(";", " ").rstrip(",").split(",")
-    if len(items) > 1 and max(map(_count, items)) > 1:
+    if len(items) > 1 and (max(map(_count, items)) > 1 or "*" in outline):
         return items
     words = items if len(items) > 1 else items[0].split()
-    if (
-        shape.has_open_seats
-        and len(words) > 1
-        and len(set(map(len, words))) == 1
-        and len(words[0]) > 1
-    ):
+    sizes = {len(word) for word in words if word != "*"}
+    if shape.has_open_seats and len(words) > 1 and len(sizes) == 1 and min(sizes) > 1:
         return words
     seats = _cut(words, shape)
     if shape.has_open_seats and seats[-1] and len(seats) > 1:
@@ -222,6 +232,10 @@ def _cut(words: list[str], shape: RowShape) -> list[str]:
             raise Unreadable("a seat has empty cells among its cards")
         seats += [""] * (blanks // size)
         blanks = 0
+        if word == "*":
+            seats += [open_seat, word] if open_seat else [word]
+            open_seat = ""
+            continue
         if not open_seat and set(word) == {"?"} and 1 < len(word) < size:
             seats.append(word)  # ???? is a whole seat, in any game.
             continue

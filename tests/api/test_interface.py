@@ -33,6 +33,7 @@ SIGNATURES |= {
     "equity": f"spots, game='holdem', *, {SPOTS}, {FRAME}",
     "equity_file": f"paths, game='holdem', {OUTPUT}, {SPOTS}, {JOB}",
     "deal": "rows, game='camel', *, seats=1, seat_size=None, seed=None",
+    "expand_range": "text, game='holdem'",
     "decode": "cards, game='poker'",
     "strength_table": "game='poker'",
 }
@@ -43,10 +44,10 @@ LATER = {
     "total_winnings": "decimal=None by=None street=None",
     "evaluate": "describe=False street=None",
     "showdown": GROUPS,
-    "equity": GROUPS,
+    "equity": f"{GROUPS} opponents=0",
     "score_file": f"decimal=None sheet=None {GROUPS} errors='raise'",
     "showdown_file": f"sheet=None {GROUPS} errors='raise'",
-    "equity_file": f"sheet=None {GROUPS} errors='raise'",
+    "equity_file": f"sheet=None {GROUPS} errors='raise' opponents=0",
 }
 SHARED_FLAGS = """--game --no-wheel --trips-beat-straight --hand --board --notation -o --output
     --best-five --rejects --json --plot --threads --memory --scheduler --sheet --describe
@@ -54,8 +55,9 @@ SHARED_FLAGS = """--game --no-wheel --trips-beat-straight --hand --board --notat
 FLAGS = {
     "score": f"{SHARED_FLAGS} --ties --order --bid --decimal",
     "showdown": f"{SHARED_FLAGS} --seat-size",
-    "equity": f"{SHARED_FLAGS} --seat-size --dead --samples --seed",
-    "compare": "--board --dead --game --samples --seed --json",
+    "equity": f"{SHARED_FLAGS} --seat-size --dead --samples --seed --opponents",
+    "compare": "--board --dead --game --samples --seed --json --opponents "
+    "--no-wheel --trips-beat-straight",
     "deal": "--game --rows --seats --seat-size --seed -o --output",
     "games": "",
 }

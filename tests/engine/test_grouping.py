@@ -79,6 +79,7 @@ def test_rows_may_straddle_blocks_and_files_or_lie_anywhere(shuffled, memory, wr
     assert found["equity"].equals(rows["expected"].astype(float).mask(is_bad))
 
 
+@pytest.mark.filterwarnings("ignore:spots with an unknown seat")
 def test_a_frame_keeps_its_index_and_seats_may_be_unknown_or_ranges():
     rows = pd.DataFrame(
         {
@@ -92,7 +93,7 @@ def test_a_frame_keeps_its_index_and_seats_may_be_unknown_or_ranges():
     found = cardrank.equity(rows, by=["t", "n"], errors="coerce")
     assert found.index.tolist() == list("vwxyz")
     assert found["equity"].tolist() == pytest.approx(
-        [0.372390572, 1, 0.627609428, np.nan, np.nan], nan_ok=True
+        [0.372390572, np.nan, 0.627609428, np.nan, np.nan], nan_ok=True
     )
     assert found["hand"]["x"] == "AA,JJ:0.5"
     assert found["error"].dropna().to_dict().keys() == {"y"}

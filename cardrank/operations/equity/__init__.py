@@ -1,1 +1,6 @@
-"""How the pot falls over all the cards still to come: four ways to count it, and the choice."""
+"""Equity: each seat's mean share of the pot, over all the ways in which the cards can fall.
+
+`operation` is the question as the engine sees it, and `spots` holds the cards. `exact` picks among
+the ways to count: `enumeration`, which is general, and the shortcuts `by_faces` and `by_opponent`.
+`sampling` estimates instead, and `ranges` does both for a spot in which seats hold ranges.
+"""

@@ -22,7 +22,7 @@ import numpy as np
 
 from cardrank.evaluator.search import qualified_lows
 from cardrank.evaluator.tables import BASE, as_number, flushes, flushes_with, multisets, pairing
-from cardrank.operations.equity.spots import Counts, Spots, measures
+from cardrank.operations.equity.spots import Counts, Spots, face_sets, measures
 from cardrank.rules.cards import FACES, Cards, Ints, face_of, look_up, suit_of
 from cardrank.rules.games import Game
 from cardrank.rules.pots import POT, divide_pots
@@ -42,11 +42,16 @@ _WORK_TO_SETTLE_A_DUEL = 0.6
 _WORK_TO_SETTLE_A_SEAT = 3
 
 
-def applies(spots: Spots) -> bool:
+def can_count_by_faces(spots: Spots) -> bool:
     """Whether these spots can be counted by their faces."""
     game = spots.game
     plays_two_at_most = (game.hole_cards_played or spots.seat_size) <= 2
-    return max(game.board_sizes) == _FULL_BOARD and plays_two_at_most and flushes(game) is not None
+    return (
+        max(game.board_sizes) == _FULL_BOARD
+        and plays_two_at_most
+        and not spots.random_seats
+        and flushes(game) is not None
+    )
 
 
 def faces_work(spots: Spots) -> int:
@@ -200,9 +205,9 @@ class _CardsBySuit:
     def __init__(self, spots: Spots) -> None:
         whole_suit = np.uint16(sum(1 << FACES.index(face) for face in spots.game.faces))
         # These are face sets, by suit and spot.
-        self.on_board = _face_sets(spots.board)
-        self.in_hands = [_face_sets(seat) for seat in spots.seats]
-        self.unseen = whole_suit & ~_face_sets(np.concatenate(spots.groups))
+        self.on_board = face_sets(spots.board)
+        self.in_hands = [face_sets(seat) for seat in spots.seats]
+        self.unseen = whole_suit & ~face_sets(np.concatenate(spots.groups))
 
         # `is_left` spreads the bits of `unseen` along a new first axis: by face, suit and spot.
         every_face = np.arange(len(FACES), dtype=np.uint16)[:, None, None]
@@ -215,15 +220,6 @@ class _CardsBySuit:
         if played:
             return np.where(most_held >= played, 5 - played, _MORE_THAN_ANY_BOARD)
         return 5 - most_held
-
-
-def _face_sets(cards: Cards) -> Ints:
-    """By suit and spot, the face set of those of the cards that have that suit."""
-    bits = np.uint16(1) << face_of(cards)
-    suits = suit_of(cards)
-    return np.array(
-        [np.where(suits == suit, bits, 0).sum(axis=0, dtype=np.uint16) for suit in range(4)]
-    )
 
 
 class _FlushDraws:

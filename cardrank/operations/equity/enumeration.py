@@ -29,6 +29,11 @@ def showdown_work(spots: Spots) -> int:
     return len(spots.seats) * per_seat
 
 
+def enumeration_work(spots: Spots) -> int:
+    """The cost of dealing every run-out of one spot, in evaluations of a seven-card hand."""
+    return spots.run_outs * showdown_work(spots)
+
+
 def count_every_deal(spots: Spots) -> Counts:
     """Each seat's chips, whole pots and shared pots over all run-outs, by measure, seat, spot."""
     counts = np.zeros((3, len(spots.seats), spots.rows), np.int64)
@@ -41,7 +46,8 @@ def count_every_deal(spots: Spots) -> Counts:
             stop_if_asked()
             rows = slice(start, start + spots_at_once)
             some = spots.take(rows)
-            drawn = some.decks().take(places, axis=0)  # By card, run-out and spot.
+            decks = some.decks() if len(places) else np.empty((1, some.rows), np.uint8)
+            drawn = decks.take(places, axis=0)  # By card, run-out and spot.
             chips = some.settled(drawn)  # By seat, run-out and spot.
             counts[..., rows] += measures(chips).sum(axis=2)
     return counts

@@ -4,17 +4,30 @@ A *spot* is a deal with cards still to come. Expensive spots that differ only in
 seats or in the names of their suits are counted once, and the counts are cached.
 """
 
+from collections.abc import Callable
 from functools import lru_cache
+from math import comb
 
 import numpy as np
 
 from cardrank.factorize import factorize_rows
-from cardrank.operations.equity.by_faces import applies, count_by_faces, faces_work
-from cardrank.operations.equity.enumeration import count_every_deal, showdown_work
+from cardrank.operations.equity.by_faces import can_count_by_faces, count_by_faces, faces_work
+from cardrank.operations.equity.by_opponent import (
+    can_count_by_opponent,
+    count_by_opponent,
+    opponent_work,
+)
+from cardrank.operations.equity.enumeration import (
+    DEALS_AT_ONCE,
+    count_every_deal,
+    enumeration_work,
+    run_out_places,
+)
 from cardrank.operations.equity.spots import Counts, Spots
-from cardrank.rules.cards import JOKER, Ints, face_of, suit_of
+from cardrank.rules.cards import JOKER, Cards, Ints, face_of, suit_of
 
 _LEAST_WORK_TO_CACHE = 1000  # In hand evaluations. Looking a spot up costs about 50.
+_WORK_TO_FILL_A_SEAT = 2
 _MOST_CACHED_SPOTS = 1 << 17
 _END_OF_SIZES = b"\xff"  # In a cache key, this parts the sizes of the groups from their cards.
 _BITS_PER_FACE = np.uint64(3)  # Enough to count the cards of one face in a seat.
@@ -23,7 +36,50 @@ _HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # Any large odd number: it onl
 
 def exact_work(spots: Spots) -> int:
     """The cost of counting one spot exactly, in evaluations of a seven-card hand."""
-    return faces_work(spots) if applies(spots) else spots.run_outs * showdown_work(spots)
+    return _fastest_method(spots)[0]
+
+
+def _fastest_method(spots: Spots) -> tuple[int, Callable[[Spots, bytes], Counts]]:
+    """The cost of counting one of the spots, and the function that counts them at that cost."""
+    if can_count_by_faces(spots):
+        return faces_work(spots), lambda some, _: count_by_faces(some)
+    if can_count_by_opponent(spots):
+        return opponent_work(spots), lambda some, _: count_by_opponent(some)
+    work = enumeration_work(spots)
+    if spots.random_seats and (by_hands := _work_by_hands(spots)) < work:
+        return by_hands, count_by_hands
+    return work, lambda some, _: count_every_deal(some)
+
+
+def _work_by_hands(spots: Spots) -> int:
+    any_hand = np.zeros((spots.seat_size, spots.rows), np.uint8)
+    hands = comb(max(spots.cards_left, 0), spots.seat_size)
+    return hands * (_WORK_TO_FILL_A_SEAT + exact_work(_with_hand(spots, any_hand)))
+
+
+def count_by_hands(spots: Spots, job: bytes) -> Counts:
+    """Give the first `random` seat each hand in turn, which leaves spots for a shortcut."""
+    counts = np.zeros((3, len(spots.seats), spots.rows), np.int64)
+    hands = comb(spots.cards_left, spots.seat_size)
+    spots_at_once = max(DEALS_AT_ONCE // hands, 1)
+    for first in range(0, hands, DEALS_AT_ONCE):
+        numbers = np.arange(first, min(first + DEALS_AT_ONCE, hands))
+        places = run_out_places(spots.cards_left, [spots.seat_size], numbers)
+        for start in range(0, spots.rows, spots_at_once):
+            rows = slice(start, start + spots_at_once)
+            some = spots.take(rows)
+            dealt = some.decks().take(places, axis=0).reshape(spots.seat_size, -1)
+            copies = some.take(np.tile(np.arange(some.rows), len(numbers)))
+            by_hand = count_exactly(_with_hand(copies, dealt), job)
+            counts[..., rows] += by_hand.reshape(3, -1, len(numbers), some.rows).sum(axis=2)
+    return counts
+
+
+def _with_hand(spots: Spots, hands: Cards) -> Spots:
+    """The spots, with these hands in their first `random` seat."""
+    seats = list(spots.seats)
+    seats[spots.random_seats[0]] = hands
+    return spots._replace(seats=seats)
 
 
 def count_exactly(spots: Spots, job: bytes) -> Counts:
@@ -32,15 +88,16 @@ def count_exactly(spots: Spots, job: bytes) -> Counts:
     `job` is any token. Expensive spots stay in the cache for as long as it stays the same.
     """
     if exact_work(spots) < _LEAST_WORK_TO_CACHE:
-        return _count(spots)
+        return _count(spots, job)
     spots, seat_order = _with_seats_in_order(spots)
-    counts = _count_with_cache(_with_suits_in_order(spots), _cache(job))
+    counts = _count_with_cache(_with_suits_in_order(spots), job)
     original_order = np.argsort(seat_order, axis=0)
     return np.take_along_axis(counts, original_order[None], axis=1)
 
 
-def _count(spots: Spots) -> Counts:
-    return count_by_faces(spots) if applies(spots) else count_every_deal(spots)
+def _count(spots: Spots, job: bytes) -> Counts:
+    _, count = _fastest_method(spots)
+    return count(spots, job)
 
 
 @lru_cache(1)
@@ -49,16 +106,16 @@ def _cache(job: bytes) -> dict[bytes, bytes]:
     return {}
 
 
-def _count_with_cache(spots: Spots, cache: dict[bytes, bytes]) -> Counts:
+def _count_with_cache(spots: Spots, job: bytes) -> Counts:
     """Count each distinct spot once, and not at all if the cache has it."""
-    cards = np.concatenate(spots.groups)
+    cache, cards = _cache(job), np.concatenate(spots.groups)
     examples, kinds = factorize_rows(cards, spots.rows)
     sizes = bytes(map(len, spots.groups)) + _END_OF_SIZES
     keys = [sizes + spot.tobytes() for spot in cards.T[examples]]
     found = [cache.get(key, b"") for key in keys]
     missing = [kind for kind, counts in enumerate(found) if not counts]
     if missing:
-        by_spot = _count(spots.take(examples[missing])).transpose(2, 0, 1)
+        by_spot = _count(spots.take(examples[missing]), job).transpose(2, 0, 1)
         for kind, counts in zip(missing, by_spot, strict=True):
             found[kind] = counts.tobytes()
             if len(cache) < _MOST_CACHED_SPOTS:
@@ -72,7 +129,7 @@ def _with_seats_in_order(spots: Spots) -> tuple[Spots, Ints]:
 
     The array says which of the original seats each one is, by seat and spot.
     """
-    if len(set(map(len, spots.seats))) != 1:
+    if len(set(map(len, spots.seats))) != 1 or spots.random_seats:
         unchanged = np.arange(len(spots.seats))[:, None].repeat(spots.rows, axis=1)
         return spots, unchanged
     seats = np.stack([np.sort(seat, axis=0) for seat in spots.seats])  # By seat, card and spot.

@@ -5,30 +5,33 @@ There are two methods, and the cheaper is used: count each pairing as a spot of 
 two seats, go through the boards and score each hand once on each.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import pairwise, permutations
+from itertools import permutations
 from math import comb, prod
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from cardrank.errors import shortened
 from cardrank.evaluator.search import best_strengths
 from cardrank.notation.ranges import read_range
+from cardrank.operations.equity.duels import duels
 from cardrank.operations.equity.enumeration import DEALS_AT_ONCE, run_out_places
 from cardrank.operations.equity.exact import count_exactly, exact_work
 from cardrank.operations.equity.spots import WHOLES, Spots
-from cardrank.rules.cards import JOKER, Cards, Ints
+from cardrank.rules.cards import JOKER, RANGE, Cards, Floats, Ints
 from cardrank.rules.games import Game
 from cardrank.rules.seating import Unreadable
 from cardrank.stopping import stop_if_asked
 
-Floats = NDArray[np.float64]
 _DECK_SIZE = JOKER  # The other cards' codes are those below the joker's.
-_ANY_CARD = _DECK_SIZE  # In `_duels`, a made-up card that every hand holds.
-_CARD_SLOTS = _DECK_SIZE + 1
-_BOARD_OVERHEAD = 1000  # A board's tables in `_duels` are reckoned to be as large as so many hands.
+_BOARD_OVERHEAD = 1000  # A board's tables in `duels` are reckoned to be as large as so many hands.
+
+# Counting by boards subtracts the pairings that share a card. If fewer than this share of all the
+# weight is left, rounding would show in the answer.
+_LEAST_SHARE_TO_SUBTRACT = 1e-5
+_LEAST_TOTAL_WEIGHT = 1e-200  # Products of smaller weights are near the end of floating point.
 
 # Costs, in evaluations of a seven-card hand.
 _WORK_PER_PAIRING = 15
@@ -53,7 +56,10 @@ def _card_sets(cards: Cards, axis: int | None = 0) -> Ints:
 
 
 class Range(NamedTuple):
-    """The hands that a seat may have. A known hand is a range of one."""
+    """The hands that a seat may have.
+
+    A known hand is a range of one. So is `random`: one hand, all of whose cards are to come.
+    """
 
     hands: Cards
     """By card and then by hand."""
@@ -64,9 +70,10 @@ class Range(NamedTuple):
         return _card_sets(self.hands)
 
     def without(self, cards: Cards) -> "Range":
-        """The hands that hold none of these cards."""
+        """The hands that hold none of these cards, scaled so that the highest weight is 1."""
         is_left = (self.bits() & _card_sets(cards, axis=None)) == 0
-        return Range(self.hands[:, is_left], self.weights[is_left])
+        weights = self.weights[is_left]
+        return Range(self.hands[:, is_left], weights / weights.max(initial=0))
 
 
 @lru_cache(256)
@@ -92,12 +99,27 @@ class RangeSpot(NamedTuple):
     """A single row, for its game, board and dead cards. Its seats' cards are only placeholders."""
     ranges: list[Range]
 
+    @classmethod
+    def of(cls, spot: Spots, texts: Iterable[str]) -> "RangeSpot":
+        """`texts` has the range of each seat that holds one, in order."""
+        known, texts = np.concatenate(spot.groups), iter(texts)
+        ranges = []
+        for seat in spot.seats:
+            if RANGE not in seat:
+                ranges.append(Range(seat, np.ones(1)))
+                continue
+            text = next(texts)
+            ranges.append(parse_range(text, spot.game).without(known[known != RANGE]))
+            if not len(ranges[-1].weights):
+                raise Unreadable(f"no hand of the range {shortened(text, 40)} is left")
+        return cls(spot, ranges)
+
     @property
     def pairings(self) -> int:
         """The number of pairings, including the impossible ones in which two hands share a card."""
         return prod(len(seat.weights) for seat in self.ranges)
 
-    def dealt(self, choices: list[Ints]) -> tuple[Spots, Floats]:
+    def dealt(self, choices: Sequence[Ints]) -> tuple[Spots, Floats]:
         """Make pairings into spots, each with its weight. Those that share a card are dropped.
 
         `choices` has an array for each seat: the index of its hand in each pairing.
@@ -105,7 +127,7 @@ class RangeSpot(NamedTuple):
         seats = list(zip(self.ranges, choices, strict=True))
         bits = np.array([seat.bits()[choice] for seat, choice in seats])  # By seat and pairing.
         distinct_cards = np.bitwise_count(np.bitwise_or.reduce(bits))
-        possible = np.flatnonzero(distinct_cards == 2 * len(seats))
+        possible = np.flatnonzero(distinct_cards == sum(len(seat.hands) for seat in self.ranges))
         kept = [(seat, choice[possible]) for seat, choice in seats]
         hands = [seat.hands[:, choice] for seat, choice in kept]
         weights = np.prod([seat.weights[choice] for seat, choice in kept], axis=0)
@@ -121,6 +143,17 @@ class RangeSpot(NamedTuple):
             if spots.rows:
                 yield spots, weights
 
+    def require_a_pairing(self) -> None:
+        """Refuse ranges that leave no deal to count."""
+        has_pairings = False
+        for _, weights in self.every_pairing():
+            if weights.sum() > _LEAST_TOTAL_WEIGHT:
+                return
+            has_pairings = True
+        if has_pairings:
+            raise Unreadable("the weights of the ranges are too far apart to be multiplied")
+        raise Unreadable("no hand of a range is left beside the other ranges")
+
     def work(self) -> int:
         """The cost of `equities`, in evaluations of a seven-card hand."""
         return min(self._work_by_pairings(), self._work_by_boards())
@@ -131,8 +164,19 @@ class RangeSpot(NamedTuple):
         `job` is the token under which the counts of spots are cached.
         """
         if self._work_by_boards() < self._work_by_pairings():
-            return self._by_boards()
+            found = self._with_random_as_ranges()._by_boards()
+            if found is not None:
+                return found
         return self._by_pairings(job)
+
+    def _with_random_as_ranges(self) -> "RangeSpot":
+        """The same spot, with each `random` seat as the range of all hands that are left."""
+        if not self.spot.random_seats:
+            return self
+        known = np.concatenate(self.spot.groups)
+        every_hand = parse_range("random", self.spot.game).without(known[known != RANGE])
+        ranges = [seat if len(seat.hands) else every_hand for seat in self.ranges]
+        return RangeSpot(self.spot._replace(seats=[seat.hands[:, :1] for seat in ranges]), ranges)
 
     def _work_by_pairings(self) -> int:
         # Pairings that differ only in the names of their suits are counted once.
@@ -149,12 +193,12 @@ class RangeSpot(NamedTuple):
         return int(changes_nothing.sum())
 
     def _work_by_boards(self) -> int:
-        spot = self.spot
-        if len(self.ranges) != 2 or spot.game.low_qualifier:
+        if len(self.ranges) != 2 or self.spot.game.low_qualifier:
             return self._work_by_pairings()  # The method does not apply, so it must not be cheaper.
+        spot, ranges = self._with_random_as_ranges()
         deck_size = spot.cards_left + 4  # Boards may also take the cards set aside for the seats.
         boards = comb(deck_size, spot.to_come[-1])
-        hands = sum(len(seat.weights) for seat in self.ranges)
+        hands = sum(len(seat.weights) for seat in ranges)
         return boards * (hands + _DECK_SIZE) * _WORK_PER_HAND_AND_BOARD
 
     def _by_pairings(self, job: bytes) -> Floats:
@@ -167,8 +211,11 @@ class RangeSpot(NamedTuple):
         sums /= WHOLES * total_weight
         return sums
 
-    def _by_boards(self) -> Floats:
-        """Find the `equities` of two seats by scoring each hand, not each pairing, on each board."""
+    def _by_boards(self) -> Floats | None:
+        """Find the `equities` of two seats by scoring each hand, not each pairing, on each board.
+
+        This gives None where the weights are too uneven for the method to be accurate.
+        """
         spot = self.spot._replace(seats=[])
         hands, hand_bits, weights = self._distinct_hands()
         deck = spot.decks()[:, 0]
@@ -186,7 +233,10 @@ class RangeSpot(NamedTuple):
             full_boards = np.concatenate([known, drawn.take(board, axis=1)])
             held = hands.take(hand, axis=1)
             strengths = best_strengths(held, full_boards, spot.game)
-            sums += _duels(board, strengths, held, weights.take(hand, axis=1))
+            sums += duels(board, strengths, held, weights.take(hand, axis=1))
+        weight_if_all_fitted = weights.sum(axis=1).prod() * self.spot.run_outs
+        if sums.sum() < _LEAST_SHARE_TO_SUBTRACT * weight_if_all_fitted:
+            return None
         *wins, ties = sums / sums.sum()
         equities = [win + ties / 2 for win in wins]
         return np.array([equities, wins, [ties, ties]])
@@ -204,65 +254,3 @@ class RangeSpot(NamedTuple):
         for row, seat, seat_bits in zip(weights, self.ranges, bits_by_seat, strict=True):
             row[np.searchsorted(bits, seat_bits)] = seat.weights
         return hands, bits, weights
-
-
-def _duels(board: Ints, strengths: Ints, hands: Cards, weights: Floats) -> Floats:
-    """The weight of the first seat's wins, of the second's, and of ties, over some boards.
-
-    The last axis of each argument is the entry: one hand on one board. `board` numbers the boards
-    in ascending order. The first axis of `hands` is the card, and that of `weights` the seat.
-
-    A hand's opponents are all the hands on its board, less those that hold its first card, less
-    those that hold its second. That takes the hand itself off twice, so it is put back once.
-    """
-    # `up_to[level, board, card]`, kept flat, is the weight of the second seat's hands on that
-    # board that hold that card and are no stronger than that level. An entry with the cards a and
-    # b adds its weight to the three cells x. Once the levels are summed upwards, it reads three
-    # cells on each of three levels, always as ANY - a - b:
-    #
-    #                 |     board 0      |     board 1      | ...
-    #                 | 0 .. a .. b  ANY | 0 ..     51  ANY |
-    #     top level   |      o    o   o  |                  |   all its opponents
-    #     ...         |                  |                  |
-    #     its level   |      x    x   x  |                  |   those that it beats or ties
-    #     one below   |      o    o   o  |                  |   those that it beats
-    #     ...         |                  |                  |
-    #     level 0     |    all zeros     |                  |
-    #                 <---------------- level_size ---------------->
-    board_count = int(board[-1]) + 1
-    level_size = board_count * _CARD_SLOTS
-    levels = _levels_on_own_board(board, strengths, board_count)
-    top_level = int(levels.max())
-    first_cell = (levels * board_count + board) * _CARD_SLOTS
-    cells = np.array([first_cell + _ANY_CARD, *(first_cell + hands)])  # By cell and entry.
-
-    table_size = (top_level + 1) * level_size
-    up_to = np.bincount(cells.ravel(), weights=np.tile(weights[1], 3), minlength=table_size)
-    for below, level in pairwise(up_to.reshape(-1, level_size)):
-        level += below
-
-    def weight_of_pairings(cells_to_read: Ints) -> float:
-        by_cell = np.einsum("ch,h->c", up_to.take(cells_to_read), weights[0])
-        return float(by_cell @ [1, -1, -1])
-
-    wins = weight_of_pairings(cells - level_size)
-    wins_and_ties = weight_of_pairings(cells)
-    all_pairings = weight_of_pairings(cells + (top_level - levels) * level_size)
-    # The last two sums took each hand off twice. That cancels in the losses, but not in the ties.
-    losses = all_pairings - wins_and_ties
-    against_itself = np.einsum("h,h", weights[0], weights[1])
-    ties = wins_and_ties - wins + against_itself
-    return np.maximum([wins, losses, ties], 0)  # Rounding can leave a sum just below zero.
-
-
-def _levels_on_own_board(board: Ints, strengths: Ints, board_count: int) -> Ints:
-    """Each entry's dense rank, from 1, among the strengths on its board.
-
-    A board has few distinct strengths, so a table by level is far smaller than one by strength.
-    """
-    overall_levels = np.cumsum(np.bincount(strengths) > 0).take(strengths)
-    shape = (int(overall_levels.max()) + 1, board_count)
-    places = overall_levels * board_count + board
-    is_seen = np.bincount(places, minlength=prod(shape)).reshape(shape) > 0
-    levels: Ints = is_seen.cumsum(axis=0).ravel().take(places)
-    return levels

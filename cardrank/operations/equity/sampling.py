@@ -1,72 +1,102 @@
-"""Estimates from random run-outs, for spots that are too large to count."""
+"""Estimates from random run-outs, for spots that are too large to count.
+
+All the rows of a block are sampled at once, yet a row's estimate depends only on its own cards and
+on the seed. So there is no generator with a state: each random number is a hash of the row's key
+and of the number's place in that row's sequence. Rows with other cards draw independently.
+"""
 
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
-from cardrank.operations.equity.enumeration import DEALS_AT_ONCE
-from cardrank.operations.equity.ranges import Floats, RangeSpot
 from cardrank.operations.equity.spots import WHOLES, Spots, measures
-from cardrank.rules.cards import Cards
+from cardrank.rules.cards import Cards, Floats, Ints
 from cardrank.rules.pots import POT
 from cardrank.stopping import stop_if_asked
 
-_TRIALS = 1 << 15
-_RAREST_FIT = 1 / 2000
+Words = NDArray[np.uint64]
+_DEALS_AT_ONCE = 1 << 16
+_END_OF_GROUP = 255  # No card has this code.
+# These three constants, and the shifts in `_mixed`, are those of the SplitMix64 generator.
+_STEP = np.uint64(0x9E3779B97F4A7C15)
+_FIRST_MULTIPLIER = np.uint64(0xBF58476D1CE4E5B9)
+_SECOND_MULTIPLIER = np.uint64(0x94D049BB133111EB)
 
 
-def estimate(spot: Spots | RangeSpot, samples: int, seed: int) -> Floats:
-    """By measure and seat, and last the standard error of the equity. Only the cards seed it."""
-    one = spot.spot if isinstance(spot, RangeSpot) else spot
-    known = [code for cards in one.groups for code in (*np.sort(cards[:, 0]).tolist(), 255)]
-    random, sums = np.random.default_rng([seed, *known]), np.zeros((4, len(one.seats)), np.int64)
-    for spots in _deals(spot, samples, random):
-        chips = spots.settled(_draw(spots, random)[:, None])[:, 0]
-        sums[:3] += measures(chips).sum(axis=2)
-        sums[3] += np.square(chips, dtype=np.int64).sum(axis=1)
-    means: Floats = sums / (samples * np.vstack([WHOLES, POT**2]))
-    means[3] = np.sqrt(np.maximum(means[3] - means[0] ** 2, 0) / (samples - 1))
+def estimate(spots: Spots, samples: int, seed: int) -> Floats:
+    """By measure, seat and spot. After the three measures comes the equity's standard error."""
+    sums = np.zeros((4, len(spots.seats), spots.rows), np.int64)
+    keys = row_keys(spots, seed)
+    step = max(_DEALS_AT_ONCE // samples, 1)
+    for start in range(0, spots.rows, step):
+        rows = slice(start, start + step)
+        some = spots.take(rows)
+        for drawn in _run_outs(some, keys[rows], samples):
+            sums[..., rows] += sums_of(some.settled(drawn))
+    return means_of(sums, samples)
+
+
+def sums_of(chips: Ints) -> Ints:
+    """From chips by seat, sample and spot: the sums of the three measures and of squared chips."""
+    squares = np.square(chips, dtype=np.int32).sum(axis=1, dtype=np.int64)
+    return np.concatenate([measures(chips).sum(axis=2, dtype=np.int64), squares[None]])
+
+
+def means_of(sums: Ints, samples: int) -> Floats:
+    """Turn those sums into the measures and the standard error."""
+    means: Floats = sums / (samples * np.append(WHOLES, POT**2))[:, None, None]
+    variance = np.maximum(means[3] - means[0] ** 2, 0)
+    # Samples that all agree do not make an answer exact, and an error of 0 would say that it is.
+    # By Laplace's rule, an outcome that was never seen has a chance of about this much.
+    least_error = 1 / (samples + 2)
+    means[3] = np.maximum(np.sqrt(variance / (samples - 1)), least_error)
     return means
 
 
-def can_be_sampled(spot: RangeSpot) -> bool:
-    """Whether hands drawn from the ranges fit together often enough."""
-    random = np.random.default_rng(0)
-    return any(
-        _fitting(spot, trials, random).rows > 10 + trials * _RAREST_FIT for trials in (256, _TRIALS)
-    )
+def row_keys(spots: Spots, seed: int) -> Words:
+    """A hash of the seed and each spot's cards, whatever their order within a seat or the board."""
+    (start,) = np.random.SeedSequence(seed).generate_state(1, np.uint64)
+    keys = np.full(spots.rows, start, np.uint64)
+    for cards in spots.groups:
+        for codes in (*np.sort(cards, axis=0), _END_OF_GROUP):
+            keys = _mixed(keys + _STEP + codes)
+    return keys
 
 
-def _deals(spot: Spots | RangeSpot, samples: int, random: "np.random.Generator") -> Iterator[Spots]:
-    while samples:
+def _run_outs(spots: Spots, keys: Words, samples: int) -> Iterator[Cards]:
+    """Random cards to come, by card, sample and spot, for some of the samples at a time."""
+    cards, left = sum(spots.to_come), spots.cards_left
+    decks = spots.decks().T.ravel()
+    deck_starts = np.arange(spots.rows) * left
+    for first in range(0, samples, _DEALS_AT_ONCE):
         stop_if_asked()
-        if isinstance(spot, RangeSpot):
-            spots = _fitting(spot, min(2 * samples + 1000, DEALS_AT_ONCE), random).take(
-                slice(samples)
-            )
-        else:
-            spots = spot.take(np.zeros(min(samples, DEALS_AT_ONCE), np.intp))
-        samples -= spots.rows
-        if spots.rows:
-            yield spots
+        numbers = np.arange(first, min(first + _DEALS_AT_ONCE, samples), dtype=np.uint64)
+        first_counters = keys + (numbers * np.uint64(cards) * _STEP)[:, None]
+        places = np.empty((cards, *first_counters.shape), np.uint8)
+        for card, offset in enumerate(np.arange(cards, dtype=np.uint64) * _STEP):
+            places[card] = _below(left - card, _mixed(first_counters + offset))
+        # A card's place counts only the cards not yet drawn, so step over each earlier one.
+        for card in reversed(range(cards - 1)):
+            places[card + 1 :] += places[card + 1 :] >= places[card]
+        for place in places:
+            place[:] = decks.take(deck_starts + place)
+        yield places
 
 
-def _fitting(spot: RangeSpot, trials: int, random: "np.random.Generator") -> Spots:
-    """Draw a hand a seat, and keep the draws that share no card. Redrawing one would be biased."""
-    return spot.dealt([random.choice(len(w), trials, p=w / w.sum()) for _, w in spot.ranges])[0]
+def _mixed(words: Words) -> Words:
+    """Scramble each word in place, so that consecutive inputs give unrelated outputs."""
+    words ^= words >> np.uint64(30)
+    words *= _FIRST_MULTIPLIER
+    words ^= words >> np.uint64(27)
+    words *= _SECOND_MULTIPLIER
+    words ^= words >> np.uint64(31)
+    return words
 
 
-def _draw(spots: Spots, random: "np.random.Generator") -> Cards:
-    """The cards to come, by card and then by spot. A card that is taken is drawn again."""
-    deck, known = np.array(spots.game.deck, np.uint8), np.concatenate(spots.groups)
-    taken = np.zeros(spots.rows, np.int64)  # A bit for each place in the deck.
-    for first_place in 1 << np.searchsorted(deck, np.arange(deck[-1] + 1))[known]:
-        taken |= taken + first_place  # If a joker's place is taken, the carry finds the next.
-    places = np.empty((sum(spots.to_come), spots.rows), np.int64)
-    for place in places:
-        rows = np.arange(spots.rows)
-        while len(rows):
-            place[rows] = random.integers(len(deck), size=len(rows))
-            rows = rows[taken[rows] >> place[rows] & 1 == 1]
-        taken |= 1 << place
-    return deck[places]
+def _below(limit: int, words: Words) -> Words:
+    """Numbers from 0 to `limit` - 1, in place: each word's top 56 bits, read as a fraction."""
+    words >>= np.uint64(8)
+    words *= np.uint64(limit)
+    words >>= np.uint64(56)
+    return words

@@ -1,4 +1,4 @@
-"""Spots of one size, and the counts that every method gives for them."""
+"""Spots, or deals with cards still to come, and the counts that every method gives for them."""
 
 from collections.abc import Sequence
 from math import comb
@@ -7,21 +7,29 @@ from typing import NamedTuple
 import numpy as np
 
 from cardrank.evaluator.search import best_strengths, qualified_lows
-from cardrank.rules.cards import Cards, Ints
+from cardrank.rules.cards import Cards, Ints, face_of, suit_of
 from cardrank.rules.games import Game
 from cardrank.rules.pots import POT, divide_pots
 
 Counts = Ints
-"""By measure, seat and spot, over all run-outs. The measures are chips, whole pots and parts."""
+"""Sums over all run-outs, by measure, seat and spot.
+
+The three measures are the chips that a seat takes, the pots that it takes whole, and the pots of
+which it takes a part. Their means are its equity, and its chances to win and to tie.
+"""
 WHOLES = np.array([[POT], [1], [1]])
-"""By measure, its count in one run-out where it is certain."""
+"""By measure, the most that one run-out can add to it."""
 
 
 class Spots(NamedTuple):
-    """Cards are by card and then by spot, with no gaps and no empty seats."""
+    """Spots of one size: all have the same number of known cards in each seat and on the board.
+
+    Each group of cards is an array by card and then by spot. A `random` seat has no cards yet.
+    """
 
     game: Game
     seat_size: int
+    """The number of cards that each seat will end with."""
     seats: Sequence[Cards]
     board: Cards
     dead: Cards
@@ -35,8 +43,12 @@ class Spots(NamedTuple):
         return [*self.seats, self.board, self.dead]
 
     @property
+    def random_seats(self) -> list[int]:
+        return [seat for seat, cards in enumerate(self.seats) if not len(cards)]
+
+    @property
     def to_come(self) -> list[int]:
-        """For each seat, and last for the board."""
+        """How many cards each seat still gets, and last how many the board does."""
         full_board = max(self.game.board_sizes)
         return [*(self.seat_size - len(seat) for seat in self.seats), full_board - len(self.board)]
 
@@ -46,44 +58,62 @@ class Spots(NamedTuple):
 
     @property
     def run_outs(self) -> int:
+        """The number of ways in which one spot's cards to come can fall."""
         count, left = 1, self.cards_left
         for cards in self.to_come:
-            count, left = count * comb(max(left, 0), cards), left - cards
+            count *= comb(max(left, 0), cards)
+            left -= cards
         return count
 
     def with_groups(self, groups: Sequence[Cards]) -> "Spots":
         return self._replace(seats=groups[:-2], board=groups[-2], dead=groups[-1])
 
+    def without_random_seats(self) -> "Spots":
+        return self._replace(seats=[cards for cards in self.seats if len(cards)])
+
     def take(self, rows: slice | Ints) -> "Spots":
-        return self.with_groups([cards[:, rows] for cards in self.groups])
+        if isinstance(rows, slice):
+            return self.with_groups([cards[:, rows] for cards in self.groups])
+        return self.with_groups([cards.take(rows, axis=1) for cards in self.groups])
 
     def decks(self) -> Cards:
         """The cards that are left, by card and then by spot."""
         deck, known = np.array(self.game.deck, np.uint8), np.concatenate(self.groups)
-        copy = np.arange(len(deck)) - np.searchsorted(deck, deck)  # Only jokers have more than one.
-        is_left = (known.T[:, :, None] == deck).sum(axis=1) <= copy
+        times_seen = (known[:, :, None] == deck).view(np.uint8).sum(axis=0, dtype=np.uint8)
+        earlier_copies = np.arange(len(deck)) - np.searchsorted(deck, deck)  # Only jokers have any.
+        is_left = times_seen <= earlier_copies
         left: Cards = np.broadcast_to(deck, is_left.shape)[is_left]
         return left.reshape(self.rows, -1).T
 
     def settled(self, drawn: Cards) -> Ints:
-        """The chips of each seat, once the cards to come are these: by card, run-out and spot."""
-        known = (
-            np.broadcast_to(cards[:, None], (len(cards), *drawn.shape[1:])) for cards in self.groups
-        )
-        parts = zip(known, np.split(drawn, np.cumsum(self.to_come[:-1])), strict=False)
-        *hands, board = (
-            np.concatenate(pair).reshape(-1, drawn.shape[1] * self.rows) for pair in parts
-        )
+        """The chips that each seat takes, by seat, run-out and spot.
+
+        `drawn` has the cards to come, in the order of `to_come`, by card, run-out and spot.
+        """
+        run_outs = drawn.shape[1]
+        new_cards = np.split(drawn, np.cumsum(self.to_come[:-1]))
+        whole = []
+        for known, new in zip([*self.seats, self.board], new_cards, strict=True):
+            in_each = np.broadcast_to(known[:, None], (len(known), run_outs, self.rows))
+            whole.append(np.concatenate([in_each, new]).reshape(-1, run_outs * self.rows))
+        *hands, board = whole
+
         game, low = self.game, None
         high = np.array([best_strengths(hand, board, game) for hand in hands])
         if game.low_qualifier:
-            low = qualified_lows(
-                np.array([best_strengths(hand, board, game.low_half) for hand in hands]), game
-            )
-        return divide_pots(high, low).reshape(len(hands), *drawn.shape[1:])
+            lows = np.array([best_strengths(hand, board, game.low_half) for hand in hands])
+            low = qualified_lows(lows, game)
+        return divide_pots(high, low).reshape(len(hands), run_outs, self.rows)
 
 
 def measures(chips: Ints) -> Ints:
-    """What `Counts` counts, for single run-outs."""
-    whole = chips == POT
-    return np.array([chips, whole, (chips > 0) & ~whole], np.int16)
+    """The three measures of `Counts`, along a new first axis, for single run-outs."""
+    is_whole = chips == POT
+    return np.array([chips, is_whole, (chips > 0) & ~is_whole], np.int16)
+
+
+def face_sets(cards: Cards) -> Ints:
+    """By suit and spot, the faces of those of the cards that have that suit, as a bit for each."""
+    bits = np.uint16(1) << face_of(cards)
+    suits = suit_of(cards)
+    return np.array([(bits * (suits == suit)).sum(axis=0, dtype=np.uint16) for suit in range(4)])

@@ -123,6 +123,8 @@ class TableParser:
             batch["undealt"] = np.array(counts, np.int8)[kinds]
             unknown = np.flatnonzero(batch["undealt"] < 0).tolist()
             faults = dict.fromkeys(unknown, f"a street is one of {', '.join(STREETS)}") | faults
+        if roles.from_history:
+            batch["from_history"] = np.ones(batch.length, np.bool_)
         if self.others:
             from cardrank.columnar import arrow
 

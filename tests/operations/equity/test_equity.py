@@ -18,7 +18,7 @@ from support import CASES, blocks_of, deck_for, read_csv
 
 import cardrank
 from cardrank import GAMES, HandError
-from cardrank.operations.equity.by_faces import applies, count_by_faces
+from cardrank.operations.equity.by_faces import can_count_by_faces, count_by_faces
 from cardrank.operations.equity.enumeration import count_every_deal
 from cardrank.operations.equity.spots import Spots
 
@@ -114,7 +114,7 @@ def test_counting_by_faces_agrees_with_dealing_every_board(game, seats, on_board
     )
     hands, board = np.split(known[: seats * size], seats), known[seats * size :][:on_board]
     spots = Spots(game, size, hands, board, known[seats * size + on_board :])
-    assert applies(spots)
+    assert can_count_by_faces(spots)
     assert (count_by_faces(spots) == count_every_deal(spots)).all()
 
 
@@ -195,6 +195,7 @@ def test_ranges_are_the_weighted_mean_of_their_pairings(seats, size):
         ("AhKh,AdKd", "AKs,AcKc:0,AsKs:0"),
     ],
 )
+@pytest.mark.filterwarnings("ignore:spots with a weight above 1")
 def test_ways_to_write_a_range(text, same):
     found = values(cardrank.equity([spot(["JcTd", each], ["9c2d3h"]) for each in (text, same)]))
     assert found[0] == pytest.approx(found[1])
@@ -250,6 +251,7 @@ def test_plain_lines_before_the_flop(line, copies, write):
     )
 
 
+@pytest.mark.filterwarnings("ignore:spots with an unknown seat")
 def test_empty_and_unknown_seats_and_hands_so_far():
     found = cardrank.equity(["AsKs | ???? | QdQh | 2s7s9d", " | AsKs | QQ | 2s7s9d"], describe=True)
     assert values(found)[0] == pytest.approx(
