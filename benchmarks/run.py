@@ -19,6 +19,7 @@ SECTIONS = {
     "games": "in_memory.games",
     "census": "in_memory.census",
     "equity": "equities.tables",
+    "opponents": "equities.opponents",
     "large": "large.hundred_million",
     "billion": "large.billion",
 }
