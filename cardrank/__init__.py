@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from cardrank.version import VERSION
 
 if TYPE_CHECKING:
-    from cardrank.api.files import equity_file, score_file, showdown_file
+    from cardrank.api.files import equity_file, players_file, score_file, showdown_file
     from cardrank.api.frames import (
         deal,
         decode,
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
         equity,
         evaluate,
         expand_range,
+        players,
         rank,
         read_hands,
         showdown,
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from cardrank.api.matrices import strength
     from cardrank.errors import HandError, UsageError
     from cardrank.operations.equity.operation import EquitySummary
+    from cardrank.operations.players import PlayersSummary
     from cardrank.operations.score import ScoreSummary
     from cardrank.operations.showdown import ShowdownSummary
     from cardrank.rules.cards import NO_CARD
@@ -35,6 +37,7 @@ __all__ = [
     "EquitySummary",
     "Game",
     "HandError",
+    "PlayersSummary",
     "ScoreSummary",
     "ShowdownSummary",
     "UsageError",
@@ -45,6 +48,8 @@ __all__ = [
     "equity_file",
     "evaluate",
     "expand_range",
+    "players",
+    "players_file",
     "rank",
     "read_hands",
     "score_file",
@@ -63,8 +68,9 @@ _MODULES = {
     "operations.score": ["ScoreSummary"],
     "operations.showdown": ["ShowdownSummary"],
     "operations.equity.operation": ["EquitySummary"],
+    "operations.players": ["PlayersSummary"],
     "api.matrices": ["strength"],
-    "api.files": ["equity_file", "score_file", "showdown_file"],
+    "api.files": ["equity_file", "players_file", "score_file", "showdown_file"],
 }
 
 if not TYPE_CHECKING:

@@ -1,6 +1,7 @@
 """Other people's files, with their own answers. These skip where the files are absent."""
 
 import json
+import re
 import tomllib
 
 import pandas as pd
@@ -96,3 +97,36 @@ def test_the_winners_of_histories_agree_with_the_recorded_stacks(public, name):
     assert seen == sum(
         any(" sm" in action for action in hand["actions"]) for hand in recorded.values()
     )
+
+
+@pytest.mark.parametrize(
+    ("name", "hands", "seats", "player", "net", "expected"),
+    [
+        ("ggpoker/rush_and_cash.txt", 432, 2592, "Hero", -11.89, -11.4827),
+        ("pluribus_106.txt", 292, 1752, "Pluribus", 44_599, 40_351.25),
+        ("pluribus_106.phhs", 292, 1752, "Pluribus", 44_599, 40_351.25),
+    ],
+)
+def test_players(name, hands, seats, player, net, expected, public):
+    summary = cardrank.players_file(public / "histories" / name, player=player)
+    assert (summary.hands, summary.rows, summary.notes) == (hands, seats, ())
+    assert summary.featured["net"] == net
+    assert summary.featured["expected_net"] == pytest.approx(expected, abs=5e-3)
+
+
+@pytest.mark.filterwarnings("ignore:hands left out")
+def test_winnings_by_the_cards_are_the_recorded_ones(public, tmp_path):
+    recorded = public / "histories" / "wsop_2023.phhs"
+    without = tmp_path / "without.phhs"
+    without.write_text(re.sub("finishing_stacks.*", "", recorded.read_text("utf-8")), "utf-8")
+    for game in (
+        "holdem",
+        "omaha",
+        "omaha-hi-lo",
+        "poker",
+        "stud-hi-lo",
+        "ace-to-five",
+        "deuce-to-seven",
+    ):
+        nets = [cardrank.players(path, game)["net"].tolist() for path in (recorded, without)]
+        assert nets[0] == nets[1] != []

@@ -1,12 +1,15 @@
 """Whole files, in blocks: on threads, or the same functions on a Dask cluster."""
 
 import re
+from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast, get_args
 
-from cardrank.engine.file_jobs import Progress, RunOptions, execute_job
+from cardrank.engine.driver import Scan
+from cardrank.engine.file_jobs import Plot, Progress, RunOptions, execute_job
 from cardrank.engine.job import Errors, Job
 from cardrank.engine.store import Budget
-from cardrank.errors import HandError, UsageError, Wording, as_keyword, require_choice
+from cardrank.errors import HandError, UsageError, Wording, as_keyword, option, require_choice
 from cardrank.layout.requests import ColumnNames, ColumnOptions, Mark, Notation
 from cardrank.operations.hand_columns import HandColumns, Street
 from cardrank.operations.operation import Operation
@@ -20,6 +23,7 @@ if TYPE_CHECKING:
     from distributed import Client
 
     from cardrank.operations.equity.operation import EquitySummary
+    from cardrank.operations.players import PlayersSummary
     from cardrank.operations.showdown import ShowdownSummary
 
 DEFAULT_MEMORY = "1GB"
@@ -144,6 +148,57 @@ def equity_file(
     return cast("EquitySummary", run_on_files(operation, paths, columns, options, memory, errors))
 
 
+def players_file(
+    paths: Paths,
+    game: str | Game = "holdem",
+    *,
+    output: PathLike | None = None,
+    plot: PathLike | None = None,
+    player: str | None = None,
+    rejects: PathLike | None = None,
+    threads: int | None = None,
+    memory: int | str = DEFAULT_MEMORY,
+    scheduler: "str | Client | None" = None,
+    progress: Progress | None = None,
+    errors: Errors = "raise",
+) -> "PlayersSummary":
+    """Total each player's net and expected net in hand histories, as `cardrank players` does.
+
+    `plot` names a picture of the running totals of `player`, by default the one with the most
+    hands. The arguments that it shares with `score_file` mean the same.
+    """
+    from cardrank.operations.players import Players
+
+    options = RunOptions.of(output, rejects, threads, scheduler, progress)
+    options = options._replace(plot=None if plot is None else net_plot(Path(plot)))
+    operation = Players(find_game(game), featured=player)
+    return cast(
+        "PlayersSummary", run_on_files(operation, paths, ColumnOptions(), options, memory, errors)
+    )
+
+
+def net_plot(name: Path) -> Plot:
+    """The picture of a player's running net, which is drawn from the rows and not the summary."""
+    picture_format = require_plotting(name)
+    from cardrank.api.net_plot import draw_net
+
+    def draw(summary: Summary, scan: Scan, path: Path) -> None:
+        draw_net(cast("PlayersSummary", summary).featured, scan, path, picture_format)
+
+    return Plot(name, draw, needs_rows=True)
+
+
+def require_plotting(name: Path) -> str:
+    """Check that a picture of this name can be drawn, and return its format."""
+    if name.suffix.lower() not in (".png", ".svg"):
+        raise UsageError(f"the plot's name must end in .png or .svg, and {name} does not")
+    try:
+        import_module("matplotlib")
+    except ImportError as error:
+        raise UsageError(f"{option('plot')} needs the extra cardrank[plot] ({error})") from None
+    return name.suffix[1:].lower()
+
+
 def run_on_files(
     operation: Operation[Any],
     paths: Paths,
@@ -161,7 +216,7 @@ def run_on_files(
         operation,
         columns,
         "reject" if options.rejects and errors == "raise" else errors,
-        keeps_rows=writes,
+        keeps_rows=writes or bool(options.plot and options.plot.needs_rows),
         keeps_others=writes,
         budget=budget,
         wording=wording,

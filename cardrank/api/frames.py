@@ -31,6 +31,7 @@ from cardrank.operations.equity.operation import Equity
 from cardrank.operations.equity.ranges import parse_range
 from cardrank.operations.hand_columns import HandColumns, Street
 from cardrank.operations.listing import Evaluate, Listing
+from cardrank.operations.players import Players
 from cardrank.operations.ranking import Ties, ranks_in_order
 from cardrank.operations.score import Score
 from cardrank.operations.showdown import Showdown
@@ -218,6 +219,17 @@ def equity(
         errors,
     )
     return job.frame(job.table())
+
+
+def players(paths: Paths, game: str | Game = "holdem", *, errors: Errors = "raise") -> pd.DataFrame:
+    """A row for each seat of some hand histories, with its `stake`, `net` and `expected_net`.
+
+    With `errors="coerce"`, a damaged hand gets nulls and an `error`.
+    """
+    require_choice("errors", errors, get_args(Errors))
+    job = Job(Players(find_game(game)), ColumnOptions(), errors)
+    table = InMemoryJob(job, read_all_blocks(find_sources(paths), job.request)).table()
+    return with_exact_integers(table)
 
 
 def expand_range(text: str, game: str | Game = "holdem") -> pd.DataFrame:

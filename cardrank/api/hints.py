@@ -62,6 +62,8 @@ def try_reading(
 
 def with_hint(error: HandError, sources: list[Source], job: Job) -> HandError:
     """Where the file is plainly another game's, add the command that would read it."""
+    if job.operation.shape.reads_money:
+        return error
     name = error.bad_rows[0].file if error.bad_rows else sources[0].name
     source = next((source for source in sources if source.name == name), None)
     if source is None or job.column_options.by or is_history(source):

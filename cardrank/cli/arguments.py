@@ -1,6 +1,6 @@
 """The commands, their flags and their help."""
 
-from argparse import ArgumentParser, ArgumentTypeError, RawDescriptionHelpFormatter
+from argparse import ArgumentParser, ArgumentTypeError, RawDescriptionHelpFormatter, _ArgumentGroup
 from collections.abc import Callable
 from typing import Any, get_args
 
@@ -36,6 +36,10 @@ exit status: 0 done, 1 bad data or failed I/O, 2 wrong usage, 130 interrupted"""
   cardrank equity hands.txt --opponents 2 --samples 1000   lines such as: AhKh | 2s7s9d
   cardrank equity ranges.csv --hand button,blind --dead folded -o equity.csv
   cardrank equity razz.txt --game ace-to-five --seat-size 7 --samples 100000""",
+    "players": """
+  cardrank players histories/                       PokerStars or GGPoker text, or PHH
+  cardrank players histories/ -o seats.parquet --plot graph.png --player Hero
+  cardrank players plo.txt --game omaha --rejects bad.csv --json""",
     "compare": """
   cardrank compare AhKh QsQd
   cardrank compare AsKs QdQh --board 2s7s9d3c
@@ -101,6 +105,24 @@ def _equity(command: ArgumentParser) -> None:
     _add_job(command, with_bid=False)
 
 
+def _players(command: ArgumentParser) -> None:
+    command.set_defaults(run=commands.players)
+    command.add_argument(
+        "paths",
+        nargs="+",
+        metavar="FILE",
+        help="hand histories, or folders of them; - is standard input",
+    )
+    _add_game(command, "holdem")
+    output = _add_outputs(command, plot_help="draw one player's running net to a .png or .svg")
+    output.add_argument(
+        "--player",
+        metavar="NAME",
+        help="whom to lead with and plot (default: the one with the most hands)",
+    )
+    _add_resources(command)
+
+
 def _compare(command: ArgumentParser) -> None:
     command.set_defaults(run=commands.compare)
     add = command.add_argument
@@ -132,6 +154,7 @@ _COMMANDS: dict[str, tuple[str, Callable[[ArgumentParser], None]]] = {
     "score": ("rank one hand a row, and total the winnings", _score),
     "showdown": ("settle the pot among several hands a row", _showdown),
     "equity": ("find each seat's chances, with cards still to come", _equity),
+    "players": ("total each player's winnings and luck in hand histories", _players),
     "compare": ("answer one spot: who is ahead, and by how much", _compare),
     "deal": ("write random input", _deal),
     "games": ("list the games and their rules", _games),
@@ -194,15 +217,25 @@ def _add_job(command: ArgumentParser, with_bid: bool) -> None:
         help="uci: suit and rank numbers; ids: card codes (default: auto)",
     )
 
-    add = command.add_argument_group("output").add_argument
+    output = _add_outputs(command, plot_help="draw the summary to a .png or .svg")
+    output.add_argument(
+        "--best-five", action="store_true", help="add the five cards that play to the result"
+    )
+    output.add_argument(
+        "--describe", action="store_true", help="add each hand in words to the result"
+    )
+    _add_resources(command)
+
+
+def _add_outputs(command: ArgumentParser, plot_help: str) -> "_ArgumentGroup":
+    group = command.add_argument_group("output")
+    add = group.add_argument
     add(
         "-o",
         "--output",
         metavar="FILE",
         help="every row's result: .parquet, .csv, or - for CSV on standard output",
     )
-    add("--best-five", action="store_true", help="add the five cards that play to the result")
-    add("--describe", action="store_true", help="add each hand in words to the result")
     add(
         "--rejects",
         metavar="FILE",
@@ -215,8 +248,11 @@ def _add_job(command: ArgumentParser, with_bid: bool) -> None:
         help="coerce: a bad row stays in the result, with nulls and an error",
     )
     add("--json", action="store_true", help="print the summary as one JSON object")
-    add("--plot", metavar="FILE", help="draw the summary to a .png or .svg")
+    add("--plot", metavar="FILE", help=plot_help)
+    return group
 
+
+def _add_resources(command: ArgumentParser) -> None:
     add = command.add_argument_group("resources").add_argument
     add("--threads", type=_count, metavar="N", help="default: one a core, up to 8")
     add(

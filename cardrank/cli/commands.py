@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from cardrank.api.files import run_on_files
+from cardrank.api.files import net_plot, require_plotting, run_on_files
 from cardrank.cli import report
 from cardrank.cli.flags import as_flag
 from cardrank.cli.progress import ProgressBar
@@ -59,6 +59,14 @@ def equity(arguments: Namespace) -> None:
     _job(operation, arguments, dead=arguments.dead)
 
 
+def players(arguments: Namespace) -> None:
+    from cardrank.operations.players import Players
+
+    operation = Players(with_house_rules(find_game(arguments.game), arguments), arguments.player)
+    plot = net_plot(Path(arguments.plot)) if arguments.plot else None
+    _run(operation, ColumnOptions(), plot, arguments)
+
+
 def compare(arguments: Namespace) -> None:
     from cardrank.cli.compare import compare
 
@@ -66,6 +74,7 @@ def compare(arguments: Namespace) -> None:
 
 
 def _job(operation: Operation[Any], arguments: Namespace, **more_columns: Any) -> None:
+    """Run a command that reads tables, with the columns that its flags name."""
     columns = ColumnOptions.of(
         arguments.notation,
         sheet=arguments.sheet,
@@ -74,7 +83,14 @@ def _job(operation: Operation[Any], arguments: Namespace, **more_columns: Any) -
         board=arguments.board,
         **more_columns,
     )
-    plot = _plot(Path(arguments.plot)) if arguments.plot else None
+    plot = _summary_plot(Path(arguments.plot)) if arguments.plot else None
+    _run(operation, columns, plot, arguments)
+
+
+def _run(
+    operation: Operation[Any], columns: ColumnOptions, plot: Plot | None, arguments: Namespace
+) -> None:
+    """Run a job on files, and print its notes and its summary."""
     outputs = [name for name in (arguments.output, arguments.rejects, arguments.plot) if name]
     with ProgressBar() as bar:
         options = RunOptions.of(
@@ -124,16 +140,11 @@ def with_house_rules(game: Game, arguments: Namespace) -> Game:
     )
 
 
-def _plot(name: Path) -> Plot:
-    if name.suffix.lower() not in (".png", ".svg"):
-        raise UsageError(f"the plot's name must end in .png or .svg, and {name} does not")
-    try:
-        from cardrank.cli.plot import draw
-    except ImportError as error:
-        raise UsageError(f"--plot needs the extra cardrank[plot] ({error})") from None
-    return name, lambda summary, _, path: draw(summary).savefig(
-        path, format=name.suffix[1:].lower()
-    )
+def _summary_plot(name: Path) -> Plot:
+    picture_format = require_plotting(name)
+    from cardrank.cli.plot import draw
+
+    return Plot(name, lambda summary, _, path: draw(summary).savefig(path, format=picture_format))
 
 
 def deal(arguments: Namespace) -> None:

@@ -84,9 +84,14 @@ def from_strings(texts: Iterable[str]) -> pa.Array:
 
 def repeated(text: str, rows: int) -> pa.Array:
     """The same text in every row, as a dictionary array so that it is stored once."""
-    return pa.DictionaryArray.from_arrays(
-        from_numpy(np.zeros(rows, np.int32)), from_strings([text])
-    )
+    return encoded([text], np.zeros(rows, np.intp))
+
+
+def encoded(texts: Sequence[str], indexes: Ints) -> pa.Array:
+    """`texts[indexes]` as a dictionary array, which stores each distinct text once."""
+    codes: dict[str, int] = {}
+    code_of = np.array([codes.setdefault(text, len(codes)) for text in texts], np.int32)
+    return pa.DictionaryArray.from_arrays(from_numpy(code_of[indexes]), from_strings(codes))
 
 
 def from_values(values: Sequence[Any]) -> pa.Array:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cardrank.columnar.ordering import is_ascending, stable_order
-from cardrank.rules.cards import NO_CARD, Cards, Ints, Mask
+from cardrank.rules.cards import NO_CARD, UNKNOWN, Cards, Ints, Mask
 from cardrank.rules.deals import Deals, no_cards
 
 
@@ -54,6 +54,19 @@ class Batch(dict[str, Any]):
         """Which rows are the seats of a hand history, and so were still in the pot at the end."""
         flags: Mask = self.get("from_history", np.zeros(self.length, np.bool_))
         return flags
+
+    @property
+    def mucked(self) -> Mask:
+        """Which rows are the seats of a hand history that gave up their claim at the showdown."""
+        flags: Mask = self.get("mucked", np.zeros(self.length, np.bool_))
+        return flags
+
+    @property
+    def has_unseen_claimant(self) -> Mask:
+        """Which deals of a hand history have a seat that neither showed nor gave up its claim."""
+        claimants = self.get("claimants", False)
+        found: Mask = (claimants & (self["hands"][:, :, 0] == UNKNOWN)).any(axis=1)
+        return found
 
     @property
     def ranges(self) -> list[str | None]:

@@ -14,7 +14,15 @@ from cardrank.engine.stages import Stage
 from cardrank.engine.store import Budget, Ordering, Store
 from cardrank.engine.threads import Threads, Workers
 from cardrank.layout.requests import Request
-from cardrank.reading.sources import PendingBlock, Source, is_history, open_source, read_blocks
+from cardrank.reading.sources import (
+    PendingBlock,
+    Source,
+    is_history,
+    open_source,
+    read_all_blocks,
+    read_blocks,
+    sharing_blocks,
+)
 from cardrank.writing.staging import PART_NAME
 from cardrank.writing.table_files import TableWriter
 
@@ -24,11 +32,11 @@ _CHUNK_SCALE = 8  # A chunk is a task and a file here, so it has this many times
 
 
 class Shard(NamedTuple):
-    """One task's share of a file."""
+    """One task's share of the input: a part of a file, a whole one, or many small ones."""
 
-    source: Source
+    sources: list[Source]
     shard_range: range | None
-    """The bytes or the row groups to read, or None for the whole file."""
+    """The bytes or the row groups to read, or None for all."""
     opens_file: bool
     size: int
 
@@ -59,17 +67,20 @@ class ClusterExecutor:
         return any(map(is_history, self._sources))
 
     def read(self, stage: Stage) -> Iterator[Ledger]:
-        if stage.is_expensive:  # Reading is little of the work, and the client can share it out.
+        # Reading is little of the work in expensive rows, and the client can share it out by cost.
+        if stage.is_expensive and not self.has_histories():
             return self.account_for(self._client.blocks, stage)
         block_bytes = self._request.block_bytes
         total_bytes = sum(source.size for source in self._sources)
         fair_share = total_bytes // (_SHARDS_A_WORKER * self._workers.count)
         size = min(max(fair_share, block_bytes), _MOST_BLOCKS_A_SHARD * block_bytes)
-        shards = [shard for source in self._sources for shard in self._shards(source, size)]
+        together = sharing_blocks(self._sources, self._request)
+        shards = [shard for sources in together for shard in self._shards(sources, size)]
         work = partial(_account_for_shard, stage=stage, scratch=self._scratch)
         return self._workers.map(work, shards)
 
-    def _shards(self, source: Source, size: int) -> list[Shard]:
+    def _shards(self, sources: list[Source], size: int) -> list[Shard]:
+        source = sources[0]
         shard_ranges: list[range] = []
         if source.size > size:
             with open_source(source, self._request) as (reader, _):
@@ -77,10 +88,10 @@ class ClusterExecutor:
         ends_a_row = partial(_ends_a_row, source=source, request=self._request)
         are_clean_cuts = list(self._workers.map(ends_a_row, shard_ranges[:-1]))
         if not shard_ranges or not all(are_clean_cuts):  # A cut may fall inside a quoted field.
-            return [Shard(source, None, opens_file=True, size=source.size)]
+            return [Shard(sources, None, opens_file=True, size=sum(each.size for each in sources))]
         size = source.size // len(shard_ranges)
         return [
-            Shard(source, each, opens_file=each == shard_ranges[0], size=size)
+            Shard(sources, each, opens_file=each == shard_ranges[0], size=size)
             for each in shard_ranges
         ]
 
@@ -123,7 +134,11 @@ def _account_for_block(block: PendingBlock, stage: Stage, scratch: Path | None) 
 
 
 def _account_for_shard(shard: Shard, stage: Stage, scratch: Path | None) -> Ledger:
-    blocks = read_blocks(shard.source, stage.job.request, shard.shard_range, shard.opens_file)
+    request = stage.job.request
+    if shard.shard_range is None:
+        blocks = read_all_blocks(shard.sources, request)
+    else:
+        blocks = read_blocks(shard.sources[0], request, shard.shard_range, shard.opens_file)
     ledger = _one_ledger(blocks, stage, scratch)
     ledger.size = shard.size
     return ledger

@@ -26,9 +26,16 @@ if TYPE_CHECKING:
 
 Progress = Callable[[str, int, float | None], None]
 """Is told the step ("reading", "grouping" or "writing"), its rows and any known share done."""
-Plot = tuple[Path, Callable[[Summary, Scan, Path], None]]
-"""A picture's name, and the function that draws it to a path once the job is done."""
 _ADVICE = f" ({option('rejects', 'bad.csv')} goes on past bad rows)"
+
+
+class Plot(NamedTuple):
+    """A picture that is one of a job's outputs."""
+
+    name: Path
+    draw: Callable[[Summary, Scan, Path], None]
+    """Writes it to a path, once the job is done."""
+    needs_rows: bool = False
 
 
 class RunOptions(NamedTuple):
@@ -83,7 +90,7 @@ def execute_job(job: Job, sources: list[Source], options: RunOptions) -> Summary
     inputs = [source.path for source in sources]
     folders = frozenset().union(*{source.folders for source in sources})
     with exiting_on_termination(), Staging(inputs, folders) as staging, ExitStack() as stack:
-        staged_plot = options.plot and staging.output(options.plot[0])
+        staged_plot = options.plot and staging.output(options.plot.name)
         reject = _open_rejects(options.rejects, staging, stack) if options.rejects else None
         executor = _start_executor(job, sources, options, staging, stack)
         is_folder = options.scheduler is not None
@@ -97,9 +104,8 @@ def execute_job(job: Job, sources: list[Source], options: RunOptions) -> Summary
 
         summary = scan.summary(*misnamed(options.rejects, "CSV"))
         if options.plot and staged_plot:
-            name, draw = options.plot
-            with naming(name):
-                draw(summary, scan, staged_plot)
+            with naming(options.plot.name):
+                options.plot.draw(summary, scan, staged_plot)
         return summary
 
 

@@ -20,6 +20,8 @@ _ARROW_TYPES = {
     "fraction": pa.float64(),
     "cards": pa.string(),
     "text": pa.string(),
+    "arrow text": pa.string(),
+    "bool": pa.bool_(),
     "category": pa.dictionary(pa.int8(), pa.string(), ordered=True),
 }
 _EMPTY_SEAT = {"u": NO_CARD, "i": 0, "f": np.nan, "S": b"", "O": None}
@@ -104,6 +106,8 @@ def _of_seat(values: Any, column: Column) -> Any:
 
 
 def _as_arrow(values: Any, field: Field, game: Game) -> pa.Array:
+    if field.kind == "arrow text":
+        return values
     if field.kind == "cards" and values.dtype == np.uint8:
         seats = values if values.ndim == 3 else values[:, None]
         return arrow.from_text_rows(spell_seats(seats, game))

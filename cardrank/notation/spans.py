@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 Buffer = bytes | bytearray
+DECODING_ERRORS = "cardrank-windows-1252"
+"""The error handler that reads a byte which is not UTF-8 as Windows-1252."""
 FEW = 16
 """Up to this many texts are quicker to read one at a time than as arrays."""
 MARGIN = 512
@@ -154,7 +156,7 @@ def _are_evenly_spaced(starts: Ints, step: int) -> bool:
 
 def decode(data: Buffer) -> str:
     """Read UTF-8, and any byte that is not UTF-8 as Windows-1252."""
-    return data.decode(errors="cardrank-windows-1252")
+    return data.decode(errors=DECODING_ERRORS)
 
 
 def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
@@ -164,7 +166,7 @@ def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
     return byte.decode("cp1252", "ignore") or byte.decode("latin-1"), error.start + 1
 
 
-codecs.register_error("cardrank-windows-1252", _as_windows_1252)
+codecs.register_error(DECODING_ERRORS, _as_windows_1252)
 
 
 def byte_set(characters: bytes) -> Mask:

@@ -12,13 +12,17 @@ from cardrank.columnar.ordering import group_edges, stable_order
 from cardrank.columnar.schema import Schema
 from cardrank.errors import Faults, Notes
 from cardrank.evaluator.tables import strength_table
+from cardrank.operations.listing import Listing
 from cardrank.operations.operation import Evaluation, Field, Operation
 from cardrank.operations.ranking import exact_dot, ranks_in_order
 from cardrank.operations.score import ABOVE_EVERY_STRENGTH, Score, ScoreSummary
 from cardrank.operations.seats import Seats
 from cardrank.operations.showdown import WINNER, Showdown
 from cardrank.operations.summaries import Summary
-from cardrank.rules.cards import Ints
+from cardrank.rules.cards import UNKNOWN, Ints
+from cardrank.rules.deals import all_cards
+from cardrank.rules.legality import deck_faults
+from cardrank.rules.pots import POT
 
 _ABOVE_EVERY_ROW = 1 << 40
 
@@ -30,6 +34,10 @@ def grouped(operation: Operation[Any]) -> Operation[Any]:
             return ScoreWithinGroups(operation)
         case Showdown():
             return ShowdownBySeat(operation)
+        case Listing():
+            return ListingBySeat(operation)
+        case _ if operation.shape.reads_money:
+            return operation  # It knows no other rows than the seats of whole hands.
         case _:
             return SeatPerRow(operation)
 
@@ -53,13 +61,24 @@ class SeatPerRow(Operation[Any]):
 
     def process(self, batch: Batch, unreadable: Faults, keeps_rows: bool) -> Evaluation:
         seats = Seats(batch)
-        of_deals = self.inner.check(seats.deals) | seats.disagreements(
-            self.inner.board_in_play(batch)
-        )
+        of_deals = self._check(seats) | seats.disagreements(self.inner.board_in_play(batch))
         faults, bad_deals = seats.spread_faults(unreadable, of_deals)
         deals = self.evaluate(seats.deals.without_rows(bad_deals))
         good = self.sort(seats.spread(deals)) if keeps_rows else deals
-        return Evaluation(good, faults, self.inner.tally(deals), self.inner.notes(deals))
+        return Evaluation(good, faults, self.inner.tally(deals), self.notes(deals))
+
+    def _check(self, seats: Seats) -> Faults:
+        """The inner operation's faults, except that a common card in stud is not dealt twice."""
+        faults = self.inner.check(seats.deals)
+        common = np.flatnonzero(seats.have_a_common_card())
+        if not len(common):
+            return faults
+        cards = all_cards(seats.hands_with_common_card_once()[common])
+        real = {int(common[at]): why for at, why in deck_faults(cards.T, self.shape.game).items()}
+        return {deal: why for deal, why in faults.items() if deal not in common} | real
+
+    def notes(self, evaluated: Batch) -> Notes:
+        return self.inner.notes(evaluated)
 
     def evaluate(self, batch: Batch) -> Batch:
         return self.inner.evaluate(batch)
@@ -81,14 +100,43 @@ class SeatPerRow(Operation[Any]):
         return self.inner.metadata()
 
 
+class ListingBySeat(SeatPerRow):
+    """The seats of a history as text, in which `????` keeps what a showdown must know of a seat."""
+
+    def finish(self, batch: Batch, rank_offsets: Ints | None, rows_before: int) -> Batch:
+        stayed_unseen = batch["hands"][:, :, 0] == UNKNOWN
+        texts = np.where(stayed_unseen, "????", np.array(None)) if stayed_unseen.any() else None
+        return super().finish(batch, rank_offsets, rows_before).adding(hand_text=texts)
+
+
 class ShowdownBySeat(SeatPerRow):
     """A showdown with a seat in each row, where each row's `place` stands for the `winner`."""
 
     def evaluate(self, batch: Batch) -> Batch:
+        """The cards do not decide a hand of a history in which a seat stayed in without showing.
+
+        That seat takes the pot if all the others mucked. Otherwise nobody can say who does.
+        """
         deals = super().evaluate(batch)
         strengths = deals["strength"].T
         better_seats = sum((seat > strengths).astype(np.int32) for seat in strengths)
-        return deals.adding(place=np.where(strengths > 0, better_seats + 1, 0).T)
+        place = np.where(strengths > 0, better_seats + 1, 0).T
+
+        by_claim, claimants = deals.has_unseen_claimant, deals["claimants"]
+        if by_claim.any():
+            is_decided = (claimants.sum(axis=1) == 1)[:, None]
+            deals["chips"][by_claim] = (POT * (claimants & is_decided))[by_claim]
+            place[by_claim] = (np.where(claimants, 1, 2) * is_decided)[by_claim]
+        return deals.adding(place=place)
+
+    def notes(self, evaluated: Batch) -> Notes:
+        undecided = int(np.count_nonzero(~evaluated["chips"].any(axis=1)))
+        note = "hands with null shares, as a seat neither showed nor mucked"
+        return super().notes(evaluated) | ({note: undecided} if undecided else {})
+
+    def finish(self, batch: Batch, rank_offsets: Ints | None, rows_before: int) -> Batch:
+        share = np.where(batch["place"] > 0, batch["chips"] / POT, np.nan)
+        return super().finish(batch, rank_offsets, rows_before).adding(share=share)
 
     def fields(self, schema: Schema) -> list[Field]:
         place = Field("place", "int32", by_seat=True)

@@ -20,8 +20,11 @@ class Field(NamedTuple):
     """A column of a result, whose values are the finished batch's array of the same name."""
 
     name: str
-    kind: Literal["int32", "int64", "fraction", "cards", "category", "text"]
-    """A fraction is null where it is NaN, a category where it is -1, and text where it is empty."""
+    kind: Literal["int32", "int64", "fraction", "cards", "category", "text", "arrow text", "bool"]
+    """A fraction is null where it is NaN, a category where it is -1, and text where it is empty.
+
+    The values are numpy arrays, but for "arrow text".
+    """
     by_seat: bool = False
     """Whether the array's second axis is the seat. Each seat gets a column, such as `hand_2`."""
     nullable: bool = False

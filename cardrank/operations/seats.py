@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cardrank.columnar.batches import Batch, take_rows
 from cardrank.columnar.ordering import group_edges
@@ -10,6 +11,8 @@ from cardrank.errors import Faults
 from cardrank.rules.cards import NO_CARD, UNKNOWN, Cards, Ints, Mask
 from cardrank.rules.deals import no_cards
 from cardrank.rules.games import MOST_SEATS
+
+_STUD_CARDS = 7
 
 
 class Seats:
@@ -34,6 +37,9 @@ class Seats:
             undealt=rows.undealt[self.first_rows],
             from_history=rows.from_history[self.first_rows],
         ).adding(ranges=self._ranges())
+        # In a history, `????` is a seat that stayed in unseen, and no cards a seat that mucked so.
+        claims_the_pot = rows.from_history & ~rows.mucked & (rows["hands"][:, 0, 0] != NO_CARD)
+        self.deals["claimants"] = self.by_seat(claims_the_pot, False)
 
     def _hands(self) -> Cards:
         cards = self._rows["hands"][:, 0].T.copy()
@@ -51,6 +57,41 @@ class Seats:
 
         deals = zip(self.first_rows.tolist(), self._sizes.tolist(), strict=True)
         return from_strings("|".join(filter(None, by_row[at : at + size])) for at, size in deals)
+
+    def by_seat(self, values: Any, empty_seat: object) -> Any:
+        """Arrange a value for each row by deal and seat."""
+        arranged = np.full(self.deals["hands"].shape[:2], empty_seat, values.dtype)
+        arranged[self._deal_of, self._seat_of] = values
+        return arranged
+
+    def by_row(self, values: NDArray[Any]) -> NDArray[Any]:
+        """The inverse of `by_seat`."""
+        by_row: NDArray[Any] = values[self._deal_of, self._seat_of]
+        return by_row
+
+    def have_a_common_card(self) -> Mask:
+        """Which deals of a stud history end in one card that all share, as the deck ran short."""
+        hands = self.deals["hands"]
+        if hands.shape[2] < _STUD_CARDS:
+            return np.zeros(len(hands), np.bool_)
+        last_cards = hands[:, :, _STUD_CARDS - 1]
+        lowest = last_cards.min(axis=1, keepdims=True)
+        is_shared = (last_cards == lowest) & (lowest != NO_CARD)
+        is_shared_by_all = (is_shared | (last_cards == NO_CARD)).all(axis=1)
+        has_one: Mask = self.deals.from_history & is_shared_by_all & (is_shared.sum(axis=1) > 1)
+        return has_one
+
+    def hands_with_common_card_once(self) -> Cards:
+        """The deals' hands as the deck gave them: a common card stays in only the first seat."""
+        hands: Cards = self.deals["hands"]
+        deals = np.flatnonzero(self.have_a_common_card())
+        if not len(deals):
+            return hands
+        hands = hands.copy()
+        last_cards = hands[deals, :, _STUD_CARDS - 1]
+        is_repeat = np.cumsum(last_cards != NO_CARD, axis=1) > 1
+        hands[deals, :, _STUD_CARDS - 1] = np.where(is_repeat, np.uint8(NO_CARD), last_cards)
+        return hands
 
     def disagreements(self, board_in_play: Cards) -> Faults:
         """By deal, the faults of rows that make no one deal.

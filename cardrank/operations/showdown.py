@@ -45,6 +45,7 @@ class ShowdownSummary(Summary):
 
 class PotTally(NamedTuple):
     deals: int
+    split_pots: int
     seats: int
     """The highest seat that any of the deals used."""
     wins: Ints
@@ -84,11 +85,14 @@ class Showdown(Operation[PotTally]):
         size = len(strength_table(self.shape.game).category)
         counts = np.bincount(evaluated["strength"].ravel("K"), minlength=size)
         counts[0] = 0  # Those are the empty seats.
-        return PotTally(evaluated.length, evaluated.deals.seats_in_use(), wins, chips, counts)
+        split_pots = int(chips.sum() // POT - wins.sum())
+        seats = evaluated.deals.seats_in_use()
+        return PotTally(evaluated.length, split_pots, seats, wins, chips, counts)
 
     def merge(self, earlier: PotTally, later: PotTally) -> PotTally:
         return PotTally(
             deals=earlier.deals + later.deals,
+            split_pots=earlier.split_pots + later.split_pots,
             seats=max(earlier.seats, later.seats),
             wins=earlier.wins + later.wins,
             chips=earlier.chips + later.chips,
@@ -96,14 +100,13 @@ class Showdown(Operation[PotTally]):
         )
 
     def summary(self, total: PotTally, rejected: int, notes: tuple[str, ...]) -> ShowdownSummary:
-        wins = total.wins[: total.seats].tolist()
         return ShowdownSummary(
             self.shape.game.name,
             rejected,
             notes,
             deals=total.deals,
-            wins=wins,
-            ties=total.deals - sum(wins),
+            wins=total.wins[: total.seats].tolist(),
+            ties=total.split_pots,
             pot_shares=[chips / POT for chips in total.chips[: total.seats].tolist()],
             categories=self.hand_columns.count_categories(total.counts),
         )

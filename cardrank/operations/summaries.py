@@ -31,6 +31,10 @@ class Summary(Mapping[str, Any]):
         """The pots to chart, by a label such as `seat 1`. Empty if there are no seats."""
         return {}
 
+    def by_player(self) -> list[dict[str, Any]]:
+        """The totals of each player in each currency, the highest net first."""
+        return []
+
     def by_category(self) -> dict[str, int]:
         """How many hands fell in each category. Empty if the summary does not count them."""
         return dict(getattr(self, "categories", {}))

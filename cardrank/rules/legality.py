@@ -23,6 +23,8 @@ class RowShape(NamedTuple):
     reads_bids: bool = False
     has_cards_to_come: bool = False
     """Cards are still to come, some may be dead, and a seat of two may hold a range."""
+    reads_money: bool = False
+    """Whether rows are all the seats of hand histories, with their amounts."""
     opponents: int = 0
     """How many `random` seats are to follow those that a row has."""
 

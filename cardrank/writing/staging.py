@@ -78,7 +78,7 @@ class Staging:
     def _require_replaceable(self, target: Path, name: Path) -> None:
         if target in self._moves:
             raise UsageError(f"{name} is given for two outputs")
-        if any(_overlaps(target, path) for path in self._inputs):
+        if target.exists() and any(_overlaps(target, path) for path in self._inputs):
             raise UsageError(f"{name} is an input, and cardrank never overwrites one")
         would_be_read = target.suffix.lower() == ".parquet" and target.name[0] not in "._"
         if would_be_read and target.parent in self._input_folders:

@@ -34,6 +34,10 @@ SIGNATURES |= {
     "equity_file": f"paths, game='holdem', {OUTPUT}, {SPOTS}, {JOB}",
     "deal": "rows, game='camel', *, seats=1, seat_size=None, seed=None",
     "expand_range": "text, game='holdem'",
+    "players": "paths, game='holdem', *, errors='raise'",
+    "players_file": f"paths, game='holdem', {OUTPUT}, plot=None, player=None, "
+    + JOB.removeprefix("best_five=False, ")
+    + ", errors='raise'",
     "decode": "cards, game='poker'",
     "strength_table": "game='poker'",
 }
@@ -59,13 +63,22 @@ FLAGS = {
     "compare": "--board --dead --game --samples --seed --json --opponents "
     "--no-wheel --trips-beat-straight",
     "deal": "--game --rows --seats --seat-size --seed -o --output",
+    "players": """--game --no-wheel --trips-beat-straight -o --output --rejects --errors --json
+        --plot --player --threads --memory --scheduler""",
     "games": "",
 }
 GAMES = """camel camel-jokers poker holdem omaha short-deck ace-to-five deuce-to-seven omaha-hi-lo
     stud-hi-lo poker-jokers deuces-wild"""
 GAME_FIELDS = """name description faces suited wild jokers categories wheel trips_beat_straight
     lowball low_qualifier hand_sizes board_sizes hole_cards_played seat_size needs_bid"""
-TYPES = ["HandError", "UsageError", "ScoreSummary", "ShowdownSummary", "EquitySummary"]
+TYPES = [
+    "HandError",
+    "UsageError",
+    "ScoreSummary",
+    "ShowdownSummary",
+    "EquitySummary",
+    "PlayersSummary",
+]
 FORMAT_1 = ROOT / "tests" / "format-1.parquet"
 
 

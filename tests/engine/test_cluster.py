@@ -248,3 +248,12 @@ def test_files_that_disagree_give_parts_of_one_schema_and_the_same_notes(client,
     ]
     assert_same(cardrank.equity_file, paths, client, tmp_path, street="turn")
     assert len(cardrank.equity_file(paths, street="turn").notes) == 2
+
+
+def test_players_on_many_small_files(client, tmp_path):
+    (folder := tmp_path / "hands").mkdir()
+    for number in range(20):
+        for name in ("friday.txt", "saturday.phh"):
+            (folder / f"{number}{name}").write_bytes((ROOT / "data/histories" / name).read_bytes())
+    assert assert_same(cardrank.players_file, folder, client, tmp_path) >= 1
+    assert assert_same(cardrank.equity_file, folder, client, tmp_path) >= 1

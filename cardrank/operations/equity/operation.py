@@ -186,7 +186,7 @@ class Equity(Operation[ShareTally]):
         misleads: Mask = (
             is_unknown.any(axis=1) & has_cards_to_come & (is_alone | batch.from_history)
         )
-        return misleads
+        return misleads | batch.has_unseen_claimant
 
     def notes(self, evaluated: Batch) -> Notes:
         has_unknown = (evaluated["hands"][:, :, 0] == UNKNOWN).any(axis=1)

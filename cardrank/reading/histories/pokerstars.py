@@ -1,192 +1,340 @@
-"""Hand histories in the text of PokerStars. Only seats, folds, cards and streets are read."""
+"""One hand in the text layout of PokerStars, which GGPoker, other rooms and converters share.
+
+    PokerStars Hand #1: Hold'em No Limit ($1/$2 USD)      the title
+    Seat 1: Ann ($100 in chips)                           seats, and then the forced bets
+    *** HOLE CARDS ***
+    Ann: raises $4 to $6                                  actions, street by street
+    *** SUMMARY ***
+    Total pot $12 | Rake $0.60                            the pot, the board and each seat again
+
+A name may hold anything, even a colon, so lines are read from their ends.
+"""
 
 import re
-from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from decimal import Decimal
+from functools import lru_cache
 
-from cardrank.notation.spans import Buffer
-from cardrank.reading.histories.reader import (
-    ENDED_IN_A_FOLD,
-    Entry,
-    Finish,
-    HistoryReader,
-    Seat,
-    of_another_game,
-)
+from cardrank.errors import shortened
+from cardrank.reading.histories.entries import Wanted
+from cardrank.reading.histories.replay import HIGHEST_AMOUNT, ZERO, LeftOut, Replay, Seat
 from cardrank.rules.seating import Unreadable
 
-_TITLE = re.compile(r"PokerStars (?:Zoom |Home Game )?(?:Hand|Game) #(\d+):")
-_GAME = re.compile(r"(Split |Swap )?(6\+ )?Hold'em|(?:([56]) Card )?Omaha( Hi/Lo)?")
-_SEAT = re.compile(r"Seat (\d{1,3}): (.*) \([^()]* in chips[^()]*\).*")
-_STREET = re.compile(r"\*\*\* (?:(FIRST|SECOND|THIRD) )?(FLOP|TURN|RIVER) \*\*\*((?: ?\[[^]]*])+)")
-_ACTION = re.compile(
-    r"(folds|checks)(?: \[[^]]*])?$|(calls|bets|raises) \D{,3}\d|shows \[([^]]*)]"
-    r"|posts |mucks hand|doesn't show"
+SUMMARY = "\n*** SUMMARY ***"
+TOTAL_POT = "\nTotal pot"
+_HOLE_CARDS = "\n*** HOLE CARDS ***"
+_ACTIONS = ("folds", "checks", "calls ", "bets ", "raises ", "posts ", "shows [", "mucks hand")
+_RUNS = {None: 0, "FIRST": 0, "SECOND": 1, "THIRD": 2}
+_RUN_OF_HEADING = {
+    " ".join(filter(None, ["***", word, street])): run
+    for word, run in _RUNS.items()
+    for street in ("FLOP", "TURN", "RIVER")
+}
+
+_HOLDEM = r"(?P<odd>Split |Swap )?(?P<short>6\+ |Short ?Deck )?(?:Texas )?Hold ?'?em"
+_OMAHA = r"(?:(?P<size>[56]) Card )?(?P<omaha>Omaha|PLO)(?:-?(?P<size_after>[56])\b)?"
+_GAME = re.compile(
+    rf"{_HOLDEM}|(?P<short_alone>Short ?Deck)|{_OMAHA}(?P<low> Hi/Lo| H/L)?", re.IGNORECASE
 )
+_BLINDS = re.compile(r"\(([^\s()/]*\d[^\s()/]*)/([^\s()/]*\d[^\s()/]*)")
+_SEAT = re.compile(r"\nSeat (\d{1,3}): (.*) \(([^\s()\d]*\d[^\s()]*)[^()\n]*\)")
+_PAYMENT = re.compile(r"(.*) (collected|cashed out the hand for) (\S+)(?: from .*| \|.*)?")
+_UNCALLED = re.compile(r"Uncalled bet \((\S+)\) returned to (.*)")
 _RESULT = re.compile(r"(?: \([^()]*\))* (folded|showed|mucked)(?: \[([^]]*)]|(?! \[))")
+_WON = re.compile(r"(?:won|collected) \((\S+?)\)")
 _BOARD = re.compile(r"(?:(FIRST|SECOND|THIRD) )?Board \[([^]]*)]")
-_SUMMARY = "\n*** SUMMARY ***"
-_MORE_OF_A_HAND = re.compile(
-    r"\n(?:[^\n]+\n)?[ \t>]*(?:Table '|\*\*\* [A-Z])|\nPokerStars (?:Zoom|Hand|Game)"
+# A sign before or after; commas between thousands; and a point, or a comma, before the fraction.
+_AMOUNT = re.compile(
+    r"\(?(?P<before>[^\d\s()-]*)(?P<whole>\d{1,3}(?:,\d{3})+|\d+)(?:\.(?P<fraction>\d+)|,(?P<cents>\d\d?))?"
+    r"(?P<after>[^\d\s().,]*)\)?\.?"
 )
-_SIGNS_OF_A_SHOWDOWN = ("SHOW", ": shows", " showed", " muck")
 
 
-class StarsReader(HistoryReader):
-    def last_hand_start(self, data: Buffer, stop: int) -> int:
-        while (stop := data.rfind(b"PokerStars ", 0, stop)) > 0:
-            start = stop - 3 if data[stop - 3 : stop] == b"\xef\xbb\xbf" else stop
-            if data[start - 1] in b"\r\n" and _TITLE.match(
-                data[stop : stop + 80].decode("latin-1")
-            ):
-                return start
-        return 0
+def replay_text(text: str, name: str | None, wanted: Wanted) -> Replay:
+    """Follow a hand's text. `name` is the number in its title."""
+    if name is None:
+        raise Unreadable("a hand whose title is missing or damaged")
+    play, _, summary = text.partition(SUMMARY)
+    if "\nHand cancelled" in play:
+        raise LeftOut("hands left out, as they were cancelled")
+    if TOTAL_POT not in summary:
+        raise Unreadable("the hand is cut off")
+    # Without its number and its date, a title is the same from hand to hand.
+    title = play[: play.find("\n")].partition(":")[2].partition(" - 20")[0]
+    game, size = _game_of(title)
+    wanted.require_game(game)
+    before_cards, *after_cards = play.split(_HOLE_CARDS)
+    if len(after_cards) != 1:
+        raise Unreadable("the hand does not deal its hole cards once")
 
-    def entries(self, text: str) -> Iterator[Entry]:
-        titles = {
-            title.start(): title[1]
-            for title in _TITLE.finditer(text)
-            if _opens_a_hand(text, title.start())
-        }
-        line = 1
-        for start, end in pairwise(sorted({0, *titles, len(text)})):
-            # What follows a summary is no part of the hand, but may be one that has lost its title.
-            over = text.find(_SUMMARY, start, end) + 1 if start in titles else start
-            stray = (
-                _MORE_OF_A_HAND.search(text, over, end) if over or not titles.get(start) else None
-            )
-            if start in titles:
-                yield Entry(titles[start], line, text[start : stray.start() if stray else end])
-            if stray:
-                yield Entry(
-                    None,
-                    line + text.count("\n", start, stray.start() + 1),
-                    text[stray.start() + 1 : end],
-                )
-            line += text.count("\n", start, end)
-
-    def outcome(self, entry: Entry) -> tuple[str | None, Finish | str]:
-        if entry.name is None:
-            raise Unreadable("a hand whose title is missing or damaged")
-        play, has_summary, summary = entry.text.partition(_SUMMARY)
-        if "\nHand cancelled" in play:
-            return entry.name, "hands left out, as they were cancelled"
-        if not has_summary or "\nTotal pot" not in summary:
-            raise Unreadable("the hand is cut off")
-        game, size = _game_of(play.partition("\n")[0])
-        if game != self.game:
-            return entry.name, of_another_game(game)
-        if play.count("\n*** HOLE CARDS ***") != 1:
-            raise Unreadable("the hand does not deal its hole cards once")
-        if not any(sign in entry.text for sign in _SIGNS_OF_A_SHOWDOWN) and "fold" in entry.text:
-            return entry.name, ENDED_IN_A_FOLD
-        return entry.name, _Replay(play.split("\n")[1:], summary.split("\n"), size).finish()
+    hand = _TextReplay(name, before_cards, size, wanted.amounts)
+    if wanted.amounts:
+        hand.big_blind = _big_blind_in(title)
+    after_seats = before_cards[before_cards.rfind("\nSeat ") :].split("\n")[2:]
+    hand.play(after_seats + after_cards[0].split("\n")[1:])
+    hand.sum_up(summary.split("\n"))
+    return hand
 
 
-def _opens_a_hand(text: str, at: int) -> bool:
-    """A title may follow a line that was cut off, but not one that is chat."""
-    before = text[text.rfind("\n", 0, at) + 1 : at]
-    return before in ("", "\ufeff") or (
-        'said, "' not in before and text.startswith("Table ", text.find("\n", at) + 1)
+@lru_cache(256)
+def _game_of(title: str) -> tuple[str, int]:
+    """Our name for the game that a title names, and the number of cards in a seat."""
+    # Braces hold the name of a club, and the name of a mix of games comes before the game's own.
+    found = [None, *_GAME.finditer(title.rpartition("}")[2])][-1]
+    if not found or found["odd"]:
+        return "games that are not read from this format", 0
+    if not found["omaha"]:
+        return "short-deck" if found["short"] or found["short_alone"] else "holdem", 2
+    return "omaha-hi-lo" if found["low"] else "omaha", int(
+        found["size"] or found["size_after"] or 4
     )
 
 
-def _game_of(title: str) -> tuple[str, int]:
-    """Our name for it, and the cards in a seat."""
-    # Braces hold the name of a club, and that of a mix of games comes before the game's own.
-    title = title.rpartition("}")[2]
-    near = max(title.rfind("Hold'em"), title.rfind("Omaha")) - len("Split 6+ ")
-    found = [None, *_GAME.finditer(title, near)][-1]
-    if not found or found[1]:
-        return "games that are not read from this format", 0
-    if found[0].endswith("Hold'em"):
-        return "short-deck" if found[2] else "holdem", 2
-    return "omaha-hi-lo" if found[4] else "omaha", int(found[3] or 4)
+@lru_cache(256)
+def _big_blind_in(title: str) -> Decimal | None:
+    """A title gives the blinds or, in a fixed-limit game, the two sizes of a bet."""
+    blinds = _BLINDS.search(title)
+    if not blinds:
+        return None
+    is_fixed_limit = " Limit" in title and not re.search("(No|Pot) Limit", title)
+    return _amount(blinds[1] if is_fixed_limit else blinds[2])
 
 
-class _Replay:
-    """One hand, line by line. A name may hold anything, so lines are read from their ends."""
+@lru_cache(8192)
+def _amount(text: str) -> Decimal:
+    found = _AMOUNT.fullmatch(text)
+    if found:
+        whole, fraction = found["whole"].replace(",", ""), found["fraction"] or found["cents"] or 0
+        if (amount := Decimal(f"{whole}.{fraction}")) < HIGHEST_AMOUNT:
+            return amount
+    raise Unreadable(f"{shortened(text, 20)!r} is not an amount")
 
-    def __init__(self, lines: list[str], summary: list[str], size: int) -> None:
-        self._size, self._street = size, "preflop"
-        dealing = next(at for at, line in enumerate(lines) if line.startswith("*** HOLE CARDS ***"))
-        seats = [seat for line in lines[:dealing] if (seat := _SEAT.fullmatch(line))]
-        self._seats = {seat[2]: int(seat[1]) for seat in seats}
-        self._names = {f"Seat {seat[1]}": seat[2] for seat in seats}
-        if not len(seats) == len(self._seats) == len(self._names):
+
+@lru_cache(4096)
+def _pot_and_fees(line: str) -> tuple[Decimal, Decimal]:
+    """Read a line such as `Total pot $12 | Rake $0.50 | Jackpot $0.10`."""
+    total, *fees = (part.split() for part in line.removeprefix("Total pot").split("|"))
+    return _amount("".join(total[:1])), sum((_amount(words[-1]) for words in fees if words), ZERO)
+
+
+@lru_cache(4096)
+def _currency(amount: str) -> str:
+    found = _AMOUNT.fullmatch(amount)
+    return (found and (found["before"] or found["after"])) or "chips"
+
+
+@lru_cache(8192)
+def _action(text: str) -> tuple[str, str] | None:
+    """The verb of an action such as `calls $4`, and its amount or cards. None if it is none."""
+    match text.split():
+        case ["folds" | "checks", more, *_] if more[0] not in "[(":
+            return None  # The colon before it was part of a name, such as `Ann: folds`.
+        case ["calls" | "bets" as verb, amount, *_]:
+            return verb, amount
+        case ["raises", _, "to", total, *_] | ["raises", "to", total, *_]:
+            return "raises", total
+        case ["folds" | "checks" | "mucks" | "raises" as verb, *_]:
+            return verb, ""
+        case ["posts" | "straddle", *_]:
+            return "posts", text.strip()
+        case ["shows", *_]:
+            return "shows", text.partition("[")[2].partition("]")[0]
+        case ["Receives", "Cashout", amount] | ["Pays", "Cashout", "Risk", amount]:
+            return text.split()[0].lower(), amount
+        case _:
+            return None
+
+
+class _TextReplay(Replay):
+    """A replay that reads its events from lines of text."""
+
+    def __init__(self, name: str, before_cards: str, seat_size: int, reads_amounts: bool) -> None:
+        listed = _SEAT.findall(before_cards)
+        super().__init__(name, [Seat(int(number), player) for number, player, _ in listed])
+        self._seat_size = seat_size
+        self._reads_amounts = reads_amounts
+        self._by_player = {seat.player: seat for seat in self.seats}
+        self._by_label = {
+            f"Seat {number}": seat for (number, _, _), seat in zip(listed, self.seats, strict=True)
+        }
+        if not len(listed) == len(self._by_player) == len(self._by_label):
             raise Unreadable("a seat or a player is listed twice")
-        self._cards: dict[str, list[str]] = {}  # Of each player who took part.
-        self._folded: set[str] = set()
-        self._summed_up: set[str] = set()
-        self._boards: dict[str | None, list[str]] = {}
-        self._play(map(str.rstrip, lines))
-        for line in summary:
-            self._sum_up(line)
+        self._has_small_blind = False
+        self._paid: list[Seat] = []
+        if reads_amounts and listed:
+            self.currency = _currency(listed[0][2].rstrip(","))
 
-    def finish(self) -> Finish | str:
-        live = sorted(self._cards.keys() - self._folded, key=self._seats.__getitem__)
-        if len(live) < 2:
-            if not self._folded:
-                raise Unreadable("fewer than two seats take part")
-            return ENDED_IN_A_FOLD
-        boards = [board for run, board in self._boards.items() if run or len(self._boards) == 1]
-        if not boards or any(len(board) != 5 for board in boards):
-            raise Unreadable("two seats are in at the end, but the board is not whole")
-        if any(not self._cards[name] and name not in self._summed_up for name in live):
-            raise Unreadable("a seat neither folds nor shows nor mucks: the hand is cut off")
-        seats = [Seat(self._seats[name], name, " ".join(self._cards[name])) for name in live]
-        return Finish(seats, list(map(" ".join, boards)), self._street)
-
-    def _play(self, lines: Iterable[str]) -> None:
-        street = "preflop"
+    def play(self, lines: list[str]) -> None:
+        """Follow the lines between the list of seats and the summary."""
         for line in lines:
-            if " in chips" in line or (line.endswith('"') and ' said, "' in line):
+            if "***" in line and self._follow_heading(line):
                 continue
-            # A name may hold a colon, but no action does.
-            name, colon, rest = line.rpartition(": ")
-            if colon and (action := _ACTION.match(rest)) and not line.startswith("Uncalled bet"):
-                passes, wagers, shown = action.groups()
-                if shown or name not in self._cards:
-                    self._see(name, shown)
-                if passes == "folds":
-                    self._folded.add(name)
-                if passes or wagers:
-                    self._street = street
-            elif line.startswith("Dealt to ") and line[9:] not in self._seats:
-                name, _, cards = line[9:].rpartition(" [")
-                self._see(name, cards.rstrip("]"))
-            elif dealt := _STREET.fullmatch(line):
-                street = dealt[2].lower()
-                self._deal(dealt[1], dealt[3].replace("[", " ").replace("]", " ").split())
+            player, _, text = line.rpartition(": ")
+            seat = self._by_player.get(player)
+            if seat and (action := _action(text)):
+                self._act(seat, *action)
+            else:
+                self._follow_other_line(line.rstrip(), player, text)
 
-    def _deal(self, run: str | None, cards: list[str]) -> None:
-        before = self._boards.get(run, self._boards.get(None, []))
+    def _follow_heading(self, line: str) -> bool:
+        """Follow a line such as `*** SECOND TURN *** [2c 7d 9h] [Js]`, if it is one."""
+        heading, _, cards = line.partition(" ***")
+        run = _RUN_OF_HEADING.get(heading)
+        if run is None or "]" not in cards:
+            return line.startswith("*** ") and not cards
+        self._deal(run, cards.replace("[", " ").replace("]", " ").split())
+        return True
+
+    def _act(self, seat: Seat, verb: str, detail: str) -> None:
+        if verb == "folds":
+            self.fold(seat)
+        elif verb in ("checks", "calls", "bets", "raises"):
+            self.act(seat)
+            if not self._reads_amounts or verb == "checks":
+                return
+            if verb != "raises":
+                seat.add_to_bet(_amount(detail))
+            elif detail:
+                seat.raise_to(_amount(detail))
+            else:
+                raise Unreadable("a raise does not say to what")
+        elif verb == "posts":
+            seat.takes_part = True
+            if self._reads_amounts:
+                self._post(seat, detail)
+        elif verb == "shows":
+            self._see(seat, detail)
+        elif verb == "mucks":
+            seat.takes_part = seat.mucked = True
+        elif verb == "receives":
+            self._pay(seat, detail)
+        elif verb == "pays" and self._reads_amounts:
+            seat.collect(-_amount(detail))
+
+    def _post(self, seat: Seat, action: str) -> None:
+        """Follow a forced bet. Only the live part of it counts toward the seat's later calls."""
+        action, is_all_in, _ = action.partition(" and is all-in")
+        kind, _, text = action.rpartition(" ")
+        amount = _amount(text)
+        if "ante" in kind:
+            seat.ante += amount
+        elif "small & big" in kind:
+            live = min(amount, self.big_blind or amount)
+            seat.add_to_bet(live)
+            seat.dead_blind += amount - live
+        elif "dead" in kind or "missed" in kind or ("small" in kind and self._has_small_blind):
+            seat.dead_blind += amount
+        elif kind == "straddle":  # GGPoker gives the seat's total, which may include its blind.
+            seat.raise_to(amount)
+        else:
+            seat.add_to_bet(amount)
+            self._has_small_blind |= "small" in kind
+            if self.big_blind is None and not is_all_in and ("big" in kind or "button" in kind):
+                self.big_blind = amount
+
+    def _follow_other_line(self, line: str, before_colon: str, after_colon: str) -> None:
+        """Follow a line that is no seated player's action. Most say nothing about the hand."""
+        if line.startswith("Dealt to "):
+            self._deal_to(line.removeprefix("Dealt to "))
+        elif line.endswith('"') and ' said, "' in line:
+            return
+        elif line.startswith("Uncalled") and (uncalled := _UNCALLED.fullmatch(line)):
+            if self._reads_amounts:
+                self._seat_of(uncalled[2]).add_to_bet(-_amount(uncalled[1]))
+        elif (payment := _PAYMENT.fullmatch(line)) and payment[1] in self._by_player:
+            self._pay(self._by_player[payment[1]], payment[3])
+        elif line.startswith("Cash Drop to Pot"):
+            if self._reads_amounts:
+                self.house_money += _amount(line.split()[-1])
+        elif before_colon and " in chips" not in line and after_colon.startswith(_ACTIONS):
+            raise Unreadable("a player acts who has no seat")
+
+    def _deal_to(self, player_and_cards: str) -> None:
+        """GGPoker names every player here, but gives only the hero's cards."""
+        if seat := self._by_player.get(player_and_cards):
+            seat.takes_part = True
+        else:
+            player, _, cards = player_and_cards.rpartition(" [")
+            self._see(self._seat_of(player), cards.rstrip("]"))
+
+    def _seat_of(self, player: str) -> Seat:
+        if player not in self._by_player:
+            raise Unreadable("a player acts who has no seat")
+        return self._by_player[player]
+
+    def _pay(self, seat: Seat, amount: str) -> None:
+        seat.takes_part = True
+        self._paid.append(seat)
+        if self._reads_amounts:
+            seat.collect(_amount(amount))
+
+    def _deal(self, run: int, cards: list[str]) -> None:
+        """A street's line has the whole board so far. A later run branches off the first."""
+        if run >= len(self.boards):
+            self.boards.append(self.boards[0][: min(self.dealt_at_last_action, len(cards) - 1)])
+            run = len(self.boards) - 1
+        before = self.boards[run]
         if cards[: len(before)] != before:
             raise Unreadable("the board changes from one street to the next")
-        self._boards[run] = cards
+        self.boards[run] = cards
+        self.start_street(len(cards))
 
-    def _sum_up(self, line: str) -> None:
-        if "Board" in line and (board := _BOARD.match(line)):
-            dealt = self._boards.get(board[1], self._boards.get(None, []))
-            if not set(board[2].split()) <= set(dealt):
-                raise Unreadable("the summary has another board")
-        seat, _, rest = line.partition(": ")
-        name = self._names.get(seat)
-        if name and rest.startswith(name) and (result := _RESULT.match(rest, len(name))):
-            self._see(name, result[2])
-            self._summed_up.add(name)
-            if result[1] == "folded":
-                self._folded.add(name)
-
-    def _see(self, name: str, text: str | None) -> None:
-        """A player takes part, and perhaps shows cards. Fewer than a whole hand are as none."""
-        if name not in self._seats:
-            raise Unreadable("a player acts who has no seat")
-        known = self._cards.setdefault(name, [])
-        if not text:
+    def _see(self, seat: Seat, text: str | None) -> None:
+        """A seat takes part, and perhaps shows cards. Fewer than a whole hand are as none."""
+        seat.takes_part = True
+        if not text or text == seat.cards:
             return
         cards = text.split()
-        if len(cards) > self._size or (known and not set(cards) <= set(known)):
-            raise Unreadable(f"the cards of seat {self._seats[name]} do not agree with its hand")
-        if len(cards) == self._size and not known:
-            known += cards
+        if len(cards) > self._seat_size or (
+            seat.cards and not set(cards) <= set(seat.cards.split())
+        ):
+            raise Unreadable(f"the cards of seat {seat.number} do not agree with its hand")
+        if len(cards) == self._seat_size and not seat.cards:
+            seat.cards = " ".join(cards)
+
+    def sum_up(self, lines: list[str]) -> None:
+        """Follow the summary, and finish the hand."""
+        pot_line, has_payments = "", bool(self._paid)
+        for line in lines:
+            label, _, rest = line.partition(": ")
+            if seat := self._by_label.get(label):
+                if not seat.folded or "[" in rest:
+                    self._sum_up_seat(seat, rest.removeprefix(seat.player or ""), has_payments)
+            elif line.startswith("Total pot"):
+                pot_line = line
+            elif line and (board := _BOARD.match(line)):
+                run = min(_RUNS[board[1]], len(self.boards) - 1)
+                if not set(board[2].split()) <= set(self.boards[run]):
+                    raise Unreadable("the summary has another board")
+        self.seats.sort(key=lambda seat: seat.number)
+        self.finish()
+        for seat in self.live:
+            # A loser need not say that it mucks, and a winner need not show.
+            seat.mucked = seat not in self._paid if self._paid else seat.mucked
+        if self._reads_amounts:
+            self._settle(pot_line)
+
+    def _sum_up_seat(self, seat: Seat, result: str, has_payments: bool) -> None:
+        """Follow what comes after the name in a line such as `Seat 2: Bob mucked [Ah Kd]`."""
+        if found := _RESULT.match(result):
+            self._see(seat, found[2])
+            if found[1] == "folded" and not seat.folded:
+                seat.folded, seat.street = True, self.street
+        elif "[" in result and "]" not in result:
+            raise Unreadable("the hand is cut off")
+        for amount in () if has_payments else _WON.findall(result):
+            self._pay(seat, amount)
+
+    def _settle(self, pot_line: str) -> None:
+        """Check the stakes against the pot that the summary states."""
+        stated, self.fees = _pot_and_fees(pot_line)
+        staked = self.house_money + sum(seat.stake for seat in self.seats)
+        if staked != stated:  # Older files, and some converters, leave out the uncalled bet.
+            self.return_uncalled_bet()
+            staked = self.house_money + sum(seat.stake for seat in self.seats)
+        if staked != stated:
+            staked, stated = staked.normalize(), stated.normalize()
+            raise Unreadable(f"the stakes add up to {staked:f}, but the pot is {stated:f}")
+        if stated and not self._paid:
+            raise Unreadable("nobody is paid the pot")
+        for seat in self.seats:
+            seat.winnings = seat.winnings or ZERO

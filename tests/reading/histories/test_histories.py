@@ -2,12 +2,16 @@
 
 import gzip
 import re
+import tomllib
 
 import pandas as pd
 import pytest
 from support import CASES, ROOT, blocks_of, read_csv
 
 import cardrank
+from cardrank.layout.requests import Request
+from cardrank.reading.sources import find_sources, read_all_blocks
+from cardrank.rules.legality import RowShape
 
 TEXT = (CASES / "deals" / "history.txt").read_text()
 HANDS = TEXT.split("\n\n\n\n")
@@ -76,8 +80,17 @@ def test_the_worked_history(write):
         TEXT.replace("b b", "(b) [Kd] said"),
         "Your hands, as requested\n\n"
         + TEXT.replace("PokerStars", "*********** # 1 **************\nPokerStars"),
+        " " + TEXT.replace("\n", "\n "),
+        TEXT.replace("PokerStars Hand", "POKERSTARS HAND").replace("Hold'em", "HOLD'EM"),
+        TEXT.replace("PokerStars Hand", "Poker Hand"),
+        TEXT.replace("PokerStars Hand", "Some Room Home Game"),
+        TEXT.replace("in chips", "in Chips"),
+        TEXT.replace(" in chips", ""),
+        TEXT.replace("c: folds", "c: folds (disconnect)"),
+        TEXT.replace("b b: mucks hand\n", "").replace("Seat 2: b b (big blind) mucked\n", ""),
+        TEXT.replace("folded before Flop\n\n\n\n", "folded before Flop"),
     ],
-    ids=range(16),
+    ids=range(25),
 )
 def test_histories_as_they_are_saved(text, size, settle):
     winners, rows, bad, _ = settle(text, size=size)
@@ -112,9 +125,9 @@ def test_omaha(title, game, shares, settle):
     ("damage", "reason"),
     [
         (lambda hand: hand[: hand.index("*** TURN")], "cut off"),
-        (lambda hand: hand[: hand.index("Seat 2: b b (big")], "cut off"),
-        (lambda hand: hand.replace("PokerStars", "Pok"), "title is missing"),
-        (lambda hand: " " + hand.replace("\n", "\n "), "title is missing"),
+        (lambda hand: hand[: hand.index("Total pot")], "cut off"),
+        (lambda hand: hand.replace("Stars Hand", ""), "title is missing"),
+        (lambda hand: hand.replace("Hand #3", "Hand 3"), "title is missing"),
         (lambda hand: hand.replace("(big blind) mucked", "(big blind) mucked [3c"), "cut off"),
         (lambda hand: hand + "\nSECOND Board [2h 3h 4h 6h 7h]", "another board"),
         (lambda hand: hand.replace("9c", "9x"), "9x is not a card"),
@@ -144,14 +157,24 @@ def test_hands_cut_off_in_mid_line_at_either_end_or_cancelled(settle):
     assert notes == ("hands left out, as they were cancelled: 1",)
 
 
-@pytest.mark.parametrize(
-    "title",
-    ["Poker Hand #HD123: Hold'em No Limit", "Full Tilt Poker Game #123: Table A", "#Game No : 123"],
-)
-def test_another_site_gets_one_line(title, cli, write):
-    outcome = cli("showdown", write(title + HANDS[2][HANDS[2].index("\n") :]), "--game", "holdem")
-    assert (outcome.status, outcome.err.count("\n")) == (1, 1)
-    assert "another site" in outcome.err
+OTHER_LAYOUTS = [
+    "Full Tilt Poker Game #123: Table A - $1/$2\nSeat 1: a ($100)\nSeat 2: b ($90)\na posts $1\n",
+    "#Game No : 123\nTable A\nSeat 1: a ( $100 )\nSeat 2: b ( $90 )\n",
+    "Mano n.º 2345678 de PokerStars: Hold'em No Limit (1 €/2 €)\nAsiento 1: a (100 € en fichas)\n",
+    "PokerStars Hand #23: Hold'em - 2020\nTisch 'A'\nPlatz 1: a (100 in Chips)\n"
+    "Platz 2: b (90 in Chips)\na: setzt Small Blind 1\nb: setzt Big Blind 2\n",
+    'entry,at,order\n"""a @ x"" calls 100",2021-01-01T00:00:00.000Z,100\n',
+    '{"ohh": {"spec_version": "1.4.6"}}\n',
+]
+
+
+@pytest.mark.parametrize("command", ["showdown", "players"])
+@pytest.mark.parametrize("text", OTHER_LAYOUTS)
+def test_another_layout_gets_one_line(text, command, cli, write, tmp_path):
+    for path in (write(text), tmp_path):
+        outcome = cli(command, path, "--game", "holdem")
+        assert (outcome.status, outcome.err.count("\n")) == (1, 1)
+        assert "another site" in outcome.err
 
 
 def phh(variant, *actions):
@@ -173,7 +196,7 @@ def phh(variant, *actions):
             "holdem",
             PHH.replace("dh p1 AhKh", "dh p1 ????").replace("sm AhKh", "sm ??Kh"),
             [None, "Qs Qd"],
-            [None, 1],
+            [None, None],
         ),
         (
             "holdem",
@@ -230,7 +253,6 @@ def test_phh(game, text, hands, shares, settle):
     [
         ("]\nplayers", "\nplayers", "not TOML"),
         ("'d db 5s',", "", "cut off"),
-        (" 'p2 sm QsQd',", "", "cut off"),
         ("p2 cc", "p7 cc", "not an action"),
         ("sm AhKh", "sm AhKd", "without being dealt"),
         ("Jc6d", "Jc6", "is not cards"),
@@ -246,7 +268,7 @@ def test_a_damaged_phh_hand(old, new, reason, size, settle):
 
 
 def test_a_history_needs_a_game_with_seats_and_mixes_with_no_table(cli, write):
-    assert "for showdown or equity" in cli("score", write(TEXT)).err
+    assert "for showdown, equity or players" in cli("score", write(TEXT)).err
     outcome = cli("showdown", write(TEXT), write("AhKh QsQd | 2c3c4c", "b"), "--game", "holdem")
     assert "cannot be one input" in outcome.err
 
@@ -269,3 +291,135 @@ def test_six_plus_is_short_deck(write):
     assert "short-deck" in as_holdem.notes[0]
     with pytest.raises(cardrank.HandError, match="2s is not in the short-deck deck"):
         cardrank.showdown_file(path, "short-deck")
+
+
+HISTORIES = CASES / "histories"
+
+
+@pytest.mark.parametrize(
+    ("name", "wins"),
+    [
+        ("called_down.txt", 1),
+        ("converted.txt", 1),
+        ("indented.txt", 1),
+        ("table_names.phhs", 3),
+        ("no_show.phhs", 1),
+    ],
+)
+def test_whole_hands_that_take_shortcuts(name, wins):
+    summary = cardrank.showdown_file(HISTORIES / name, "holdem")
+    assert (summary.deals, summary.wins, summary.notes) == (wins, [wins, 0], ())
+
+
+def test_equity_needs_every_live_hand_but_no_show():
+    assert cardrank.equity_file(HISTORIES / "no_show.phhs").pot_shares[0] == pytest.approx(
+        0.537855428
+    )
+    for name in ("unseen_muck.txt", "unknown_all_in.phhs"):
+        summary = cardrank.equity_file(HISTORIES / name)
+        assert (summary.pot_shares, len(summary.notes)) == ([0, 0], 1)
+        with pytest.warns(UserWarning, match="null equities"):
+            assert (
+                cardrank.equity(cardrank.read_hands(HISTORIES / name, "holdem"))["equity"]
+                .isna()
+                .all()
+            )
+
+
+def test_a_seat_that_stays_in_unseen(settle):
+    _, rows, _, notes = settle((HISTORIES / "muck_first.phh").read_text())
+    assert (rows["share"].tolist(), rows["place"].tolist(), notes) == ([0, 1], [2, 1], ())
+    winner_does_not_show = (
+        HANDS[2].replace("c collected", "b b collected").replace("mucks hand", "doesn't show hand")
+    )
+    assert settle(winner_does_not_show.replace("(big blind) mucked", "collected ($4)"))[0] == [
+        ("3", 1, 2)
+    ]
+
+    path = HISTORIES / "unknown_all_in.phhs"
+    summary = cardrank.showdown_file(path, "holdem")
+    assert (summary.wins, summary.ties) == ([0, 0], 0)
+    assert summary.notes == ("hands with null shares, as a seat neither showed nor mucked: 1",)
+    seats = cardrank.read_hands(path, "holdem")
+    assert seats["hand"].tolist() == ["Qs Qh", "????"]
+    with pytest.warns(UserWarning, match="null shares"):
+        assert cardrank.showdown(seats, "holdem")["share"].isna().all()
+
+
+@pytest.mark.parametrize("filler", ["x" * 70 + "\n", "x" * 70 + "\r\n", "é" * 70 + "\n", "x"])
+def test_no_hand_is_lost_after_a_long_text_without_titles(filler, write):
+    hand, junk = HANDS[0] + "\n\n", filler * (2_500_000 // len(filler)) + "\n"
+    assert cardrank.showdown_file(write(hand * 10 + junk + hand * 100), "holdem").deals == 110
+    endless = HANDS[0].replace("*** TURN", junk + "*** TURN")
+    with pytest.raises(cardrank.HandError, match="longer than the limit"):
+        cardrank.showdown_file(write(hand + endless + "\n" + hand), "holdem", errors="coerce")
+
+
+def test_each_hand_with_a_damaged_title_is_a_bad_row(settle):
+    hand = HANDS[0] + "\n\n"
+    winners, _, bad, _ = settle(hand + hand.replace("Hand #", "Hnd ") * 2000 + hand)
+    assert len(winners) == 2
+    assert [int(row["line"]) for row in bad] == [1 + at * hand.count("\n") for at in range(1, 2001)]
+
+
+INLINE = ", ".join(f"{key} = {value!r}" for key, value in tomllib.loads(PHH).items())
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        (f"['a b']\n{PHH}\n [ 3.phh ] # x\n{PHH}", ["a b", "3.phh"]),
+        (f"[[hand]]\n{PHH}\n[[hand]]\n{PHH}", ["hand.1", "hand.2"]),
+        (f"_by = 'x'\n[day]\n[day.1]\n{PHH}\n[day.1._notes]\nx = 1\n[_about]\ny = 2\n", ["day.1"]),
+        (f"[1]\n_note = '''\n[2]\nvariant = 'NT'\n[3]\n'''\n{PHH}\n[4]\n{PHH}", ["1", "4"]),
+        (f"[1]\n_grid = [\n[1],\n[2]\n]\n{PHH}\n[2]\n{PHH}", ["1", "2"]),
+        (f"a = {{{INLINE}}}\nb = {{{INLINE}}}\n", ["a", "b"]),
+        (f"{PHH}\n[_notes]\nx = 1\n", ["1"]),
+    ],
+    ids=range(7),
+)
+def test_any_valid_toml(text, names, settle):
+    tomllib.loads(text)
+    winners, _, bad, _ = settle(text)
+    assert ([name.partition("#")[2] for name, _, _ in winners], bad) == (names, [])
+
+
+@pytest.mark.parametrize(
+    "end", ["[2]\n", "[2]\nantes = [0, 0]\n", "[2]\n_note = '''never closed\n"]
+)
+def test_a_table_that_is_cut_off_is_a_bad_row(end, settle):
+    for text, good in ((f"[1]\n{PHH}\n{end}", 1), (f"[1]\n{PHH}\n{end}[3]\n{PHH}", 2)):
+        winners, _, bad, _ = settle(text)
+        assert (len(winners), len(bad)) == (good, 1)
+
+
+def test_seats_numbered_from_zero(settle):
+    assert settle(PHH + "seats = [2, 0, 1]\n")[1]["seat"].tolist() == [2, 0]
+    assert settle(HANDS[2].replace("Seat 5", "Seat 0"))[0] == [("3", 1, 0)]
+
+
+@pytest.mark.parametrize(("variant", "game"), [("F7S", "poker"), ("F7S/8", "stud-hi-lo")])
+def test_a_common_card_in_stud(variant, game, settle, write):
+    text = phh(
+        variant, "d dh p1 KsKdKh9c9sJd", "d dh p2 AsAdAhTcTdQs", "d db Kc", "p1 sm -", "p2 sm -"
+    )
+    _, rows, bad, _ = settle(text, game)
+    assert (rows["category"].tolist(), bad) == (["four of a kind", "full house"], [])
+    assert cardrank.equity(cardrank.read_hands(write(text), game), game)["equity"].tolist() == [
+        1,
+        0,
+    ]
+    assert "Ks is dealt twice" in settle(text.replace("Qs", "Ks"), game)[2][0]["reason"]
+
+
+def test_small_files_share_a_block_and_keep_their_own_lines(tmp_path):
+    (folder := tmp_path / "hands").mkdir()
+    for number in range(30):
+        text = PHH if number % 2 else "\n" * number + HANDS[0]
+        (folder / f"{number}.txt").write_text(text.replace("Qh", "Qx") if number == 20 else text)
+    request = Request(RowShape.of_deal(cardrank.GAMES["holdem"], None))
+    assert len(list(read_all_blocks(find_sources(folder), request))) == 1
+    for paths in (folder, [folder / f"{number}.txt" for number in range(30)]):
+        summary = cardrank.showdown_file(paths, "holdem", rejects=tmp_path / "bad.csv")
+        bad = {(row["file"], row["line"]) for row in read_csv(tmp_path / "bad.csv")}
+        assert (summary.deals, bad) == (29, {(str(folder / "20.txt"), "21")})

@@ -1,0 +1,85 @@
+"""What each seat of a hand is due from the main pot and the side pots.
+
+Each pot is one spot for equity: among the seats that paid into it in full, with the other live
+hands dead. On a whole board, that is the showdown. On the board as it stood when the betting ended,
+it is what the seat could expect.
+"""
+
+import numpy as np
+
+from cardrank.columnar.batches import Batch
+from cardrank.operations.equity.operation import Equity
+from cardrank.operations.hand_columns import HandColumns
+from cardrank.operations.seats import Seats
+from cardrank.rules.cards import NO_CARD, UNKNOWN, Cards, Floats, Mask
+from cardrank.rules.games import Game
+
+
+class Payouts:
+    """Works on the rows of `MoneyRows`, a block at a time, and gives an amount for each row."""
+
+    def __init__(self, game: Game) -> None:
+        self._equity = Equity(HandColumns(game))
+
+    def by_the_cards(self, seats: Seats, rows: Batch) -> Floats:
+        """The winnings in the hands that record none. NaN where the cards cannot tell."""
+        is_wanted = np.isnan(rows["winnings"][seats.first_rows])
+        contends = seats.by_seat(~rows["folded"] & ~rows["mucked"], False)
+        later_boards = rows["later_boards"][seats.first_rows]
+        has_run = later_boards[:, :, 0] != NO_CARD  # By deal and run, after the first.
+
+        total = self._shared(seats, rows, is_wanted, contends, seats.deals["board"])
+        for run, boards in enumerate(later_boards.transpose(1, 0, 2)):
+            total += self._shared(seats, rows, is_wanted & has_run[:, run], contends, boards)
+        return seats.by_row(total / (1 + has_run.sum(axis=1))[:, None])
+
+    def expected(self, seats: Seats, rows: Batch) -> Floats:
+        """The expected winnings, where the betting ended early and all live cards are known.
+
+        Other hands get NaN.
+        """
+        deals, is_live = seats.deals, seats.by_seat(~rows["folded"], False)
+        are_known = ~(is_live & (deals["hands"][:, :, 0] == UNKNOWN)).any(axis=1)
+        is_wanted = (deals.undealt > 0) & (is_live.sum(axis=1) > 1) & are_known
+        boards = self._equity.board_in_play(deals)
+        amounts = self._shared(seats, rows, is_wanted, is_live, boards)
+        return seats.by_row(np.where(is_wanted[:, None], amounts, np.nan))
+
+    def _shared(
+        self, seats: Seats, rows: Batch, is_wanted: Mask, contends: Mask, boards: Cards
+    ) -> Floats:
+        """By deal and seat, what each is due from the pots of the deals that are wanted."""
+        claims, pots = seats.by_seat(rows["claim"], -1.0), seats.by_seat(rows["pot"], 0.0)
+        deal_of, holder = np.nonzero((pots > 0) & is_wanted[:, None])  # An entry for each pot.
+        has_paid_in = claims[deal_of] >= claims[deal_of, holder][:, None]
+        is_in = has_paid_in & contends[deal_of]
+        hands = seats.deals["hands"][deal_of]
+
+        # A pot with one seat left in it needs no cards. One with an unknown hand has no answer.
+        shares = is_in.astype(np.float64)
+        seats_in = is_in.sum(axis=1)
+        has_unknown = (is_in & (hands[:, :, 0] == UNKNOWN)).any(axis=1)
+        shares[is_in & ((seats_in > 1) & has_unknown)[:, None]] = np.nan
+        shares[has_paid_in & (seats_in == 0)[:, None]] = np.nan
+        contested = np.flatnonzero((seats_in > 1) & ~has_unknown)
+        if len(contested):
+            is_dead = contends[deal_of] & ~is_in
+            shares[contested] = self._equities(
+                hands[contested], is_in[contested], is_dead[contested], boards[deal_of[contested]]
+            )
+
+        amounts = np.zeros(pots.shape)
+        np.add.at(amounts, deal_of, shares * pots[deal_of, holder][:, None])
+        return amounts
+
+    def _equities(self, hands: Cards, is_in: Mask, is_dead: Mask, boards: Cards) -> Floats:
+        """By pot and seat, the equities of the seats that are in."""
+        no_card = np.uint8(NO_CARD)
+        dead = np.where(is_dead[:, :, None], hands, no_card).reshape(len(hands), -1)
+        spots = Batch(
+            hands=np.where(is_in[:, :, None], hands, no_card),
+            board=boards,
+            dead=np.sort(dead, axis=1),  # Known cards come first, with no gaps.
+        )
+        equities: Floats = self._equity.evaluate(spots)["equity"]
+        return equities

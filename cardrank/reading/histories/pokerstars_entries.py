@@ -1,0 +1,86 @@
+"""Where the hands begin in a text that has the layout of PokerStars."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+from itertools import pairwise
+
+from cardrank.reading.histories.entries import LONGEST_HAND, Entry, whole_lines
+from cardrank.reading.histories.pokerstars import SUMMARY, TOTAL_POT, replay_text
+from cardrank.reading.streams import Stream
+
+_NUMBER = re.compile(r" #([\w-]+) ?:")
+_BEFORE_THE_NUMBER = re.compile(r"[\w .!'-]{0,40}(hand|game)", re.IGNORECASE)
+_INDENT = re.compile(r"\n[ \t]+")
+# After a summary, such a line shows that another hand has begun, though its title is damaged.
+_MORE_OF_A_HAND = re.compile(
+    r"\n(?:[^\n]+\n)?[ \t>]*(?:Table '|\*\*\* [A-Z])|\nPokerStars (?:Zoom|Hand|Game)"
+)
+_KEPT_OF_OTHER_TEXT = 1000  # Enough characters for a damaged title, whose table is yet to come.
+
+
+def text_entries(stream: Stream, file: str) -> Iterator[Entry]:
+    """Every hand, whole or damaged. Text between hands, such as an e-mail's, is passed over."""
+    held = (
+        "\n"  # The text from the last hand's start on. At first, a line feed for line 1 to follow.
+    )
+    line = 0  # The line on which `held` starts.
+    parts = whole_lines(stream)
+    more: str | None = next(parts)
+    while more is not None:
+        held += more
+        if "\n " in held or "\n\t" in held:
+            held = _INDENT.sub("\n", held)
+        more = next(parts, None)
+        starts = _starts(held)
+        end = _end_of_what_is_whole(held, starts) if more is not None else len(held)
+        at = 0
+        for (start, name), (stop, _) in pairwise([*starts, (len(held), None)]):
+            if start >= end:
+                break
+            line += held.count("\n", at, start)
+            at, text = start, held[start : min(stop, end)]
+            if len(text) > LONGEST_HAND and TOTAL_POT not in text[:LONGEST_HAND]:
+                yield Entry(file, line, text, name, replay=None)
+                return
+            yield Entry(file, line, text, name, partial(replay_text, text, name))
+        line += held.count("\n", at, end)
+        held = "\n" + held[end:]
+        line -= 1
+
+
+def _end_of_what_is_whole(text: str, starts: list[tuple[int, str | None]]) -> int:
+    """How much of a text is done with, when more follows. Its last hand may yet go on."""
+    last_start = starts[-1][0] if starts else 0
+    if starts and len(text) - last_start <= LONGEST_HAND + _KEPT_OF_OTHER_TEXT:
+        return last_start
+    return max(len(text) - _KEPT_OF_OTHER_TEXT, 1)
+
+
+def _starts(text: str) -> list[tuple[int, str | None]]:
+    """Where each hand starts, and the number in its title. A damaged title gives None."""
+    titles = [(0, None), *_titles(text), (len(text), None)]
+    starts: list[tuple[int, str | None]] = []
+    for (start, name), (end, _) in pairwise(titles):
+        if name:
+            starts.append((start, name))
+        # What follows a summary is no part of its hand, but may be hands that lost their titles.
+        after = text.find(SUMMARY, start, end) + 1 if name else start
+        while (after or not name) and (stray := _MORE_OF_A_HAND.search(text, after, end)):
+            starts.append((stray.start() + 1, None))
+            after, name = text.find(SUMMARY, stray.start(), end) + 1, "damaged"
+    return starts
+
+
+def _titles(text: str) -> Iterator[tuple[int, str]]:
+    """The start and the number of each title, such as `Poker Hand #RC12:`."""
+    for number in _NUMBER.finditer(text):
+        line_start = text.rfind("\n", max(number.start() - 500, 0), number.start()) + 1
+        before = text[line_start : number.start()]
+        if not line_start or not before.lower().endswith(("hand", "game")) or ' said, "' in before:
+            continue
+        if _BEFORE_THE_NUMBER.fullmatch(before):
+            yield line_start, number[1]
+        elif text.startswith("Table ", text.find("\n", number.end()) + 1):
+            # The title is glued to a line that was cut off, or to the end of another file.
+            yield line_start + max(before.rfind("Poker"), 0), number[1]

@@ -1,0 +1,265 @@
+"""Money in hand histories, against worked hands and pokerkit's payoffs."""
+
+import random
+import re
+from fractions import Fraction
+
+import numpy as np
+import pandas as pd
+import pokerkit
+import pytest
+from support import CASES, ROOT, blocks_of
+
+import cardrank
+
+HISTORIES = CASES / "histories"
+SIDE_POTS = (HISTORIES / "side_pots.txt").read_text()
+AMOUNTS = ["stake", "winnings", "expected_net"]
+WORKED = {
+    "called_down.txt": {"Ann": [6, 14, 8], "Bob": [6, 0, -6], "Cat": [2, 0, -2]},
+    "side_pots.txt": {
+        "Ann": [20.5, 66.41, 14.0636],
+        "Bob": [50.5, 0, 5.0786],
+        "Cat": [50.5, 58.59, -15.6422],
+        "Dev": [6.5, 0, -6.5],
+    },
+    "dead_blind.txt": {"Ann": [0, 0, 0], "Bob": [1, 0, -1], "Cat": [2, 0, -2], "Eli": [3, 6, 3]},
+    "cash_out.txt": {"Ann": [100, 105.44, 6.4954], "Bob": [100, 0, -8.4954]},
+    "unseen_muck.txt": {"Ann": [100, 200, 100], "Bob": [100, 0, -100]},
+    "short_all_in.txt": {"Ann": [10, 30, 20], "Bob": [10, 0, -10], "Cat": [10, 0, -10]},
+    "muck_first.phh": {"Odo": [12, 0, -12], "Pia": [12, 24, 12]},
+    "no_show.phhs": {"Ann": [100, 200, 7.5711], "Bob": [100, 0, -7.5711]},
+}
+
+
+def amounts(seats):
+    return dict(zip(seats["player"], seats[AMOUNTS].round(4).values.tolist(), strict=True))
+
+
+@pytest.mark.parametrize("name", WORKED)
+def test_worked_hands(name):
+    assert amounts(cardrank.players(HISTORIES / name)) == WORKED[name]
+
+
+def test_the_columns():
+    seats = cardrank.players([HISTORIES / "side_pots.txt", HISTORIES / "dead_blind.txt"])
+    assert seats.iloc[[3, 4]].astype(object).where(seats.notna(), None).to_dict("list") == {
+        "hand_id": ["2001", "2002"],
+        "seat": [5, 1],
+        "player": ["Dev", "Ann"],
+        "hand": [None, "5s 4h"],
+        "board": ["2h 7h 9d 4h Jc", None],
+        "street": ["flop", "preflop"],
+        "folded": [True, True],
+        "currency": ["$", "$"],
+        "big_blind": [2, 2],
+        "stake": [6.5, 0],
+        "winnings": [0, 0],
+        "net": [-6.5, 0],
+        "expected_net": [-6.5, 0],
+    }
+    assert seats["net"][0] == 45.91
+
+
+@pytest.mark.parametrize(
+    ("text", "currency"),
+    [
+        (re.sub("Uncalled.*\n", "", SIDE_POTS), "$"),
+        (re.sub(".* collected .*\n", "", SIDE_POTS), "$"),
+        (SIDE_POTS.replace("Rake $3", "Rake $2.5 | Jackpot $0.5 | Tax $0"), "$"),
+        (SIDE_POTS.replace("$", ""), "chips"),
+        (
+            re.sub(r"\$(\d+(\.\d+)?)", lambda found: found[1].replace(".", ",") + "€", SIDE_POTS),
+            "€",
+        ),
+        (SIDE_POTS.replace("Dev: folds", 'Dev said, "Ann: bets $5"\nDev: folds'), "$"),
+        (SIDE_POTS.replace("in chips)\n", "in chips, $5 bounty)\n"), "$"),
+    ],
+    ids=range(7),
+)
+def test_amounts_as_sites_write_them(text, currency, write):
+    seats = cardrank.players(write(text))
+    assert (amounts(seats), set(seats["currency"])) == (WORKED["side_pots.txt"], {currency})
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "reason"),
+    [
+        ("Ann: calls $6", "Ann: calls $5", "add up to 127, but the pot is 128"),
+        ("calls $14", "calls lots", "not an amount"),
+        ("to $6", "", "raise does not say"),
+    ],
+)
+def test_bad_amounts_make_a_bad_row_for_players_alone(old, new, reason, write):
+    path = write(SIDE_POTS.replace(old, new) + "\n" + SIDE_POTS)
+    with pytest.raises(cardrank.HandError, match=reason):
+        cardrank.players(path)
+    seats = cardrank.players(path, errors="coerce")
+    assert seats["error"].notna().tolist() == [True, False, False, False, False]
+    assert cardrank.showdown_file(path, "holdem").deals == 2
+
+
+def test_a_card_in_two_hands_is_a_bad_hand(write):
+    with pytest.raises(cardrank.HandError, match="Ah is dealt twice"):
+        cardrank.players(
+            write(
+                SIDE_POTS.replace("*** HOLE CARDS ***", "*** HOLE CARDS ***\nDealt to Dev [Ah 2c]")
+            )
+        )
+
+
+def test_winnings_that_nothing_tells():
+    path = HISTORIES / "unknown_all_in.phhs"
+    with pytest.warns(UserWarning, match="tell what they won: 2"):
+        seats = cardrank.players(path)
+    assert seats["stake"].tolist() == [100, 100]
+    assert seats[["winnings", "net", "expected_net"]].isna().all(axis=None)
+    assert cardrank.players_file(path).players == []
+
+
+@pytest.mark.parametrize(
+    ("more", "winnings", "expected"),
+    [
+        ("winnings = [190, 0]", [190, 0], 190 * 0.537855428 - 100),
+        ("finishing_stacks = [190.1, 50]", [190.1, 0], 190.1 * 0.537855428 - 100),
+    ],
+)
+def test_phh_records_outrank_the_cards(more, winnings, expected, write):
+    text = (HISTORIES / "no_show.phhs").read_text().replace("[inf, inf]", "[100, 150]")
+    seats = cardrank.players(write(f"{text}{more}\ncurrency = 'EUR'\n"))
+    assert (seats["winnings"].tolist(), seats["currency"][0]) == (winnings, "EUR")
+    assert seats["expected_net"][0] == pytest.approx(expected)
+
+
+def test_a_phh_hand_that_was_run_twice(write):
+    text = (
+        (HISTORIES / "no_show.phhs")
+        .read_text()
+        .replace("'d db 3c'", "'d db 3c', 'd db Ac2d3d4h9s'")
+    )
+    seats = cardrank.players(write(text))
+    assert (seats["winnings"].tolist(), seats["board"][0]) == ([100, 100], "2c 7d 9h Js 3c")
+
+
+VARIANTS = {
+    "holdem": (pokerkit.NoLimitTexasHoldem, [2]),
+    "omaha": (pokerkit.PotLimitOmahaHoldem, [2]),
+    "omaha-hi-lo": (pokerkit.FixedLimitOmahaHoldemHighLowSplitEightOrBetter, [2, 4]),
+    "deuce-to-seven": (pokerkit.NoLimitDeuceToSevenLowballSingleDraw, [2]),
+    "ace-to-five": (pokerkit.FixedLimitRazz, [2, 4]),
+}
+
+
+def play(name, rng):
+    """A random hand in pokerkit, with unequal stacks and antes. Fractions leave no odd chip."""
+    variant, bets = VARIANTS[name]
+    seats = rng.randint(2, 5)
+    trims, antes = rng.choice([(True, 0), (True, 2), (False, 2), (False, {1: 3})])
+    forced = 1 if name == "ace-to-five" else (1, 2)
+    game = variant(
+        tuple(pokerkit.Automation),
+        trims,
+        antes,
+        forced,
+        *bets,
+        divmod=lambda a, b: (Fraction(a) / b, 0),
+    )
+    random.seed(rng.random())  # pokerkit shuffles with it.
+    state = game([rng.choice([1, 4, 9, 20, 50, 51]) for _ in range(seats - 1)] + [30], seats)
+    while state.status:
+        choice = rng.random()
+        if state.can_stand_pat_or_discard():
+            state.stand_pat_or_discard(state.hole_cards[state.stand_patter_or_discarder_index][:1])
+        elif state.can_post_bring_in():
+            state.post_bring_in()
+        elif choice < 0.15 and state.can_fold():
+            state.fold()
+        elif choice < 0.5 and state.can_complete_bet_or_raise_to():
+            least = state.min_completion_betting_or_raising_to_amount
+            most = state.max_completion_betting_or_raising_to_amount
+            state.complete_bet_or_raise_to(rng.choice([least, most]))
+        else:
+            state.check_or_call()
+    return pokerkit.HandHistory.from_game_state(
+        game, state, ante_trimming_status=trims
+    ), state.payoffs
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("name", VARIANTS)
+def test_net_is_pokerkits_payoff(name, write):
+    rng = random.Random(name)
+    hands, payoffs = zip(
+        *(play(name, rng) for _ in range(150 if name == "holdem" else 30)), strict=True
+    )
+    seats = cardrank.players(write(pokerkit.HandHistory.dumps_all(hands)), name)
+    assert seats["net"].tolist() == pytest.approx(
+        [float(each) for hand in payoffs for each in hand], abs=1e-6
+    )
+    by_hand = seats.groupby("hand_id")["expected_net"].sum()
+    assert by_hand.tolist() == pytest.approx([0] * len(hands), abs=1e-6)
+
+
+def test_the_summary_keeps_currencies_apart(cli, write):
+    path = write(SIDE_POTS + "\n" + SIDE_POTS + "\n" + SIDE_POTS.replace("$", "€"))
+    found = cli("players", path, "--json").json
+    assert list(found) == ["game", "hands", "rejected", "players"]
+    assert (found["hands"], len(found["players"])) == (3, 8)
+    assert found["players"][0] == {
+        "player": "Ann",
+        "currency": "$",
+        "hands": 2,
+        "net": 91.82,
+        "expected_net": pytest.approx(28.1272, abs=1e-3),
+    }
+    assert [each["net"] for each in found["players"]] == sorted(
+        (each["net"] for each in found["players"]), reverse=True
+    )
+    assert cli("players", path, "--player", "Bob").out.startswith(
+        "Bob: net -101.00, expected 10.16"
+    )
+    assert "Did you mean 'Bob'" in cli("players", path, "--player", "Bobb").err
+
+
+def test_names_stay_text(cli, write):
+    path = write(SIDE_POTS.replace("Ann", "=A\x1b[2J$\\x$"))
+    outcome = cli("players", path, "-o", "-", "--plot", path.with_name("plot.png"))
+    assert outcome.status == 0
+    assert "\"'=A" in outcome.out
+    assert "\x1b" not in outcome.err
+
+
+def test_rows_and_totals_do_not_depend_on_blocks_or_spills(write, tmp_path):
+    text = "\n".join((HISTORIES / name).read_text() for name in WORKED if name.endswith(".txt"))
+    path, output = write(text * 40), tmp_path / "out.parquet"
+    summary = cardrank.players_file(path, output=output, memory=blocks_of(3000, 20_000))
+    assert summary == cardrank.players_file(path)
+    pd.testing.assert_frame_equal(pd.read_parquet(output), cardrank.players(path))
+    assert summary.players[0]["net"] == 7174
+
+
+def test_the_plot_draws_running_totals(write, tmp_path, monkeypatch):
+    from matplotlib.figure import Figure
+
+    lines = []
+    monkeypatch.setattr(
+        Figure,
+        "savefig",
+        lambda figure, path, **_: (lines.extend(figure.axes[0].lines), path.touch()),
+    )
+    cardrank.players_file(
+        write((SIDE_POTS + "\n") * 3), plot=tmp_path / "p.svg", player="Bob", memory=blocks_of(900)
+    )
+    assert lines[0].get_ydata().tolist() == [0, -50.5, -101, -151.5]
+    assert lines[1].get_ydata() == pytest.approx(5.0786 * np.arange(4), abs=1e-3)
+
+
+def test_only_histories_are_read(cli, write, tmp_path):
+    assert "not a hand history" in cli("players", ROOT / "data" / "holdem.csv").err
+    assert "not a hand history" in cli("players", ROOT / "tests" / "format-1.parquet").err
+    assert (
+        cli(
+            "players", write(""), "--json", "-o", tmp_path / "a.csv", "--plot", tmp_path / "a.png"
+        ).json["hands"]
+        == 0
+    )
