@@ -6,9 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from harness import HERE, Bench, Row, agree, cardrank, count, peer, process
-
-from cardrank import read_hands
+from harness import Bench, Row, agree, cardrank, count, peer, process
 
 FACES = "Two Three Four Five Six Seven Eight Nine Ten Jack Queen King Ace"
 WORDS = {
@@ -96,48 +94,3 @@ def spellings(bench: Bench) -> Iterator[Row]:
         lines("messy", (", ".join(map(WORDS.get, each.split())) for each in text.splitlines())),
         poker,
     )
-
-
-def seats_and_histories(bench: Bench) -> Iterator[Row]:
-    deals = [
-        line.split(" | ")
-        for line in bench.dealt("holdem", bench.rows // 2, "--seats", 2).read_text().splitlines()
-    ]
-    wide = "id,hand_1,hand_2,board\n" + "".join(
-        f"{at},{seats[:5]},{seats[6:]},{board}\n" for at, (seats, board) in enumerate(deals)
-    )
-    long = "id,hand,board\n" + "".join(
-        f"{at},{seat},{board}\n"
-        for at, (seats, board) in enumerate(deals)
-        for seat in (seats[:5], seats[6:])
-    )
-    showdown = cardrank("showdown", "--game", "holdem", "--json")
-    ours, base = bench.in_turn(
-        [*showdown, bench.written("long", long), "--by", "id"],
-        [*showdown, bench.written("wide", wide)],
-        runs=5,
-    )
-    agree(ours.answer, base.answer)
-    yield Row(
-        f"{count(2 * len(deals))} seats as rows, with `--by`",
-        ours,
-        "the deals in wide form",
-        base,
-        is_peer=False,
-    )
-
-    hands = (HERE.parent / "data/histories/friday.txt").read_text() + "\n\n"
-    copies, part = bench.size(12_500), bench.size(250)
-    ours, theirs = bench.against(
-        "pokerkit",
-        [*showdown, bench.written("all", hands * copies)],
-        peer("histories_pokerkit", bench.written("part", hands * part)),
-        runs=3,
-    )
-    agree(ours.answer["deals"], 4 * copies)
-    if theirs:
-        seats = read_hands(bench.folder / "part", "holdem")[["player", "board"]]
-        agree([[name, board.replace(" ", "")] for name, board in seats.values], theirs.answer)
-        theirs = theirs.scaled(copies / part)
-    job = f"{count(4 * copies)} PokerStars hands, all showdowns"
-    yield Row(job, ours, f"pokerkit (one core, on {count(4 * part)})", theirs)

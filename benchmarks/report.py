@@ -12,7 +12,7 @@ from harness import Row, Timing
 
 PACKAGES = """cardrank numpy pandas pyarrow distributed polars duckdb poker-equity pokerfast pkrbot
     phevaluator eval7 pokerkit"""
-CHARTED = ("files", "evaluators", "frames", "equity", "opponents")
+CHARTED = ("files", "histories", "evaluators", "frames", "equity", "opponents")
 HEADER = ["Job", "cardrank (spread)", "Against", "Theirs", "Ratio"]
 
 
@@ -91,7 +91,13 @@ def draw(page: Path) -> None:
     for name in CHARTED:
         for row in text.partition(f"<!-- {name} -->")[2].partition("<!--")[0].splitlines()[3:]:
             job, _, against, _, ratio = map(str.strip, row.split("|")[1:-1])
-            if job and ratio and "example" not in job and "samples" not in job:
+            if (
+                job
+                and ratio
+                and "example" not in job
+                and "samples" not in job
+                and "--by" not in job
+            ):
                 factor = float(ratio.partition("×")[0].replace(",", ""))
                 name = re.sub(r"`| \(on [^)]*\)", "", f"{job} / {against}")
                 speeds[name] = factor if "fast" in ratio else 1 / factor

@@ -13,7 +13,7 @@ from harness import HERE, MILLION, MISSING, Bench, Row, count
 SECTIONS = {
     "files": "files.against_peers",
     "input": "messy_input.spellings",
-    "histories": "messy_input.seats_and_histories",
+    "histories": "histories.seats_and_histories",
     "evaluators": "in_memory.evaluators",
     "frames": "in_memory.frames",
     "games": "in_memory.games",
