@@ -127,6 +127,10 @@ class UsageError(Refusal, ValueError):
     """The arguments make no sense, whatever the data."""
 
 
+class Unreadable(Exception):
+    """One text or row cannot be read. The message becomes its fault, and reading goes on."""
+
+
 def require_choice(name: str, value: str, choices: Sequence[str]) -> None:
     """Raise `UsageError` unless the value of the option `name` is one of `choices`."""
     if value not in choices:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 _INT64_LIMIT = 2**63
-_MOST_COUNTERS_A_ROW = 4  # With more possible codes than this, sorting is cheaper than counting.
+_MOST_COUNTERS_PER_ROW = 4  # With more possible codes than this, sorting is cheaper than counting.
 
 
 def factorize_rows(
@@ -46,7 +46,7 @@ def factorize_rows(
 
 def _compacted(codes: NDArray[np.intp], code_limit: int) -> tuple[NDArray[np.intp], int]:
     """The codes renumbered from 0 with no gaps, and how many distinct ones there are."""
-    if code_limit > _MOST_COUNTERS_A_ROW * len(codes):
+    if code_limit > _MOST_COUNTERS_PER_ROW * len(codes):
         distinct_codes, codes = np.unique(codes, return_inverse=True)
         return codes, len(distinct_codes)
     distinct_so_far = np.cumsum(np.bincount(codes) > 0)

@@ -17,7 +17,15 @@ from cardrank.engine.job import Errors, Job
 from cardrank.engine.result_columns import ResultColumns
 from cardrank.engine.results import ResultLayout
 from cardrank.engine.threads import Threads
-from cardrank.errors import HandError, UsageError, option, printable, require_choice, worded_notes
+from cardrank.errors import (
+    HandError,
+    Unreadable,
+    UsageError,
+    option,
+    printable,
+    require_choice,
+    worded_notes,
+)
 from cardrank.evaluator.best_five import cards_that_play, with_stand_ins, with_wild_fifths
 from cardrank.evaluator.classify import classify, weakest_first
 from cardrank.evaluator.search import best_strengths
@@ -41,8 +49,8 @@ from cardrank.rules.cards import NO_CARD, Cards, spell
 from cardrank.rules.dealer import Dealer
 from cardrank.rules.deals import all_cards, count_cards
 from cardrank.rules.games import Game, find_game
-from cardrank.rules.legality import RowShape, deck_faults
-from cardrank.rules.seating import Unreadable
+from cardrank.rules.legality import deck_faults
+from cardrank.rules.row_shape import RowShape
 
 
 def rank(

@@ -20,7 +20,7 @@ from cardrank.layout.requests import ColumnOptions, Request
 from cardrank.operations.listing import Listing
 from cardrank.reading.sources import Source, is_history, open_stream
 from cardrank.rules.games import GAMES
-from cardrank.rules.legality import RowShape
+from cardrank.rules.row_shape import RowShape
 
 _TRIAL_BYTES = 1 << 12
 _LARGEST_WORKBOOK = 1 << 17  # A workbook is read whole for every trial.

@@ -10,7 +10,8 @@ from cardrank.evaluator.tables import Strengths
 from cardrank.rules.cards import JOKER, NO_CARD, Cards, Ints
 from cardrank.rules.deals import Deals
 from cardrank.rules.games import Game, find_game
-from cardrank.rules.legality import RowShape, deck_faults, find_faults
+from cardrank.rules.legality import deck_faults, find_faults
+from cardrank.rules.row_shape import RowShape
 
 _BLOCK_ROWS = 3 << 16
 

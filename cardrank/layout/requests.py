@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, get_args
 from cardrank.errors import require_choice
 from cardrank.notation.spellings import CardStyle
 from cardrank.rules.games import Game
-from cardrank.rules.legality import RowShape
+from cardrank.rules.row_shape import RowShape
 
 Notation = Literal["auto", "text", "uci", "ids"]
 Mark = Literal[".", ","]

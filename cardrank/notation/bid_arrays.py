@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from cardrank.errors import Faults
+from cardrank.errors import Faults, Unreadable
 from cardrank.notation.bids import DecimalMark, read_bid
 from cardrank.notation.spans import FEW, Spans, byte_set
 from cardrank.rules.cards import Ints, Mask, look_up
 from cardrank.rules.games import HIGHEST_BID
-from cardrank.rules.seating import Unreadable
 
 _MOST_DIGITS = 16
 _DIGITS_IN_UINT16 = 4

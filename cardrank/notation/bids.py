@@ -4,9 +4,8 @@ import re
 import unicodedata
 from typing import Literal
 
-from cardrank.errors import option, shortened
+from cardrank.errors import Unreadable, option, shortened
 from cardrank.rules.games import HIGHEST_BID
-from cardrank.rules.seating import Unreadable
 
 DecimalMark = Literal[".", ",", "either"] | None
 """The mark that starts a fraction, which decides how to read `1,000` and `1.000`.

@@ -16,12 +16,13 @@ from functools import cache
 import numpy as np
 
 from cardrank.columnar.batches import padded
+from cardrank.errors import Unreadable
 from cardrank.factorize import factorize_rows
 from cardrank.notation.spans import FEW, MARGIN, Spans, byte_set
 from cardrank.notation.spellings import MOST_CARDS, SEPARATORS, CardStyle, read_cards
 from cardrank.rules.cards import FACES, NO_CARD, SUITS, Bytes, Cards, Ints, Mask, look_up
 from cardrank.rules.deals import no_cards
-from cardrank.rules.seating import ParsedCards, Unreadable
+from cardrank.rules.seating import ParsedCards
 
 _Outline = str | Unreadable
 """A text's outline or, if the text cannot be read, the reason."""

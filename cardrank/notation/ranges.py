@@ -9,9 +9,8 @@ from functools import lru_cache
 from itertools import combinations, product
 from math import isfinite
 
-from cardrank.errors import shortened
+from cardrank.errors import Unreadable, shortened
 from cardrank.rules.cards import FACES, SUITS
-from cardrank.rules.seating import Unreadable
 
 Hand = tuple[int, int]
 """Two card codes, the lower first."""

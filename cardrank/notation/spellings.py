@@ -12,7 +12,7 @@ from functools import cache, lru_cache
 from itertools import product
 from typing import Literal, NamedTuple
 
-from cardrank.errors import option, shortened
+from cardrank.errors import Unreadable, option, shortened
 from cardrank.notation.bids import MISSING, read_whole_number, tidied
 from cardrank.rules.cards import (
     FACE_WORDS,
@@ -25,7 +25,6 @@ from cardrank.rules.cards import (
     UNKNOWN,
     card_names,
 )
-from cardrank.rules.seating import Unreadable
 
 SEPARATORS = " \t,;|/_-'\"[](){}"
 SUIT_SYMBOLS = ("♣♧", "♦♢", "♥♡", "♠♤")

@@ -13,7 +13,7 @@ from cardrank.operations.operation import BOARD, Field
 from cardrank.rules.cards import Cards, Ints, look_up
 from cardrank.rules.deals import count_cards
 from cardrank.rules.games import STREETS, Game
-from cardrank.rules.legality import RowShape
+from cardrank.rules.row_shape import RowShape
 
 Street = Literal["preflop", "flop", "turn", "river"]
 

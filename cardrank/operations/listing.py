@@ -6,7 +6,7 @@ from cardrank.errors import Notes
 from cardrank.operations.hand_columns import HandColumns
 from cardrank.operations.operation import BID, BOARD, ROW, Field, Operation
 from cardrank.rules.cards import Ints
-from cardrank.rules.legality import RowShape
+from cardrank.rules.row_shape import RowShape
 
 
 class Listing(Operation[None]):

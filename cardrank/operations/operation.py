@@ -11,7 +11,8 @@ from cardrank.columnar.schema import Schema
 from cardrank.errors import BidFault, Faults, Notes
 from cardrank.operations.summaries import Summary
 from cardrank.rules.cards import Cards, Ints
-from cardrank.rules.legality import RowShape, find_faults
+from cardrank.rules.legality import find_faults
+from cardrank.rules.row_shape import RowShape
 
 Tally = TypeVar("Tally")
 

@@ -17,7 +17,8 @@ from cardrank.operations.summaries import Summary
 from cardrank.rules.cards import Floats, Ints
 from cardrank.rules.deals import all_cards, count_cards
 from cardrank.rules.games import Game
-from cardrank.rules.legality import RowShape, deck_faults
+from cardrank.rules.legality import deck_faults
+from cardrank.rules.row_shape import RowShape
 
 _DECIMALS = 8  # Amounts are exact to so many places, and are added up as integers.
 _UNIT = 10**_DECIMALS

@@ -17,7 +17,7 @@ from cardrank.operations.operation import BID, ROW, Field, Operation
 from cardrank.operations.ranking import Tally, Ties, bid_times_rank, rank_table
 from cardrank.operations.summaries import Summary
 from cardrank.rules.cards import Ints, look_up
-from cardrank.rules.legality import RowShape
+from cardrank.rules.row_shape import RowShape
 
 Order = Literal["rank", "input"]
 ABOVE_EVERY_STRENGTH = 1 << 20

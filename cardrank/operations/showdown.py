@@ -15,8 +15,8 @@ from cardrank.operations.summaries import Summary
 from cardrank.rules.cards import Cards, Ints
 from cardrank.rules.deals import count_cards
 from cardrank.rules.games import MOST_SEATS
-from cardrank.rules.legality import RowShape
 from cardrank.rules.pots import POT, divide_pots
+from cardrank.rules.row_shape import RowShape
 
 WINNER = Field("winner", "int32", nullable=True)
 

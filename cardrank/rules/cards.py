@@ -35,6 +35,7 @@ FACE_WORDS = [
 ]
 SUITS = "cdhs"
 JOKER = 52
+# The codes from here up mark something other than a known card.
 RANDOM = 60  # The only card of a seat that is `random`: all of its cards are still to come.
 RANGE = 61  # One of the two cards of a seat that holds a range.
 UNKNOWN = 62  # A card that was dealt, but not shown.
@@ -42,7 +43,7 @@ NO_CARD = 63  # Not 255, which is what a stray -1 becomes in a uint8.
 
 
 def face_of(cards: Cards) -> Cards:
-    """In a game with suits. A joker gets the face after the ace."""
+    """Each card's face, in a game with suits. A joker gets the face after the ace."""
     return cards >> np.uint8(2)
 
 
@@ -51,8 +52,10 @@ def suit_of(cards: Cards) -> Cards:
 
 
 def card_names(suited: bool) -> list[str]:
-    """Every card's name, by code."""
-    return [face + suit for face in FACES for suit in SUITS] + ["joker"] if suited else [*FACES]
+    """Every card's name, indexed by its code."""
+    if not suited:
+        return list(FACES)
+    return [face + suit for face in FACES for suit in SUITS] + ["joker"]
 
 
 def spell(cards: Cards, suited: bool) -> Bytes:
@@ -60,12 +63,16 @@ def spell(cards: Cards, suited: bool) -> Bytes:
     has_words = suited and bool(((cards == JOKER) | (cards == RANDOM)).any())
     names = _name_table(suited, has_words)
     text = look_up_cards(names, cards, order="C").view(np.uint8)
-    return text[:, 1:] if suited else text
+    return text[:, 1:] if suited else text  # The slice drops the space before the first card.
 
 
 @cache
 def _name_table(suited: bool, has_words: bool) -> NDArray[np.bytes_]:
-    """Each code's name, after a space if there are suits. `joker` and `random` widen them all."""
+    """Each code's name, after a space if there are suits.
+
+    Every entry is as wide as the longest, so the words `joker` and `random` are left out of the
+    table unless `has_words` says that they are needed.
+    """
     names = dict(enumerate(card_names(suited)[:JOKER]))
     if has_words:
         names |= {JOKER: "joker", RANDOM: "random"}
@@ -77,7 +84,11 @@ def _name_table(suited: bool, has_words: bool) -> NDArray[np.bytes_]:
 def look_up_cards(
     table: NDArray[Any], cards: Cards, order: Literal["C", "F"] = "F"
 ) -> NDArray[Any]:
-    """`table[cards]`, a column at a time: numpy first widens its indexes to eight bytes each."""
+    """`table[cards]` for a card matrix, with the result in the memory order `order`.
+
+    numpy widens each index to eight bytes before it looks up. Going a column at a time keeps that
+    temporary array small.
+    """
     if order == "C" and cards.flags.c_contiguous:
         return look_up(table, cards)
     values = np.empty(cards.shape, table.dtype, order)
@@ -87,5 +98,5 @@ def look_up_cards(
 
 
 def look_up(table: NDArray[Any], indexes: Ints) -> NDArray[Any]:
-    """`table[indexes]`, by the quickest of numpy's ways to say it."""
+    """`table[indexes]`. `take` gives the same result as indexing, and is quicker."""
     return table.take(indexes, axis=0)

@@ -1,5 +1,6 @@
 """A game is frozen data: how five cards rank, and which five may play."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -20,9 +21,10 @@ POKER_ORDER = (
 )
 FIVE_OF_A_KIND = "five of a kind"
 GROUPS_ONLY = (HIGH_CARD, ONE_PAIR, TWO_PAIR, THREE_OF_A_KIND, FULL_HOUSE, FOUR_OF_A_KIND)
+"""The categories of a game that has no straights or flushes."""
 ACE_LOW = "A23456789TJQK"
 STREETS = {"preflop": 0, "flop": 3, "turn": 4, "river": 5}
-"""The cards on the board."""
+"""How many cards are on the board at each street."""
 MOST_SEATS = 10
 HIGHEST_BID = 10**12
 
@@ -46,6 +48,7 @@ class Game:
     wild: str = ""
     """The faces that are wild."""
     jokers: int = 0
+    """How many wild jokers the deck has."""
 
     # How five cards rank.
     categories: tuple[str, ...] = POKER_ORDER
@@ -54,11 +57,13 @@ class Game:
     """The highest face may also play below the lowest, to make a straight."""
     trips_beat_straight: bool = False
     lowball: bool = False
+    """The hand that would rank lowest wins."""
     low_qualifier: str | None = None
     """In hi-lo, the highest face that an ace-to-five low may hold and take half the pot."""
 
     # Which five may play.
     hand_sizes: tuple[int, ...] = (5, 6, 7)
+    """How many cards a player may hold, apart from the board."""
     board_sizes: tuple[int, ...] = (0,)
     hole_cards_played: int | None = None
     """Exactly this many of the five come from the hand. None allows any number."""
@@ -66,13 +71,14 @@ class Game:
     """The size of a hand in a showdown or a random deal, unless the caller gives one."""
 
     needs_bid: bool = False
+    """A hand without a bid is a bad row, when hands are ranked."""
 
     def __post_init__(self) -> None:
+        # A caller may pass lists, but a game must be hashable: its tables are cached by it.
         for name in ("categories", "hand_sizes", "board_sizes"):
             object.__setattr__(self, name, tuple(getattr(self, name)))
-        for holds, rule in _requirements(self):
-            if not holds:
-                raise UsageError(f"game {self.name!r}: {rule}")
+        for requirement in _unmet_requirements(self):
+            raise UsageError(f"game {self.name!r}: {requirement}")
 
     @cached_property
     def order(self) -> tuple[str, ...]:
@@ -91,7 +97,8 @@ class Game:
         faces = sorted(map(FACES.index, self.faces))
         if not self.suited:
             return tuple(faces)
-        return (*(4 * face + suit for face in faces for suit in range(4)), *[JOKER] * self.jokers)
+        natural_cards = [4 * face + suit for face in faces for suit in range(4)]
+        return tuple(natural_cards + [JOKER] * self.jokers)
 
     @cached_property
     def low_half(self) -> "Game":
@@ -101,7 +108,10 @@ class Game:
 
     @cached_property
     def scale(self) -> "Game":
-        """How five cards rank, and nothing else. Games with one scale share their tables."""
+        """This game with only the rules for how five cards rank.
+
+        Games with equal scales, such as hold'em and Omaha, share their look-up tables.
+        """
         ranking = ("faces", "suited", "wild", "jokers", "wheel", "lowball")
         rules = {name: getattr(self, name) for name in ranking}
         return Game("scale", categories=self.order, hand_sizes=(5,), **rules)
@@ -116,14 +126,17 @@ class Game:
 
     @property
     def board_may_be_unmarked(self) -> bool:
-        """Where any five may play, a lone hand scores the same wherever its board begins."""
+        """Whether a hand and its board may be written as one list of cards.
+
+        They may if any five can play, since the score is then the same wherever the board begins.
+        """
         return self.has_board and self.hole_cards_played is None and len(self.hand_sizes) == 1
 
 
-def span(sizes: tuple[int, ...]) -> str:
-    """Put sizes in words.
+def describe_sizes(sizes: tuple[int, ...]) -> str:
+    """Some numbers of cards, in words for a message.
 
-    >>> span((5, 6, 7)), span((2,)), span((3, 5))
+    >>> describe_sizes((5, 6, 7)), describe_sizes((2,)), describe_sizes((3, 5))
     ('5 to 7', '2', '3 or 5')
     """
     if len(sizes) > 2 and len(sizes) == max(sizes) - min(sizes) + 1:
@@ -131,56 +144,56 @@ def span(sizes: tuple[int, ...]) -> str:
     return " or ".join(map(str, sizes))
 
 
-def _requirements(game: Game) -> list[tuple[bool, str]]:
-    """What the tables take for granted of a game, each with its wording."""
-    faces, categories = set(game.faces), set(game.categories)
-    hands, boards, played = set(game.hand_sizes), set(game.board_sizes), game.hole_cards_played
-    totals = {hand + board for hand in hands for board in boards}
-    sizes = span(game.hand_sizes)
-    return [
-        (
-            faces <= set(FACES) and len(faces) == len(game.faces) and len(faces) >= 6,
-            f"faces must be 6 or more of {FACES}, each given once",
-        ),
-        (set(game.wild) < faces, "wild must be some of the game's faces, and not all of them"),
-        (0 <= game.jokers <= 4, "jokers must be from 0 to 4"),
-        (
-            set(GROUPS_ONLY) <= categories <= {*POKER_ORDER, FIVE_OF_A_KIND}
-            and len(categories) == len(game.categories),
-            f"categories must be known names, once each, and include {', '.join(GROUPS_ONLY)}",
-        ),
-        (
-            game.seat_size in hands,
-            f"seat_size is {game.seat_size}, but hand_sizes allows only {sizes} cards: "
-            "pass one of those as seat_size, the size of a hand in a showdown",
-        ),
-        (bool(boards) and boards <= set(range(6)), "board_sizes must be from 0 to 5"),
-        (
-            played is not None or (totals <= {5, 6, 7} and 0 not in hands),
-            "a hand and a board must make 5 to 7 cards, unless hole_cards_played is given",
-        ),
-        (
-            played is None
-            or (
-                (played in (1, 2, 3) and hands <= set(range(played, 8)))
-                and boards <= set(range(5 - played, 6))
-            ),
+def _unmet_requirements(game: Game) -> Iterator[str]:
+    """Check what the evaluator takes for granted of a game, and word each thing that is not so."""
+    faces = set(game.faces)
+    if not faces <= set(FACES) or len(faces) < len(game.faces) or len(faces) < 6:
+        yield f"faces must be 6 or more of {FACES}, each given once"
+    if not set(game.wild) < faces:
+        yield "wild must be some of the game's faces, and not all of them"
+    if not 0 <= game.jokers <= 4:
+        yield "jokers must be from 0 to 4"
+
+    categories = set(game.categories)
+    has_repeats = len(categories) < len(game.categories)
+    if has_repeats or not set(GROUPS_ONLY) <= categories <= {*POKER_ORDER, FIVE_OF_A_KIND}:
+        yield f"categories must be known names, once each, and include {', '.join(GROUPS_ONLY)}"
+
+    hand_sizes = set(game.hand_sizes)
+    board_sizes = set(game.board_sizes)
+    if game.seat_size not in hand_sizes:
+        yield (
+            f"seat_size is {game.seat_size}, but hand_sizes allows only "
+            f"{describe_sizes(game.hand_sizes)} cards: "
+            "pass one of those as seat_size, the size of a hand in a showdown"
+        )
+    if not board_sizes or not board_sizes <= set(range(6)):
+        yield "board_sizes must be from 0 to 5"
+
+    played = game.hole_cards_played
+    if played is None:
+        totals = {hand + board for hand in hand_sizes for board in board_sizes}
+        if 0 in hand_sizes or not totals <= {5, 6, 7}:
+            yield "a hand and a board must make 5 to 7 cards, unless hole_cards_played is given"
+    elif not (
+        played in (1, 2, 3)
+        and hand_sizes <= set(range(played, 8))
+        and board_sizes <= set(range(5 - played, 6))
+    ):
+        yield (
             "hole_cards_played must be 1 to 3, from a hand of at most 7 cards, and the board must "
-            "have enough cards to make five with them",
-        ),
-        (
-            game.low_qualifier in (None, *game.faces) and not (game.low_qualifier and game.lowball),
-            "low_qualifier must be one of the game's faces, in a game that is not lowball",
-        ),
-        (
-            game.suited
-            or (
-                (hands, boards, game.jokers, game.low_qualifier) == ({5}, {0}, 0, None)
-                and categories <= {*GROUPS_ONLY, FIVE_OF_A_KIND}
-            ),
-            "a game without suits has five cards, and no board, joker, low, straight or flush",
-        ),
-    ]
+            "have enough cards to make five with them"
+        )
+
+    is_hi_lo = game.low_qualifier is not None
+    if is_hi_lo and (game.low_qualifier not in faces or game.lowball):
+        yield "low_qualifier must be one of the game's faces, in a game that is not lowball"
+
+    if not game.suited:
+        is_five_cards = hand_sizes == {5} and board_sizes == {0}
+        has_groups_only = categories <= {*GROUPS_ONLY, FIVE_OF_A_KIND}
+        if game.jokers or is_hi_lo or not is_five_cards or not has_groups_only:
+            yield "a game without suits has five cards, and no board, joker, low, straight or flush"
 
 
 CAMEL = Game(
@@ -270,9 +283,11 @@ _ALSO_CALLED = {
     "omaha-hi-lo": "o8 plo8 flo8 omaha8 bigo omahahilo",
     "stud-hi-lo": "stud8 studhilo",
 }
+"""Other names that people use for each game. They are never accepted, only used for a hint."""
 
 
 def find_game(game: str | Game) -> Game:
+    """The game of that name, in any letter case. A `Game` is returned as it is."""
     if isinstance(game, Game):
         return game
     if known := GAMES.get(str(game).lower()):
@@ -280,14 +295,16 @@ def find_game(game: str | Game) -> Game:
     from difflib import get_close_matches
 
     names = {alias: name for name in GAMES for alias in [name, *_ALSO_CALLED.get(name, "").split()]}
-    close = get_close_matches("".join(filter(str.isalnum, str(game).lower())), names, n=1)
+    letters_and_digits = "".join(filter(str.isalnum, str(game).lower()))
+    close = get_close_matches(letters_and_digits, names, n=1)
     guess = f"Did you mean {names[close[0]]}? " if close else ""
     raise UsageError(f"there is no game {game!r}. {guess}The games are {', '.join(GAMES)}.")
 
 
 def find_seat_size(game: Game, seat_size: int | None) -> int:
+    """The seat size that the user asked for, if the game allows it, or else the game's default."""
     if seat_size is None:
         return game.seat_size
     if seat_size not in game.hand_sizes:
-        raise UsageError(f"a seat in {game.name} has {span(game.hand_sizes)} cards")
+        raise UsageError(f"a seat in {game.name} has {describe_sizes(game.hand_sizes)} cards")
     return seat_size

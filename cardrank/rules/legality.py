@@ -1,4 +1,8 @@
-"""Whether a row of cards could have been dealt in a game, and if not, why not."""
+"""Whether a row of cards could have been dealt in a game, and if not, why not.
+
+There are two checks. The seats and the board must have legal sizes, and the deck must hold every
+card as often as the row does.
+"""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -9,165 +13,182 @@ from cardrank.errors import Faults, NoBoardFault, SeatSizeFault, counted, option
 from cardrank.factorize import factorize_rows
 from cardrank.rules.cards import JOKER, NO_CARD, RANDOM, UNKNOWN, Cards, Ints, Mask, card_names
 from cardrank.rules.deals import Deals, all_cards, count_cards
-from cardrank.rules.games import MOST_SEATS, Game, find_seat_size, span
+from cardrank.rules.games import MOST_SEATS, Game, describe_sizes
+from cardrank.rules.row_shape import RowShape
 
-
-class RowShape(NamedTuple):
-    """What an operation takes for a legal row."""
-
-    game: Game
-    hand_sizes: tuple[int, ...]
-    board_sizes: tuple[int, ...]
-    seat_size: int | None = None
-    """Where to cut cards that the input does not group. None if a row is a lone hand."""
-    reads_bids: bool = False
-    has_cards_to_come: bool = False
-    """Cards are still to come, some may be dead, and a seat of two may hold a range."""
-    reads_money: bool = False
-    """Whether rows are all the seats of hand histories, with their amounts."""
-    opponents: int = 0
-    """How many `random` seats are to follow those that a row has."""
-
-    @classmethod
-    def of_hand(cls, game: Game, bids: bool = False) -> "RowShape":
-        return cls(game, game.hand_sizes, game.board_sizes, reads_bids=bids)
-
-    @classmethod
-    def of_deal(cls, game: Game, seat_size: int | None) -> "RowShape":
-        """Seats that the input marks may have any of the game's sizes, unless one is asked for."""
-        size = find_seat_size(game, seat_size)
-        return cls(game, (size,) if seat_size else game.hand_sizes, game.board_sizes, size)
-
-    def with_cards_to_come(self) -> "RowShape":
-        return self._replace(
-            board_sizes=tuple(sorted({0, *self.board_sizes})), has_cards_to_come=True
-        )
-
-    @property
-    def needs_bids(self) -> bool:
-        return self.reads_bids and self.game.needs_bid
-
-    @property
-    def has_open_seats(self) -> bool:
-        """Without a board, the cards to come go to the seats."""
-        return self.has_cards_to_come and not self.game.has_board
-
-    def sizes_of_seats(self) -> str:
-        advice = f" (see {option('seat_size')})" if len(self.game.hand_sizes) > 1 else ""
-        size = f"up to {self.seat_size}" if self.has_open_seats else self.seat_size
-        return f"a deal has 2 to {MOST_SEATS} seats of {size}{advice}"
+_UNLIMITED = 255  # More copies of a card than a row can hold.
 
 
 def find_faults(deals: Deals, shape: RowShape) -> Faults:
-    rows, cards = len(deals.hands), all_cards(*deals)
+    """The reason why each illegal row is illegal. A wrong size is reported before a wrong card."""
+    rows = len(deals.hands)
     if not rows:
         return {}
-    is_full = cards.max(initial=0) < RANDOM
-    sized = Deals(deals.hands[:1], deals.board[:1]) if is_full else deals
-    first_cards = sized.hands[:, :, :1]
+    cards = all_cards(*deals)
+    only_cards = bool(cards.max(initial=0) < RANDOM)
+    if only_cards:
+        # With no padding or marks anywhere, every row has the sizes of the first.
+        size_faults = _size_faults(Deals(deals.hands[:1], deals.board[:1]), shape)
+        if size_faults:
+            return dict.fromkeys(range(rows), size_faults[0])
+    else:
+        size_faults = _size_faults(deals, shape)
+        if size_faults:
+            # One overlong seat widens every row, and the search for repeated cards takes time in
+            # the square of the width. Only rows that are already bad have cards past these limits.
+            hands = deals.hands[:, :, : max(shape.hand_sizes)]
+            board = deals.board[:, : max(shape.board_sizes)]
+            cards = all_cards(hands, board)
+    return deck_faults(cards.T, shape.game, only_cards=only_cards) | size_faults
+
+
+def shared_faults(rows: Ints, keys: Sequence[Ints], fault: Callable[[int], str | None]) -> Faults:
+    """Find the faults of some rows, where rows with equal keys have the same fault or none.
+
+    Each array in `keys` is as long as `rows`. `fault` takes an index into them, and is called only
+    once for each distinct combination of keys.
+    """
+    representatives, codes = factorize_rows(keys, len(rows))
+    reasons = np.array([fault(index) for index in representatives.tolist()], object)
+    has_fault = reasons.astype(np.bool_)
+    bad = np.flatnonzero(has_fault[codes])
+    return dict(zip(rows[bad].tolist(), reasons[codes[bad]].tolist(), strict=True))
+
+
+class _Counts(NamedTuple):
+    """The numbers of cards and seats in one row."""
+
+    in_seats: list[int]
+    """The known cards of each seat. An empty, unknown or `random` seat has 0."""
+    on_board: int
+    unknown_seats: int
+    random_seats: int
+    last_seat: int
+    """The number of the last seat that is taken, counting from 1."""
+
+
+def _size_faults(deals: Deals, shape: RowShape) -> Faults:
+    """The faults of the rows that have too few or too many seats or cards."""
+    first_cards = deals.hands[:, :, :1]  # A seat's first card shows what sort of seat it is.
     is_random = (first_cards == RANDOM).any(axis=2)
-    in_seats = count_cards(sized.hands) - is_random
-    on_board = count_cards(sized.board)
-    unknown = (first_cards == UNKNOWN).sum(axis=(1, 2))
-    random = is_random.sum(axis=1)
+    is_taken = (first_cards != NO_CARD).any(axis=2)
     seat_numbers = np.arange(1, first_cards.shape[1] + 1)
-    last_seat = ((first_cards != NO_CARD).any(axis=2) * seat_numbers).max(axis=1)
 
-    def miscount(row: int) -> str | None:
-        if last_seat[row] + shape.opponents > MOST_SEATS:
-            return (
-                f"with {counted(shape.opponents, 'opponent')}, it has more than {MOST_SEATS} seats"
-            )
-        return _miscount(
-            in_seats[row].tolist(), unknown[row], random[row], int(on_board[row]), shape
+    in_seats = count_cards(deals.hands) - is_random
+    on_board = count_cards(deals.board)
+    unknown_seats = (first_cards == UNKNOWN).sum(axis=(1, 2))
+    random_seats = is_random.sum(axis=1)
+    last_seat = (is_taken * seat_numbers).max(axis=1)
+
+    def fault(row: int) -> str | None:
+        counts = _Counts(
+            in_seats=in_seats[row].tolist(),
+            on_board=int(on_board[row]),
+            unknown_seats=int(unknown_seats[row]),
+            random_seats=int(random_seats[row]),
+            last_seat=int(last_seat[row]),
         )
+        return _size_fault(counts, shape)
 
-    counts = [*in_seats.T, unknown, random, last_seat, on_board]
-    miscounts = faults_by_kind(np.arange(len(unknown)), counts, miscount)
-    if is_full and miscounts:
-        return dict.fromkeys(range(rows), miscounts[0])
-    if miscounts:  # An overlong seat pads every row, and comparing cards takes the square of that.
-        hands, board = (
-            deals.hands[:, :, : max(shape.hand_sizes)],
-            deals.board[:, : max(shape.board_sizes)],
-        )
-        cards = all_cards(hands, board)
-    return deck_faults(cards.T, shape.game, is_full) | miscounts
+    keys = [*in_seats.T, unknown_seats, random_seats, last_seat, on_board]
+    return shared_faults(np.arange(len(on_board)), keys, fault)
 
 
-def faults_by_kind(rows: Ints, keys: Sequence[Ints], fault: Callable[[int], str | None]) -> Faults:
-    """Word the fault of one example of each kind of row. `fault` takes a place in `rows`."""
-    examples, kinds = factorize_rows(keys, len(rows))
-    reasons = np.array([fault(at) for at in examples.tolist()], object)
-    bad = np.flatnonzero(reasons.astype(np.bool_)[kinds])
-    return dict(zip(rows[bad].tolist(), reasons[kinds[bad]].tolist(), strict=True))
-
-
-def _miscount(
-    in_seats: list[int], unknown: int, random: int, on_board: int, shape: RowShape
-) -> str | None:
-    game, sizes = shape.game, [size for size in in_seats if size]
-    kind = "hole card" if game.has_board else "card"
-    if not (sizes or random):
-        return "no seat is known" if unknown else "no hole cards" if on_board else "no cards"
-    if on_board and not game.has_board:
+def _size_fault(counts: _Counts, shape: RowShape) -> str | None:
+    """What is wrong with one row's numbers of seats and cards, if anything."""
+    game = shape.game
+    if counts.last_seat + shape.opponents > MOST_SEATS:
+        return f"with {counted(shape.opponents, 'opponent')}, it has more than {MOST_SEATS} seats"
+    if not any(counts.in_seats) and not counts.random_seats:
+        if counts.unknown_seats:
+            return "no seat is known"
+        return "no hole cards" if counts.on_board else "no cards"
+    if counts.on_board and not game.has_board:
         return f"a board, but {game.name} has none"
-    if not on_board and 0 not in shape.board_sizes:
+    if not counts.on_board and 0 not in shape.board_sizes:
         return NoBoardFault(
-            f"no board: {game.name} needs {span(shape.board_sizes)} board cards to make a hand, "
-            f"after a | or in the {option('board')} columns"
+            f"no board: {game.name} needs {describe_sizes(shape.board_sizes)} board cards to make "
+            f"a hand, after a | or in the {option('board')} columns"
         )
-    if shape.seat_size is None:
-        if sizes[0] not in shape.hand_sizes:
-            return _wrong_size(sizes[0], kind, shape.hand_sizes, game)
-    elif len(sizes) + unknown + random + shape.opponents < 2:
-        lone = f"1 seat of {counted(sizes[0], kind)}" if sizes else "1 seat"
-        advice = (
-            f"; {option('opponents', 1)} adds one with any cards" if shape.has_cards_to_come else ""
-        )
-        return f"{lone}, but {shape.sizes_of_seats()}{advice}"
-    elif sizes:
-        usual = sizes[0] if sizes[0] in shape.hand_sizes else shape.seat_size
-        # Seats that could take no more cards are whole, whatever the default size.
-        is_open = shape.has_open_seats and set(sizes) != {max(shape.hand_sizes)}
-        for seat, size in enumerate(in_seats, 1):
-            if size > shape.seat_size if is_open else size not in (0, usual):
-                has = f"seat {seat} has {counted(size, 'card')}"
-                return SeatSizeFault(f"{has}, but {shape.sizes_of_seats()}")
-    if on_board not in shape.board_sizes:
-        return _wrong_size(on_board, "board card", shape.board_sizes, game)
+    if fault := _seat_fault(counts, shape):
+        return fault
+    if counts.on_board not in shape.board_sizes:
+        return _wrong_size(counts.on_board, "board card", shape.board_sizes, game)
     return None
 
 
-def _wrong_size(count: int, kind: str, sizes: tuple[int, ...], game: Game) -> str:
-    too_few = ", too few to make a hand" if count < min(sizes) else ""
-    return f"{counted(count, kind)}{too_few}: {game.name} takes {span(sizes)}"
+def _seat_fault(counts: _Counts, shape: RowShape) -> str | None:
+    """What is wrong with the seats of a row that has at least one, if anything."""
+    sizes = [size for size in counts.in_seats if size]
+    noun = "hole card" if shape.game.has_board else "card"
+    if shape.seat_size is None:  # The row is a lone hand.
+        if sizes[0] in shape.hand_sizes:
+            return None
+        return _wrong_size(sizes[0], noun, shape.hand_sizes, shape.game)
+
+    seats = len(sizes) + counts.unknown_seats + counts.random_seats + shape.opponents
+    if seats < 2:
+        lone_seat = f"1 seat of {counted(sizes[0], noun)}" if sizes else "1 seat"
+        fault = f"{lone_seat}, but {shape.describe_seats()}"
+        if shape.has_cards_to_come:
+            fault += f"; {option('opponents', 1)} adds one with any cards"
+        return fault
+    if not sizes:
+        return None
+
+    # Seats that all have the game's most cards are complete, even if its default seat is smaller.
+    are_complete = set(sizes) == {max(shape.hand_sizes)}
+    if shape.has_open_seats and not are_complete:
+        legal_sizes = set(range(1, shape.seat_size + 1))
+    elif sizes[0] in shape.hand_sizes:  # All seats must be as large as the first.
+        legal_sizes = {sizes[0]}
+    else:
+        legal_sizes = {shape.seat_size}
+    for seat, size in enumerate(counts.in_seats, 1):
+        if size and size not in legal_sizes:
+            cards = counted(size, "card")
+            return SeatSizeFault(f"seat {seat} has {cards}, but {shape.describe_seats()}")
+    return None
 
 
-def deck_faults(columns: Cards, game: Game, is_full: bool = False) -> Faults:
-    """Find cards that the deck lacks, or has fewer of. `columns` has a card to a row."""
+def _wrong_size(count: int, noun: str, legal_sizes: tuple[int, ...], game: Game) -> str:
+    too_few = ", too few to make a hand" if count < min(legal_sizes) else ""
+    return f"{counted(count, noun)}{too_few}: {game.name} takes {describe_sizes(legal_sizes)}"
+
+
+def deck_faults(columns: Cards, game: Game, *, only_cards: bool = False) -> Faults:
+    """The faults of the rows that hold a card which the deck lacks, or has fewer of.
+
+    `columns` is indexed by card and then by row. `only_cards` promises that it has no padding or
+    other marks, which saves time.
+    """
     if not columns.size:
         return {}
-    suspects = np.flatnonzero(
-        _outside_deck(columns, game, is_full) | _repeats(columns, game, is_full)
-    )
-    if not len(suspects):
+    is_bad = _outside_deck(columns, game, only_cards) | _repeats(columns, game, only_cards)
+    bad_rows = np.flatnonzero(is_bad)
+    if not len(bad_rows):
         return {}
-    columns = columns.take(suspects, axis=1)
-    times = np.array([(columns == card).sum(axis=0, dtype=np.uint8) for card in columns])
-    in_deck = np.bincount(game.deck, minlength=256)
-    in_deck[RANDOM:] = 255
-    too_many = times > (in_deck if game.suited else in_deck * 255)[columns]
-    first = too_many.argmax(axis=0), np.arange(len(suspects))
-    codes, counts = columns[first], times[first]
-    return faults_by_kind(
-        suspects, [codes, counts], lambda at: _deck_fault(codes[at], counts[at], game)
+
+    # To word its fault, find the first card that each bad row holds more often than the deck does.
+    columns = columns.take(bad_rows, axis=1)
+    copies_in_row = np.array([(columns == card).sum(axis=0, dtype=np.uint8) for card in columns])
+    copies_in_deck = np.bincount(game.deck, minlength=256)
+    if not game.suited:
+        copies_in_deck *= _UNLIMITED
+    copies_in_deck[RANDOM:] = _UNLIMITED
+    is_too_many = copies_in_row > copies_in_deck[columns]
+    first_too_many = (is_too_many.argmax(axis=0), np.arange(len(bad_rows)))
+    cards = columns[first_too_many]
+    copies = copies_in_row[first_too_many]
+    return shared_faults(
+        bad_rows, [cards, copies], lambda index: _deck_fault(cards[index], copies[index], game)
     )
 
 
-def _outside_deck(columns: Cards, game: Game, is_full: bool) -> Mask:
+def _outside_deck(columns: Cards, game: Game, only_cards: bool) -> Mask:
+    """Which rows hold a card that is not in the game's deck."""
     lowest, highest = game.deck[0], game.deck[-1]
-    if not is_full:
+    if not only_cards:  # Padding and other marks are not faults, so a legal card stands in.
         columns = np.where(columns < RANDOM, columns, np.uint8(lowest))
     outside: Mask = columns.max(axis=0) > highest
     if lowest:
@@ -177,28 +198,34 @@ def _outside_deck(columns: Cards, game: Game, is_full: bool) -> Mask:
     return outside
 
 
-def _repeats(columns: Cards, game: Game, is_full: bool) -> Mask:
-    """Compare every card with every other: whole rows of bytes at once beat any look-up."""
-    twice = np.zeros(columns.shape[1], np.bool_)
+def _repeats(columns: Cards, game: Game, only_cards: bool) -> Mask:
+    """Which rows hold a card twice, or too many jokers.
+
+    Every column is compared with every other. numpy compares bytes so fast that this beats any
+    method that looks cards up.
+    """
+    repeats = np.zeros(columns.shape[1], np.bool_)
     if not game.suited:
-        return twice
+        return repeats
     if game.jokers:
-        twice |= (columns == JOKER).sum(axis=0) > game.jokers
-    if game.jokers or not is_full:  # Jokers and gaps may repeat, so each takes a code of its own.
-        highest = JOKER + len(columns)
-        own_codes = np.arange(JOKER, highest, dtype=np.min_scalar_type(highest))[:, None]
-        columns = np.where(columns >= JOKER, own_codes, columns)
+        repeats |= (columns == JOKER).sum(axis=0) > game.jokers
+    if game.jokers or not only_cards:
+        # Jokers and marks may repeat, so each column replaces them with a code of its own.
+        code_limit = JOKER + len(columns)
+        own_codes = np.arange(JOKER, code_limit, dtype=np.min_scalar_type(code_limit))
+        columns = np.where(columns >= JOKER, own_codes[:, None], columns)
     for distance in range(1, len(columns)):
-        twice |= (columns[distance:] == columns[:-distance]).any(axis=0)
-    return twice
+        repeats |= (columns[distance:] == columns[:-distance]).any(axis=0)
+    return repeats
 
 
-def _deck_fault(code: int, count: int, game: Game) -> str:
+def _deck_fault(code: int, copies: int, game: Game) -> str:
     names = card_names(game.suited)
     if code >= len(names):
         return f"{code} is not a card code"
     if code not in game.deck:
         return f"{names[code]} is not in the {game.name} deck"
     if code == JOKER:
-        return f"{count} jokers, but the deck has {game.jokers}"
-    return f"{names[code]} is dealt {'twice' if count == 2 else f'{count} times'}"
+        return f"{copies} jokers, but the deck has {game.jokers}"
+    times = "twice" if copies == 2 else f"{copies} times"
+    return f"{names[code]} is dealt {times}"

@@ -10,11 +10,14 @@ from cardrank.rules.games import MOST_SEATS
 POT = 2 * lcm(*range(1, MOST_SEATS + 1))
 """The chips in a pot. Either half divides among any number of seats, so sums are exact."""
 _CHIPS_EACH = np.array([0, *(POT // 2 // seats for seats in range(1, MOST_SEATS + 1))], np.int16)
-"""By the number of seats that share half a pot, the chips that each of them takes."""
+"""The chips that each winner of half a pot takes, indexed by the number of winners."""
 
 
 def divide_pots(high: Ints, low: Ints | None) -> Ints:
-    """The chips that each seat takes. Strengths are by seat first, and 0 for no hand or no low."""
+    """The chips that each seat takes, given the seats' high and, in hi-lo, low strengths.
+
+    The first axis of each array is the seat. A strength of 0 stands for no hand, or for no low.
+    """
     high_half = _half_pot(high)
     if low is None:
         return high_half + high_half
@@ -23,6 +26,8 @@ def divide_pots(high: Ints, low: Ints | None) -> Ints:
 
 
 def _half_pot(strengths: Ints) -> Ints:
+    """Share half a pot among the seats with the best strength."""
     is_best = (strengths == strengths.max(axis=0)).view(np.uint8)
-    chips: Ints = is_best * look_up(_CHIPS_EACH, is_best.sum(axis=0, dtype=np.uint8))
+    winners = is_best.sum(axis=0, dtype=np.uint8)
+    chips: Ints = is_best * look_up(_CHIPS_EACH, winners)
     return chips

@@ -16,7 +16,7 @@ from cardrank import HandError
 from cardrank.layout.requests import ColumnOptions, Request
 from cardrank.operations.listing import Listing
 from cardrank.reading.sources import find_sources, read_blocks
-from cardrank.rules.legality import RowShape
+from cardrank.rules.row_shape import RowShape
 
 WORDS = "two three four five six seven eight nine ten jack queen king ace"
 FACE_WORDS = dict(zip(oracle.FACES, WORDS.split(), strict=True))

@@ -30,7 +30,7 @@ import cardrank
 from cardrank.engine.threads import cpu_quota
 from cardrank.layout.requests import Request
 from cardrank.reading.sources import find_sources, read_blocks
-from cardrank.rules.legality import RowShape
+from cardrank.rules.row_shape import RowShape
 
 FRAME = pd.DataFrame(EXAMPLE, columns=["hand", "bid"])
 SCORE = [sys.executable, "-m", "cardrank", "score", "--json"]

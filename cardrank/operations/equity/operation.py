@@ -9,7 +9,7 @@ import numpy as np
 
 from cardrank.columnar.batches import Batch, padded
 from cardrank.columnar.schema import Schema
-from cardrank.errors import Faults, Notes, UsageError, option, require_whole_number
+from cardrank.errors import Faults, Notes, Unreadable, UsageError, option, require_whole_number
 from cardrank.notation.ranges import WEIGHT_ABOVE_ONE, has_weight_above_one
 from cardrank.operations.equity.enumeration import showdown_work
 from cardrank.operations.equity.problems import KnownCards, Problem, by_size, problems
@@ -20,8 +20,8 @@ from cardrank.operations.summaries import Summary
 from cardrank.rules.cards import NO_CARD, RANDOM, RANGE, UNKNOWN, Cards, Ints, Mask
 from cardrank.rules.deals import all_cards, count_cards
 from cardrank.rules.games import MOST_SEATS
-from cardrank.rules.legality import RowShape, deck_faults, find_faults
-from cardrank.rules.seating import Unreadable
+from cardrank.rules.legality import deck_faults, find_faults
+from cardrank.rules.row_shape import RowShape
 
 MOST_WORK = 600_000_000
 """The most that one exact row may cost, in evaluations of a seven-card hand."""

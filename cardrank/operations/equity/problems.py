@@ -7,6 +7,7 @@ import numpy as np
 
 from cardrank.columnar.batches import Batch
 from cardrank.columnar.ordering import stable_order
+from cardrank.errors import Unreadable
 from cardrank.factorize import factorize_rows
 from cardrank.operations.equity.exact import count_exactly, exact_work
 from cardrank.operations.equity.range_sampling import can_be_sampled, estimate_ranges
@@ -15,8 +16,7 @@ from cardrank.operations.equity.sampling import estimate
 from cardrank.operations.equity.spots import WHOLES, Spots
 from cardrank.rules.cards import RANDOM, RANGE, Floats, Ints
 from cardrank.rules.deals import count_cards
-from cardrank.rules.legality import RowShape
-from cardrank.rules.seating import Unreadable
+from cardrank.rules.row_shape import RowShape
 
 
 class Problem(Protocol):

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cardrank.errors import shortened
+from cardrank.errors import Unreadable, shortened
 from cardrank.evaluator.search import best_strengths
 from cardrank.notation.ranges import read_range
 from cardrank.operations.equity.duels import duels
@@ -22,7 +22,6 @@ from cardrank.operations.equity.exact import count_exactly, exact_work
 from cardrank.operations.equity.spots import WHOLES, Spots
 from cardrank.rules.cards import JOKER, RANGE, Cards, Floats, Ints
 from cardrank.rules.games import Game
-from cardrank.rules.seating import Unreadable
 from cardrank.stopping import stop_if_asked
 
 _DECK_SIZE = JOKER  # The other cards' codes are those below the joker's.

@@ -13,10 +13,9 @@ from decimal import Decimal, InvalidOperation
 from functools import lru_cache
 from typing import Any
 
-from cardrank.errors import shortened
+from cardrank.errors import Unreadable, shortened
 from cardrank.reading.histories.entries import Wanted
 from cardrank.reading.histories.replay import HIGHEST_AMOUNT, WHOLE_BOARD, ZERO, Replay, Seat
-from cardrank.rules.seating import Unreadable
 
 # By variant: our game, and the number of cards that a seat ends with.
 _VARIANTS = {

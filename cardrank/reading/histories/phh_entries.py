@@ -11,10 +11,10 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any, NamedTuple, NoReturn
 
+from cardrank.errors import Unreadable
 from cardrank.reading.histories.entries import LONGEST_HAND, Entry, Wanted, whole_lines
 from cardrank.reading.histories.phh import replay_fields
 from cardrank.reading.streams import Stream
-from cardrank.rules.seating import Unreadable
 
 Table = dict[str, Any]
 TablePath = tuple[str, ...]

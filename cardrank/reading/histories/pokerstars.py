@@ -14,10 +14,9 @@ import re
 from decimal import Decimal
 from functools import lru_cache
 
-from cardrank.errors import shortened
+from cardrank.errors import Unreadable, shortened
 from cardrank.reading.histories.entries import Wanted
 from cardrank.reading.histories.replay import HIGHEST_AMOUNT, ZERO, LeftOut, Replay, Seat
-from cardrank.rules.seating import Unreadable
 
 SUMMARY = "\n*** SUMMARY ***"
 TOTAL_POT = "\nTotal pot"

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from cardrank.columnar import arrow
-from cardrank.errors import HandError, option
+from cardrank.errors import HandError, Unreadable, option
 from cardrank.layout.requests import Request
 from cardrank.notation.spans import Spans
 from cardrank.reading.blocks import Block, Reader
@@ -19,7 +19,6 @@ from cardrank.reading.histories.pokerstars_entries import text_entries
 from cardrank.reading.histories.replay import LeftOut
 from cardrank.reading.histories.showdown_rows import ShowdownRows
 from cardrank.reading.streams import Stream
-from cardrank.rules.seating import Unreadable
 
 _FIRST_BLOCK = 1 << 15  # Characters. A small first block lets a wrong input fail at once.
 

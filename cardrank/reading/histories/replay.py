@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 
-from cardrank.rules.seating import Unreadable
+from cardrank.errors import Unreadable
 
 ZERO = Decimal(0)
 HIGHEST_AMOUNT = Decimal(10**14)

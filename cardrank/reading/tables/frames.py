@@ -18,7 +18,7 @@ from cardrank.notation.bids import looks_numeric
 from cardrank.reading.blocks import Block, Reader
 from cardrank.reading.tables.parser import TableParser
 from cardrank.rules.games import GAMES
-from cardrank.rules.legality import RowShape
+from cardrank.rules.row_shape import RowShape
 
 Hands = pd.DataFrame | Iterable[Any]
 """A DataFrame or an Arrow table; or one column, as a Series, a list or an Arrow array."""

@@ -15,7 +15,7 @@ from cardrank.reading.streams import LONGEST_LINE, last_line_end
 from cardrank.reading.tables.parser import TableParser
 from cardrank.rules.cards import Bytes, Ints, look_up
 from cardrank.rules.deals import count_cards
-from cardrank.rules.legality import faults_by_kind
+from cardrank.rules.legality import shared_faults
 
 
 class DelimitedText:
@@ -142,7 +142,7 @@ class DelimitedText:
             is_bad = has_more[at] or (advice and count > dialect.usual_fields)
             return f"{count} fields {expected} {width}{advice}" if is_bad else None
 
-        return faults_by_kind(
+        return shared_faults(
             rows, [counts[rows], has_more.view(np.uint8), splits_a_number.view(np.uint8)], fault
         )
 

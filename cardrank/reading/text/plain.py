@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from cardrank.errors import Faults
+from cardrank.errors import Faults, Unreadable
 from cardrank.layout.requests import Request
 from cardrank.layout.samples import count_cards_in
 from cardrank.notation.bid_arrays import read_bids, trailing_number
@@ -14,7 +14,7 @@ from cardrank.notation.spans import FEW, Lines, Spans
 from cardrank.reading.blocks import Block, add_ranges, as_batch, with_bid_faults
 from cardrank.rules.cards import Ints, Mask, look_up
 from cardrank.rules.games import HIGHEST_BID
-from cardrank.rules.seating import Unreadable, seat
+from cardrank.rules.seating import seat
 
 _ENDS_OF_PLAIN_WORDS = bytes([*range(33), *b'",;', *range(127, 256)])
 

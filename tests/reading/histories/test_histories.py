@@ -11,7 +11,7 @@ from support import CASES, ROOT, blocks_of, read_csv
 import cardrank
 from cardrank.layout.requests import Request
 from cardrank.reading.sources import find_sources, read_all_blocks
-from cardrank.rules.legality import RowShape
+from cardrank.rules.row_shape import RowShape
 
 TEXT = (CASES / "deals" / "history.txt").read_text()
 HANDS = TEXT.split("\n\n\n\n")
