@@ -132,7 +132,7 @@ def total_winnings(
     total: int | None = job.scan.summary()["total_winnings"]
     if total is None:
         advice = f"name the column with {option('bid')}"
-        raise job.reader.sample.question(f"winnings need a bid for each hand: {advice}")
+        raise job.reader.sample.error(f"winnings need a bid for each hand: {advice}")
     return total
 
 

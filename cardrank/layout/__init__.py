@@ -1,1 +1,1 @@
-"""Where a table keeps its cards: dialect, titles, header and the roles of columns."""
+"""Guesses where an input keeps its cards: its dialect, titles, header and each column's role."""

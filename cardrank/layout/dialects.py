@@ -1,4 +1,7 @@
-"""How a text is laid out, judged from its first lines: plain, delimited or JSON Lines."""
+"""Guesses a text's dialect from its first lines: plain lines, a delimited table or JSON Lines.
+
+`sniff` tries `DIALECT_RULES` in order, and the first rule that fits decides.
+"""
 
 import re
 from collections.abc import Callable, Sequence
@@ -10,209 +13,250 @@ from cardrank.errors import HandError, InputError
 from cardrank.layout.headings import Heading, HeadRow, find_heading
 from cardrank.layout.names import names_a_hand, role_by_name
 from cardrank.layout.requests import Request
-from cardrank.layout.samples import SAMPLE_ROWS, UCI_COLUMNS, Sample, count_cards_in, most
+from cardrank.layout.samples import SAMPLE_ROWS, UCI_COLUMNS, Sample, at_least_half, count_cards_in
 from cardrank.notation.bids import looks_numeric, split_bid
 from cardrank.notation.spans import TextBuffer, split_lines
 
 MOST_COLUMNS = 16_384
-BLANK = re.compile(r'[\s,;"\ufeff\x1a]*')  # \x1a ends a DOS file.
-_LINES_BEFORE_JSON = 2  # So many may be damaged, and the file still be known.
+BLANK = re.compile(r'[\s,;"\ufeff\x1a]*')
+"""Matches a line without content, such as a spreadsheet's empty row. 0x1a ends a DOS file."""
+_SEPARATORS = ",;\t| "
+_DAMAGED_JSON_LINES = 2  # JSON Lines is still recognised if this many first lines are damaged.
 _NO_HEADING = Heading([], None, [])
 
 
 class Plain(NamedTuple):
+    """Lines of cards without columns, each perhaps ending in a bid: `32T3K 765`."""
+
     heading: Heading
     has_bids: bool
 
 
 class Delimited(NamedTuple):
+    """A table whose cells are parted by one character, such as CSV."""
+
     heading: Heading
     sample: Sample
     separator: str
     """A space stands for any run of white space."""
     usual_fields: int
+    """The commonest number of fields in a row."""
     padded: bool
-    """A space follows every separator, and is no part of the value."""
+    """Whether a space follows every separator, and is no part of the value."""
 
 
 class JsonLines(NamedTuple):
+    """A JSON object on each line."""
+
     heading: Heading
-    head: Sequence[str]
+    first_lines: Sequence[str]
 
 
 Dialect = Plain | Delimited | JsonLines
 
 
 class Head:
-    """An input's first lines, and the ways in which they can be read."""
+    """An input's first lines, which the rules try to read as plain lines and as tables."""
 
     def __init__(self, lines: Sequence[str], file: str, request: Request) -> None:
-        self.lines, self.file, self.request = list(lines), file, request
+        self.lines = list(lines)
+        self.file = file
+        self.request = request
         self.filled = [line for line in lines if not BLANK.fullmatch(line)]
         self._tables: dict[str, Heading | None] = {}
-        self.separators, self.declaration = ",;\t| ", None
-        if declared := re.fullmatch(r'(?i)"?sep=([\t -~])"?[,;\s]*', "".join(self.filled[:1])):
-            line = lines.index(declared[0]) + 1
-            self.separators, self.lines[line - 1] = declared[1] + " ", ""
-            self.declaration = HeadRow(line, line, declared[0], [])
+
+        # Excel lets a file's first line declare its separator, as in `sep=;`.
+        self.separators = _SEPARATORS
+        self.declaration: HeadRow | None = None
+        first_line = self.filled[0] if self.filled else ""
+        if declared := re.fullmatch(r'(?i)"?sep=([\t -~])"?[,;\s]*', first_line):
+            index = lines.index(first_line)
+            self.separators = declared[1] + " "
+            self.declaration = HeadRow(index + 1, index + 1, first_line, cells=[])
+            self.lines[index] = ""
 
     def table(self, separator: str) -> Heading | None:
-        """The lines as a table, if this separator parts most of them."""
+        """The lines as a table, or None unless this separator parts most of them."""
         if separator not in self._tables:
-            is_present = separator in self.separators and separator in " ".join([*self.lines, ""])
-            found = find_heading(self._rows(separator), self.request) if is_present else None
-            self._tables[separator] = found if found and _has_columns(found) else None
+            self._tables[separator] = None
+            if separator in self.separators and separator in " ".join([*self.lines, ""]):
+                table = find_heading(self._rows(separator), self.request)
+                if _has_columns(table):
+                    self._tables[separator] = table
         return self._tables[separator]
 
-    def tables(self, but: str = "") -> dict[str, Heading]:
-        """By separator, each way in which the lines make a table."""
+    def tables(self, leaving_out: str = "") -> dict[str, Heading]:
+        """Each table that the lines can be read as, by its separator."""
         return {
             separator: table
             for separator in self.separators
-            if separator != but and (table := self.table(separator))
+            if separator != leaving_out and (table := self.table(separator))
         }
 
     @cached_property
     def plain(self) -> Plain:
+        """The lines read as plain lines, whether or not that suits them."""
         request = self.request
-        filled = ((at, line) for at, line in enumerate(self.lines, 1) if not BLANK.fullmatch(line))
-        rows = [
-            HeadRow(at, at, line, self._plain_cells(line))
-            for at, line in islice(filled, SAMPLE_ROWS)
-        ]
-        titles, header, data = find_heading(rows, request)
+        rows = (
+            HeadRow(number, number, line, self._plain_cells(line))
+            for number, line in enumerate(self.lines, 1)
+            if not BLANK.fullmatch(line)
+        )
+        titles, header, data = find_heading(list(islice(rows, SAMPLE_ROWS)), request)
         if header and not names_a_hand(header.cells, request):
-            titles, header = [*titles, header], None
-        named = header and any(role_by_name(name, request) == "bid" for name in header.cells)
-        given = most(sum(len(row.cells) == 2 for row in data), len(data))
-        has_bids = request.shape.reads_bids and bool(request.shape.needs_bids or named or given)
-        return Plain(Heading(titles, header, data), has_bids)
+            titles = [*titles, header]
+            header = None
+        names_a_bid = header and any(role_by_name(name, request) == "bid" for name in header.cells)
+        end_in_numbers = at_least_half(len(row.cells) == 2 for row in data)
+        expects_bids = bool(request.shape.needs_bids or names_a_bid or end_in_numbers)
+        return Plain(Heading(titles, header, data), request.shape.reads_bids and expects_bids)
 
     @cached_property
     def may_be_plain(self) -> bool:
-        """A header over plain lines names the hand, the board and the bid in that order."""
-        header, named = self.plain.heading.header, self.request.column_options
+        """Whether the user's options, and any header, allow the lines to be plain.
+
+        Plain lines hold only a hand, a board and a bid, in that order.
+        """
+        options = self.request.column_options
+        header = self.plain.heading.header
         names = header.cells if header else []
         roles = [role_by_name(name, self.request) for name in names]
-        asked = {name.lower() for name in named.hand + named.board + named.bid}
-        if (
-            "dead" in roles
-            or named.dead
-            or named.by
-            or named.notation == "uci"
-            or not asked <= {name.lower() for name in names}
-        ):
+        if "dead" in roles or options.dead or options.by or options.notation == "uci":
             return False
-        first = (self.table(" ") or _NO_HEADING).data[:1] if "board" in roles else []
-        if first and "|" not in first[0].text and first[0].width == len(names):
+        names_in_options = {name.lower() for name in options.hand + options.board + options.bid}
+        if not names_in_options <= {name.lower() for name in names}:
             return False
+        if "board" in roles and (by_spaces := self.table(" ")) and by_spaces.data:
+            # With a word under each name, and no bar before the board, the spaces part columns.
+            first_row = by_spaces.data[0]
+            if "|" not in first_row.text and first_row.width == len(names):
+                return False
         return roles == sorted(roles, key=["hand", "board", "bid", None].index)
 
     def delimited(self, separator: str) -> Delimited:
+        """The lines read as a table, by one of the separators in `tables`."""
         table = self.tables()[separator]
         sample = table.sample(self.file, self.request)
-        counts = [len(row.cells) for row in table.data] or [len(sample.names)]
+        field_counts = [len(row.cells) for row in table.data] or [len(sample.names)]
+        usual_fields = max(field_counts, key=field_counts.count)
         later_cells = [cell for row in table.data for cell in row.cells[1:] if cell]
         padded = bool(later_cells) and all(cell.startswith(" ") for cell in later_cells)
-        if padded:
+        if padded:  # The spaces hid the quotes around the names, when they were split.
             sample = sample._replace(names=[name.strip('"') for name in sample.names])
-        return Delimited(table, sample, separator, max(counts, key=counts.count), padded)
+        return Delimited(table, sample, separator, usual_fields, padded)
 
     def _rows(self, separator: str) -> list[HeadRow]:
+        """The first rows that are not blank, split by the same code that will split the data."""
         from cardrank.layout.records import field_quotes, split_records
 
         lines = split_lines(TextBuffer.of("\n".join(self.lines).encode()))
-        records = split_records(
-            lines, separator, False, field_quotes(lines.spans.data, separator, False)
-        )
+        quotes = field_quotes(lines.spans.data, separator, padded=False)
+        records = split_records(lines, separator, padded=False, quotes=quotes)
+        field_counts = records.field_counts
         rows: list[HeadRow] = []
-        for at, line in enumerate(map(int, records.lines)):
-            if records.firsts[at + 1] - records.firsts[at] > MOST_COLUMNS:
+        for index, line in enumerate(map(int, records.lines)):
+            if field_counts[index] > MOST_COLUMNS:
                 raise InputError(f"{self.file}, line {line}: more than {MOST_COLUMNS:,} fields")
-            if not BLANK.fullmatch(text := records.spans.text(at)):
-                rows.append(HeadRow(line, line + text.count("\n"), text, records.texts(at)))
+            text = records.spans.text(index)
+            if not BLANK.fullmatch(text):
+                rows.append(HeadRow(line, line + text.count("\n"), text, records.texts(index)))
             if len(rows) == SAMPLE_ROWS:
                 break
         return rows
 
     def _plain_cells(self, line: str) -> Sequence[str]:
+        """A plain line as cells: the names of a header, or cards and a bid, or else all of it."""
         words = re.findall(r'[^\s,;|"]+', line)
         if words and all(role_by_name(word, self.request) for word in words):
             return words
-        hand, last = split_bid(line)
-        return [hand, last] if looks_numeric(last) and not self.request.style.ids else [line]
+        hand, last_word = split_bid(line)
+        if looks_numeric(last_word) and not self.request.style.ids:
+            return [hand, last_word]
+        return [line]
 
 
 def _has_columns(table: Heading) -> bool:
-    split = sum(len(row.cells) > 1 for row in table.data)
+    """Whether the separator that made this table parts its header, and half of its rows."""
+    parts_rows = at_least_half(len(row.cells) > 1 for row in table.data)
     if table.header:
-        return len(table.header.cells) > 1 and (not table.data or most(split, len(table.data)))
-    return most(split, len(table.data))
+        return len(table.header.cells) > 1 and (parts_rows or not table.data)
+    return parts_rows
 
 
 def _nothing(head: Head) -> Dialect | None:
+    """An empty input is plain lines, of which it has none."""
     return None if head.filled else Plain(_NO_HEADING, head.request.shape.needs_bids)
 
 
 def _json_objects(head: Head) -> Dialect | None:
-    first = head.filled[: _LINES_BEFORE_JSON + 1]
-    if re.match(r'\s*\{\s*\n\s*"', "\n".join(first)):
+    """One of the first lines starts as a JSON object does."""
+    first_lines = head.filled[: _DAMAGED_JSON_LINES + 1]
+    if re.match(r'\s*\{\s*\n\s*"', "\n".join(first_lines)):
         raise InputError(f"{head.file}: this is one JSON document, and not an array of records")
-    if any(re.match(r'\s*\{\s*"[^"]*"\s*:', line) for line in first):
+    if any(re.match(r'\s*\{\s*"[^"]*"\s*:', line) for line in first_lines):
         return JsonLines(_NO_HEADING, head.filled[:SAMPLE_ROWS])
     return None
 
 
 def _table_with_a_header(head: Head) -> Dialect | None:
-    headers = {mark: each.header for mark, each in head.tables(but=" ").items() if each.header}
-    usual = [mark for mark, header in headers.items() if names_a_hand(header.cells, head.request)]
-    return head.delimited([*usual, *headers][0]) if headers else None
+    """A separator other than the space gives a header. One that gives usual names is preferred."""
+    tables = head.tables(leaving_out=" ")
+    headers = {separator: table.header for separator, table in tables.items() if table.header}
+    for separator, header in headers.items():
+        if names_a_hand(header.cells, head.request):
+            return head.delimited(separator)
+    return head.delimited(next(iter(headers))) if headers else None
 
 
 def _plain_lines(head: Head) -> Dialect | None:
-    """Some line is just cards and, after white space, a bid."""
+    """Some line is just cards and, if there are bids, white space and a bid."""
     heading, has_bids = head.plain
 
     def is_plain(row: HeadRow) -> bool:
-        after_separator = len(row.cells) == 2 and re.search(r'[,;]"?[\d.]+"?[,;]*$', row.text)
-        if has_bids and after_separator and not re.search(r"\s[\d,]+$", row.text):
+        # `32T3K,765` is a row of a table, but in `32T3K 1,000` the comma groups thousands.
+        ends_in_a_field = len(row.cells) == 2 and re.search(r'[,;]"?[\d.]+"?[,;]*$', row.text)
+        if has_bids and ends_in_a_field and not re.search(r"\s[\d,]+$", row.text):
             return False
-        count = count_cards_in(split_bid(row.text)[0] if has_bids else row.text, head.request)
-        return count > 0 and (head.request.game.suited or count % 5 == 0)
+        cards = count_cards_in(split_bid(row.text)[0] if has_bids else row.text, head.request)
+        return cards > 0 and (head.request.game.suited or cards % 5 == 0)
 
-    fits = head.may_be_plain and (not heading.data or any(map(is_plain, heading.data)))
-    has_margin = any(row.text.startswith((",", ";")) for row in heading.data[:1]) and head.tables()
-    return head.plain if fits and not has_margin else None
+    if not head.may_be_plain:
+        return None
+    if not heading.data:
+        return head.plain
+    has_empty_first_column = heading.data[0].text.startswith((",", ";")) and head.tables()
+    return head.plain if any(map(is_plain, heading.data)) and not has_empty_first_column else None
 
 
 def _table_of_hands(head: Head) -> Dialect | None:
-    """Spaces and bars also stand between cards, so they part columns only around whole hands."""
+    """Some separator gives a column of cards. If the lines cannot be plain, any table will do."""
+    for separator, table in head.tables().items():
+        if not head.may_be_plain or _has_hand_columns(head, separator, table):
+            return head.delimited(separator)
+    return None
 
-    def holds_hands(separator: str, table: Heading) -> bool:
-        sample = table.sample(head.file, head.request)
-        if separator in " |" and not table.header and len(sample.names) < UCI_COLUMNS:
-            counts = [max(sample.card_counts(at), default=0) for at in range(len(sample.names))]
-            meant = [count or sample.looks_like_cards(at) for at, count in enumerate(counts)]
-            is_board = (
-                separator == "|"
-                and head.request.game.has_board
-                and max(counts) == 5
-                and counts[0] < 5
-            )
-            parted = is_board or (head.request.game.suited and sum(map(bool, meant)) > 1)
-            if parted or max(counts, default=0) < 5:
-                return False
-        return sample.holds_hands()
 
-    fits = (
-        each
-        for each, table in head.tables().items()
-        if not head.may_be_plain or holds_hands(each, table)
-    )
-    return next(map(head.delimited, fits), None)
+def _has_hand_columns(head: Head, separator: str, table: Heading) -> bool:
+    sample = table.sample(head.file, head.request)
+    columns = range(len(sample.names))
+    if separator in " |" and not table.header and len(columns) < UCI_COLUMNS:
+        # Spaces and bars also stand between the cards of plain lines. So they part columns only if
+        # one column has a whole hand, and the others have no part of it.
+        game = head.request.game
+        sizes = [sample.most_cards([column]) for column in columns]
+        if max(sizes, default=0) < 5:
+            return False
+        is_hand_and_board = separator == "|" and game.has_board and max(sizes) == 5 and sizes[0] < 5
+        with_cards = [
+            column for column in columns if sizes[column] or sample.looks_like_cards(column)
+        ]
+        if is_hand_and_board or (game.suited and len(with_cards) > 1):
+            return False
+    return sample.holds_hands()
 
 
 def _bad_plain_lines(head: Head) -> Dialect | None:
+    """Nothing else fits. Read as plain lines, each gets its own reason for being bad."""
     return head.plain if head.may_be_plain else None
 
 
@@ -227,10 +271,12 @@ DIALECT_RULES: list[Callable[[Head], Dialect | None]] = [
 
 
 def sniff(lines: Sequence[str], file: str, request: Request) -> Dialect:
+    """The dialect of a text that starts with these lines."""
     head = Head(lines, file, request)
     for rule in DIALECT_RULES:
         if dialect := rule(head):
             if head.declaration and dialect.heading.lines < head.declaration.line:
+                # No title or header would skip the `sep=` line, so it becomes an empty header.
                 return dialect._replace(heading=dialect.heading._replace(header=head.declaration))
             return dialect
     raise HandError(f"{file}: these are plain lines, with no columns to choose from")

@@ -1,4 +1,8 @@
-"""What stands above the data: titles, a header, both or neither."""
+"""Finds what stands above a table's data: titles, a header, both or neither.
+
+The danger is to skip a row that is really a mistyped hand. So a row is taken for a title only if
+it cannot be data, and the user gets a note about every title, and about a header of unusual names.
+"""
 
 import re
 from collections.abc import Sequence
@@ -12,45 +16,44 @@ from cardrank.notation.bids import MISSING, looks_numeric
 from cardrank.notation.spellings import card_pattern
 from cardrank.rules.cards import FACES
 
-_SINGLE_CARDS_IN_A_ROW = 4  # Fewer may be names, as c2 and h3 are.
+_SINGLE_CARDS_IN_DATA = 4  # A row with fewer cells of one card may be a header: c2, h3.
 
 
 class HeadRow(NamedTuple):
-    """One of an input's first rows. Blank rows are left out."""
+    """One of an input's first rows that is not blank."""
 
     line: int
     last_line: int
+    """This is later than `line` if a quoted cell holds a line break."""
     text: str
     cells: Sequence[str]
 
     @property
     def width(self) -> int:
         """The number of cells, up to the last that is filled."""
-        return max((at for at, cell in enumerate(self.cells, 1) if cell.strip()), default=0)
+        return max((count for count, cell in enumerate(self.cells, 1) if cell.strip()), default=0)
 
 
 class Heading(NamedTuple):
+    """An input's first rows, sorted into titles, the header and data."""
+
     titles: Sequence[HeadRow]
     header: HeadRow | None
     data: Sequence[HeadRow]
 
     @property
     def lines(self) -> int:
-        """How many physical lines to skip."""
+        """How many lines of the input come before the data."""
         above = [*self.titles, self.header] if self.header else self.titles
         return above[-1].last_line if above else 0
 
     def notes(self, file: str, request: Request) -> Notes:
+        """A note for each row that is skipped on a guess."""
         skipped = [(row, "skipped as a title") for row in self.titles]
-        names = self.header.cells if self.header else []
-        if (
-            self.header
-            and names
-            and not (
-                names_a_hand(names, request) or any(role_by_name(name, request) for name in names)
-            )
-        ):
-            skipped.append((self.header, "taken for the header"))
+        if self.header and (names := self.header.cells):
+            has_role = any(role_by_name(name, request) for name in names)
+            if not (has_role or names_a_hand(names, request)):
+                skipped.append((self.header, "taken for the header"))
         return {
             printable(f'{file}, line {row.line}: {what}: "{shortened(row.text)}"'): 0
             for row, what in skipped
@@ -59,76 +62,96 @@ class Heading(NamedTuple):
     def sample(self, file: str, request: Request, least_width: int = 0) -> Sample:
         """The table under the heading. A nameless last column counts if most rows fill it."""
         widths = sorted(row.width for row in self.data) or [0]
-        usual = widths[(len(widths) - 1) // 2]
+        median_width = widths[(len(widths) - 1) // 2]
         if self.header:
-            width = max(self.header.width, min(len(self.header.cells), usual), least_width)
-            names = [name.strip() for name in [*self.header.cells, *[""] * width][:width]]
+            cells_over_data = min(len(self.header.cells), median_width)
+            width = max(self.header.width, cells_over_data, least_width)
+            names = [name.strip() for name in _resized(self.header.cells, width)]
         else:
-            width = max(usual, least_width)
+            width = max(median_width, least_width)
             names = [""] * width
-        rows = [[*row.cells, *[""] * width][:width] for row in self.data]
+        rows = [_resized(row.cells, width) for row in self.data]
         cells = [[row[column] for row in rows] for column in range(width)]
         return Sample(names, cells, request, file)
 
 
+def _resized(cells: Sequence[str], width: int) -> list[str]:
+    return [*cells[:width], *[""] * (width - len(cells))]
+
+
 def find_heading(rows: Sequence[HeadRow], request: Request) -> Heading:
-    """Skip only what cannot be a hand: a mistyped first hand must be reported as one."""
-    header, first = None, None
+    """Decide which of an input's first rows are titles, which is the header, and which are data."""
+    header = None  # The index of the last row so far that has usual column names.
+    first_hand = None
     for index, row in enumerate(rows):
-        is_named = names_a_hand(row.cells, request) and not _has_whole_hand(row, request)
-        if header is not None and _is_under(row, rows[header]):
+        if header is not None and _is_data_under(row, rows[header]):
             break
-        if is_named or _numbers_columns(row, request):
+        has_usual_names = names_a_hand(row.cells, request) and not _has_whole_hand(row, request)
+        if has_usual_names or _numbers_columns(row, request):
             if header is not None and row.cells == rows[header].cells:
-                break
+                break  # A repeated header is a bad row, and does not make the first one a title.
             header = index
         elif _holds_cards(row, request):
-            first = index
+            first_hand = index
             break
     if header is not None:
-        return Heading(rows[:header], rows[header], rows[header + 1 :])
-    if first is None:
+        return _with_header(rows, header)
+    if first_hand is None:
         return Heading([], None, rows)
-    start = next((at for at in range(first) if _resembles(rows[at], rows[first], request)), first)
-    header = _unusual_header(rows[:start], rows[first], request)
+
+    # No row has usual names. The data starts at the first hand, or at a bad row above it.
+    hand_row = rows[first_hand]
+    bad_rows = (index for index in range(first_hand) if _is_bad_row(rows[index], hand_row, request))
+    start = next(bad_rows, first_hand)
+    header = _unusual_header(rows[:start], hand_row, request)
     if header is not None:
-        return Heading(rows[:header], rows[header], rows[header + 1 :])
-    start = next((at for at in range(start) if _has_gaps(rows[at], rows[first])), start)
+        return _with_header(rows, header)
+    with_gaps = (index for index in range(start) if _has_missing_values(rows[index], hand_row))
+    start = next(with_gaps, start)
     return Heading(rows[:start], None, rows[start:])
 
 
-def _unusual_header(above: Sequence[HeadRow], data: HeadRow, request: Request) -> int | None:
-    """The first row that names every column, with only rows of the table under it."""
-    found = None
-    for at, row in reversed(list(enumerate(above))):
-        if row.width >= max(data.width, 2) and not _has_gaps(row, data):
-            found = at
+def _with_header(rows: Sequence[HeadRow], header: int) -> Heading:
+    return Heading(titles=rows[:header], header=rows[header], data=rows[header + 1 :])
+
+
+def _unusual_header(above: Sequence[HeadRow], hand_row: HeadRow, request: Request) -> int | None:
+    """Among the rows above the data, the index of a header whose names are not the usual ones.
+
+    It is the highest row that fills every column, and has only rows of the table's width under it.
+    The search goes upward, and stops at an empty line or at a name that gives a column a role.
+    """
+    header = None
+    for index, row in reversed(list(enumerate(above))):
+        if row.width >= max(hand_row.width, 2) and not _has_missing_values(row, hand_row):
+            header = index
             if any(role_by_name(name, request) for name in row.cells):
                 break
-        follows_on = at and above[at - 1].last_line + 1 == row.line
-        if len(row.cells) != len(data.cells) or not follows_on:
+        touches_row_above = index > 0 and above[index - 1].last_line + 1 == row.line
+        if len(row.cells) != len(hand_row.cells) or not touches_row_above:
             break
-    return found
+    return header
 
 
-def _has_gaps(row: HeadRow, data: HeadRow) -> bool:
-    """A row of the table's width that says a value is missing is data."""
-    return len(row.cells) == len(data.cells) > 1 and any(
-        cell.strip().lower() in MISSING for cell in row.cells
-    )
+def _has_missing_values(row: HeadRow, hand_row: HeadRow) -> bool:
+    """Whether a row has the table's width and a cell such as `NA`, which shows it to be data."""
+    if len(row.cells) != len(hand_row.cells) or len(row.cells) < 2:
+        return False
+    return any(cell.strip().lower() in MISSING for cell in row.cells)
 
 
-def _is_under(row: HeadRow, header: HeadRow) -> bool:
-    """A row of the header's width with a number in it is data, even if it has the word "card"."""
-    return row.width == header.width > 2 and any(map(looks_numeric, row.cells))
+def _is_data_under(row: HeadRow, header: HeadRow) -> bool:
+    """Whether a row has the header's width and a number. It is then data, whatever its words."""
+    return header.width > 2 and row.width == header.width and any(map(looks_numeric, row.cells))
 
 
 def _numbers_columns(row: HeadRow, request: Request) -> bool:
-    """pandas heads nameless columns 0, 1, 2 and so on, after an empty cell for the index."""
-    indexed = not row.cells[0]
-    numbers = list(row.cells[1:] if indexed else row.cells)
-    is_count = numbers == [str(number) for number in range(len(numbers))]
-    return is_count and len(row.cells) > 1 and (indexed or request.column_options.notation != "ids")
+    """Whether a row is the header 0, 1, 2 and so on, which pandas gives to nameless columns."""
+    has_index = not row.cells[0]  # pandas leaves the cell above its index empty.
+    if len(row.cells) < 2 or (request.column_options.notation == "ids" and not has_index):
+        return False  # As card codes, 0, 1, 2, 3, 4 is a hand.
+    numbers = list(row.cells[1:] if has_index else row.cells)
+    return numbers == [str(number) for number in range(len(numbers))]
 
 
 def _has_whole_hand(row: HeadRow, request: Request) -> bool:
@@ -136,35 +159,51 @@ def _has_whole_hand(row: HeadRow, request: Request) -> bool:
 
 
 def _holds_cards(row: HeadRow, request: Request) -> bool:
+    """Whether a row has a hand: in one cell, as a card in each cell, or as pairs of numbers."""
     single_cards = sum(count_cards_in(cell, request) == 1 for cell in row.cells)
-    uci = sum(map(looks_numeric, row.cells)) >= UCI_COLUMNS
-    return _has_whole_hand(row, request) or single_cards >= _SINGLE_CARDS_IN_A_ROW or uci
+    numbers = sum(map(looks_numeric, row.cells))
+    return (
+        _has_whole_hand(row, request)
+        or single_cards >= _SINGLE_CARDS_IN_DATA
+        or numbers >= UCI_COLUMNS
+    )
 
 
-def _resembles(row: HeadRow, data: HeadRow, request: Request) -> bool:
-    """Whether a row above the first good one is more like a bad row than like a title."""
-    if all(map(looks_numeric, filter(str.strip, row.cells))):
+def _is_bad_row(row: HeadRow, hand_row: HeadRow, request: Request) -> bool:
+    """Whether a row above the first hand is more like a bad row than like a title."""
+    if all(looks_numeric(cell) for cell in row.cells if cell.strip()):
         return True
-    if any(
-        looks_like_cards(cell, request) and count_cards_in(cell, request) != 1 for cell in row.cells
-    ):
-        return True
+    for cell in row.cells:
+        if looks_like_cards(cell, request) and count_cards_in(cell, request) != 1:
+            return True
     if any(_is_mostly_cards(text, request) for text in (" ".join(row.cells), *row.cells)):
         return True
-    is_prose = re.search(r"[A-Z][a-z]{2}|[a-z]{3} ", row.cells[0])
-    if row.width != data.width or (is_prose and count_cards_in(data.cells[0], request)):
+
+    # The row has nothing like cards. It is a bad row only if it has the shape of the hand's row.
+    if row.width != hand_row.width:
+        return False
+    starts_with_a_word = re.search(r"[A-Z][a-z]{2}|[a-z]{3} ", row.cells[0])
+    if starts_with_a_word and count_cards_in(hand_row.cells[0], request):
         return False  # "Round 1" has the shape of a hand and a bid, but is neither.
     if row.width == 1:
-        return " " in row.text and re.sub(r"\w", "x", row.text) == re.sub(r"\w", "x", data.text)
-    pairs = zip(row.cells, data.cells, strict=False)
+        return " " in row.text and _masked(row.text) == _masked(hand_row.text)
+    pairs = zip(row.cells, hand_row.cells, strict=False)
     return any(looks_numeric(cell) and looks_numeric(below) for cell, below in pairs)
 
 
+def _masked(text: str) -> str:
+    """The text with an x for each letter and digit, which leaves only its shape."""
+    return re.sub(r"\w", "x", text)
+
+
 def _is_mostly_cards(text: str, request: Request) -> bool:
-    if not request.game.suited:  # Many a word is mostly faces: "Date", "Stake".
+    """Whether more than half of a text's letters and digits belong to cards."""
+    if not request.game.suited:  # Ordinary words such as "Date" and "Stake" are mostly faces.
         words = [word for word in text.split() if word.isalpha() and word.upper().strip(FACES)]
         if len(words) > 1 or (words == [text.strip()] and text.istitle()):
             return False
     characters = re.sub(r"[\W_]", "", text)
-    others = re.sub(r"[\W_]", "", card_pattern(request.style).sub("", text.lower()))
-    return 2 * len(others) < len(characters) > 1 and not looks_numeric(text)
+    if len(characters) < 2 or looks_numeric(text):
+        return False
+    without_cards = card_pattern(request.style).sub("", text.lower())
+    return 2 * len(re.sub(r"[\W_]", "", without_cards)) < len(characters)

@@ -1,4 +1,4 @@
-"""The names that people give to columns."""
+"""The names that people usually give to columns of cards and bids, and how to match them."""
 
 import re
 from collections.abc import Hashable, Iterable, Sequence
@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from cardrank.layout.requests import Request
 from cardrank.rules.games import MOST_SEATS
 
-# These match a name in lower case, without spaces or punctuation.
+# These patterns match a `name_key`: a name in lower case, without spaces or punctuation.
 HAND = r"((p|player|seat)\d+)?(hands?|(hand|hole|pocket|player)?cards?|hole|pocket|seats)\d*"
 NUMBERED_HAND = r"((p|player|seat)\d+)?[ch]\d+|(p|player|seat)\d+"
 HERO = r"hero(hand|cards|holecards|range)?"
@@ -15,86 +15,107 @@ BOARD = r"(board|community)(cards?)?\d*"
 STREET = r"(board|community)?(flop|turn|river)(cards?)?\d*"
 DEAD = r"dead(cards?)?\d*"
 BID = r"(bids?|bets?|wager|stake)(amount)?"
+
+# These are the columns of the rows that a hand history is read as, and those that name one deal.
 HISTORY_COLUMNS = ("hand_id", "run", "seat", "player", "hand", "board", "street")
 HISTORY_KEY = ("hand_id", "run")
 
 
 def name_key(name: str) -> str:
+    """The form in which names are compared: `Hole Cards` and `hole_cards` are both `holecards`."""
     return re.sub(r"[\W_]", "", name.lower())
 
 
 def names_a_hand(names: Sequence[str], request: Request) -> bool:
-    """Whether a row reads as a header. `c2` alone does not: it is also the two of clubs."""
+    """Whether the cells of a row are names for columns of cards, which makes the row a header."""
     keys = set(map(name_key, names))
-    given = (
-        name
-        for names in request.column_options.hand[:1] + request.column_options.by
-        for name in (names, *names.split(","))
-    )
-    asked = {name_key(name) for name in given if not name.isdigit()}
-    boards = [key for key in keys if re.fullmatch(BOARD, key)]
-    streets = [key for key in keys if re.fullmatch(STREET, key)]  # One alone may be a value.
-    has_hero_and_villain = (
-        all(any(re.fullmatch(name, key) for key in keys) for name in (HERO, VILLAIN))
-        if "hero" in "".join(keys)
-        else False
-    )
-    if has_hero_and_villain or asked & keys or (len(names) > 1 and boards) or len(streets) > 1:
+    if keys & _keys_in_options(request):
         return True
-    return any(
-        re.fullmatch(HAND, key) or (re.fullmatch(NUMBERED_HAND, key) and key[:-1] + "2" in keys)
-        for key in keys
-        if not key[-1:].isdigit() or key[-1] in "01"
+    if len(names) > 1 and _matching(keys, BOARD):
+        return True
+    if len(_matching(keys, STREET)) > 1:  # One alone may be a value, in a column of streets.
+        return True
+    if "hero" in "".join(keys) and _matching(keys, HERO) and _matching(keys, VILLAIN):
+        return True
+    # Only the first of a numbered series counts. `c2` is also the two of clubs, and so a short
+    # name such as `c1` needs its successor beside it.
+    firsts = {key for key in keys if not key[-1:].isdigit() or key[-1] in "01"}
+    return bool(_matching(firsts, HAND)) or any(
+        key[:-1] + "2" in keys for key in _matching(firsts, NUMBERED_HAND)
     )
+
+
+def _matching(keys: Iterable[str], pattern: str) -> list[str]:
+    return [key for key in keys if re.fullmatch(pattern, key)]
+
+
+def _keys_in_options(request: Request) -> set[str]:
+    """The names that the user gave for the hand and the key. A comma may part two, or be in one."""
+    options = request.column_options
+    names = [name for given in options.hand[:1] + options.by for name in (given, *given.split(","))]
+    return {name_key(name) for name in names if not name.isdigit()}
 
 
 def role_by_name(name: str, request: Request) -> str | None:
+    """The role that a column's name alone gives it: "hand", "board", "bid", "dead" or none.
+
+    A name that the user gave outranks the usual names.
+    """
     key = name_key(name)
-    asked = {
-        "hand": request.column_options.hand,
-        "board": request.column_options.board,
-        "bid": request.column_options.bid,
-    }
+    options = request.column_options
+    given = {"hand": options.hand, "board": options.board, "bid": options.bid}
     usual = {"hand": HAND, "board": f"{BOARD}|{STREET}", "bid": BID}
     if request.shape.has_cards_to_come:
-        asked["dead"], usual["dead"] = request.column_options.dead, DEAD
-    roles = [role for role, names in asked.items() if key in map(name_key, names)]
+        given["dead"] = options.dead
+        usual["dead"] = DEAD
+    roles = [role for role, names in given.items() if key in map(name_key, names)]
     roles += [role for role, pattern in usual.items() if re.fullmatch(pattern, key)]
     return roles[0] if roles else None
 
 
 def name_groups(keys: dict[int, str], pattern: str) -> list[tuple[int, ...]]:
-    """The columns with matching names: a numbered series as one group, any other on its own."""
+    """The columns whose keys match a pattern. A numbered series is one group, in number order.
+
+    >>> name_groups({0: "card2", 1: "card1", 2: "bid", 3: "hand"}, HAND)
+    [(3,), (1, 0)]
+    """
+
+    def numbers_in_name(column: int) -> list[int]:
+        return [int(number) for number in re.findall(r"\d{1,9}", keys[column])]
+
     groups: dict[str | int, list[int]] = {}
-    for column in sorted(keys, key=lambda at: [*map(int, re.findall(r"\d{1,9}", keys[at]))]):
-        if re.fullmatch(pattern, key := keys[column]):
-            stem = re.sub(r"\d+", "#", key)
-            groups.setdefault(stem if "#" in stem else column, []).append(column)
+    for column in sorted(keys, key=numbers_in_name):
+        if re.fullmatch(pattern, keys[column]):
+            series = re.sub(r"\d+", "#", keys[column])
+            groups.setdefault(series if "#" in series else column, []).append(column)
     return [tuple(group) for group in groups.values()]
 
 
 def seat_groups(
-    columns: tuple[int, ...], names: Sequence[str], keeps_numbers: bool
+    columns: tuple[int, ...], names: Sequence[str], *, keeps_numbers: bool
 ) -> tuple[tuple[int, ...], ...]:
-    """Group a hand's columns by the seat in their names, if all have one.
+    """Group columns by the seat number in their names. If any has none, they are all one group.
 
-    >>> seat_groups((0, 1, 2, 3), ["p1_card1", "p1_card2", "p3_card1", "p3_card2"], True)
+    With `keeps_numbers`, a number that is skipped becomes an empty seat.
+
+    >>> names = ["p1_card1", "p1_card2", "p3_card1", "p3_card2"]
+    >>> seat_groups((0, 1, 2, 3), names, keeps_numbers=True)
     ((0, 1), (), (2, 3))
     """
     seats: dict[int, list[int]] = {}
     for column in columns:
-        if not (
-            seat := re.search(r"(?:p|player|seat|hands?)[\W_]*(\d{1,9})", names[column].lower())
-        ):
+        seat = re.search(r"(?:p|player|seat|hands?)[\W_]*(\d{1,9})", names[column].lower())
+        if not seat:
             return (columns,)
         seats.setdefault(int(seat[1]), []).append(column)
     if keeps_numbers and len(seats) > 1 and max(seats) <= MOST_SEATS:
-        return tuple(tuple(seats.get(seat, ())) for seat in range(min(*seats, 1), max(seats) + 1))
+        first_seat = 0 if 0 in seats else 1
+        return tuple(tuple(seats.get(seat, ())) for seat in range(first_seat, max(seats) + 1))
     return tuple(map(tuple, seats.values()))
 
 
 def unique_names(names: Sequence[str]) -> list[str]:
-    """Name the nameless by position, and number repeats as pandas does."""
+    """A distinct name for each column: `column_3` if it has none, and `note.1` for a repeat."""
     unique: dict[str, None] = {}
     for position, given in enumerate(names, 1):
         name = stem = given or f"column_{position}"
@@ -107,5 +128,5 @@ def unique_names(names: Sequence[str]) -> list[str]:
 
 
 def are_seats_of_histories(names: Iterable[Hashable]) -> bool:
-    """Whether these are the columns that hand histories give. Some games have no board."""
+    """Whether a table has the columns that hand histories are read as. It may lack the board."""
     return {*names, "board"} >= set(HISTORY_COLUMNS)

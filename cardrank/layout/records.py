@@ -1,4 +1,8 @@
-"""Delimited text as records and fields. They stay in their buffer, where the parsers read them."""
+"""Splits delimited text, such as CSV, into records and fields, for a whole buffer at once.
+
+No text is copied. A record or a field is a span, a start and an end in the buffer, and the parsers
+read it there. A record is usually one line, but a quoted field may hold line breaks.
+"""
 
 from typing import NamedTuple
 
@@ -11,96 +15,135 @@ QUOTE = ord('"')
 
 
 class Records(NamedTuple):
-    spans: Spans
-    lines: Ints | range
-    """The first physical line of each record."""
-    fields: Spans
-    """Those of every record, one after another, as written."""
-    firsts: Ints
-    """Each record's first field, and then the number of fields."""
+    """The rows of a delimited text. They need not all have the same number of fields."""
 
-    def column(self, at: int) -> Spans:
-        """A short record has empty cells."""
-        counts = np.diff(self.firsts)
-        if len(counts) and at < counts.min() == counts.max():
-            return self.fields.take(slice(at, None, counts[0]))
-        cells = self.fields.take(self.firsts[:-1] + np.minimum(at, counts - 1))
-        return cells._replace(starts=np.where(at < counts, cells.starts, cells.ends))
+    spans: Spans
+    """The whole text of each record."""
+    lines: Ints | range
+    """The line on which each record starts."""
+    fields: Spans
+    """The fields of all records, one after another. Quotes are not removed."""
+    offsets: Ints
+    """Record `i` has the fields from `offsets[i]` up to `offsets[i + 1]`."""
+
+    @property
+    def field_counts(self) -> Ints:
+        return np.diff(self.offsets)
+
+    def column(self, index: int) -> Spans:
+        """One field of every record. It is empty where a record has too few."""
+        counts = self.field_counts
+        is_rectangular = len(counts) and counts.min() == counts.max()
+        if is_rectangular and index < counts[0]:
+            return self.fields.take(slice(index, None, counts[0]))
+        cells = self.fields.take(self.offsets[:-1] + np.minimum(index, counts - 1))
+        return cells._replace(starts=np.where(index < counts, cells.starts, cells.ends))
 
     def texts(self, row: int) -> list[str]:
-        cells, quoted = unquoted(self.fields.take(slice(*self.firsts[row : row + 2])))
-        texts = map(cells.text, range(len(quoted)))
+        """The values of one record's fields, with their quoting undone."""
+        fields = self.fields.take(slice(self.offsets[row], self.offsets[row + 1]))
+        cells, was_quoted = unquoted(fields)
         return [
-            text.replace('""', '"') if each else text
-            for text, each in zip(texts, quoted, strict=True)
+            cells.text(index).replace('""', '"') if quoted else cells.text(index)
+            for index, quoted in enumerate(was_quoted)
         ]
 
 
 def unquoted(cells: Spans) -> tuple[Spans, Mask]:
-    """The cells without the quotes around them, and which had any."""
-    quoted = look_up(cells.data, cells.starts) == QUOTE
-    if not quoted.any():
-        return cells, quoted
-    ends, closed = cells.ends, look_up(cells.data, cells.ends - 1) == QUOTE
-    if (quoted & ~closed).any():
+    """The cells without the quotes around them, and which of them had quotes."""
+    is_quoted = look_up(cells.data, cells.starts) == QUOTE
+    if not is_quoted.any():
+        return cells, is_quoted
+    ends = cells.ends
+    is_closed = look_up(cells.data, ends - 1) == QUOTE
+    if (is_quoted & ~is_closed).any():  # Spaces may follow the closing quote.
         ends = cells.without_trailing(b" ").ends
-        closed = look_up(cells.data, ends - 1) == QUOTE
-    quoted &= closed & (ends - cells.starts > 1)
-    if quoted.all():
-        return Spans(cells.data, cells.starts + 1, ends - 1), quoted
-    return Spans(cells.data, cells.starts + quoted, np.where(quoted, ends - 1, cells.ends)), quoted
+        is_closed = look_up(cells.data, ends - 1) == QUOTE
+    is_quoted &= is_closed & (ends - cells.starts > 1)
+    if is_quoted.all():
+        return Spans(cells.data, cells.starts + 1, ends - 1), is_quoted
+    inner_ends = np.where(is_quoted, ends - 1, cells.ends)
+    return Spans(cells.data, cells.starts + is_quoted, inner_ends), is_quoted
 
 
 def split_records(lines: Lines, separator: str, padded: bool, quotes: Ints) -> Records:
-    """A space stands for any run of white space. A quote left open runs to the end."""
-    spans, numbers, data = lines.spans, lines.numbers, lines.spans.data
-    if separator == " ":
-        edges = np.flatnonzero(np.diff(data > ord(" "))) + 1
-        firsts = np.append(np.searchsorted(edges[::2], spans.starts), len(edges) // 2)
-        filled = np.diff(firsts) > 0
-        words = Spans(data, edges[::2], edges[1::2])
-        return Records(
-            spans.take(filled), lines.numbers_where(filled), words, firsts[np.append(filled, True)]
-        )
+    """Split lines at each separator that is not between a pair of `quotes`.
 
-    ends_field = data == ord(separator)
-    ends_field[spans.ends] = True
-    ends = np.flatnonzero(ends_field)
-    if len(quotes):
-        outside = outside_quotes(quotes, len(data))
-        outside[spans.ends[-1]] = True
-        ends, lasts = ends[look_up(outside, ends)], look_up(outside, spans.ends)
-        opens = np.roll(lasts, 1)
-        spans, numbers = (
-            Spans(data, spans.starts[opens], spans.ends[lasts]),
-            lines.numbers_where(opens),
-        )
-    firsts = np.append(0, np.flatnonzero(look_up(data, ends) != ord(separator)) + 1)
-    starts = np.roll(ends, 1) + 1
-    starts[firsts[:-1]] = spans.starts
-    fields = Spans(data, starts, ends)
-    return Records(spans, numbers, fields.without_leading(b" ") if padded else fields, firsts)
+    A space as the separator stands for any run of white space. If `padded`, the spaces after a
+    separator are no part of the field. A quote that is never closed runs to the end of the text.
+    """
+    if separator == " ":
+        return _split_at_white_space(lines)
+    data = lines.spans.data
+    records = lines.spans
+    line_numbers = lines.numbers
+    is_field_end = data == ord(separator)
+    is_field_end[records.ends] = True
+    field_ends = np.flatnonzero(is_field_end)
+
+    if len(quotes):  # Inside quotes, neither a separator nor a line end ends anything.
+        is_outside = outside_quotes(quotes, len(data))
+        is_outside[records.ends[-1]] = True
+        field_ends = field_ends[look_up(is_outside, field_ends)]
+        ends_record = look_up(is_outside, records.ends)
+        starts_record = np.roll(ends_record, 1)
+        records = Spans(data, records.starts[starts_record], records.ends[ends_record])
+        line_numbers = lines.numbers_where(starts_record)
+
+    is_last_field = look_up(data, field_ends) != ord(separator)
+    offsets = np.append(0, np.flatnonzero(is_last_field) + 1)
+    # A field starts just after the end of the one before, unless it is the first of its record.
+    field_starts = np.roll(field_ends, 1) + 1
+    field_starts[offsets[:-1]] = records.starts
+    fields = Spans(data, field_starts, field_ends)
+    if padded:
+        fields = fields.without_leading(b" ")
+    return Records(records, line_numbers, fields, offsets)
+
+
+def _split_at_white_space(lines: Lines) -> Records:
+    """Make a field of each word. Lines without a word are left out."""
+    data = lines.spans.data
+    edges = np.flatnonzero(np.diff(data > ord(" "))) + 1  # Starts and ends of words, in turn.
+    words = Spans(data, edges[::2], edges[1::2])
+    offsets = np.append(np.searchsorted(words.starts, lines.spans.starts), len(edges) // 2)
+    has_words = np.diff(offsets) > 0
+    return Records(
+        spans=lines.spans.take(has_words),
+        lines=lines.numbers_where(has_words),
+        fields=words,
+        offsets=offsets[np.append(has_words, True)],
+    )
 
 
 def outside_quotes(quotes: Ints, size: int) -> Mask:
-    """By byte. An even number of quotes stands before those that are outside."""
+    """For each of `size` bytes, whether an even number of `quotes` comes before it."""
     flips = np.zeros(size, np.bool_)
-    flips[quotes], flips[0] = True, True
+    flips[quotes] = True
+    flips[0] = True  # The text starts outside quotes. Byte 0 is in the margin, so it is no quote.
     return np.logical_xor.accumulate(flips)
 
 
 def field_quotes(data: Bytes, separator: str, padded: bool) -> Ints:
-    """The positions of the quotes that open and close fields: not the one in `5" disk`."""
-    quotes = np.flatnonzero(data == QUOTE) if separator != " " else np.arange(0)
-    starts_field = byte_set(f"{separator}\r\n{' ' if padded else ''}".encode())
+    """The positions of the quotes that open and close fields, and not of the one in `5" disk`."""
+    if separator == " ":
+        return np.arange(0)
+    quotes = np.flatnonzero(data == QUOTE)
+    padding = " " if padded else ""
+    may_precede_field = byte_set(f"{separator}\r\n{padding}".encode())
+
+    # Nearly always, every other quote starts a field or is the second of a doubled quote.
     opening = quotes[::2]
-    if (
-        look_up(starts_field | byte_set(b'"'), look_up(data, opening - 1)) | (opening == MARGIN)
-    ).all():
+    may_precede_opening = may_precede_field | byte_set(b'"')
+    if (look_up(may_precede_opening, look_up(data, opening - 1)) | (opening == MARGIN)).all():
         return quotes
-    may_open = look_up(starts_field, look_up(data, quotes - 1)) | (quotes == MARGIN)
+
+    # Some quote is mere text, so the quotes must be followed one at a time.
+    starts_field = look_up(may_precede_field, look_up(data, quotes - 1)) | (quotes == MARGIN)
     kept: list[int] = []
-    for position, opens in zip(quotes.tolist(), may_open.tolist(), strict=True):
-        if len(kept) % 2 or opens or kept[-1:] == [position - 1]:
+    for position, opens in zip(quotes.tolist(), starts_field.tolist(), strict=True):
+        closes = len(kept) % 2 == 1
+        is_doubled = kept[-1:] == [position - 1]
+        if closes or opens or is_doubled:
             kept.append(position)
     return np.array(kept, np.intp)

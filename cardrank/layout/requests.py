@@ -1,4 +1,4 @@
-"""What a reader is asked for: what the user named, and what the operation needs."""
+"""What a job asks of a reader: the columns that the user named, and the rows that it needs."""
 
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple, get_args
@@ -10,11 +10,14 @@ from cardrank.rules.row_shape import RowShape
 
 Notation = Literal["auto", "text", "uci", "ids"]
 Mark = Literal[".", ","]
+"""A decimal mark."""
 ColumnNames = str | int | Sequence[str | int] | None
 BLOCK_BYTES = 1 << 20  # Smaller blocks fight over the GIL, and larger ones leave the cache.
 
 
 class ColumnOptions(NamedTuple):
+    """The user's options about the input. Columns are names or numbers; () means "guess"."""
+
     hand: tuple[str, ...] = ()
     board: tuple[str, ...] = ()
     bid: tuple[str, ...] = ()
@@ -23,6 +26,7 @@ class ColumnOptions(NamedTuple):
     sheet: str | None = None
     dead: tuple[str, ...] = ()
     by: tuple[str, ...] = ()
+    """The key columns, where each row is a seat and rows with one key make a deal."""
 
     @classmethod
     def of(
@@ -33,9 +37,10 @@ class ColumnOptions(NamedTuple):
         sheet: str | None = None,
         **columns: ColumnNames,
     ) -> "ColumnOptions":
+        """Check the options as a caller gave them, and make each choice of columns a tuple."""
         require_choice("notation", notation, get_args(Notation))
         require_choice("decimal", decimal or ".", get_args(Mark))
-        names = {role: _names(each) for role, each in columns.items()}
+        names = {role: _names(given) for role, given in columns.items()}
         return cls(notation=notation, decimal=decimal, sheet=sheet, **names)
 
 
@@ -48,15 +53,17 @@ def _names(names: ColumnNames) -> tuple[str, ...]:
 
 
 class Request(NamedTuple):
+    """Everything that a reader must know to turn its input into rows."""
+
     shape: RowShape
     column_options: ColumnOptions = ColumnOptions()
     keeps_others: bool = False
-    """Whether the input's other columns are wanted."""
+    """Whether the columns that hold no cards or bids are to be carried into the result."""
     block_bytes: int = BLOCK_BYTES
     whole_rows: bool = False
-    """Whether they are wanted in the text of bad rows."""
+    """Whether the text of a bad row must show those other columns too."""
     by_array: bool = True
-    """False leaves every cell to the general parsers, which the others must agree with."""
+    """False turns the fast array parsers off. Tests use it to compare them with the general one."""
 
     @property
     def game(self) -> Game:
@@ -64,20 +71,20 @@ class Request(NamedTuple):
 
     @property
     def row_shape(self) -> RowShape:
-        """Where rows are grouped, each is a lone hand until its deal is put together."""
-        return (
-            self.shape._replace(seat_size=None, has_cards_to_come=False)
-            if self.column_options.by
-            else self.shape
-        )
+        """The shape of one input row. With `by`, that is a lone hand, and `shape` is its deal's."""
+        if self.column_options.by:
+            return self.shape._replace(seat_size=None, has_cards_to_come=False)
+        return self.shape
 
     @property
     def style(self) -> CardStyle:
-        shape, ids = self.shape, self.column_options.notation == "ids"
+        """The ways of writing cards that are legal in this job."""
+        shape = self.shape
+        ids = self.column_options.notation == "ids"
         has_ranges = shape.has_cards_to_come and shape.seat_size == 2 and not ids
         return CardStyle(
-            self.game.suited,
-            ids,
+            suited=self.game.suited,
+            ids=ids,
             unknowns=bool(shape.seat_size),
             ranges="seats" if has_ranges else None,
             random=shape.has_cards_to_come,
@@ -85,5 +92,5 @@ class Request(NamedTuple):
 
     @property
     def fewest_cards(self) -> int:
-        """In a cell that is surely a hand. Many a word or number reads as fewer."""
+        """How many cards make a cell surely a hand. Many words and numbers read as fewer."""
         return 2 if self.game.suited else 5

@@ -1,4 +1,4 @@
-"""What a table's first rows say about its columns."""
+"""The first rows of a table, and what they suggest that each of its columns holds."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -13,7 +13,13 @@ from cardrank.notation.spellings import MOST_CARDS, number_of_cards
 
 SAMPLE_ROWS = 64
 UCI_COLUMNS = 10
-ONE_CARD, ANY_CARDS = range(1, 2), range(1, MOST_CARDS + 1)
+"""The UCI Poker Hand data set writes five cards as five pairs of numbers: a suit and a rank."""
+
+# These are numbers of cards that a cell may hold.
+ONE_CARD = range(1, 2)
+ANY_CARDS = range(1, MOST_CARDS + 1)
+_WHOLE_HANDS = range(5, MOST_CARDS + 1, 5)  # In a game without suits, every hand has five cards.
+
 _LONGEST_CELL = 20_000  # Enough for a range that names every hand.
 _EMPTY = {"", "[]", *MISSING}
 _SHORT_CARD = r"(?i)(10|[2-9TJQKA])[cdhs♣♦♥♠]"
@@ -22,133 +28,170 @@ _CARDS_IN_FOREIGN_LETTERS = (
     r"([A-Z0-9][cdhs♣♦♥♠] ?){2,}|[A-Za-z0-9][cdhsCDHS♣♦♥♠]( [A-Za-z0-9][cdhsCDHS♣♦♥♠])+"
     r"|[2-9TJQKA][a-z]( [2-9TJQKA][a-z])+"
 )
-_WHOLE_FIVES = ANY_CARDS[4::5]
 
 
-def most(hits: int, total: int) -> bool:
-    """The threshold of every guess that allows for bad rows: half, or more."""
-    return 0 < total <= 2 * hits
+def at_least_half(findings: Iterable[bool]) -> bool:
+    """Whether half or more are true, and there are any. A guess that needs this allows bad rows."""
+    found = list(findings)
+    return bool(found) and 2 * sum(found) >= len(found)
 
 
 def count_cards_in(text: str, request: Request) -> int:
-    """How many cards a text holds: none, if any of it is something else."""
+    """How many cards a text holds, or 0 if any part of it is not a card."""
     if request.style.ranges and text.strip().isdigit():
-        return 0  # Most are numbers, and few are ranges.
+        return 0  # `99` may be a range, but a column of such texts far more likely holds numbers.
     return number_of_cards(shortened(text, _LONGEST_CELL), request.style)
 
 
 def looks_like_cards(text: str, request: Request) -> bool:
     """Whether a text is meant as cards, even if one is mistyped or it names a range."""
-    count = count_cards_in(text, request)
-    if request.style.ids or not request.game.suited:
-        return not request.style.ids and count in _WHOLE_FIVES and not looks_numeric(text)
+    if request.style.ids:
+        return False  # Card codes look like any other numbers.
+    cards = count_cards_in(text, request)
+    if not request.game.suited:
+        return cards in _WHOLE_HANDS and not looks_numeric(text)
+    if cards:
+        return True
     from cardrank.notation.ranges import is_range
 
     words = re.findall(r"[^\s,;|'\"[\]]+", shortened(text, 200))
-    if count or any(map(is_range, words)):
-        return count > 0 or all(
+    if any(map(is_range, words)):
+        return all(
             is_range(word) or word.isdigit() or count_cards_in(word, request) for word in words
         )
     if re.fullmatch(_CARDS_IN_FOREIGN_LETTERS, " ".join(words)):
         return True
+
+    # What is left is cards with a typo, such as `AhKx`: pairs of characters, half of them cards.
+    # An ordinary word may pass that test, but it has no digit and at most one capital.
+    is_in_pairs = all(len(word.replace("10", "T")) % 2 == 0 for word in words)
+    is_unlike_a_word = re.search("[A-Z].*[A-Z]|[0-9]", text)
+    if not (is_in_pairs and is_unlike_a_word):
+        return False
     pairs = re.findall(r"(?:10|.).?", "".join(words))
-    is_short = all(len(word.replace("10", "T")) % 2 == 0 for word in words) and re.search(
-        "[A-Z0-9].*[A-Z0-9]|[0-9]", text
-    )
-    return bool(is_short) and most(
-        sum(bool(re.fullmatch(_SHORT_CARD, pair)) for pair in pairs), len(pairs)
-    )
+    return at_least_half(bool(re.fullmatch(_SHORT_CARD, pair)) for pair in pairs)
 
 
 class Sample(NamedTuple):
-    """A table's column names and the text of its first cells, by column."""
+    """A table's column names and the text of its first rows. Methods take columns by index."""
 
     names: Sequence[str]
+    """A column without a name has "" here."""
     cells: Sequence[Sequence[str]]
+    """Indexed by column and then by row."""
     request: Request
     file: str | None = None
 
     @property
     def has_names(self) -> bool:
+        """Whether any column has a real name. pandas numbers the columns that have none."""
         return any(name and not name.isdigit() for name in self.names)
 
-    def question(self, problem: str) -> HandError:
+    def error(self, problem: str) -> HandError:
+        """An error about the table's layout, which lists the columns to choose from."""
         where = f"{self.file}: " if self.file else ""
-        listed = shortened(", ".join(unique_names(self.names)), 400)
-        return HandError(printable(f"{where}{problem}. The columns are: {listed}"))
+        columns = shortened(", ".join(unique_names(self.names)), 400)
+        return HandError(printable(f"{where}{problem}. The columns are: {columns}"))
+
+    def listed(self, columns: Iterable[int]) -> str:
+        """Some columns as the user would give them to an option: by name, or else by number."""
+        names = unique_names(self.names)
+        return ",".join(
+            names[column] if self.names[column] else str(column + 1) for column in columns
+        )
 
     def filled(self, column: int) -> list[str]:
+        """The cells of a column that hold a value, and not a blank, a dash or `NA`."""
         return [cell for cell in self.cells[column] if cell.strip(" \t-").lower() not in _EMPTY]
 
     def card_counts(self, column: int) -> list[int]:
+        """The number of cards in each filled cell."""
         return [count_cards_in(cell, self.request) for cell in self.filled(column)]
 
-    def mostly_holds(self, column: int, counts: range) -> bool:
-        found = self.card_counts(column)
-        return most(sum(each in counts for each in found), len(found))
+    def most_cards(self, columns: Iterable[int]) -> int:
+        """The cards in the fullest cell of each of these columns, added up."""
+        return sum(max(self.card_counts(column), default=0) for column in columns)
+
+    def mostly_holds(self, column: int, sizes: range) -> bool:
+        """Whether at least half of the filled cells hold one of these numbers of cards."""
+        return at_least_half(cards in sizes for cards in self.card_counts(column))
 
     def looks_like_cards(self, column: int) -> bool:
-        cells = self.filled(column)
-        return most(sum(looks_like_cards(cell, self.request) for cell in cells), len(cells))
+        return at_least_half(looks_like_cards(cell, self.request) for cell in self.filled(column))
 
-    def listed(self, columns: Iterable[int]) -> str:
-        """As the user would name them."""
-        names = unique_names(self.names)
-        return ",".join(names[at] if self.names[at] else str(at + 1) for at in columns)
-
-    def holds_cards(self, group: Sequence[int], least: int = 1) -> bool:
-        """Whether any cell has `least` cards or, in a series of columns, one."""
-        counts = (each for column in group for each in self.card_counts(column))
-        return max(counts, default=0) >= (least if len(group) == 1 else 1)
+    def holds_cards(self, columns: Sequence[int], least: int = 1) -> bool:
+        """Whether any cell has `least` cards. Of several columns, one card in any is enough."""
+        return self.most_cards(columns) >= (least if len(columns) == 1 else 1)
 
     def holds_hands(self) -> bool:
+        """Whether the table has cards anywhere."""
         return bool(self.card_columns(range(len(self.names))) or self.uci_columns())
 
-    def card_columns(self, among: Iterable[int]) -> list[int]:
+    def card_columns(self, candidates: Iterable[int]) -> list[int]:
+        """Those of the candidates whose content says that they hold cards."""
         if self.request.game.suited or self.request.style.ids:
             return [
-                at for at in among if self.mostly_holds(at, ANY_CARDS) or self.looks_like_cards(at)
+                column
+                for column in candidates
+                if self.mostly_holds(column, ANY_CARDS) or self.looks_like_cards(column)
             ]
-        # Many a number reads as a few faces, so it takes whole hands, or five single cards.
-        hands = [column for column in among if self.mostly_holds(column, _WHOLE_FIVES)]
+        # Without suits, a number such as 765 reads as three cards. So a column counts only if it
+        # holds whole hands, or is one of five that hold a card each.
+        hands = [column for column in candidates if self.mostly_holds(column, _WHOLE_HANDS)]
         if len(hands) > 1 and self.request.row_shape.seat_size is None:
-            hands = [at for at in hands if not all(map(looks_numeric, self.filled(at)))] or hands[
-                :1
+            # A row has only one hand, so the others are numbers of five digits.
+            with_letters = [
+                column for column in hands if not all(map(looks_numeric, self.filled(column)))
             ]
-        singles = [column for column in among if self.mostly_holds(column, ONE_CARD)]
+            hands = with_letters or hands[:1]
+        singles = [column for column in candidates if self.mostly_holds(column, ONE_CARD)]
         return hands or singles[: len(singles) // 5 * 5]
 
     def uci_columns(self) -> tuple[int, ...]:
-        """Five pairs of suit (1 to 4) and rank (1 to 13), perhaps after an index column."""
+        """The columns of cards in the UCI layout, if the table has it: suit, rank, suit and so on.
+
+        They are named `S1`, `C1`, `S2` and so on, or else are known by their values: suits are 1 to
+        4 and ranks 1 to 13. One index column may come first.
+        """
         notation = self.request.column_options.notation
         if not self.request.game.suited or notation not in ("auto", "uci"):
             return ()
         keys = [name_key(name) for name in self.names]
-        named: list[int] = []
+        by_name: list[int] = []
         for card in count(1):
             if not {f"s{card}", f"c{card}"} <= set(keys):
                 break
-            named += [keys.index(f"s{card}"), keys.index(f"c{card}")]
-        if len(named) >= UCI_COLUMNS:
-            return tuple(named)
-        allowed = [{str(number) for number in range(1, highest + 1)} for highest in (4, 13)] * 5
-        starts = range(min(2, len(self.names) - UCI_COLUMNS + 1))
+            by_name += [keys.index(f"s{card}"), keys.index(f"c{card}")]
+        if len(by_name) >= UCI_COLUMNS:
+            return tuple(by_name)
+
+        starts = [start for start in (0, 1) if start + UCI_COLUMNS <= len(self.names)]
         for start in starts:
-            rows = list(zip(*self.cells[start : start + UCI_COLUMNS], strict=True))
-            fitting = sum(all(map(set.__contains__, allowed, map(str.strip, row))) for row in rows)
-            if most(fitting, len(rows)):
+            rows = zip(*self.cells[start : start + UCI_COLUMNS], strict=True)
+            if at_least_half(map(_is_uci_hand, rows)):
                 return tuple(range(start, start + UCI_COLUMNS))
         return tuple(range(UCI_COLUMNS)) if starts and notation == "uci" else ()
 
-    def with_strays(self, columns: list[int], among: Iterable[int]) -> tuple[int, ...]:
-        """Add later columns that are empty so far, or look like mistyped cards: miss none."""
-        lengths = {len(cell) for column in columns for cell in self.filled(column)}
+    def with_likely_cards(self, columns: list[int], candidates: Iterable[int]) -> tuple[int, ...]:
+        """Some columns of cards, with those later candidates that may well be cards too.
 
-        def is_stray(column: int) -> bool:
+        Those are empty so far, or hold words about as long as the cards, which may be mistyped.
+        Reading them as cards gives a bad row at worst, where leaving them out would lose a card.
+        """
+        card_lengths = {len(cell) for column in columns for cell in self.filled(column)}
+
+        def may_hold_cards(column: int) -> bool:
             cells = self.filled(column)
             words = [cell for cell in cells if not looks_numeric(cell)]
             return not cells or any(
-                abs(len(word) - size) <= 1 for word in words for size in lengths
+                abs(len(word) - length) <= 1 for word in words for length in card_lengths
             )
 
-        return tuple(sorted({*columns, *(at for at in among if at > columns[0] and is_stray(at))}))
+        later = [column for column in candidates if column > columns[0]]
+        return tuple(sorted({*columns, *filter(may_hold_cards, later)}))
+
+
+def _is_uci_hand(cells: Sequence[str]) -> bool:
+    suits = {cell.strip() for cell in cells[::2]}
+    ranks = {cell.strip() for cell in cells[1::2]}
+    return suits <= set(map(str, range(1, 5))) and ranks <= set(map(str, range(1, 14)))

@@ -56,7 +56,7 @@ def _require_the_right_game(sample: Sample) -> None:
         return
     as_poker = sample.request._replace(shape=RowShape.of_hand(GAMES["poker"]))
     if sample._replace(request=as_poker).holds_hands():
-        raise sample.question(
+        raise sample.error(
             f"these cards have suits, but those of {game.name} have none: name the game, "
             f"as in {option('game', 'poker')} or {option('game', 'holdem')}"
         )

@@ -150,7 +150,7 @@ class TableParser:
             if (columns := getattr(roles, role)) != getattr(self.roles, role):
                 advice = f"if it belongs to the {role}, use {option(role, sample.listed(columns))}"
                 advice += f", or else {option('bid', '')}" if role == "bid" else ""
-                raise sample.question(
+                raise sample.error(
                     f"{sample.listed(late)} is empty at first, and then is not: {advice}"
                 )
         return notes_on(roles, sample)

@@ -98,12 +98,12 @@ class DelimitedText:
             for each in (records.spans, records.fields)
         )
         is_first, is_last = np.diff(record, prepend=-1) > 0, np.diff(record, append=-1) != 0
-        is_quoted = is_first | ~np.isin(field - records.firsts[record], roles.hand)
+        is_quoted = is_first | ~np.isin(field - records.offsets[record], roles.hand)
         # The line with a record's own cards is the first, unless a quoted break comes before them.
-        own = np.minimum(records.firsts[:-1] + min(roles.hand, default=0), records.firsts[1:] - 1)
+        own = np.minimum(records.offsets[:-1] + min(roles.hand, default=0), records.offsets[1:] - 1)
         is_quoted[np.searchsorted(starts, records.fields.starts[own], "right") - 1] = False
         is_quoted &= ~(is_first & is_last)
-        is_wide = np.diff(bare.firsts) > max(roles.used)
+        is_wide = np.diff(bare.offsets) > max(roles.used)
         rows = np.flatnonzero(is_quoted & is_wide)
         for columns, fewest in (
             (roles.hand, request.fewest_cards),
@@ -112,13 +112,13 @@ class DelimitedText:
             cells = (bare.column(at).take(rows) for at in columns)
             counts = [count_cards(read_column(each, request.style).cards) for each in cells]
             rows = rows[np.sum(counts, axis=0) >= fewest] if counts and not roles.uci else rows
-        is_whole = np.diff(bare.firsts) >= min(len(self.grid.names), dialect.usual_fields)
+        is_whole = np.diff(bare.offsets) >= min(len(self.grid.names), dialect.usual_fields)
         ends_as_row = (is_first | is_last) & is_whole & is_quoted
         return len(rows), np.intersect1d(record[rows], record[ends_as_row])
 
     def _long_rows(self, records: Records) -> Faults:
         """A long row may end in empty fields, but no more."""
-        dialect, width, counts = self._dialect, len(self.grid.names), np.diff(records.firsts)
+        dialect, width, counts = self._dialect, len(self.grid.names), np.diff(records.offsets)
         long = counts > max(width, dialect.usual_fields)
         for at in range(width, dialect.usual_fields):
             long |= records.column(at).lengths > 0
@@ -126,8 +126,8 @@ class DelimitedText:
             return {}
         fields, firsts, lasts = (
             records.fields.without_leading(b' \t"'),
-            records.firsts[rows],
-            records.firsts[rows + 1],
+            records.offsets[rows],
+            records.offsets[rows + 1],
         )
         filled = np.append(0, np.cumsum(fields.lengths > 0))
         digits = np.where(trailing_number(fields)[1] == fields.lengths, fields.lengths, 0)

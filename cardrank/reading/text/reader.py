@@ -60,7 +60,7 @@ class TextReader(Reader):
         elif isinstance(dialect, JsonLines):
             from cardrank.reading.text.json_lines import JsonText
 
-            self._parse = JsonText(dialect.head, name, request).block
+            self._parse = JsonText(dialect.first_lines, name, request).block
         else:
             self._parse = partial(plain_block, request=request, has_bids=dialect.has_bids)
 
