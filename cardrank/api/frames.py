@@ -43,7 +43,8 @@ from cardrank.operations.players import Players
 from cardrank.operations.ranking import Ties, ranks_in_order
 from cardrank.operations.score import Score
 from cardrank.operations.showdown import Showdown
-from cardrank.reading.sources import Paths, Source, find_sources, is_history, read_all_blocks
+from cardrank.reading.pending import read_all_blocks
+from cardrank.reading.sources import Paths, Source, find_sources, is_history
 from cardrank.reading.tables.frames import Hands
 from cardrank.rules.cards import NO_CARD, Cards, spell
 from cardrank.rules.dealer import Dealer

@@ -18,7 +18,8 @@ from cardrank.errors import (
 )
 from cardrank.layout.requests import ColumnOptions, Request
 from cardrank.operations.listing import Listing
-from cardrank.reading.sources import Source, is_history, open_stream
+from cardrank.reading.opening import open_stream
+from cardrank.reading.sources import Source, is_history
 from cardrank.rules.games import GAMES
 from cardrank.rules.row_shape import RowShape
 

@@ -22,7 +22,7 @@ from cardrank.errors import BadRow, HandError, require_choice
 from cardrank.layout.names import HISTORY_KEY, are_seats_of_histories
 from cardrank.layout.requests import ColumnOptions
 from cardrank.operations.operation import Operation
-from cardrank.reading.sources import PendingBlock, blocks_of_reader
+from cardrank.reading.pending import PendingBlock, blocks_of_reader
 from cardrank.reading.tables.frames import FrameReader, Hands
 
 _OFTEN_NULL = ("low_strength", "winner")
@@ -95,7 +95,7 @@ class DataFrameJob(InMemoryJob):
     def frame(self, table: pa.Table, others: bool = True) -> pd.DataFrame:
         """A result as a DataFrame, with the caller's index and, if `others`, other columns."""
         given = self.reader.frame
-        other_columns = self.reader.grid.roles.others(given.shape[1]) if others else []
+        other_columns = self.reader.parser.roles.others(given.shape[1]) if others else []
         kept = given.iloc[:, other_columns]
         positions = table["row"].to_numpy() - 1  # Rows are numbered from 1.
         if not is_ascending(positions):
@@ -120,7 +120,7 @@ def _as_pandas(column: pa.ChunkedArray, nullable: bool) -> Any:
     Memory that Arrow lends may be read-only, and is then copied.
     """
     if pa.types.is_integer(column.type) and not (nullable or column.null_count):
-        return np.require(arrow.to_numpy(arrow.in_one_piece(column)), requirements="W")
+        return np.require(arrow.to_numpy(arrow.contiguous(column)), requirements="W")
     # As part of a table, strings stay in Arrow. Alone, they would pass through Python objects.
     table = pa.table([column], names=[""])
     return table.to_pandas(types_mapper=_NULLABLE.get)[""].copy()

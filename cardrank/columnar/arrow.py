@@ -160,7 +160,7 @@ def as_text(value: object) -> str:
     return "" if value is None else str(value)
 
 
-def as_typed(value: object) -> str:
+def as_parser_text(value: object) -> str:
     """A value as text for a parser to read: as `as_text`, but a float is never ambiguous.
 
     The float 1.234 becomes `1.2340`, so that its point cannot be taken for a thousands mark.
@@ -297,7 +297,7 @@ def is_list(data_type: pa.DataType) -> bool:
     return bool(pa.types.is_list(data_type) or pa.types.is_large_list(data_type))
 
 
-def in_one_piece(column: pa.Array | pa.ChunkedArray) -> pa.Array:
+def contiguous(column: pa.Array | pa.ChunkedArray) -> pa.Array:
     """A column as one contiguous array. It is copied only if it consists of several."""
     if not isinstance(column, pa.ChunkedArray):
         return column

@@ -14,20 +14,14 @@ from cardrank.engine.stages import Stage
 from cardrank.engine.store import Budget, Ordering, Store
 from cardrank.engine.threads import Threads, Workers
 from cardrank.layout.requests import Request
-from cardrank.reading.sources import (
-    PendingBlock,
-    Source,
-    is_history,
-    open_source,
-    read_all_blocks,
-    read_blocks,
-    sharing_blocks,
-)
+from cardrank.reading.opening import open_source
+from cardrank.reading.pending import PendingBlock, read_all_blocks, read_blocks, sharing_blocks
+from cardrank.reading.sources import Source, is_history
 from cardrank.writing.staging import PART_NAME
 from cardrank.writing.table_files import TableWriter
 
-_MOST_BLOCKS_A_SHARD = 60
-_SHARDS_A_WORKER = 4
+_MOST_BLOCKS_PER_SHARD = 60
+_SHARDS_PER_WORKER = 4
 _CHUNK_SCALE = 8  # A chunk is a task and a file here, so it has this many times the usual rows.
 
 
@@ -72,8 +66,8 @@ class ClusterExecutor:
             return self.account_for(self._client.blocks, stage)
         block_bytes = self._request.block_bytes
         total_bytes = sum(source.size for source in self._sources)
-        fair_share = total_bytes // (_SHARDS_A_WORKER * self._workers.count)
-        size = min(max(fair_share, block_bytes), _MOST_BLOCKS_A_SHARD * block_bytes)
+        fair_share = total_bytes // (_SHARDS_PER_WORKER * self._workers.count)
+        size = min(max(fair_share, block_bytes), _MOST_BLOCKS_PER_SHARD * block_bytes)
         together = sharing_blocks(self._sources, self._request)
         shards = [shard for sources in together for shard in self._shards(sources, size)]
         work = partial(_account_for_shard, stage=stage, scratch=self._scratch)

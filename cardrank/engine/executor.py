@@ -10,7 +10,7 @@ from cardrank.engine.ledger import Ledger
 from cardrank.engine.stages import Stage
 from cardrank.engine.store import Budget, Ordering, Store
 from cardrank.engine.threads import Threads
-from cardrank.reading.sources import PendingBlock
+from cardrank.reading.pending import PendingBlock
 
 if TYPE_CHECKING:
     from cardrank.engine.results import ResultChunk

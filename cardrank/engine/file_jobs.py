@@ -16,7 +16,8 @@ from cardrank.engine.origins import Origins
 from cardrank.engine.threads import Threads
 from cardrank.errors import UsageError, naming, option
 from cardrank.operations.summaries import Summary
-from cardrank.reading.sources import PathLike, Source, read_all_blocks
+from cardrank.reading.pending import read_all_blocks
+from cardrank.reading.sources import PathLike, Source
 from cardrank.version import RESULT_FORMAT, VERSION
 from cardrank.writing.signals import exiting_on_termination
 from cardrank.writing.staging import STANDARD_OUTPUT, Staging, misnamed

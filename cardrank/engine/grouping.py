@@ -23,7 +23,7 @@ from cardrank.engine.stages import MIXED_INPUT, Stage
 from cardrank.engine.store import ByColumn, Chunk, SortedRun
 from cardrank.errors import BidFault, Faults, HandError
 from cardrank.reading.blocks import Block
-from cardrank.reading.sources import PendingBlock
+from cardrank.reading.pending import PendingBlock
 from cardrank.reading.tables.keys import buckets
 
 _BY_BUCKET, _BY_ROW = ByColumn("bucket"), ByColumn("row")

@@ -9,7 +9,7 @@ from cardrank.engine.origins import Origins
 from cardrank.engine.store import SortedRun
 from cardrank.errors import HandError, Notes
 from cardrank.reading.blocks import Block
-from cardrank.reading.sources import PendingBlock
+from cardrank.reading.pending import PendingBlock
 
 
 class Ledger:

@@ -16,7 +16,7 @@ from cardrank.engine.store import Ordering, Store
 from cardrank.engine.threads import Workers
 from cardrank.errors import HandError
 from cardrank.reading.blocks import Block
-from cardrank.reading.sources import PendingBlock
+from cardrank.reading.pending import PendingBlock
 
 MIXED_INPUT = "hand histories and tables cannot be one input"
 _COST_OF_A_BLOCK = 8_000_000  # In the units of `Operation.cost`: about a fifth of a second.

@@ -25,9 +25,9 @@ from cardrank.rules.cards import Ints
 _ROW_BITS = 40  # Enough for any row number.
 _COPIES = 6  # A row in a chunk is read, joined, sorted, spelled out and encoded.
 _FEWEST_CHUNKS = 16  # So that one is written while the next is built.
-_SAMPLES_A_CHUNK = 256
+_SAMPLES_PER_CHUNK = 256
 _FREE_COLUMNS = 256
-_BYTES_A_COLUMN = 250_000
+_BYTES_PER_COLUMN = 250_000
 _GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
@@ -67,8 +67,8 @@ class Budget(NamedTuple):
 
     def require_room(self, columns: int) -> None:
         """Refuse too many other columns. Each costs memory in every chunk, however few its rows."""
-        if columns > max(_FREE_COLUMNS, self.memory / _BYTES_A_COLUMN):
-            enough = option("memory", f"{ceil(columns * _BYTES_A_COLUMN / 1e6)}MB")
+        if columns > max(_FREE_COLUMNS, self.memory / _BYTES_PER_COLUMN):
+            enough = option("memory", f"{ceil(columns * _BYTES_PER_COLUMN / 1e6)}MB")
             raise InputError(
                 f"{columns:,} other columns are past the limit for this much memory: use {enough}"
             )
@@ -171,7 +171,7 @@ class Store:
     def _cuts(self, runs: Sequence[SortedRun]) -> Ints:
         """Keys that part the rows into chunks of about the right size, judged from a sample."""
         rows_in_a_chunk = self._rows_in_a_chunk(runs)
-        steps = [max(int(rows / _SAMPLES_A_CHUNK), 1) for rows in rows_in_a_chunk]
+        steps = [max(int(rows / _SAMPLES_PER_CHUNK), 1) for rows in rows_in_a_chunk]
         # Each run is sampled from another start, or short runs would give only their least keys.
         starts = [int(at * _GOLDEN_RATIO % 1 * step) for at, step in enumerate(steps)]
         samples = [
@@ -216,7 +216,7 @@ def _locate(run: SortedRun, ordering: Ordering, cuts: Ints) -> Ints:
 
     A sample narrows down where to look, so that most of a spilled run stays unread.
     """
-    step = max(run.length // (_SAMPLES_A_CHUNK * 4), 1)
+    step = max(run.length // (_SAMPLES_PER_CHUNK * 4), 1)
     sampled_keys = _keys((run, slice(step - 1, None, step)), ordering)
     starts = np.searchsorted(sampled_keys, cuts) * step
     distinct_starts = starts[group_edges(starts)[:-1]]

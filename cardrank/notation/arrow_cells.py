@@ -31,7 +31,7 @@ def bids_in(column: pa.Array, decimal: DecimalMark, by_array: bool) -> tuple[Int
     if not len(unread):
         return bids, {}
     unread_cells = column.take(arrow.from_numpy(unread)).to_pylist()
-    return reread_bids(bids, unread, Spans.of(map(arrow.as_typed, unread_cells)))
+    return reread_bids(bids, unread, Spans.of(map(arrow.as_parser_text, unread_cells)))
 
 
 def texts_in(column: pa.Array) -> Spans:

@@ -36,7 +36,7 @@ def reread_bids(
 
     Each distinct text is parsed once.
     """
-    representatives, codes = texts.kinds()
+    representatives, codes = texts.factorize()
     bid_by_code = np.zeros(len(representatives), np.int64)
     reason_by_code = np.full(len(representatives), "", object)
     for code, representative in enumerate(representatives.tolist()):

@@ -223,7 +223,7 @@ def _faults_by_word(
         words = Spans(spans.data, stops, stops + 1)
     else:
         words = spans.word_at(stops, ends_of_words=b' |,;"')
-    representatives, word_of = words.take(suspects).kinds()
+    representatives, word_of = words.take(suspects).factorize()
     word_outlines = [_outline(words.text(row), style) for row in suspects[representatives]]
     text_outlines = [_outline(spans.text(row), style) for row in suspects[representatives]]
     is_bad_word = [
@@ -241,7 +241,7 @@ def _read_by_general_parser(
     spans: Spans, rows: Ints, style: CardStyle, into: _ColumnBuilder
 ) -> None:
     """Read some rows, parsing each distinct text once."""
-    representatives, text_of = spans.take(rows).kinds()
+    representatives, text_of = spans.take(rows).factorize()
     parsed = [_cards_and_outline(spans.text(row), style) for row in rows[representatives]]
     hands, outlines = zip(*parsed, strict=True)
     width = max(map(len, hands))

@@ -61,8 +61,8 @@ class Spans(NamedTuple):
     def text(self, row: int) -> str:
         return decode(self.data[self.starts[row] : self.ends[row]].tobytes())
 
-    def kinds(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-        """Factorize the texts: give a representative row for each code, and each row's code.
+    def factorize(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """Give equal texts one code. Returns a representative row for each, and each row's code.
 
         Rows with the same code have equal texts. The converse may not hold: if the texts are few,
         or a text is very long, comparing does not pay and each gets a code of its own.

@@ -1,4 +1,6 @@
-"""A format a file, each a `Reader` of blocks. Nothing here judges a row, or knows how hands rank.
+"""Turns any input into blocks of rows. Nothing here knows how hands rank.
 
-Modules that need pyarrow or pandas are imported only when an input calls for them.
+`sources` finds the input's files, `opening` chooses a `Reader` for each by its content, and
+`pending` lists their blocks, for threads to parse. The readers are in the folders. Those that need
+pyarrow or pandas are imported only when an input calls for them.
 """

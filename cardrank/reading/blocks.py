@@ -1,4 +1,4 @@
-"""What every reader gives back."""
+"""The `Reader` that each format implements, and the `Block` of rows that it gives back."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -26,15 +26,16 @@ class Block(NamedTuple):
 
     batch: Batch
     faults: Faults
-    """The rows that could not be read. Others may yet turn out not to be legal."""
+    """The rows that could not be parsed. Whether the others are legal is checked later."""
     texts: Callable[[Ints], "pa.Array"]
     """Gives the text of some rows, as the input has them."""
     lines: Ints | range
-    """The physical line of each row, from 1 at the block's start."""
+    """The line on which each row starts, counting from 1 at the start of the block."""
     line_count: int
+    """How many lines of the input the block takes, including empty ones."""
     notes: Notes = {}  # noqa: RUF012
     fatal: bool = False
-    """Whether nothing can be trusted after the block's one bad row."""
+    """Whether the job must stop at this block's one bad row, as what follows may be misread."""
     files: "pa.Array | None" = None
     """The file of each row, if the block is not from one file. `lines` are then each file's."""
     rows: Ints | None = None
@@ -50,10 +51,10 @@ class Block(NamedTuple):
             first_bad, last_bad = np.searchsorted(bad, [start, stop])
             rows = np.arange(start, stop)
             yield Block(
-                self.batch.take(slice(start, stop)),
-                {row - start: self.faults[row] for row in bad[first_bad:last_bad].tolist()},
-                partial(_texts_of, self.texts, rows),
-                self.lines_of(rows),
+                batch=self.batch.take(slice(start, stop)),
+                faults={row - start: self.faults[row] for row in bad[first_bad:last_bad].tolist()},
+                texts=partial(_texts_of_part, self.texts, rows),
+                lines=self.lines_of(rows),
                 line_count=self.line_count if stop == edges[-1] else 0,
                 notes={} if start else self.notes,
                 fatal=self.fatal,
@@ -62,7 +63,7 @@ class Block(NamedTuple):
             )
 
     def detached(self) -> "Block":
-        """The same block, ready to be sent to another process."""
+        """A copy that holds only its own rows, and not the reader's buffer, to send to a worker."""
         from cardrank.columnar.arrow import from_numpy
 
         rows = np.arange(self.batch.length)
@@ -73,63 +74,89 @@ class Block(NamedTuple):
 
     @classmethod
     def stopping_at(cls, line: int, text: str, reason: str) -> "Block":
-        batch, texts = Batch(hands=no_cards(1, 1, 1), board=no_cards(1, 0)), Spans.of([text])
+        """A fatal block, whose only row is the bad one at this line."""
+        texts = Spans.of([text])
         return cls(
-            batch, {0: reason}, lambda _: texts.as_arrow(), np.array([line]), line, fatal=True
+            batch=Batch(hands=no_cards(1, 1, 1), board=no_cards(1, 0)),
+            faults={0: reason},
+            texts=lambda _: texts.as_arrow(),
+            lines=np.array([line]),
+            line_count=line,
+            fatal=True,
         )
 
     @classmethod
     def of_lines(
-        cls, batch: Batch, faults: Faults, rows: Spans, lines: Ints | range, line_count: int
+        cls, batch: Batch, faults: Faults, texts: Spans, lines: Ints | range, line_count: int
     ) -> "Block":
-        """Rows of text, less any that are only spaces and separators."""
-        if (batch["hands"][:, 0, 0] == NO_CARD).any():
-            empty = np.flatnonzero(batch["hands"][:, 0, 0] == NO_CARD)
-            first_bytes = rows.data[rows.starts[empty]]
-            suspects = empty[byte_set(b',;"')[first_bytes] | (first_bytes - np.uint8(33) > 93)]
-            if blank := [row for row in suspects.tolist() if BLANK.fullmatch(rows.text(row))]:
-                kept = np.delete(np.arange(batch.length), blank)
-                faults = {at: faults[row] for at, row in enumerate(kept.tolist()) if row in faults}
-                batch, rows, lines = batch.take(kept), rows.take(kept), np.asarray(lines)[kept]
-        return cls(batch, faults, lambda these: rows.take(these).as_arrow(), lines, line_count)
+        """A block of parsed rows of text, without those that are only spaces and separators."""
+        if blank := _blank_rows(batch, texts):
+            kept = np.delete(np.arange(batch.length), blank)
+            faults = {new: faults[old] for new, old in enumerate(kept.tolist()) if old in faults}
+            batch = batch.take(kept)
+            texts = texts.take(kept)
+            lines = np.asarray(lines)[kept]
+        return cls(batch, faults, lambda rows: texts.take(rows).as_arrow(), lines, line_count)
 
 
-def _texts_of(texts: Callable[[Ints], "pa.Array"], rows: Ints, some: Ints) -> "pa.Array":
-    return texts(rows[some])
+def _blank_rows(batch: Batch, texts: Spans) -> list[int]:
+    """The rows whose text is blank. Most are ruled out by having a card, or by their first byte."""
+    has_no_cards = batch["hands"][:, 0, 0] == NO_CARD
+    if not has_no_cards.any():
+        return []
+    rows = np.flatnonzero(has_no_cards)
+    first_bytes = texts.data[texts.starts[rows]]
+    is_visible = (first_bytes > ord(" ")) & (first_bytes <= ord("~"))
+    suspects = rows[~is_visible | byte_set(b',;"')[first_bytes]]
+    return [row for row in suspects.tolist() if BLANK.fullmatch(texts.text(row))]
+
+
+def _texts_of_part(texts: Callable[[Ints], "pa.Array"], part: Ints, rows: Ints) -> "pa.Array":
+    """The texts of some `rows` of a part of a block, given the block's rows that make the part."""
+    return texts(part[rows])
 
 
 class Reader(Protocol):
     """An open input in one format."""
 
     notes: Notes
+    """What was assumed or skipped when the input was opened."""
     header_lines: int = 0
+    """How many lines come before the first block."""
     is_history: bool = False
     """Whether its rows are the seats of hand histories, which come in whole deals."""
 
     def blocks(self, shard_range: range | None) -> Iterator[Callable[[], Block]]:
-        """A function for each block, to run on any thread. There is always at least one."""
+        """A function that parses each block, on any thread. There is always at least one.
+
+        With a range from `shard_ranges`, only the blocks of that part of the input are given.
+        """
 
     def shard_ranges(self, size: int) -> list[range]:
-        """Parts of about `size` bytes that can be read apart. None, if it can only stream."""
+        """Cut the input into parts of about `size` bytes, which workers can read separately.
+
+        A reader that can only go from start to end gives an empty list.
+        """
         return []
 
     def ends_a_row(self, shard_range: range) -> bool:
-        """Whether an shard_range that starts between two rows also ends between two."""
+        """Whether a part that starts between two rows also ends between two, and not inside one."""
         return True
 
 
 def add_ranges(
-    ranges: dict[int, list[str]], written: ParsedCards, texts: Spans, style: CardStyle
+    ranges: dict[int, list[str]], parsed: ParsedCards, texts: Spans, style: CardStyle
 ) -> None:
-    """By row, as they are written."""
-    for row in (
-        np.flatnonzero((written.cards == RANGE).any(axis=1)).tolist() if style.ranges else ()
-    ):
-        ranges.setdefault(row, []).extend(take_out_ranges(texts.text(row), style)[1])
+    """Add the text of each range in one column of cards to its row's list in `ranges`."""
+    if not style.ranges:
+        return
+    for row in np.flatnonzero((parsed.cards == RANGE).any(axis=1)).tolist():
+        _, row_ranges = take_out_ranges(texts.text(row), style)
+        ranges.setdefault(row, []).extend(row_ranges)
 
 
 def as_batch(deals: Deals, ranges: dict[int, list[str]]) -> Batch:
-    """A row's `ranges` are those of its seats that hold one, joined by bars."""
+    """The deals as a batch. If any row has ranges, a column holds each row's, joined by bars."""
     batch = Batch(hands=deals.hands, board=deals.board)
     if ranges:
         from cardrank.columnar.arrow import from_strings
@@ -138,7 +165,8 @@ def as_batch(deals: Deals, ranges: dict[int, list[str]]) -> Batch:
     return batch
 
 
-def with_bid_faults(faults: Faults, in_bids: Faults, request: Request) -> Faults:
+def with_bid_faults(faults: Faults, bid_faults: Faults, request: Request) -> Faults:
+    """Add the faults of bids to those of cards. A row that has both keeps that of its cards."""
     advice = "" if request.game.needs_bid else f" ({option('bid', '')} reads no bids)"
-    reasons = {reason: BidFault(reason + advice) for reason in set(in_bids.values())}
-    return {row: reasons[reason] for row, reason in in_bids.items()} | faults
+    reasons = {reason: BidFault(reason + advice) for reason in set(bid_faults.values())}
+    return {row: reasons[reason] for row, reason in bid_faults.items()} | faults

@@ -12,13 +12,15 @@ _TABLE_FORMATS = {
     "metadata/*.metadata.json": "an Iceberg",
     ".hoodie": "a Hudi",
 }
+"""A path that marks each format whose folder cannot be read as just a set of Parquet files."""
 _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 
-def files_in(folder: Path, visited: set[Path], above: tuple[Path, ...] = ()) -> Iterator[Path]:
-    """In name order, 2 before 10, but for markers such as `_SUCCESS`. Links are followed.
+def files_in(folder: Path, visited: set[Path], parents: tuple[Path, ...] = ()) -> Iterator[Path]:
+    """The files in a folder and those within it, in the order of their names, with 2 before 10.
 
-    The real path of each folder that is entered is added to `visited`.
+    Hidden files and markers such as `_SUCCESS` are left out. Links are followed, and the real path
+    of each folder that is entered is added to `visited`.
     """
     for pattern, kind in _TABLE_FORMATS.items():
         if any(folder.glob(pattern)):
@@ -26,19 +28,19 @@ def files_in(folder: Path, visited: set[Path], above: tuple[Path, ...] = ()) -> 
                 f"{folder}: this is {kind} table, whose folder also holds deleted rows: "
                 "read it with its own library, and pass on the table"
             )
-    if folder.resolve() in above:
+    if folder.resolve() in parents:
         raise InputError(f"{folder}: this link leads back to a folder that holds it")
     visited.add(folder.resolve())
     with os.scandir(folder) as entries:
         names = [entry.name for entry in entries if not entry.name.startswith((".", "_"))]
-    for name in sorted(names, key=_natural):
+    for name in sorted(names, key=_natural_order):
         if (folder / name).is_dir():
-            yield from files_in(folder / name, visited, (*above, folder.resolve()))
+            yield from files_in(folder / name, visited, (*parents, folder.resolve()))
         else:
             yield folder / name
 
 
-def _natural(name: str) -> list[tuple[str, int]]:
+def _natural_order(name: str) -> list[tuple[str, int]]:
     return [(text, int(digits or 0)) for text, digits in re.findall(r"(\D*)(\d*)", name)]
 
 

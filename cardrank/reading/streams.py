@@ -1,4 +1,4 @@
-"""From a file or a pipe to chunks of whole lines: compression, encodings and line ends."""
+"""Turns a file or a pipe into buffers of whole lines: it unpacks, decodes and finds line ends."""
 
 import codecs
 import io
@@ -13,14 +13,18 @@ from cardrank.errors import InputError
 from cardrank.notation.spans import MARGIN, Buffer, TextBuffer
 
 LONGEST_LINE = 1 << 20
+_FIRST_BUFFER_BYTES = 1 << 15  # It is small, so that the wrong kind of file fails at once.
+_EARLY_BUFFERS = 8
 
 
 class Stream(io.BufferedIOBase):
-    """Bytes that can be put back, so that even a pipe can be known by its content."""
+    """A byte stream that can be peeked into, so that even a pipe can be known by its content."""
 
     def __init__(self, read: Callable[[int], bytes], file: Any = None) -> None:
-        """`file` is a regular file that `read` reads, which can fill a buffer without a copy."""
-        self._read, self._file, self._ahead = read, file, b""
+        """If `read` reads a regular file, pass that as `file`: `fill` then needs no copy."""
+        self._read = read
+        self._file = file
+        self._ahead = b""  # Bytes that have been read, and not yet taken.
         self._has_ended = False
 
     def readable(self) -> bool:
@@ -28,21 +32,25 @@ class Stream(io.BufferedIOBase):
 
     def read(self, size: int | None = -1, /) -> bytes:
         assert size is not None and size >= 0, "memory stays bounded only if every read is"
-        parts, held = [self._ahead] if self._ahead else [], len(self._ahead)
-        while held < size and not self._has_ended:  # A terminal would wait for another Ctrl-D.
-            parts.append(more := self._read(size - held))
-            self._has_ended = not more
+        parts = [self._ahead] if self._ahead else []
+        held = len(self._ahead)
+        # An ended stream is never read again, as a terminal would wait for a second Ctrl-D.
+        while held < size and not self._has_ended:
+            more = self._read(size - held)
+            parts.append(more)
             held += len(more)
+            self._has_ended = not more
         data = b"".join(parts)
         self._ahead = data[size:]
         return data[:size]
 
     def fill(self, buffer: memoryview) -> int:
-        """Read into a buffer until it is full or the stream ends."""
-        held = min(len(self._ahead), len(buffer)) if self._file else len(buffer)
-        data = self.read(held)
-        buffer[: len(data)] = data
-        return len(data) + (self._file.readinto(buffer[held:]) if self._file else 0)
+        """Read into a buffer until it is full or the stream ends. Returns the number of bytes."""
+        if not self._file:
+            return super().readinto(buffer)
+        ahead = self.read(min(len(self._ahead), len(buffer)))
+        buffer[: len(ahead)] = ahead
+        return len(ahead) + int(self._file.readinto(buffer[len(ahead) :]))
 
     def unread(self, data: bytes) -> None:
         self._ahead = data + self._ahead
@@ -54,10 +62,14 @@ class Stream(io.BufferedIOBase):
 
 
 def read_some(file: Any, size: int) -> bytes:
-    """`read` would loop in C on a pipe, deaf to a Ctrl-C that came between two system calls."""
+    """Read up to `size` bytes with one system call. Only the end of the input gives none.
+
+    A plain `read` would loop in C until a pipe gave all the bytes, and not notice Ctrl-C.
+    """
     data: bytes = getattr(file, "read1", file.read)(size)
     with suppress(OSError, AttributeError):
-        if not data and not os.get_blocking(file.fileno()):  # It only means "nothing yet".
+        # On a pipe that does not block, an empty read may only mean that no data has come yet.
+        if not data and not os.get_blocking(file.fileno()):
             from select import select
 
             select([file], [], [])
@@ -72,18 +84,22 @@ def decompressed(stream: Stream, name: str) -> Stream:
     if magic.startswith(b"\x1f\x8b"):
         import gzip
 
-        kind, read = "gzip", gzip.GzipFile(fileobj=stream, mode="rb").read
+        kind = "gzip"
+        read = gzip.GzipFile(fileobj=stream, mode="rb").read
     elif magic.startswith(b"BZh") and magic[4:] in (b"1AY&SY", b"\x17rE8P\x90"):
-        kind, read = "bzip2", _unpacked_by_arrow(stream, "bz2")  # BZ2File stops quietly at damage.
+        # A text may start with BZh too, so the mark of a block, or of the end, must follow.
+        kind = "bzip2"
+        read = _unpacked_by_arrow(stream, "bz2")  # Python's BZ2File would stop quietly at damage.
     elif magic.startswith(b"\x28\xb5\x2f\xfd") or magic[1:4] == b"\x2a\x4d\x18":
-        kind, read = "zstd", _unpacked_by_arrow(stream, "zstd")
+        kind = "zstd"  # The second mark is that of a skippable frame, which may come first.
+        read = _unpacked_by_arrow(stream, "zstd")
     else:
         return stream
 
     def checked_read(size: int) -> bytes:
         try:
             return read(size)
-        except Exception as error:  # Each library has its own kinds.
+        except Exception as error:  # Each library raises exceptions of its own.
             raise InputError(f"{name}: the {kind} data is truncated or corrupt ({error})") from None
 
     return Stream(checked_read)
@@ -103,9 +119,10 @@ def as_utf8(stream: Stream, name: str) -> Stream:
     decoder = codecs.getincrementaldecoder(encoding)()
 
     def read(size: int) -> bytes:
+        size = max(size, 8)  # Enough for a byte-order mark and a character.
         try:
-            data = stream.read(max(size, 8))  # Enough for a byte-order mark and a character.
-            return decoder.decode(data, final=len(data) < max(size, 8)).encode()
+            data = stream.read(size)
+            return decoder.decode(data, final=len(data) < size).encode()
         except UnicodeError:
             raise InputError(f"{name}: the {encoding} text is truncated or corrupt") from None
 
@@ -113,7 +130,10 @@ def as_utf8(stream: Stream, name: str) -> Stream:
 
 
 def last_line_end(data: Buffer, stop: int) -> int:
-    """Where the last whole line ends. A final CR does not count: its LF may be on the way."""
+    """The position after the last line end before `stop`.
+
+    A CR in the very last place does not count, since its LF may be still to come.
+    """
     line_feed = data.rfind(b"\n", 0, stop)
     return max(line_feed, data.rfind(b"\r", line_feed + 1, stop - 1)) + 1
 
@@ -121,22 +141,27 @@ def last_line_end(data: Buffer, stop: int) -> int:
 def text_buffers(
     stream: Stream, size: int, late_size: int, find_end: Callable[[Buffer, int], int]
 ) -> Iterator[TextBuffer]:
-    """Cut a stream where `find_end` says. A line past the limit is the last thing yielded."""
-    rest: Buffer = b""
-    # A small first buffer lets the wrong kind of file fail at once. Late ones may be larger, which
-    # costs less by the row, but would share a short file out unevenly among threads.
-    for wanted in chain([min(size, 1 << 15)], repeat(size, 8), repeat(late_size)):
-        start = MARGIN + len(rest)
+    """Cut a stream into buffers of whole rows. `find_end` finds the end of a buffer's last row.
+
+    Early buffers take `size` bytes. Later ones take `late_size`: larger buffers cost less per row,
+    but would share a short file unevenly among threads. Reading stops at a line that is longer than
+    the limit, and the last buffer holds the start of that line.
+    """
+    sizes = chain([min(size, _FIRST_BUFFER_BYTES)], repeat(size, _EARLY_BUFFERS), repeat(late_size))
+    leftover: Buffer = b""  # The start of a row that the previous buffer cut off.
+    for wanted in sizes:
+        start = MARGIN + len(leftover)
         data = bytearray(start + wanted + MARGIN)
-        data[MARGIN:start] = rest
-        if not (more := stream.fill(memoryview(data)[start:-MARGIN])):
+        data[MARGIN:start] = leftover
+        stop = start + stream.fill(memoryview(data)[start:-MARGIN])
+        if stop == start:
             break
-        end = max(find_end(data, start + more), MARGIN)
-        rest = data[end : start + more]
+        end = max(find_end(data, stop), MARGIN)
+        leftover = data[end:stop]
         if end > MARGIN:
-            data[end : start + more] = bytes(len(rest))
+            data[end:stop] = bytes(len(leftover))  # A buffer is all zeros after its text.
             yield TextBuffer(data, end)
-        if len(rest) > LONGEST_LINE + len(b"\r"):
+        if len(leftover) > LONGEST_LINE + len(b"\r"):
             break
-    if rest:
-        yield TextBuffer.of(rest)
+    if leftover:
+        yield TextBuffer.of(leftover)

@@ -1,4 +1,8 @@
-"""Deals as text."""
+"""Writes deals as text, for many rows at once.
+
+Each piece of a line is a matrix of bytes, a row for each deal, in which zero bytes are filler. The
+pieces are put side by side, and the filler is dropped at the end.
+"""
 
 from functools import cache
 
@@ -10,31 +14,40 @@ from cardrank.rules.deals import Deals, count_cards
 from cardrank.rules.games import Game
 
 
-def spell_seats(hands: Cards, game: Game, gap: bytes = b"") -> Bytes:
-    """All seats in one text that reads back as the same seats. `gap` is for suitless ones."""
+def spell_seats(hands: Cards, game: Game, suitless_gap: bytes = b"") -> Bytes:
+    """Each row's seats as one text, which reads back as the same seats.
+
+    Seats of the game's default size are parted by a space, or by `suitless_gap` in a game without
+    suits. Any others are parted by bars. An empty seat before a taken one is `????`.
+    """
     if hands.shape[1] == 1:
         return spell(hands[:, 0], game.suited)
     sizes = count_cards(hands)
-    needed = np.logical_or.accumulate(hands[:, ::-1, 0] != NO_CARD, axis=1)[:, ::-1]
-    gaps = np.where(sizes.max(axis=1) == game.seat_size, b" " if game.suited else gap, b" | ")
-    parts = []
+    is_taken = hands[:, :, 0] != NO_CARD
+    # A seat is written if it is taken, or any later seat is.
+    is_written = np.logical_or.accumulate(is_taken[:, ::-1], axis=1)[:, ::-1]
+    plain_gap = b" " if game.suited else suitless_gap
+    gaps = np.where(sizes.max(axis=1) == game.seat_size, plain_gap, b" | ")
+    pieces = []
     for seat in range(hands.shape[1]):
         if seat:
-            parts.append(_where(needed[:, seat], gaps))
-        parts += [
-            spell(hands[:, seat], game.suited),
-            _where(needed[:, seat] & (sizes[:, seat] == 0), b"????"),
-        ]
-    return np.hstack(parts)
+            pieces.append(_text_where(is_written[:, seat], gaps))
+        pieces.append(spell(hands[:, seat], game.suited))
+        pieces.append(_text_where(is_written[:, seat] & (sizes[:, seat] == 0), b"????"))
+    return np.hstack(pieces)
 
 
-def _where(wanted: NDArray[np.bool_], texts: NDArray[np.bytes_] | bytes) -> Bytes:
-    spelled = np.where(wanted, texts, b"")[:, None].view(np.uint8)
-    return spelled[:, spelled.any(axis=0)] if wanted.any() else spelled[:, :0]
+def _text_where(wanted: NDArray[np.bool_], texts: NDArray[np.bytes_] | bytes) -> Bytes:
+    """A piece that has the text in the wanted rows, and filler in the others."""
+    piece = np.where(wanted, texts, b"")[:, None].view(np.uint8)
+    return piece[:, piece.any(axis=0)] if wanted.any() else piece[:, :0]
 
 
 def plain_lines(deals: Deals, bids: Ints | None, game: Game) -> bytes:
-    """Lines such as `32T3K 765` or `Ah Kd | 5d 6h 2h`. Bids are looked up, so keep them small."""
+    """Lines such as `32T3K 765` or `Ah Kd | 5d 6h 2h`.
+
+    The text of each bid comes from a table of all bids up to the highest, so bids must be small.
+    """
     rows = len(deals.hands)
     if not rows:
         return b""
@@ -42,16 +55,18 @@ def plain_lines(deals: Deals, bids: Ints | None, game: Game) -> bytes:
     def constant(text: bytes) -> Bytes:
         return np.broadcast_to(np.frombuffer(text, np.uint8), (rows, len(text)))
 
-    parts = [spell_seats(deals.hands, game, b" ")]
+    pieces = [spell_seats(deals.hands, game, suitless_gap=b" ")]
     if deals.board.size:
-        parts += [constant(b" | "), spell(deals.board, game.suited)]
+        pieces += [constant(b" | "), spell(deals.board, game.suited)]
     if bids is None:
-        parts.append(constant(b"\n"))
+        pieces.append(constant(b"\n"))
     else:
-        parts.append(look_up(_line_ends(int(bids.max())), bids)[:, None].view(np.uint8))
-    return np.hstack(parts).tobytes().translate(None, b"\0")
+        line_ends = look_up(_line_ends(int(bids.max())), bids)
+        pieces.append(line_ends[:, None].view(np.uint8))
+    return np.hstack(pieces).tobytes().translate(None, b"\0")
 
 
 @cache
 def _line_ends(highest_bid: int) -> NDArray[np.bytes_]:
+    """The text that follows the cards, indexed by the bid."""
     return np.array([f" {bid}\n" for bid in range(highest_bid + 1)], np.bytes_)

@@ -1,4 +1,4 @@
-"""Signals, handled so that a job always gets to tidy up. Each platform has its own few."""
+"""Handles Ctrl-C and other signals to stop, so that a job always gets to clean up."""
 
 import signal
 import threading
@@ -20,16 +20,18 @@ def exiting_on_termination() -> Iterator[None]:
 
 @contextmanager
 def uninterrupted() -> Iterator[None]:
-    """Renaming and tidying up take a moment, and the job is over either way."""
-    with _handling([n for n in _signals() if signal.getsignal(n) is not None], signal.SIG_IGN):
+    """Ignore signals while outputs are renamed or removed, as the job is ending anyway."""
+    # `getsignal` gives None for a handler that was set outside Python, which we could not restore.
+    numbers = [number for number in _signals() if signal.getsignal(number) is not None]
+    with _handling(numbers, signal.SIG_IGN):
         yield
 
 
 @contextmanager
 def starting_processes() -> Iterator[None]:
-    """Hold signals back until there is something to clean up with.
+    """Delay signals while worker processes start, since they cannot be stopped until they have.
 
-    New processes inherit the blocking of Ctrl-C, so that only this one reports it.
+    The workers inherit the blocking of Ctrl-C, so that only this process reports it.
     """
     received: list[int] = []
     numbers = [number for number in _signals() if callable(signal.getsignal(number))]
@@ -46,6 +48,7 @@ def starting_processes() -> Iterator[None]:
 
 
 def _signals() -> list[int]:
+    """This platform's signals to stop. Only the main thread may handle them, so others get none."""
     if threading.current_thread() is not threading.main_thread():
         return []
     names = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")

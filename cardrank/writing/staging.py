@@ -1,4 +1,8 @@
-"""Outputs are written under temporary names, and take their own only when the job is done."""
+"""Makes outputs appear whole or not at all.
+
+Each is written in a hidden folder beside its place. Only when the job is done is it synced to disk
+and renamed.
+"""
 
 import errno
 import io
@@ -16,30 +20,35 @@ from cardrank.writing.signals import uninterrupted
 
 STANDARD_OUTPUT = Path("/dev/stdout")
 PART_NAME = "part-{:06}.parquet"
-_OTHER_SUFFIXES = """7z arrow br bz2 db feather gz json jsonl lz4 lzma ndjson ods orc pq tar tgz
-    tsv xls xlsx xz zip zst"""
-_IS_PART = re.compile(r"part-\d+\.parquet|\.DS_Store|Thumbs\.db|desktop\.ini")
+_SUFFIXES_OF_OTHER_FORMATS = """7z arrow br bz2 db feather gz json jsonl lz4 lzma ndjson ods orc pq
+    tar tgz tsv xls xlsx xz zip zst"""
+_DISPOSABLE_FILE = re.compile(r"part-\d+\.parquet|\.DS_Store|Thumbs\.db|desktop\.ini")
+"""What the folder of an earlier result may hold: its parts, and what file browsers leave there."""
 
 
 class Staging:
-    """Leaving the context renames every output into place or, after an error, removes them."""
+    """The outputs of one job. Leaving the context renames them, or after an error removes them."""
 
     def __init__(self, inputs: Sequence[Path | None] = (), folders: Collection[Path] = ()) -> None:
-        """None among the inputs stands for standard input. `folders` are the real input folders."""
-        self._inputs, self._input_folders = inputs, folders
-        self._moves: dict[Path, Path] = {}
-        self._folders = ExitStack()
+        """`inputs` are the job's files, with None for standard input. No output may replace one.
+
+        `folders` are the real paths of its input folders, in which no Parquet file may be put.
+        """
+        self._inputs = inputs
+        self._input_folders = folders
+        self._staged: dict[Path, Path] = {}  # Where each output is written, by its final path.
+        self._scratch_folders = ExitStack()
 
     def __enter__(self) -> "Staging":
         return self
 
     def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
-        with uninterrupted(), self._folders:
-            moves = list(reversed(self._moves.items())) if error is None else []
+        with uninterrupted(), self._scratch_folders:
+            moves = list(reversed(self._staged.items())) if error is None else []
             for target, staged in moves:
                 with naming(target):
                     _sync(staged)
-            # The main result was staged last. If it cannot be replaced, nothing else is.
+            # The main result was staged last, and so moves first. If that fails, nothing has moved.
             for target, staged in moves:
                 with naming(target):
                     _replace(target, staged)
@@ -56,27 +65,36 @@ class Staging:
                 return name  # A stream cannot be replaced, only added to.
         target = name.resolve()
         self._require_replaceable(target, name)
-        self._moves[target] = staged = self.scratch(name) / "new"
+        staged = self.scratch(name) / "new"
+        self._staged[target] = staged
         if folder:
             staged.mkdir()
         return staged
 
     def scratch(self, beside: Path | None = None) -> Path:
-        """A hidden folder, removed at the end: a private one, or one shared as `beside` is."""
+        """Make a hidden folder that is removed at the end.
+
+        It is private and in the system's temporary folder, unless it is to be `beside` an output.
+        It then has the permissions of that output's folder, so that a cluster's workers can use it.
+        """
         from tempfile import TemporaryDirectory, gettempdir
 
         place = beside.resolve() if beside else Path(gettempdir(), "cardrank")
         with naming(beside or place.parent):
-            made = TemporaryDirectory(
-                ".tmp", f".{place.name[:40]}.", place.parent, ignore_cleanup_errors=True
+            temporary = TemporaryDirectory(
+                prefix=f".{place.name[:40]}.",
+                suffix=".tmp",
+                dir=place.parent,
+                ignore_cleanup_errors=True,
             )
-            folder = Path(self._folders.enter_context(made))
+            folder = Path(self._scratch_folders.enter_context(temporary))
             if beside:
                 folder.chmod(stat.S_IMODE(place.parent.stat().st_mode) | stat.S_IRWXU)
         return folder
 
     def _require_replaceable(self, target: Path, name: Path) -> None:
-        if target in self._moves:
+        """Refuse an output that would destroy or pollute something. `target` is its real path."""
+        if target in self._staged:
             raise UsageError(f"{name} is given for two outputs")
         if target.exists() and any(_overlaps(target, path) for path in self._inputs):
             raise UsageError(f"{name} is an input, and cardrank never overwrites one")
@@ -85,11 +103,14 @@ class Staging:
             raise UsageError(
                 f"{name} is inside an input folder, where the next run would read it as a part"
             )
-        if target.is_dir() and not (
-            target.suffix.lower() == ".parquet"
-            and all(_IS_PART.fullmatch(part.name) for part in target.iterdir())
-        ):
+        if target.is_dir() and not _is_earlier_result(target):
             raise UsageError(f"{name} is a folder, and not one that holds only an earlier result")
+
+
+def _is_earlier_result(folder: Path) -> bool:
+    if folder.suffix.lower() != ".parquet":
+        return False
+    return all(_DISPOSABLE_FILE.fullmatch(file.name) for file in folder.iterdir())
 
 
 class WholeWrites(io.FileIO):
@@ -103,10 +124,11 @@ class WholeWrites(io.FileIO):
         super().__init__(descriptor, "w", closefd=False)
 
     def write(self, data: Any) -> int:
-        rest = whole = memoryview(data).cast("B")
+        whole = memoryview(data).cast("B")
+        rest = whole
         while rest:
             written: int | None = super().write(rest)
-            if written is None:
+            if written is None:  # The pipe is full, so wait until it takes more.
                 from select import select
 
                 select([], [self], [])
@@ -116,7 +138,10 @@ class WholeWrites(io.FileIO):
 
 @contextmanager
 def open_output(path: Path) -> Iterator[BinaryIO]:
-    """Opening /dev/stdout again would give it an offset of its own, so its descriptor is used."""
+    """Open a file to add to it. A path such as /dev/stdout is written through its descriptor.
+
+    Opening that path again would give it a position of its own, and overwrite other output.
+    """
     descriptor = _descriptor(path)
     if descriptor == 1 and hasattr(sys.stdout, "buffer"):
         sys.stdout.flush()
@@ -130,23 +155,23 @@ def open_output(path: Path) -> Iterator[BinaryIO]:
 
 
 def _descriptor(path: Path) -> int | None:
-    numbered = re.fullmatch(r"/(?:dev|proc/self)/fd/(\d+)", path.as_posix())
-    return (
-        int(numbered[1]) if numbered else {"/dev/stdout": 1, "/dev/stderr": 2}.get(path.as_posix())
-    )
+    """The open file descriptor that a path stands for, if it stands for one."""
+    if numbered := re.fullmatch(r"/(?:dev|proc/self)/fd/(\d+)", path.as_posix()):
+        return int(numbered[1])
+    return {"/dev/stdout": 1, "/dev/stderr": 2}.get(path.as_posix())
 
 
 def misnamed(name: Path | None, kind: str) -> tuple[str, ...]:
     """A note, if a file's name promises a format that it does not get."""
-    if name and name.suffix.lower()[1:] in _OTHER_SUFFIXES.split():
+    if name and name.suffix.lower()[1:] in _SUFFIXES_OF_OTHER_FORMATS.split():
         return (printable(f"{name} is written as plain {kind}, whatever its name says"),)
     return ()
 
 
 def _sync(path: Path) -> None:
-    """Otherwise a power cut after the rename could leave an empty file under the name."""
-    for each in path.iterdir() if path.is_dir() else [path]:
-        with each.open("ab") as file:
+    """Flush a file, or a folder of files, to disk, so that a power cut cannot leave it empty."""
+    for part in path.iterdir() if path.is_dir() else [path]:
+        with part.open("ab") as file:
             os.fsync(file.fileno())
     if path.is_dir():
         _sync_folder(path)
@@ -168,12 +193,14 @@ def _sync_folder(folder: Path) -> None:
 
 
 def _replace(target: Path, staged: Path) -> None:
+    """Move a staged file or folder to its place, with the permissions of the one that was there."""
     if target.exists() and target.is_dir() == staged.is_dir():
         staged.chmod(stat.S_IMODE(target.stat().st_mode))
     if not (target.exists() and (target.is_dir() or staged.is_dir())):
         staged.replace(target)
         return
-    previous = target.rename(staged.with_name("old"))  # No rename can replace a folder.
+    # One rename cannot put a folder in a file's place or replace a folder, so this takes two.
+    previous = target.rename(staged.with_name("old"))
     try:
         staged.rename(target)
     except OSError:
@@ -182,6 +209,7 @@ def _replace(target: Path, staged: Path) -> None:
 
 
 def _overlaps(target: Path, source: Path | None) -> bool:
+    """Whether `target` is this input, or a folder that holds it. None is standard input."""
     with suppress(OSError, ValueError, AttributeError):
         if source is None:
             return os.path.samestat(target.stat(), os.fstat(sys.stdin.fileno()))

@@ -1,4 +1,4 @@
-"""Arrow tables to a Parquet or CSV file."""
+"""Writes Arrow tables to a Parquet or CSV file."""
 
 from collections.abc import Mapping
 from contextlib import ExitStack, suppress
@@ -22,7 +22,8 @@ class TableWriter:
     ) -> None:
         """`path` is written to, but `name` is what the user calls it, and decides the format.
 
-        `kinds` has the kind of field of each column that is ours, and not the user's.
+        `kinds` says what each column that cardrank made holds, such as "cards" or "int64". That
+        decides how Parquet encodes it. Columns that were carried over from the input are left out.
         """
         self._name = name
         self._schema = schema
@@ -57,11 +58,14 @@ class TableWriter:
             return pyarrow.csv.CSVWriter(self._file, schema)
         import pyarrow.parquet
 
-        # Dictionaries of these would be large, and useless: deltas take half the time and space.
+        # Our integers and cards are too varied for dictionaries. Integers are written as
+        # differences, which takes half the time and space.
         integers = [name for name, kind in self._kinds.items() if kind in ("int32", "int64")]
         cards = [name for name, kind in self._kinds.items() if kind == "cards"]
-        unordered = {*cards, "bid", "winnings"}  # Their least and most would let no reader skip.
-        # Snappy finds nothing more to take out of deltas. Compression is named by leaf column.
+        # These are in no order, so their minimum and maximum would let no reader skip a row group.
+        unordered = {*cards, "bid", "winnings"}
+        # Snappy cannot shrink the differences. It can be turned off only by the name of a leaf
+        # column, so a table with nested columns has it everywhere.
         is_flat = not any(pa.types.is_nested(field.type) for field in schema)
         by_column = dict.fromkeys(schema.names, "snappy") | dict.fromkeys(integers, "none")
         return pyarrow.parquet.ParquetWriter(
@@ -77,11 +81,12 @@ class TableWriter:
 
 
 def _for_spreadsheets(table: pa.Table) -> pa.Table:
+    """The table with every name and value, except numbers and times, as safe text for CSV."""
     names = _kept_as_text(arrow.from_strings(table.column_names)).to_pylist()
     columns = [
         column
         if pa.types.is_primitive(column.type) or pa.types.is_decimal(column.type)
-        else _kept_as_text(arrow.as_strings(arrow.in_one_piece(column)))
+        else _kept_as_text(arrow.as_strings(arrow.contiguous(column)))
         for column in table.columns
     ]
     return pa.Table.from_arrays(columns, names)
@@ -93,8 +98,8 @@ def _kept_as_text(strings: pa.Array) -> pa.Array:
 
     first_bytes = pc.binary_slice(strings.cast(pa.large_binary()), 0, 1)
     marks = arrow.from_strings("=+-@\t\r").cast(pa.large_binary())
-    formula = pc.is_in(first_bytes, marks)
-    if not pc.any(formula).as_py():
+    starts_as_formula = pc.is_in(first_bytes, marks)
+    if not pc.any(starts_as_formula).as_py():
         return strings
-    formula = pc.and_not(formula, pc.match_substring_regex(strings, _NUMBER))
-    return pc.if_else(formula, pc.binary_replace_slice(strings, 0, 0, "'"), strings)
+    is_formula = pc.and_not(starts_as_formula, pc.match_substring_regex(strings, _NUMBER))
+    return pc.if_else(is_formula, pc.binary_replace_slice(strings, 0, 0, "'"), strings)

@@ -15,7 +15,8 @@ import cardrank
 from cardrank import HandError
 from cardrank.layout.requests import ColumnOptions, Request
 from cardrank.operations.listing import Listing
-from cardrank.reading.sources import find_sources, read_blocks
+from cardrank.reading.pending import read_blocks
+from cardrank.reading.sources import find_sources
 from cardrank.rules.row_shape import RowShape
 
 WORDS = "two three four five six seven eight nine ten jack queen king ace"

@@ -29,7 +29,8 @@ from support import EXAMPLE, EXAMPLE_TEXT, blocks_of, read_csv, workbook
 import cardrank
 from cardrank.engine.threads import cpu_quota
 from cardrank.layout.requests import Request
-from cardrank.reading.sources import find_sources, read_blocks
+from cardrank.reading.pending import read_blocks
+from cardrank.reading.sources import find_sources
 from cardrank.rules.row_shape import RowShape
 
 FRAME = pd.DataFrame(EXAMPLE, columns=["hand", "bid"])

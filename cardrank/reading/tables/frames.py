@@ -1,4 +1,4 @@
-"""A caller's table as one more input."""
+"""Reads what a Python caller passes as hands: a DataFrame, an Arrow or Polars table, or a list."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -22,31 +22,33 @@ from cardrank.rules.row_shape import RowShape
 
 Hands = pd.DataFrame | Iterable[Any]
 """A DataFrame or an Arrow table; or one column, as a Series, a list or an Arrow array."""
+_BYTES_PER_ROW = 8  # This turns the size of a block in bytes into rows.
 
 
 class FrameReader(Reader):
-    """The other columns stay in `frame`, in their own types."""
+    """The reader of a table in memory. Columns that it does not parse stay in `frame`."""
 
     def __init__(self, hands: Hands, request: Request) -> None:
-        self.frame = frame = _as_frame(hands, request)
-        names = [str(name) for name in frame.columns]
-        head = [_as_arrow(frame.iloc[:SAMPLE_ROWS, at]) for at in range(len(names))]
-        self.sample = Sample(names, [arrow.cell_texts(column) for column in head], request)
+        self.frame = _as_frame(hands, request)
+        names = [str(name) for name in self.frame.columns]
+        first_rows = self.frame.iloc[:SAMPLE_ROWS]
+        cells = [arrow.cell_texts(_as_arrow(column)) for _, column in first_rows.items()]
+        self.sample = Sample(names, cells, request)
         _require_the_right_game(self.sample)
-        self.grid = TableParser(self.sample)
-        self.notes = self.grid.notes
+        self.parser = TableParser(self.sample)
+        self.notes = self.parser.notes
 
     def blocks(self, shard_range: range | None) -> Iterator[Callable[[], Block]]:
-        columns = {at: _as_arrow(self.frame.iloc[:, at]) for at in self.grid.wanted}
-        size = self.grid.request.block_bytes // 8
+        columns = {index: _as_arrow(self.frame.iloc[:, index]) for index in self.parser.wanted}
+        block_rows = self.parser.request.block_bytes // _BYTES_PER_ROW
 
         def block(rows: slice) -> Block:
-            return self.grid.read_arrow(
-                {at: arrow.in_one_piece(each[rows]) for at, each in columns.items()}
+            return self.parser.read_arrow(
+                {index: arrow.contiguous(column[rows]) for index, column in columns.items()}
             )
 
-        for start in range(0, max(len(self.frame), 1), size):
-            yield partial(block, slice(start, start + size))
+        for start in range(0, max(len(self.frame), 1), block_rows):
+            yield partial(block, slice(start, start + block_rows))
 
 
 def _require_the_right_game(sample: Sample) -> None:
@@ -74,51 +76,63 @@ def _as_frame(hands: Hands, request: Request) -> pd.DataFrame:
             raise UsageError(f"Arrow cannot carry {_column_at_fault(hands)}: {error}") from None
     if hasattr(hands, "collect_schema"):
         raise UsageError("a Polars LazyFrame has no rows yet: call .collect() on it first")
-    if isinstance(hands, dict) or (
-        isinstance(hands, np.ndarray) and (hands.ndim == 2 or hands.dtype.names)
-    ):
+    if isinstance(hands, dict):
+        return pd.DataFrame(hands)
+    if isinstance(hands, np.ndarray) and (hands.ndim == 2 or hands.dtype.names):
         return pd.DataFrame(hands)
     if isinstance(hands, str | bytes | PathLike) or not isinstance(hands, Iterable):
         raise UsageError(
             "hands is a DataFrame, a Series, a list or an Arrow array: "
             "put a single hand in a list, and read a file with read_hands"
         )
-    rows = list(hands)
-    if rows and (isinstance(rows[0], dict) or hasattr(rows[0], "_fields")):
-        return pd.DataFrame(rows)
-    if rows and isinstance(rows[0], tuple) and list(map(type, rows[0])) == [str, int]:
-        return pd.DataFrame(rows, columns=["hand", "bid"])
-    if rows and isinstance(rows[0], list | tuple) and _is_a_row(rows[0], request):
-        return pd.DataFrame(rows)
-    return pd.Series(rows, dtype=object).to_frame("hand")
+    return _from_list(list(hands), request)
+
+
+def _from_list(items: list[Any], request: Request) -> pd.DataFrame:
+    """A list's first item shows whether it is a list of rows, or of hands."""
+    first = items[0] if items else None
+    is_named_tuple = hasattr(first, "_fields")
+    if isinstance(first, dict) or is_named_tuple:
+        return pd.DataFrame(items)
+    if isinstance(first, tuple) and list(map(type, first)) == [str, int]:
+        return pd.DataFrame(items, columns=["hand", "bid"])
+    if isinstance(first, list | tuple) and _is_a_row(first, request):
+        return pd.DataFrame(items)
+    return pd.Series(items, dtype=object).to_frame("hand")
 
 
 def _is_a_row(items: Sequence[Any], request: Request) -> bool:
-    """A whole hand beside something else, as in `["32T3K", 765]`, is no list of cards."""
+    """Whether a list is a row of cells, such as `["32T3K", 765]`, and not the cards of one row.
+
+    A row has a whole hand in one item, and something that is not cards in another.
+    """
     texts = [text for text in map(_cell_text, items) if text]
     counts = [count_cards_in(text, request) for text in texts]
+    has_hand = max(counts, default=0) >= request.fewest_cards
     has_number = any(map(looks_numeric, texts)) and not request.style.ids
-    has_other = has_number or not (all(counts) or request.game.has_board)  # As `mucked` is not.
-    return max(counts, default=0) >= request.fewest_cards and has_other
+    # In a game with a board, a word such as `mucked` may stand for a seat.
+    has_word = not all(counts) and not request.game.has_board
+    return has_hand and (has_number or has_word)
 
 
 def _from_arrow(given: Any) -> pd.DataFrame:
-    """A stream of structs is a table, and any other is a column."""
-    if not isinstance(given, pa.Table):
-        whole = pa.chunked_array(
-            given if hasattr(given, "__arrow_c_stream__") else [pa.array(given)]
-        )
-        is_table = pa.types.is_struct(whole.type)
-        given = (
-            pa.table(whole.flatten(), whole.type.names) if is_table else pa.table([whole], ["hand"])
-        )
-    for at, field in enumerate(given.schema):
-        if "_view" in str(field.type) or "indices=uint" in str(field.type):  # pandas takes neither.
-            given = given.set_column(
-                at, field.name, arrow.reorderable(arrow.in_one_piece(given[at]))
-            )
-    frame: pd.DataFrame = given.to_pandas(types_mapper=pd.ArrowDtype)
+    """A DataFrame, without a copy, from anything that has Arrow's C interface."""
+    table = given if isinstance(given, pa.Table) else _as_table(given)
+    for index, field in enumerate(table.schema):
+        # pandas takes neither view types nor dictionaries with unsigned indices, as Polars has.
+        if "_view" in str(field.type) or "indices=uint" in str(field.type):
+            column = arrow.reorderable(arrow.contiguous(table[index]))
+            table = table.set_column(index, field.name, column)
+    frame: pd.DataFrame = table.to_pandas(types_mapper=pd.ArrowDtype)
     return frame
+
+
+def _as_table(given: Any) -> pa.Table:
+    """Arrow's C interface gives a table as structs. Values of any other type are a lone column."""
+    values = pa.chunked_array(given if hasattr(given, "__arrow_c_stream__") else [pa.array(given)])
+    if pa.types.is_struct(values.type):
+        return pa.table(values.flatten(), values.type.names)
+    return pa.table([values], ["hand"])
 
 
 def _column_at_fault(table: Any) -> str:
@@ -132,7 +146,7 @@ def _column_at_fault(table: Any) -> str:
 
 
 def _as_arrow(column: "pd.Series[Any]") -> pa.Array | pa.ChunkedArray:
-    """Objects of mixed types become text, rather than be coerced to the first one's type."""
+    """A column in Arrow. Mixed objects become text, as Arrow would force them to one type."""
     if column.dtype != object or pd.api.types.infer_dtype(column) == "string":
         with suppress(pa.ArrowException, UnicodeError, TypeError):
             return pa.array(column, from_pandas=True)
@@ -140,6 +154,7 @@ def _as_arrow(column: "pd.Series[Any]") -> pa.Array | pa.ChunkedArray:
 
 
 def _cell_text(value: Any) -> str:
+    """Any value as text for the parsers. A list is written as in JSON, and a null is empty."""
     if isinstance(value, str):
         return value
     if isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim):

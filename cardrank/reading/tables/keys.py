@@ -1,4 +1,7 @@
-"""The keys of rows that belong together. They are text, so that 7 is the same in any format."""
+"""Reads and hashes the keys that bring rows together as one deal, under the option `by`.
+
+A key is kept as text, so that 7 in a Parquet file and "7" in a CSV file are the same key.
+"""
 
 import zlib
 from collections.abc import Sequence
@@ -25,11 +28,11 @@ def read_keys(columns: Sequence[pa.Array]) -> tuple[pa.Array, Mask]:
 
         separator = arrow.from_strings([_SEPARATOR])[0]
         keys = pc.binary_join_element_wise(*texts, separator, null_handling="replace")
-    return keys, np.any([texts_in(each).lengths == 0 for each in texts], axis=0)
+    return keys, np.any([texts_in(part).lengths == 0 for part in texts], axis=0)
 
 
 def _as_text(column: pa.Array) -> pa.Array:
-    """NaN is no key. pandas takes it for a missing value, but Arrow and Polars do not."""
+    """A column of keys as text. NaN becomes null, as it does in pandas but not Arrow or Polars."""
     column = arrow.reorderable(column)
     if pa.types.is_dictionary(column.type):
         column = column.dictionary_decode()
@@ -44,14 +47,18 @@ def buckets(keys: pa.Array) -> Ints:
     spans = texts_in(keys)
     lengths = spans.lengths
     is_long = lengths > _LONGEST_HASHED_BY_ARRAY
+    # `words[i]` is the eight bytes that start at byte `i`, as one number.
     words = np.ndarray(len(spans.data) - 7, "<u8", spans.data, strides=(1,))
     hashes = np.zeros(len(lengths), np.uint64)
-    # Mix in eight bytes at a time, from the end. The last word read may start before its key does.
-    for back in range(8, int(lengths[~is_long].max(initial=0)) + 8, 8):
-        foreign_bits = (8 * np.clip(back - lengths, 0, 7)).astype(np.uint64)
-        mixed = (hashes + (words[spans.ends - back] >> foreign_bits)) * _SPREADER
-        hashes = np.where(lengths > back - 8, mixed, hashes)
-    found = (hashes >> np.uint64(48)).astype(np.int32)
+    longest = int(lengths[~is_long].max(initial=0))
+    # Mix in eight bytes at a time, from the end. The last word may start before its key does, and
+    # the shift drops the bytes that are not the key's.
+    for from_end in range(8, longest + 8, 8):
+        foreign_bits = (8 * np.clip(from_end - lengths, 0, 7)).astype(np.uint64)
+        word = words[spans.ends - from_end] >> foreign_bits
+        has_bytes_left = lengths > from_end - 8
+        hashes = np.where(has_bytes_left, (hashes + word) * _SPREADER, hashes)
+    top_bits = (hashes >> np.uint64(48)).astype(np.int32)
     for row in np.flatnonzero(is_long).tolist():
-        found[row] = zlib.crc32(spans.data[spans.starts[row] : spans.ends[row]].data) & 0xFFFF
-    return found
+        top_bits[row] = zlib.crc32(spans.data[spans.starts[row] : spans.ends[row]].data) & 0xFFFF
+    return top_bits

@@ -1,11 +1,16 @@
-"""A Parquet input. Its lines are its rows."""
+"""Reads a Parquet file in bounded memory. Where a message names a line, that is a row's number.
+
+Parquet packs values so well that a small file may unpack to gigabytes. So the width of a row is
+estimated before any is read, and that decides how many are read at once.
+"""
 
 import json
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from importlib import import_module
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import numpy as np
 import pyarrow as pa
@@ -25,12 +30,15 @@ LARGEST_CELL = 16 << 20
 # group that would not fit in memory is read a few rows at a time, which are then joined by size.
 _LARGE_ROW_GROUP = 64 << 20
 _CAUTIOUS_ROWS = 256
-_NANOSECOND_YEARS = 292  # On either side of 1970.
+_LEAST_VALUE_BYTES = 8  # What a value is taken to need in memory, however well it packs.
+_NANOSECOND_RANGE_SECONDS = 292 * 365.25 * 86400  # How far from 1970 a time in nanoseconds reaches.
+_SEARCH_BYTES = 1 << 20
 
 
 class ParquetReader(Reader):
     def __init__(self, name: str, file: BinaryIO, request: Request, partition: Partition) -> None:
-        self._name, self._request = name, request
+        self._name = name
+        self._request = request
         self._open = partial(
             pq.ParquetFile,
             file,
@@ -48,92 +56,119 @@ class ParquetReader(Reader):
             self._partition = {key: text for key, text in partition if key not in schema.names}
             self._names = [*schema.names, *self._partition]
             self._empty = pa.Table.from_batches([], schema)
-            widest = self._row_bytes(0, None) if self._file.metadata.num_row_groups else 1
-            batches = self._file.iter_batches(
-                min(SAMPLE_ROWS, 1 + LARGEST_CELL // widest), use_threads=False
-            )
-            first = next(batches, self._empty)
-            first.validate(full=True)
-            cells = [arrow.cell_texts(column) for column in self._columns(first)]
-        self._grid = TableParser(Sample(self._names, cells, request, name))
-        self.notes = dict(self._grid.notes)
+            cells = [arrow.cell_texts(column) for column in self._columns(self._first_rows())]
+        self._parser = TableParser(Sample(self._names, cells, request, name))
+        self.notes = dict(self._parser.notes)
 
     def blocks(self, shard_range: range | None) -> Iterator[Callable[[], Block]]:
-        metadata, budget = self._file.metadata, self._request.block_bytes
-        positions, names = list(range(len(self._names))), None
-        # Arrow selects columns by dotted path, which cannot tell all names apart.
-        are_paths = len(set(self._names)) == len(self._names) and "." not in "".join(self._names)
-        if are_paths and not (
-            self._request.keeps_others or self._request.whole_rows or self._partition
-        ):
-            positions = self._grid.wanted
-            names = [self._names[at] for at in positions]
-        held: list[pa.RecordBatch] = []
-        size = missing = 0
+        all_columns = list(range(len(self._names)))
+        if self._may_skip_columns():
+            columns = self._parser.wanted
+            names = [self._names[column] for column in columns]
+        else:
+            columns = all_columns
+            names = None
+        groups = range(self._file.metadata.num_row_groups) if shard_range is None else shard_range
+
+        batches: list[pa.RecordBatch] = []
+        size = 0
         with self._reading():
-            for group in range(metadata.num_row_groups) if shard_range is None else shard_range:
-                missing += (rows := metadata.row_group(group).num_rows)
-                row_bytes = self._row_bytes(group, names)
-                step = 1 + 2 * budget // row_bytes
-                if rows * row_bytes > _LARGE_ROW_GROUP:
-                    step = min(step, _CAUTIOUS_ROWS)
-                for batch in (
-                    self._file.iter_batches(step, [group], names, use_threads=False) if rows else ()
-                ):
-                    if size >= budget:
-                        yield partial(self._block, pa.Table.from_batches(held), positions)
-                        held, size = [], 0
-                    held.append(batch)
-                    size, missing = size + max(batch.nbytes, 8 * len(batch)), missing - len(batch)
-            if missing:
-                raise ValueError("it has other rows than it says")
-        last = pa.Table.from_batches(held) if held else self._empty
-        yield partial(self._block, last, positions if held else list(range(len(self._names))))
+            for batch in self._batches(groups, names):
+                if size >= self._request.block_bytes:
+                    yield partial(self._block, pa.Table.from_batches(batches), columns)
+                    batches = []
+                    size = 0
+                batches.append(batch)
+                size += max(batch.nbytes, _LEAST_VALUE_BYTES * len(batch))
+        if batches:
+            yield partial(self._block, pa.Table.from_batches(batches), columns)
+        else:
+            yield partial(self._block, self._empty, all_columns)
 
     def shard_ranges(self, size: int) -> list[range]:
         """Ranges of row groups."""
-        metadata, shard_ranges, start, held = self._file.metadata, [], 0, 0
+        metadata = self._file.metadata
+        ranges = []
+        start = 0
+        range_bytes = 0
         for group in range(metadata.num_row_groups):
-            held += metadata.row_group(group).total_byte_size
-            if held >= size or group + 1 == metadata.num_row_groups:
-                shard_ranges.append(range(start, group + 1))
-                start, held = group + 1, 0
-        return shard_ranges
+            range_bytes += metadata.row_group(group).total_byte_size
+            if range_bytes >= size or group + 1 == metadata.num_row_groups:
+                ranges.append(range(start, group + 1))
+                start = group + 1
+                range_bytes = 0
+        return ranges
+
+    def _first_rows(self) -> pa.RecordBatch | pa.Table:
+        row_bytes = self._row_bytes(0, None) if self._file.metadata.num_row_groups else 1
+        rows = min(SAMPLE_ROWS, 1 + LARGEST_CELL // row_bytes)
+        first_rows = next(self._file.iter_batches(rows, use_threads=False), self._empty)
+        first_rows.validate(full=True)
+        return first_rows
+
+    def _may_skip_columns(self) -> bool:
+        """Whether only the columns that the parser wants need to be read."""
+        if self._request.keeps_others or self._request.whole_rows or self._partition:
+            return False
+        # Arrow selects columns by dotted path, so a repeated name or a dot would confuse it.
+        return len(set(self._names)) == len(self._names) and "." not in "".join(self._names)
+
+    def _batches(self, groups: range, names: list[str] | None) -> Iterator[pa.RecordBatch]:
+        """The rows of some row groups, in small batches. `names` are the columns; None is all."""
+        stated_rows = 0
+        found_rows = 0
+        for group in groups:
+            rows = self._file.metadata.row_group(group).num_rows
+            if not rows:
+                continue
+            stated_rows += rows
+            row_bytes = self._row_bytes(group, names)
+            batch_rows = 1 + 2 * self._request.block_bytes // row_bytes
+            if rows * row_bytes > _LARGE_ROW_GROUP:
+                batch_rows = min(batch_rows, _CAUTIOUS_ROWS)
+            for batch in self._file.iter_batches(batch_rows, [group], names, use_threads=False):
+                found_rows += len(batch)
+                yield batch
+        if found_rows != stated_rows:
+            raise ValueError("it has other rows than it says")
 
     def _row_bytes(self, group: int, names: list[str] | None) -> int:
-        """How wide a row may unpack. The file's own sizes count a repeated value only once."""
-        about = self._file.metadata.row_group(group)
-        columns = [about.column(at) for at in range(about.num_columns)]
-        columns = [
-            each for each in columns if names is None or each.path_in_schema.split(".")[0] in names
-        ]
-        width = sum(
-            max(each.total_uncompressed_size, 8 * each.num_values) for each in columns
-        ) // max(about.num_rows, 1)
-        repeated = {
-            each.path_in_schema: each.num_values
-            for each in columns
-            if each.has_dictionary_page and each.physical_type == "BYTE_ARRAY"
+        """An estimate of the bytes that one row of a row group takes, once it is unpacked."""
+        metadata = self._file.metadata.row_group(group)
+        leaves = [metadata.column(index) for index in range(metadata.num_columns)]
+        if names is not None:
+            leaves = [leaf for leaf in leaves if leaf.path_in_schema.split(".")[0] in names]
+        stated_bytes = sum(
+            max(leaf.total_uncompressed_size, _LEAST_VALUE_BYTES * leaf.num_values)
+            for leaf in leaves
+        )
+        row_bytes = stated_bytes // max(metadata.num_rows, 1)
+
+        # The stated size of a dictionary counts each text once, however many rows repeat it.
+        value_counts = {
+            leaf.path_in_schema: leaf.num_values
+            for leaf in leaves
+            if leaf.has_dictionary_page and leaf.physical_type == "BYTE_ARRAY"
         }
-        if repeated and about.num_rows:
-            for name, longest in self._longest_in_dictionaries(
-                group, list(repeated), width
-            ).items():
+        if value_counts and metadata.num_rows:
+            longest_texts = self._longest_in_dictionaries(group, list(value_counts), row_bytes)
+            for name, longest in longest_texts.items():
                 # A list has many values in a row, and each may be the dictionary's longest.
-                values = sum(
-                    count for path, count in repeated.items() if path.startswith(f"{name}.")
-                )
-                width += longest * max(values / about.num_rows, 1)
-        return max(int(width), 8)
+                in_lists = [n for path, n in value_counts.items() if path.startswith(f"{name}.")]
+                row_bytes += longest * max(sum(in_lists) / metadata.num_rows, 1)
+        return max(int(row_bytes), _LEAST_VALUE_BYTES)
 
     def _longest_in_dictionaries(
         self, group: int, paths: list[str], row_bytes: int
     ) -> dict[str, int]:
-        """By column, the bytes of its longest value. Arrow loads a dictionary at its first use."""
+        """The bytes of the longest value in each column's dictionary, by the column's name.
+
+        Arrow loads a dictionary when a row first uses it, so rows are read until all are loaded.
+        """
         encoded = self._open(metadata=self._file.metadata, read_dictionary=paths)
-        step = min(1 + self._request.block_bytes // max(row_bytes, 1), _CAUTIOUS_ROWS * 16)
+        batch_rows = min(1 + self._request.block_bytes // max(row_bytes, 1), _CAUTIOUS_ROWS * 16)
         longest: dict[str, int] = {}
-        for batch in encoded.iter_batches(step, [group], paths, use_threads=False):
+        for batch in encoded.iter_batches(batch_rows, [group], paths, use_threads=False):
             for name, column in zip(batch.column_names, batch.columns, strict=True):
                 longest[name] = max(longest.get(name, 0), self._widest_cell(column))
             if all(len(leaf) for column in batch.columns for leaf in arrow.leaves(column)):
@@ -141,75 +176,76 @@ class ParquetReader(Reader):
         return longest
 
     def _widest_cell(self, column: pa.Array) -> int:
+        """The bytes of a column's largest value. Raises if that is past the limit."""
         if (widest := arrow.widest_cell(column)) > LARGEST_CELL:
             raise InputError(
                 f"{self._name}: a cell is larger than the limit of {LARGEST_CELL >> 20} MiB"
             )
         return widest
 
-    def _block(self, table: pa.Table, positions: list[int]) -> Block:
+    def _block(self, table: pa.Table, indexes: list[int]) -> Block:
+        """Parse some rows. `indexes` has the place of each of their columns in the whole file."""
         with self._reading():
             table.validate(full=True)
         columns = self._columns(table)
-        for column in columns if table.nbytes > LARGEST_CELL else ():
-            self._widest_cell(column)
-        return self._grid.read_arrow(dict(zip(positions, columns, strict=True)))
+        if table.nbytes > LARGEST_CELL:
+            for column in columns:
+                self._widest_cell(column)
+        return self._parser.read_arrow(dict(zip(indexes, columns, strict=True)))
 
-    def _columns(self, rows: Any) -> list[pa.Array]:
-        constants = (
-            pa.nulls(1, pa.string()) if text is None else arrow.from_strings([text])
-            for text in self._partition.values()
-        )
-        return [
-            *map(arrow.in_one_piece, rows.columns),
-            *(pa.repeat(each[0], len(rows)) for each in constants),
-        ]
+    def _columns(self, rows: pa.RecordBatch | pa.Table) -> list[pa.Array]:
+        """The columns of some rows, followed by those that the file's folders stand for."""
+        columns = [arrow.contiguous(column) for column in rows.columns]
+        for text in self._partition.values():
+            value = pa.nulls(1, pa.string()) if text is None else arrow.from_strings([text])
+            columns.append(pa.repeat(value[0], len(rows)))
+        return columns
 
     def _keep_types(self) -> None:
-        """Open the file again if Arrow would change the user's values."""
-        schema, options = self._file.schema, {}
-        if any(
-            b"pandas." in b"".join((field.metadata or {}).values())
-            for field in self._file.schema_arrow
-        ):
-            import_module("pandas.core.arrays.arrow.extension_types")  # Period and Interval.
-        if stamps := [column.path for column in schema if column.physical_type == "INT96"]:
-            batches = self._open(coerce_int96_timestamp_unit="s").iter_batches(columns=stamps)
-            seconds = (
-                leaf
-                for batch in batches
-                for column in batch.columns
-                for leaf in arrow.leaves(column)
-            )
-            farthest = max(
-                (
-                    np.abs(arrow.to_numpy(each.drop_null().cast("int64"))).max(initial=0)
-                    for each in seconds
-                ),
-                default=0,
-            )
-            if farthest > _NANOSECOND_YEARS * 365.25 * 86400:
-                options["coerce_int96_timestamp_unit"] = "us"
-        self._file = self._open(**options)
+        """Open the file again, so that Arrow reads the user's other columns unchanged."""
+        fields = self._file.schema_arrow
+        if any(b"pandas." in b"".join((field.metadata or {}).values()) for field in fields):
+            # The import registers pandas' Period and Interval types with Arrow.
+            import_module("pandas.core.arrays.arrow.extension_types")
+        # Arrow reads old INT96 timestamps as nanoseconds, which overflow without a word.
+        unit = "us" if self._farthest_int96_seconds() > _NANOSECOND_RANGE_SECONDS else None
+        self._file = self._open(coerce_int96_timestamp_unit=unit)
+
+    def _farthest_int96_seconds(self) -> int:
+        """How far from 1970 the file's INT96 timestamps reach, or 0 if it has none."""
+        paths = [column.path for column in self._file.schema if column.physical_type == "INT96"]
+        if not paths:
+            return 0
+        farthest = 0
+        for batch in self._open(coerce_int96_timestamp_unit="s").iter_batches(columns=paths):
+            for leaf in (leaf for column in batch.columns for leaf in arrow.leaves(column)):
+                seconds = arrow.to_numpy(leaf.drop_null().cast("int64"))
+                farthest = max(farthest, int(np.abs(seconds).max(initial=0)))
+        return farthest
 
     def _require_one_file(self, file: BinaryIO) -> None:
-        """Of joined files only the last footer is read, and it accounts only for its own bytes."""
+        """Refuse Parquet files that were joined end to end, of which Arrow would read only one.
+
+        Arrow reads the last footer. Bytes that this does not account for may be earlier files.
+        """
         metadata = self._file.metadata
         groups = map(metadata.row_group, range(metadata.num_row_groups))
-        packed = sum(
-            each.column(at).total_compressed_size
-            for each in groups
-            for at in range(each.num_columns)
+        data_bytes = sum(
+            group.column(index).total_compressed_size
+            for group in groups
+            for index in range(group.num_columns)
         )
-        spare, seam = file.seek(0, 2) - metadata.serialized_size - packed, b"PAR1PAR1"
-        for start in range(0, spare, 1 << 20):
+        spare_bytes = file.seek(0, os.SEEK_END) - metadata.serialized_size - data_bytes
+        seam = b"PAR1PAR1"  # The end of one file, and the start of the next.
+        for start in range(0, spare_bytes, _SEARCH_BYTES):
             file.seek(start)
-            if seam in file.read(min(spare - start, 1 << 20) + len(seam)):
+            if seam in file.read(min(spare_bytes - start, _SEARCH_BYTES) + len(seam)):
                 raise InputError(
                     f"{self._name}: several Parquet files are joined here: name them one by one"
                 )
 
     def _require_known_format(self) -> None:
+        """Refuse a result that a later cardrank wrote in a format that this one does not know."""
         if about := (self._file.schema_arrow.metadata or {}).get(b"cardrank"):
             found = json.loads(about)["format"]
             if found > RESULT_FORMAT:
@@ -220,6 +256,7 @@ class ParquetReader(Reader):
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
+        """Turn the many errors that Arrow raises for a damaged file into one that names it."""
         try:
             yield
         except InputError:

@@ -1,4 +1,8 @@
-"""From a table's columns to seated cards and bids. Every table is read through here."""
+"""Turns the columns of a table into seated cards, bids and keys.
+
+CSV, JSON Lines, Parquet, workbooks and DataFrames all hand their columns to a `TableParser`, so the
+same table gives the same rows in any format.
+"""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -15,177 +19,225 @@ from cardrank.notation.bids import DecimalMark
 from cardrank.notation.card_arrays import read_column
 from cardrank.notation.spans import Spans, byte_set
 from cardrank.reading.blocks import Block, add_ranges, as_batch, with_bid_faults
-from cardrank.rules.cards import FACES, SUITS, Ints, look_up
+from cardrank.rules.cards import FACES, SUITS, Cards, Ints, look_up
 from cardrank.rules.games import ACE_LOW, STREETS
 from cardrank.rules.seating import ParsedCards, gather_dead, seat
 
 Cells = Any
 """A column, as Spans or as an Arrow array."""
+GetCells = Callable[[int], Cells]
+"""Gives the column at an index, for the rows of one block."""
+
+# These turn the numbers of the UCI Poker Hand data set, which count from 1, into suits and faces.
 _UCI_SUITS = np.array([0, *map(SUITS.index, "hsdc")], np.uint8)
 _UCI_FACES = np.array([0, *map(FACES.index, ACE_LOW)], np.uint8)
 
 
 class TableParser:
-    """A table whose columns have been given their roles."""
+    """Parses the blocks of one table. The roles of its columns are settled from its first rows."""
 
     def __init__(self, sample: Sample, decimal: DecimalMark = None, watches: bool = True) -> None:
-        self.request, self._sample = sample.request, sample
+        """`decimal` is the format's decimal mark, for when the user gave none.
+
+        With `watches`, unused columns that are empty in the sample are checked in every block, in
+        case cards turn up in them.
+        """
+        self.request = sample.request
+        self._sample = sample
         self._decimal = sample.request.column_options.decimal or decimal
-        self.roles = roles = find_roles(sample)
-        self.notes = notes_on(roles, sample)
-        names, unused = list(sample.names), roles.others(len(sample.names))
-        if roles.uci and not any(names) and len(names) == UCI_COLUMNS + 1 == max(roles.hand) + 2:
-            names[-1] = "class"
+        self.roles = find_roles(sample)
+        self.notes = notes_on(self.roles, sample)
+
+        names = list(sample.names)
+        is_uci_data_set = self.roles.uci and names == [""] * (UCI_COLUMNS + 1)
+        if is_uci_data_set and max(self.roles.hand) == UCI_COLUMNS - 1:
+            names[-1] = "class"  # That is what the data set calls its last column.
         self.names = unique_names(names)
+
+        unused = self.roles.others(len(names))
         self.others = unused if self.request.keeps_others else []
-        self._watched = [
-            at for at in unused if watches and not (roles.is_result or sample.filled(at))
-        ]
+        """The columns that are carried into the result as they are."""
+        self._watched: list[int] = []
+        if watches and not self.roles.is_result:
+            self._watched = [column for column in unused if not sample.filled(column)]
 
     @property
     def wanted(self) -> list[int]:
-        return sorted(
-            {*self.roles.used, *self.roles.by, *self.roles.street, *self.others, *self._watched}
-        )
+        """The columns that must be read. A reader may skip the rest."""
+        roles = self.roles
+        return sorted({*roles.used, *roles.by, *roles.street, *self.others, *self._watched})
 
     def read(
         self,
-        cells: Callable[[int], Cells],
-        as_arrow: Callable[[int], Any],
-        rows: Spans,
+        cells: GetCells,
+        as_arrow: GetCells,
+        texts: Spans,
         lines: Ints | range,
         line_count: int,
         faults: Faults | None = None,
     ) -> Block:
-        """Read rows of text. The functions give a column: to be parsed, or to be carried along."""
-        batch, in_cells = self._parse(cells, as_arrow)
-        block = Block.of_lines(batch, in_cells | (faults or {}), rows, lines, line_count)
+        """Parse a block of rows that are text.
+
+        `cells` gives a column that is to be parsed, and `as_arrow` one that is to be carried along.
+        `texts` are the whole rows. Any `faults` that the reader found outrank those of the cells.
+        """
+        batch, cell_faults = self._parse(cells, as_arrow)
+        block = Block.of_lines(batch, cell_faults | (faults or {}), texts, lines, line_count)
         return block._replace(notes=self._check_late_columns(cells))
 
     def read_arrow(self, columns: Mapping[int, Any]) -> Block:
-        """Read Arrow columns whose rows are their lines."""
+        """Parse a block of Arrow columns, given by index. Each row counts as one line."""
         from cardrank.columnar import arrow
 
         def texts(rows: Ints) -> Any:
-            return arrow.joined_by_commas([columns[at] for at in sorted(columns)], rows)
+            return arrow.joined_by_commas([columns[index] for index in sorted(columns)], rows)
 
         batch, faults = self._parse(columns.__getitem__, columns.__getitem__)
         notes = self._check_late_columns(columns.__getitem__)
-        return Block(batch, faults, texts, range(1, batch.length + 1), batch.length, notes)
+        lines = range(1, batch.length + 1)
+        return Block(batch, faults, texts, lines, line_count=batch.length, notes=notes)
 
-    def _parse(
-        self, cells: Callable[[int], Cells], as_arrow: Callable[[int], Any]
-    ) -> tuple[Batch, Faults]:
-        roles, request, faults = self.roles, self.request, Faults()
-
-        ranges: dict[int, list[str]] = {}
-
-        def cards(at: int) -> ParsedCards:
-            return read_column(
-                _texts(cells(at)), request.style._replace(ranges=None), request.by_array
-            )
-
-        def seats(at: int) -> ParsedCards:
-            is_one_seat = request.style.ranges and (len(roles.hand) > 1 or roles.by)
-            style = request.style._replace(ranges="seat") if is_one_seat else request.style
-            written = read_column(texts := _texts(cells(at)), style, request.by_array)
-            add_ranges(ranges, written, texts, style)
-            is_null_unknown = (
-                roles.is_result and request.row_shape.seat_size and at in roles.hand[:2]
-            )
-            return written.with_blanks_unknown() if is_null_unknown else written
-
-        if roles.uci:
-            pairs = zip(roles.hand[::2], roles.hand[1::2], strict=True)
-            hand = [[self._uci_cards(cells(suit), cells(rank), faults) for suit, rank in pairs]]
-        else:
-            hand = [[seats(at) for at in group] for group in roles.seats]
-        deals, seating_faults = seat(hand, [cards(at) for at in roles.board], request.row_shape)
-        batch, faults = as_batch(deals, ranges), seating_faults | faults
+    def _parse(self, cells: GetCells, as_arrow: GetCells) -> tuple[Batch, Faults]:
+        """Parse each column that has a role. A row with several faults keeps the first."""
+        roles = self.roles
+        batch, faults = self._deals(cells)
         if roles.dead:
-            batch["dead"], dead_faults = gather_dead(
-                [cards(at) for at in roles.dead], request.shape
-            )
+            dead = [self._known_cards(cells(column)) for column in roles.dead]
+            batch["dead"], dead_faults = gather_dead(dead, self.request.shape)
             faults = dead_faults | faults
-        for at in roles.bid:
-            batch["bid"], bid_faults = self._numbers(cells(at))
-            faults = with_bid_faults(faults, bid_faults, request)
+        if roles.bid:
+            batch["bid"], bid_faults = self._numbers(cells(roles.bid[0]))
+            faults = with_bid_faults(faults, bid_faults, self.request)
         if roles.by:
             from cardrank.reading.tables.keys import read_keys
 
-            batch["key"], is_empty = read_keys([as_arrow(at) for at in roles.by])
+            batch["key"], is_empty = read_keys([as_arrow(column) for column in roles.by])
             reason = f"the key {self._sample.listed(roles.by)} is empty, in whole or in part"
             faults = dict.fromkeys(np.flatnonzero(is_empty).tolist(), reason) | faults
-        for at in roles.street:
-            examples, kinds = (streets := _texts(cells(at))).kinds()
-            to_come = {"": 0} | {street: 5 - cards for street, cards in STREETS.items()}
-            counts = [to_come.get(streets.text(row).strip().lower(), -1) for row in examples]
-            batch["undealt"] = np.array(counts, np.int8)[kinds]
-            unknown = np.flatnonzero(batch["undealt"] < 0).tolist()
-            faults = dict.fromkeys(unknown, f"a street is one of {', '.join(STREETS)}") | faults
+        if roles.street:
+            batch["undealt"], street_faults = _undealt_cards(_texts(cells(roles.street[0])))
+            faults = street_faults | faults
         if roles.from_history:
             batch["from_history"] = np.ones(batch.length, np.bool_)
         if self.others:
             from cardrank.columnar import arrow
 
-            batch["others"] = arrow.as_struct({self.names[at]: as_arrow(at) for at in self.others})
+            others = {self.names[column]: as_arrow(column) for column in self.others}
+            batch["others"] = arrow.as_struct(others)
         return batch, faults
 
-    def _check_late_columns(self, cells: Callable[[int], Cells]) -> Notes:
-        """Guess again, with what has come in the columns that were empty. The roles must hold."""
-        sample, late = self._sample, {at: _first_values(_texts(cells(at))) for at in self._watched}
-        late = {
-            at: values
-            for at, values in late.items()
-            if (values and role_by_name(sample.names[at], self.request))
-            or any(looks_like_cards(value, self.request) for value in values)
-        }
+    def _deals(self, cells: GetCells) -> tuple[Batch, Faults]:
+        """The seats and the board of each row, with the text of any ranges."""
+        roles = self.roles
+        ranges: dict[int, list[str]] = {}
+        uci_faults: Faults = {}
+        if roles.uci:
+            pairs = zip(roles.hand[::2], roles.hand[1::2], strict=True)
+            hand = [[self._uci_card(cells(suit), cells(rank), uci_faults) for suit, rank in pairs]]
+        else:
+            hand = [
+                [self._hand_cards(cells(column), column, ranges) for column in seat_columns]
+                for seat_columns in roles.seats
+            ]
+        board = [self._known_cards(cells(column)) for column in roles.board]
+        deals, faults = seat(hand, board, self.request.row_shape)
+        return as_batch(deals, ranges), faults | uci_faults
+
+    def _hand_cards(self, cells: Cells, column: int, ranges: dict[int, list[str]]) -> ParsedCards:
+        """Parse one of the hand's columns, and add any ranges in it to `ranges`."""
+        roles = self.roles
+        style = self.request.style
+        is_one_seat = len(roles.hand) > 1 or roles.by
+        if style.ranges and is_one_seat:
+            style = style._replace(ranges="seat")
+        texts = _texts(cells)
+        parsed = read_column(texts, style, self.request.by_array)
+        add_ranges(ranges, parsed, texts, style)
+        # A result has null both for an unknown seat and for none, but a deal has at least two.
+        if roles.is_result and self.request.row_shape.seat_size and column in roles.hand[:2]:
+            return parsed.with_blanks_unknown()
+        return parsed
+
+    def _known_cards(self, cells: Cells) -> ParsedCards:
+        """Parse a column of the board or of dead cards, where no range may stand."""
+        style = self.request.style._replace(ranges=None)
+        return read_column(_texts(cells), style, self.request.by_array)
+
+    def _numbers(self, cells: Cells) -> tuple[Ints, Faults]:
+        if isinstance(cells, Spans):
+            return read_bids(cells, self._decimal, self.request.by_array)
+        from cardrank.notation.arrow_cells import bids_in
+
+        return bids_in(cells, self._decimal, self.request.by_array)
+
+    def _uci_card(self, suit_cells: Cells, rank_cells: Cells, faults: Faults) -> ParsedCards:
+        """One card of each row, from its two columns of UCI numbers. Adds to `faults`."""
+        suits = self._from_uci(suit_cells, _UCI_SUITS, "suit", faults)
+        faces = self._from_uci(rank_cells, _UCI_FACES, "rank", faults)
+        codes = np.uint8(4) * faces + suits
+        return ParsedCards(codes[:, None], outlines=["c"])
+
+    def _from_uci(self, cells: Cells, table: Cards, name: str, faults: Faults) -> Cards:
+        """Look a column's numbers up in `table`, and add a fault for each that is not in it."""
+        numbers, unreadable = self._numbers(cells)
+        numbers[list(unreadable)] = 0
+        highest = len(table) - 1
+        if bad_rows := np.flatnonzero((numbers < 1) | (numbers > highest)).tolist():
+            texts = _texts(cells)
+            for row in bad_rows:
+                faults.setdefault(row, f"a UCI {name} is 1 to {highest}, not {texts.text(row)!r}")
+        return table.take(numbers, mode="clip")
+
+    def _check_late_columns(self, cells: GetCells) -> Notes:
+        """Check that columns which were empty in the sample would not have changed its roles.
+
+        If one now has cards, or has a value under a usual name, the roles are guessed again. Other
+        roles are an error, since earlier blocks were read without that column.
+        """
+        late: dict[int, list[str]] = {}
+        for column in self._watched:
+            values = _first_values(_texts(cells(column)))
+            has_named_value = values and role_by_name(self._sample.names[column], self.request)
+            if has_named_value or any(looks_like_cards(value, self.request) for value in values):
+                late[column] = values
         if not late:
             return {}
-        sample = sample._replace(
-            cells=[late.get(at, first) for at, first in enumerate(sample.cells)]
-        )
+
+        merged = [late.get(column, first) for column, first in enumerate(self._sample.cells)]
+        sample = self._sample._replace(cells=merged)
         roles = find_roles(sample)
         for role in ("hand", "board", "bid", "dead"):
-            if (columns := getattr(roles, role)) != getattr(self.roles, role):
+            columns = getattr(roles, role)
+            if columns != getattr(self.roles, role):
                 advice = f"if it belongs to the {role}, use {option(role, sample.listed(columns))}"
-                advice += f", or else {option('bid', '')}" if role == "bid" else ""
+                if role == "bid":
+                    advice += f", or else {option('bid', '')}"
                 raise sample.error(
                     f"{sample.listed(late)} is empty at first, and then is not: {advice}"
                 )
         return notes_on(roles, sample)
 
-    def _numbers(self, column: Cells) -> tuple[Ints, Faults]:
-        if isinstance(column, Spans):
-            return read_bids(column, self._decimal, self.request.by_array)
-        from cardrank.notation.arrow_cells import bids_in
 
-        return bids_in(column, self._decimal, self.request.by_array)
-
-    def _uci_cards(self, suits: Cells, ranks: Cells, faults: Faults) -> ParsedCards:
-        parts = []
-        for name, column, table in (("suit", suits, _UCI_SUITS), ("rank", ranks, 4 * _UCI_FACES)):
-            numbers, unreadable = self._numbers(column)
-            numbers[list(unreadable)] = 0
-            if bad := np.flatnonzero((numbers < 1) | (numbers >= len(table))).tolist():
-                text = _texts(column).text
-                for row in bad:
-                    faults.setdefault(
-                        row, f"a UCI {name} is 1 to {len(table) - 1}, not {text(row)!r}"
-                    )
-            parts.append(table.take(numbers, mode="clip"))
-        return ParsedCards((parts[0] + parts[1])[:, None], ["c"])
+def _undealt_cards(streets: Spans) -> tuple[Ints, Faults]:
+    """How many board cards were still to come at each row's street. An empty cell means none."""
+    to_come = {"": 0} | {street: STREETS["river"] - cards for street, cards in STREETS.items()}
+    representatives, codes = streets.factorize()
+    counts = [to_come.get(streets.text(row).strip().lower(), -1) for row in representatives]
+    undealt = np.array(counts, np.int8)[codes]
+    bad_rows = np.flatnonzero(undealt < 0).tolist()
+    return undealt, dict.fromkeys(bad_rows, f"a street is one of {', '.join(STREETS)}")
 
 
 def _first_values(cells: Spans) -> list[str]:
-    """Of those that do not start as `NA`, `null` or a dash does."""
-    filled = (cells.lengths > 0) & ~look_up(byte_set(b"nN#<-"), look_up(cells.data, cells.starts))
-    return [cells.text(row) for row in np.flatnonzero(filled)[:SAMPLE_ROWS]]
+    """A column's first few values, leaving out those that start as `NA`, `null` or a dash does."""
+    may_be_missing = look_up(byte_set(b"nN#<-"), look_up(cells.data, cells.starts))
+    rows = np.flatnonzero((cells.lengths > 0) & ~may_be_missing)
+    return [cells.text(row) for row in rows[:SAMPLE_ROWS]]
 
 
-def _texts(column: Cells) -> Spans:
-    if isinstance(column, Spans):
-        return column
+def _texts(cells: Cells) -> Spans:
+    if isinstance(cells, Spans):
+        return cells
     from cardrank.notation.arrow_cells import texts_in
 
-    return texts_in(column)
+    return texts_in(cells)

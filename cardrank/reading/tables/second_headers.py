@@ -1,4 +1,4 @@
-"""A header in the middle of a file, as when two files were joined."""
+"""Notices a header in the middle of a file, as when two files were joined."""
 
 import re
 from collections.abc import Sequence
@@ -10,9 +10,15 @@ from cardrank.layout.requests import Request
 from cardrank.layout.samples import count_cards_in
 from cardrank.reading.blocks import Block
 
+_HEADER_WORDS = ["hand", "card", "hole", "pocket", "board", "flop", "seat"]
+
 
 def stop_at_second_header(block: Block, header: Sequence[str], request: Request) -> Block:
-    """One that repeats the first is only a bad row. Under any other, no row can be trusted."""
+    """Make a block fatal if one of its bad rows is a header unlike the file's first, `header`.
+
+    The rows under such a header would be read by the wrong columns. A header that only repeats the
+    first is harmless, and stays an ordinary bad row.
+    """
     if not block.faults or block.fatal:
         return block
     import pyarrow.compute as pc
@@ -20,25 +26,34 @@ def stop_at_second_header(block: Block, header: Sequence[str], request: Request)
     from cardrank.columnar import arrow
 
     rows = np.sort(np.fromiter(block.faults, np.intp))
-    texts, keys = block.texts(rows), [key for key in map(name_key, header) if key]
-    words = ["hand", "card", "hole", "pocket", "board", "flop", "seat", *filter(str.isalpha, keys)]
-    suspects = pc.indices_nonzero(
-        pc.match_substring_regex(texts, "|".join(words), ignore_case=True)
-    )
-    for at in arrow.to_numpy(suspects).tolist():
-        text = texts[at].as_py()
+    texts = block.texts(rows)
+    first_keys = _keys(header)
+    is_plain_with_bids = not first_keys and "bid" in block.batch
+    harmless = ["hand", "bid"] if is_plain_with_bids else first_keys
+
+    # There may be very many bad rows, so Arrow picks out those that are worth a closer look.
+    words = "|".join([*_HEADER_WORDS, *filter(str.isalpha, first_keys)])
+    suspects = pc.indices_nonzero(pc.match_substring_regex(texts, words, ignore_case=True))
+    for index in arrow.to_numpy(suspects).tolist():
+        text = texts[index].as_py()
         cells = re.split(r"[,;\t|]" if re.search(r"[,;\t|]", text) else " ", text)
-        found = [key for key in map(name_key, cells) if key]
-        if found == keys or any(
-            key.isdigit() or count_cards_in(key, request) > 1 for key in {*found} - {*keys}
-        ):
-            continue
-        has_roles = (
-            names_a_hand(cells, request)
-            and sum(bool(role_by_name(cell, request)) for cell in cells) > 1
-        )
-        is_plain_order = not keys and found == ["hand", "bid"] and "bid" in block.batch
-        if len(found) > 1 and (has_roles or len({*found} & {*keys}) > 1) and not is_plain_order:
+        if _keys(cells) != harmless and _is_header(cells, first_keys, request):
             reason = "a second header, under which the columns change: make each table a file"
-            return Block.stopping_at(int(block.lines_of(rows)[at]), text, reason)
+            return Block.stopping_at(int(block.lines_of(rows)[index]), text, reason)
     return block
+
+
+def _keys(names: Sequence[str]) -> list[str]:
+    return [key for key in map(name_key, names) if key]
+
+
+def _is_header(cells: Sequence[str], first_keys: list[str], request: Request) -> bool:
+    """Whether a row has no data, and two names that are usual or are in the first header."""
+    keys = _keys(cells)
+    new_keys = set(keys) - set(first_keys)
+    if len(keys) < 2 or any(key.isdigit() or count_cards_in(key, request) > 1 for key in new_keys):
+        return False
+    if len(set(keys) & set(first_keys)) > 1:
+        return True
+    with_roles = [cell for cell in cells if role_by_name(cell, request)]
+    return len(with_roles) > 1 and names_a_hand(cells, request)

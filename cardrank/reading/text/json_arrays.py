@@ -1,4 +1,8 @@
-"""A JSON array of records, as JSON Lines. A record keeps its line, unless it shared one."""
+"""Rewrites a JSON array of records as JSON Lines, as it is read.
+
+Each record stays on the line where it started, so that errors name the right line. Records that
+shared a line get one each.
+"""
 
 import codecs
 import json
@@ -8,47 +12,59 @@ from collections.abc import Iterator
 from cardrank.errors import InputError
 from cardrank.reading.streams import LONGEST_LINE, Stream
 
-OPENING = re.compile(rb'(\xef\xbb\xbf)?\s*\[\s*(\{\s*"|\]\s*$)')
-_FIRST, _NEXT = re.compile(r"\ufeff?\s*\[\s*(\]\s*)?"), re.compile(r"\s*(?:,\s*|(\]\s*))")
+ARRAY_OF_RECORDS = re.compile(rb'(\xef\xbb\xbf)?\s*\[\s*(\{\s*"|\]\s*$)')
+"""Matches the start of a JSON array that holds objects, or nothing."""
+_BEFORE_FIRST_RECORD = re.compile(r"\ufeff?\s*\[\s*(?P<end>\]\s*)?")
+_AFTER_RECORD = re.compile(r"\s*(?:,\s*|(?P<end>\]\s*))")
 
 
 def as_json_lines(stream: Stream, name: str) -> Stream:
-    lines = _lines(stream, name)
-    return Stream(lambda size: next(lines, "").encode())
+    texts = _rewritten(stream, name)
+    return Stream(lambda size: next(texts, "").encode())
 
 
-def _lines(stream: Stream, name: str) -> Iterator[str]:
-    reader, parse = (
-        codecs.getreader("utf-8")(stream, "cardrank-windows-1252"),
-        json.JSONDecoder(strict=False).raw_decode,
-    )
-    text, at, line, gap, has_more = "", 0, 1, _FIRST, True
-    lines: list[str] = []
-    owed = 0  # Line ends that the last record had within it.
+def _rewritten(stream: Stream, name: str) -> Iterator[str]:
+    """The JSON Lines text, a part at a time."""
+    reader = codecs.getreader("utf-8")(stream, "cardrank-windows-1252")
+    decoder = json.JSONDecoder(strict=False)
+    text = ""
+    position = 0
+    has_more = True
+    punctuation = _BEFORE_FIRST_RECORD
+    output: list[str] = []
+    line = 1
+    line_ends_in_record = 0  # These are taken out of a record, and put back after it.
     while True:
-        if has_more and len(text) - at <= LONGEST_LINE:
+        if has_more and len(text) - position <= LONGEST_LINE:  # The next record may be cut off.
             more = reader.read(2 * LONGEST_LINE)
-            text, at, has_more = text[at:] + more, 0, bool(more)
-            if lines:
-                yield "".join(lines)
-            lines = []
+            has_more = bool(more)
+            text = text[position:] + more
+            position = 0
+            if output:
+                yield "".join(output)
+            output = []
             continue
-        between = gap.match(text, at)
-        if between and between[1] and between.end() == len(text) and not has_more:
+
+        gap = punctuation.match(text, position)
+        if gap and gap["end"] and gap.end() == len(text) and not has_more:
             break
         try:
-            if not between or between[1]:
+            if not gap or gap["end"]:
                 raise ValueError("a comma or the end was expected")
-            end = parse(text, between.end())[1]
+            _, position = decoder.raw_decode(text, gap.end())
         except (ValueError, RecursionError) as error:
-            cause = (
-                f"{getattr(error, 'msg', error)}; the limit on a record is {LONGEST_LINE >> 20} MiB"
-            )
+            cause = getattr(error, "msg", error)
             raise InputError(
-                f"{name}, after line {line}: the JSON array is damaged ({cause})"
+                f"{name}, after line {line}: the JSON array is damaged "
+                f"({cause}; the limit on a record is {LONGEST_LINE >> 20} MiB)"
             ) from None
-        ends = max(owed + between[0].count("\n"), 0 if gap is _FIRST else 1)
-        record = text[between.end() : end]
-        lines.append("\n" * ends + record.replace("\n", " ").replace("\r", " "))
-        at, line, gap, owed = end, line + ends, _NEXT, record.count("\n")
-    yield "".join(lines)
+
+        line_ends = line_ends_in_record + gap[0].count("\n")
+        if punctuation is _AFTER_RECORD:
+            line_ends = max(line_ends, 1)
+        record = text[gap.end() : position]
+        output.append("\n" * line_ends + record.replace("\n", " ").replace("\r", " "))
+        line += line_ends
+        line_ends_in_record = record.count("\n")
+        punctuation = _AFTER_RECORD
+    yield "".join(output)

@@ -1,10 +1,14 @@
-"""JSON Lines. Arrow reads lines that are like the first few; the json module reads any others."""
+"""Parses blocks of JSON Lines, in which each key is a column.
+
+Arrow's reader is fast, but needs every line to be sound and of one shape. The json module takes the
+lines that Arrow cannot, one at a time, and gives a reason for each bad one.
+"""
 
 import json
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import reduce
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -15,7 +19,7 @@ from cardrank.columnar.common_types import common_type, converted
 from cardrank.errors import Faults, InputError
 from cardrank.layout.dialects import MOST_COLUMNS
 from cardrank.layout.requests import Request
-from cardrank.layout.samples import SAMPLE_ROWS, Sample
+from cardrank.layout.samples import Sample
 from cardrank.notation.spans import Lines, Spans, decode
 from cardrank.reading.blocks import Block
 from cardrank.reading.tables.parser import TableParser
@@ -23,59 +27,69 @@ from cardrank.rules.cards import look_up
 
 MOST_NESTING = 24  # Parquet readers refuse a schema that is much deeper.
 MOST_SPARE_KEYS = 256
-"""Beyond those of the largest object. Each key is a column, however few rows have it."""
-_PART_LINES = 512  # An odd line sends only so many to the json module.
+"""How many more keys a text may have than its largest object. Each is a column, however sparse."""
+_PART_LINES = 512  # One odd line sends this many to the json module, and not the whole block.
+_LINES_FOR_TYPES = 16
+_LARGEST_EXACT_FLOAT = 2**53
 Record = dict[str, Any]
+Part: TypeAlias = pa.Table | list[Record]
+"""Consecutive lines, as Arrow or as the json module read them."""
 
 
 class JsonText:
-    def __init__(self, head: Sequence[str], file: str, request: Request) -> None:
-        self._file, self._request = file, request
-        self._head, _ = _parse(head)
-        self._names = self._keys(self._head, [])
-        self.grid = self._grid_of(self._names)
+    """The parser of one text of JSON Lines."""
+
+    def __init__(self, first_lines: Sequence[str], file: str, request: Request) -> None:
+        self._file = file
+        self._request = request
+        self._first_records, _ = _parse(first_lines)
+        self._names = self._all_keys(self._first_records, known=[])
+        self._parser = self._parser_for(self._names)
 
     def block(self, lines: Lines) -> Block:
-        spans, faults = lines.spans, Faults()
-        parts: list[pa.Table | list[Record]] = []
-        whole = self._by_arrow(spans)
-        for start in range(0, len(spans.starts), _PART_LINES) if whole is None else ():
-            part = spans.take(slice(start, start + _PART_LINES))
-            if (table := self._by_arrow(part)) is None:
-                table, found = _parse(map(part.text, range(len(part.starts))))
-                faults |= {start + row: reason for row, reason in found.items()}
-            parts.append(table)
-        parts = parts if whole is None else [whole]
+        parts, faults = self._read_parts(lines.spans)
+        # A key that the first lines lack, such as `river`, may change the roles of the columns.
+        keys_by_record: list[Iterable[str]] = []
+        for part in parts:
+            keys_by_record += part if isinstance(part, list) else [part.column_names]
+        names = self._all_keys(keys_by_record, known=self._names)
+        parser = self._parser if names == self._names else self._parser_for(names)
 
-        # A key that the first lines lack may yet matter: a river, say.
-        keyed = [
-            keys
-            for part in parts
-            for keys in (part if isinstance(part, list) else [part.column_names])
-        ]
-        names = self._keys(keyed, self._names)
-        grid = self.grid if names == self._names else self._grid_of(names)
+        def as_arrow(column: int) -> pa.Array:
+            name = names[column]
+            return _joined([_column(part, name) for part in parts], name)
 
-        def column(at: int) -> pa.Array:
-            return _joined([_column(part, names[at]) for part in parts], names[at])
+        def cells(column: int) -> pa.Array | Spans:
+            if column not in parser.roles.bid or not self._request.column_options.decimal:
+                return as_arrow(column)
+            # The user's decimal mark is for bids that are text. A JSON number has its own.
+            values = (value for part in parts for value in _values(part, names[column]))
+            return Spans.of(map(arrow.as_parser_text, values))
 
-        def cells(at: int) -> pa.Array | Spans:
-            if at not in grid.roles.bid or not self._request.column_options.decimal:
-                return column(at)
-            values = (
-                [each.get(names[at]) for each in part]
-                if isinstance(part, list)
-                else _column(part, names[at]).to_pylist()
-                for part in parts
-            )
-            return Spans.of(arrow.as_typed(value) for some in values for value in some)
+        block = parser.read(
+            cells, as_arrow, lines.spans, lines.numbers, lines.physical_count, faults=faults
+        )
+        return block._replace(notes=parser.notes | block.notes)
 
-        block = grid.read(cells, column, spans, lines.numbers, lines.physical_count, faults)
-        return block._replace(notes=grid.notes | block.notes)
+    def _read_parts(self, lines: Spans) -> tuple[list[Part], Faults]:
+        """Read the lines with Arrow: all at once if it can, or else as many parts as it can."""
+        if (table := self._read_with_arrow(lines)) is not None:
+            return [table], {}
+        parts: list[Part] = []
+        faults: Faults = {}
+        for start in range(0, len(lines.starts), _PART_LINES):
+            part_lines = lines.take(slice(start, start + _PART_LINES))
+            part = self._read_with_arrow(part_lines)
+            if part is None:
+                part, part_faults = _parse(map(part_lines.text, range(len(part_lines.starts))))
+                faults |= {start + row: reason for row, reason in part_faults.items()}
+            parts.append(part)
+        return parts, faults
 
-    def _keys(self, records: Sequence[Iterable[str]], known: list[str]) -> list[str]:
+    def _all_keys(self, records: Sequence[Iterable[str]], known: list[str]) -> list[str]:
+        """The known keys, followed by any new ones in these records."""
         keys = list(dict.fromkeys([*known, *(key for record in records for key in record)]))
-        largest = max((len(list(record)) for record in [*self._head, *records]), default=0)
+        largest = max((len(list(record)) for record in [*self._first_records, *records]), default=0)
         if len(keys) > min(largest + MOST_SPARE_KEYS, MOST_COLUMNS):
             raise InputError(
                 f"{self._file}: its objects have {len(keys):,} different keys, past the limit of "
@@ -83,61 +97,69 @@ class JsonText:
             )
         return keys
 
-    def _grid_of(self, names: list[str]) -> TableParser:
-        cells = [[arrow.as_text(record.get(name)) for record in self._head] for name in names]
+    def _parser_for(self, names: list[str]) -> TableParser:
+        records = self._first_records
+        cells = [[arrow.as_text(record.get(name)) for record in records] for name in names]
         return TableParser(Sample(names, cells, self._request, self._file))
 
-    def _by_arrow(self, spans: Spans) -> pa.Table | None:
-        """The lines as a table, if each is one object, of types that the first few show."""
-        if not (self._request.by_array and len(spans.starts)):
+    def _read_with_arrow(self, lines: Spans) -> pa.Table | None:
+        """The lines as a table, or None unless each is one object with the first lines' types."""
+        if not (self._request.by_array and len(lines.starts)):
             return None
-        if (look_up(spans.data, spans.starts) != ord("{")).any():
+        if (look_up(lines.data, lines.starts) != ord("{")).any():
             return None
-        records = (
-            self._head + _parse(map(spans.text, range(min(len(spans.starts), SAMPLE_ROWS // 4))))[0]
-        )
-        kinds = {
-            key: arrow.type_of([each.get(key) for each in records])
-            for key in self._keys(records, [])
+        first_here, _ = _parse(map(lines.text, range(min(len(lines.starts), _LINES_FOR_TYPES))))
+        records = self._first_records + first_here
+        types = {
+            key: arrow.type_of([record.get(key) for record in records])
+            for key in self._all_keys(records, known=[])
         }
-        # Arrow would give an object, as nulls, the keys that only others have.
-        if any(
-            kind is None or (self._request.keeps_others and "struct" in str(kind))
-            for kind in kinds.values()
-        ):
+        if any(data_type is None for data_type in types.values()):
             return None
-        data = spans.data[spans.starts[0] : spans.ends[-1]]
-        text = data if data.max() < 128 else decode(data.tobytes()).encode()
+        # Arrow would add to a nested object, as nulls, the keys that only other rows have there.
+        has_nested_objects = any("struct" in str(data_type) for data_type in types.values())
+        if has_nested_objects and self._request.keeps_others:
+            return None
+
+        data = lines.data[lines.starts[0] : lines.ends[-1]]
+        is_ascii = data.max() < 128
+        text = data if is_ascii else decode(data.tobytes()).encode()
         with suppress(pa.ArrowException, UnicodeError):
             table = pyarrow.json.read_json(
                 pa.BufferReader(pa.py_buffer(text)),
                 pyarrow.json.ReadOptions(use_threads=False, block_size=len(text) + 1),
-                pyarrow.json.ParseOptions(pa.schema(kinds), unexpected_field_behavior="error"),
+                pyarrow.json.ParseOptions(pa.schema(types), unexpected_field_behavior="error"),
             )
             table.validate(full=True)
-            if len(table) == len(spans.starts) and all(
-                _is_exact(arrow.in_one_piece(each)) for each in table.columns
-            ):
+            is_exact = all(_is_exact(arrow.contiguous(column)) for column in table.columns)
+            if is_exact and len(table) == len(lines.starts):
                 return table
         return None
 
 
 def _is_exact(column: pa.Array) -> bool:
-    """Arrow rounds a long integer that it reads as a float."""
+    """Whether a column has no float so large that it may be an integer which Arrow rounded."""
     if pa.types.is_list(column.type):
         return _is_exact(column.values)
-    return not (
-        pa.types.is_floating(column.type) and (np.abs(arrow.to_numpy(column)) >= 2**53).any()
-    )
+    if not pa.types.is_floating(column.type):
+        return True
+    return not (np.abs(arrow.to_numpy(column)) >= _LARGEST_EXACT_FLOAT).any()
 
 
-def _column(part: pa.Table | list[Record], name: str) -> pa.Array:
+def _column(part: Part, name: str) -> pa.Array:
     if isinstance(part, list):
-        return arrow.from_values([record.get(name) for record in part])
-    return arrow.in_one_piece(part[name]) if name in part.column_names else pa.nulls(len(part))
+        return arrow.from_values(_values(part, name))
+    return arrow.contiguous(part[name]) if name in part.column_names else pa.nulls(len(part))
+
+
+def _values(part: Part, name: str) -> list[Any]:
+    if isinstance(part, list):
+        return [record.get(name) for record in part]
+    return list(_column(part, name).to_pylist())
 
 
 def _joined(parts: list[pa.Array], name: str) -> pa.Array:
+    """The parts of one column as one array, of a type that holds all their values."""
     if len(parts) < 2:
         return parts[0] if parts else pa.nulls(0)
     field = pa.field(name, reduce(common_type, (part.type for part in parts)))
@@ -145,6 +167,7 @@ def _joined(parts: list[pa.Array], name: str) -> pa.Array:
 
 
 def _parse(lines: Iterable[str]) -> tuple[list[Record], Faults]:
+    """Read each line with the json module. A bad line gives an empty record and a fault."""
     records: list[Record] = []
     faults: Faults = {}
     parse = json.JSONDecoder(object_pairs_hook=_without_repeats, strict=False).decode
@@ -156,20 +179,18 @@ def _parse(lines: Iterable[str]) -> tuple[list[Record], Faults]:
             if line.count("[") + line.count("{") > MOST_NESTING and _is_too_deep(record):
                 raise RecursionError
         except RecursionError:
-            record, faults[row] = {}, f"values are nested past the limit of {MOST_NESTING} levels"
+            faults[row] = f"values are nested past the limit of {MOST_NESTING} levels"
         except ValueError as error:
-            record, faults[row] = {}, f"not a JSON object ({getattr(error, 'msg', error)})"
-        records.append(record)
+            faults[row] = f"not a JSON object ({getattr(error, 'msg', error)})"
+        records.append({} if row in faults else record)
     return records, faults
 
 
 def _is_too_deep(record: Record) -> bool:
-    level: list[Any] = [record]
+    level: list[Any] = [record]  # The objects and arrays at one depth.
     for _ in range(MOST_NESTING):
-        values = (
-            value for each in level for value in (each.values() if isinstance(each, dict) else each)
-        )
-        level = [value for value in values if isinstance(value, dict | list)]
+        contents = (nest.values() if isinstance(nest, dict) else nest for nest in level)
+        level = [value for values in contents for value in values if isinstance(value, dict | list)]
     return bool(level)
 
 

@@ -1,6 +1,11 @@
-"""Plain lines: cards, and perhaps a bid."""
+"""Parses blocks of plain lines, which have cards and perhaps a bid, but no columns: `32T3K 765`.
+
+The bid is split off in up to three ways, each slower and more general than the one before: by its
+digits, as a last word, and by `split_bid`, a line at a time.
+"""
 
 import re
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,100 +21,129 @@ from cardrank.rules.cards import Ints, Mask, look_up
 from cardrank.rules.games import HIGHEST_BID
 from cardrank.rules.seating import seat
 
-_ENDS_OF_PLAIN_WORDS = bytes([*range(33), *b'",;', *range(127, 256)])
+_WORD_BREAKS = bytes([*range(ord(" ") + 1), *b'",;', *range(127, 256)])
+_NUMBER_BREAKS = bytes(set(range(256)) - set(b"0123456789,"))
+_DIGITS_ALWAYS_LEGAL = len(str(HIGHEST_BID)) - 1
+
+
+class _Split(NamedTuple):
+    """Lines parted into their cards and their bids."""
+
+    hands: Spans
+    bids: Ints
+    faults: Faults
+    is_split: Mask
+    """The lines that are done. For the others, the values above are arbitrary."""
 
 
 def plain_block(lines: Lines, request: Request, has_bids: bool) -> Block:
-    hands, bids, bid_faults = _split(lines.spans, request) if has_bids else (lines.spans, None, {})
-    written = read_column(hands, request.style, request.by_array)
-    written = written._replace(outlines=list(map(_without_frame, written.outlines)))
-    deals, faults = seat([[written]], [], request.shape)
+    hands = lines.spans
+    bids = None
+    bid_faults: Faults = {}
+    if has_bids:
+        hands, bids, bid_faults = _split_lines(lines.spans, request)
+    parsed = read_column(hands, request.style, request.by_array)
+    parsed = parsed._replace(outlines=list(map(_without_frame, parsed.outlines)))
+    deals, faults = seat([[parsed]], [], request.shape)
     ranges: dict[int, list[str]] = {}
-    add_ranges(ranges, written, hands, request.style)
+    add_ranges(ranges, parsed, hands, request.style)
     batch = as_batch(deals, ranges).adding(bid=bids)
-    return Block.of_lines(batch, with_bid_faults(faults, bid_faults, request), *lines)
+    faults = with_bid_faults(faults, bid_faults, request)
+    return Block.of_lines(batch, faults, lines.spans, lines.numbers, lines.physical_count)
 
 
 def _without_frame(outline: str | Unreadable) -> str | Unreadable:
-    """Bars at both ends of a line frame it. They are not empty seats."""
-    return (
-        outline[1:-1]
-        if isinstance(outline, str) and outline[:1] == outline[-1:] == "|"
-        else outline
-    )
+    """Drop the bars at both ends of a line such as `| AhKh | QsQd |`: they are not empty seats."""
+    if isinstance(outline, str) and outline.startswith("|") and outline.endswith("|"):
+        return outline[1:-1]
+    return outline
 
 
-def _split(lines: Spans, request: Request) -> tuple[Spans, Ints, Faults]:
-    """The cards and the bid of each line."""
-    hands, bids, split = _split_digits(lines)
-    faults: Faults = {}
-    if request.by_array and split.all():
+def _split_lines(lines: Spans, request: Request) -> tuple[Spans, Ints, Faults]:
+    """The text of each line's cards, each line's bid, and the faults of the bids."""
+    hands, bids, faults, is_split = _split_by_digits(lines)
+    if not request.by_array:
+        is_split[:] = False
+    elif is_split.all():
         return hands, bids, faults
-    if np.count_nonzero(~split) > FEW and request.by_array:
-        hands, bids, faults, split = _split_words(lines, request)
-    odd, texts = np.flatnonzero(~(split & request.by_array)), []
-    for row in odd.tolist():
-        hand, bid = split_bid(line := lines.text(row))
+    elif np.count_nonzero(~is_split) > FEW:
+        hands, bids, faults, is_split = _split_by_words(lines, request)
+
+    other_rows = np.flatnonzero(~is_split)
+    other_hands = []
+    for row in other_rows.tolist():
+        line = lines.text(row)
+        hand, bid = split_bid(line)
+        # Semicolons part cells where a comma may be the decimal mark, so `1,000` is in doubt there.
+        follows_semicolon = re.search(r';\s*"?[^\s;"]*"?[;,\s]*$', line)
+        decimal = request.column_options.decimal or ("either" if follows_semicolon else None)
         try:
-            follows_semicolon = re.search(r';\s*"?[^\s;"]*"?[;,\s]*$', line)
-            bids[row] = read_bid(
-                bid, request.column_options.decimal or ("either" if follows_semicolon else None)
-            )
+            bids[row] = read_bid(bid, decimal)
         except Unreadable as error:
-            hand, faults[row] = (line, "no bid") if _is_cards(bid, request) else (hand, str(error))
-        texts.append(hand)
-    return hands.replacing(odd, texts), bids, faults
+            faults[row] = str(error)
+            if _is_cards(bid, request):
+                hand = line
+                faults[row] = "no bid"
+        other_hands.append(hand)
+    return hands.replacing(other_rows, other_hands), bids, faults
 
 
 def _is_cards(word: str, request: Request) -> bool:
+    """Whether the word where a bid should be is part of the hand."""
     return request.game.suited and count_cards_in(word, request) > 0
 
 
-def _split_words(lines: Spans, request: Request) -> tuple[Spans, Ints, Faults, Mask]:
-    """As `_split`, for the lines whose last word is plain enough, and which those are."""
+def _split_by_digits(lines: Spans) -> _Split:
+    """Split the lines that end in a space or a tab and then digits, as nearly all do."""
+    bids, digits = trailing_number(lines, are_lines=True)
+    before_digits = lines.ends - (digits + np.uint8(1))
+    gap = look_up(lines.data, before_digits)
+    is_split = ((gap == ord(" ")) | (gap == ord("\t"))) & (digits > 0)
+    if digits.max(initial=0) > _DIGITS_ALWAYS_LEGAL:
+        is_split &= bids <= HIGHEST_BID
+    hands = lines._replace(ends=before_digits)
+    is_split &= hands.lengths >= 5  # With less than a hand before them, the digits may be cards.
+    return _Split(hands, bids, {}, is_split)
+
+
+def _split_by_words(lines: Spans, request: Request) -> _Split:
+    """Split the lines that end in white space and a word, such as `1,000` or `12.0`.
+
+    A line of one word is done too: it is all cards, and its bid is missing.
+    """
     lines = lines.without_trailing(b" \t")
-    words = lines.word_at(lines.ends, _ENDS_OF_PLAIN_WORDS)
-    numbers = lines.word_at(lines.ends, bytes(set(range(256)) - set(b"0123456789,")))
-    ends_in_digit, starts_with_digit = (
-        look_up(lines.data, at) - np.uint8(ord("0")) < 10 for at in (lines.ends - 1, numbers.starts)
-    )
-    is_grouped = (numbers.starts < words.starts) & ends_in_digit & starts_with_digit
-    words = words._replace(starts=np.where(is_grouped, numbers.starts, words.starts))
+    words = lines.word_at(lines.ends, _WORD_BREAKS)
+    # A comma ends a word, unless it groups the digits of a number.
+    numbers = lines.word_at(lines.ends, _NUMBER_BREAKS)
+    is_number = _is_digit_at(lines, numbers.starts) & _is_digit_at(lines, lines.ends - 1)
+    is_grouped_number = is_number & (numbers.starts < words.starts)
+    words = words._replace(starts=np.where(is_grouped_number, numbers.starts, words.starts))
     hands = lines._replace(ends=words.starts).without_trailing(b" \t")
 
-    is_lone = (words.starts == lines.starts) & ~is_grouped
-    last = look_up(lines.data, hands.ends - 1)
-    has_gap = (
-        (hands.ends < words.starts) & (hands.lengths > 0) & (last > ord(" ")) & (last != ord(";"))
-    )
-    split = (is_lone | (has_gap & (hands.lengths >= 4))) & (words.lengths > 0)
-    words = words._replace(ends=np.where(is_lone | ~split, words.starts, words.ends))
-    bids, faults = read_bids(words, request.column_options.decimal, True)
+    lacks_bid = (words.starts == lines.starts) & ~is_grouped_number
+    end_of_hand = look_up(lines.data, hands.ends - 1)
+    ends_plainly = (end_of_hand > ord(" ")) & (end_of_hand != ord(";"))
+    has_hand_and_gap = (hands.lengths >= 4) & ends_plainly & (hands.ends < words.starts)
+    is_split = (lacks_bid | has_hand_and_gap) & (words.lengths > 0)
 
-    for row in np.flatnonzero(~split).tolist():
+    # Lines with no bid to read get an empty word, whose fault is kept only if the line is done.
+    words = words._replace(ends=np.where(lacks_bid | ~is_split, words.starts, words.ends))
+    bids, faults = read_bids(words, request.column_options.decimal, by_array=True)
+    for row in np.flatnonzero(~is_split).tolist():
         del faults[row]
-    bad = np.fromiter(faults, np.intp, len(faults))
-    examples, kinds = words.take(bad).kinds()
-    cards = bad[
-        np.array([_is_cards(words.text(row), request) for row in bad[examples]], np.bool_)[kinds]
-    ]
-    is_lone[cards] = True
-    return (
-        hands._replace(ends=np.where(is_lone, lines.ends, hands.ends)),
-        bids,
-        faults | dict.fromkeys(cards.tolist(), "no bid"),
-        split,
-    )
+
+    # A bad bid that reads as cards is the end of the hand, in a line that has no bid.
+    bad_rows = np.fromiter(faults, np.intp, len(faults))
+    representatives, codes = words.take(bad_rows).factorize()
+    is_cards = [_is_cards(words.text(row), request) for row in bad_rows[representatives]]
+    end_in_cards = bad_rows[np.array(is_cards, np.bool_)[codes]]
+    lacks_bid[end_in_cards] = True
+    faults |= dict.fromkeys(end_in_cards.tolist(), "no bid")
+    hands = hands._replace(ends=np.where(lacks_bid, lines.ends, hands.ends))
+    return _Split(hands, bids, faults, is_split)
 
 
-def _split_digits(lines: Spans) -> tuple[Spans, Ints, Mask]:
-    """As `_split`, for the lines that end in white space and digits, and which those are."""
-    bids, digits = trailing_number(lines, are_lines=True)
-    gaps = lines.ends - (digits + np.uint8(1))
-    gap = look_up(lines.data, gaps)
-    split = ((gap == ord(" ")) | (gap == ord("\t"))) & (digits > 0)
-    if digits.max(initial=0) > 12:
-        split &= bids <= HIGHEST_BID
-    hands = lines._replace(ends=gaps)
-    split &= hands.lengths >= 5  # With less than a hand before them, the digits may be cards.
-    return hands, bids, split
+def _is_digit_at(lines: Spans, positions: Ints) -> Mask:
+    characters = look_up(lines.data, positions)
+    is_digit: Mask = (characters >= ord("0")) & (characters <= ord("9"))
+    return is_digit

@@ -1,4 +1,4 @@
-"""An xlsx input: one sheet. Its lines are the sheet's rows."""
+"""Reads one sheet of an xlsx workbook. Where a message names a line, that is the sheet's row."""
 
 import datetime
 import io
@@ -25,25 +25,29 @@ from cardrank.reading.workbooks.sheet_xml import mended
 
 
 class Sheet(NamedTuple):
+    """The values of one sheet, in memory."""
+
     name: str
     rows: dict[int, list[Any]]
-    """By line, those that are not empty."""
+    """The rows that are not empty, by their numbers in the sheet."""
     heading: Heading
 
     def as_lines(self) -> bytes | None:
-        """The text of a sheet with one filled column, where whole lines may have been pasted."""
-        width = max((row.width for row in self.heading.data), default=1)
-        if any(
-            cell != "" for row in self.rows.values() for cell in (*row[: width - 1], *row[width:])
-        ):
-            return None
-        cells = {
-            line: re.sub(r"[\r\n]", " ", arrow.as_text(row[width - 1]))
-            for line, row in self.rows.items()
-        }
-        return "\n".join(cells.get(line + 1, "") for line in range(max(cells, default=0))).encode()
+        """The sheet as a text, if it has just one filled column, or else None.
+
+        People paste whole lines into such a column, so it is read as a text file would be.
+        """
+        column = max((row.width for row in self.heading.data), default=1) - 1
+        for row in self.rows.values():
+            if any(cell != "" for cell in (*row[:column], *row[column + 1 :])):
+                return None
+        lines = [""] * max(self.rows, default=0)
+        for number, row in self.rows.items():
+            lines[number - 1] = re.sub(r"[\r\n]", " ", arrow.as_text(row[column]))
+        return "\n".join(lines).encode()
 
     def holds_hands(self, request: Request) -> bool:
+        """Whether the sheet has cards, in cells of their own or with a bid after them."""
         sample = self.heading.sample("", request)
         without_bids = [[split_bid(cell)[0] for cell in column] for column in sample.cells]
         return sample.holds_hands() or sample._replace(cells=without_bids).holds_hands()
@@ -58,14 +62,15 @@ def open_workbook(name: str, file: BinaryIO, request: Request) -> Reader:
         raise
     except BaseException as error:  # A panic in calamine is not an Exception.
         raise InputError(f"{name}: the xlsx file is truncated or corrupt ({error})") from None
-    with_hands = (sheet for sheet in sheets if sheet.holds_hands(request))
-    chosen = next(with_hands, sheets[0] if sheets else Sheet("", {}, Heading([], None, [])))
+    first_sheet = sheets[0] if sheets else Sheet("", {}, Heading([], None, []))
+    chosen = next((sheet for sheet in sheets if sheet.holds_hands(request)), first_sheet)
     lines = chosen.as_lines()
-    reader = (
-        SheetReader(name, chosen, request)
-        if lines is None
-        else TextReader(name, Stream(io.BytesIO(lines).read), None, request)
-    )
+    reader: Reader
+    if lines is None:
+        reader = SheetReader(name, chosen, request)
+    else:
+        reader = TextReader(name, Stream(io.BytesIO(lines).read), None, request)
+
     for other in (sheet.name for sheet in sheets if sheet is not chosen):
         note = f'{name}: read the sheet "{chosen.name}", and not "{other}"'
         reader.notes[printable(f"{note} ({option('sheet', other)} would)")] = 0
@@ -76,63 +81,76 @@ def open_workbook(name: str, file: BinaryIO, request: Request) -> Reader:
 
 
 def _sheets(name: str, book: CalamineWorkbook, request: Request) -> Iterator[Sheet]:
-    known = [about for about in book.sheets_metadata if about.typ == SheetTypeEnum.WorkSheet]
-    titles = [about.name for about in known if about.visible == SheetVisibleEnum.Visible]
-    if (wanted := request.column_options.sheet) is not None:
-        titles = [about.name for about in known if about.name.lower() == wanted.lower()]
+    """The sheet that the user named, or else every visible one. Empty sheets are left out."""
+    worksheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    wanted = request.column_options.sheet
+    if wanted is None:
+        titles = [sheet.name for sheet in worksheets if sheet.visible == SheetVisibleEnum.Visible]
+    else:
+        titles = [sheet.name for sheet in worksheets if sheet.name.lower() == wanted.lower()]
         if not titles:
-            listed = ", ".join(about.name for about in known)
+            listed = ", ".join(sheet.name for sheet in worksheets)
             raise InputError(f"{name}: there is no sheet {wanted!r}. The sheets are: {listed}")
+
     for title in titles:
-        grid = book.get_sheet_by_name(title).to_python(skip_empty_area=False)
-        rows = {line: row for line, row in enumerate(grid, 1) if row.count("") < len(row)}
-        head: list[HeadRow] = []
+        all_rows = book.get_sheet_by_name(title).to_python(skip_empty_area=False)
+        rows = {line: row for line, row in enumerate(all_rows, 1) if row.count("") < len(row)}
+        first_rows: list[HeadRow] = []
         for line, values in rows.items():
             cells = [arrow.as_text(value) for value in values]
             if text := " ".join(cells).strip():
-                head.append(HeadRow(line, line, text, cells))
-            if len(head) == SAMPLE_ROWS:
+                first_rows.append(HeadRow(line, line, text, cells))
+            if len(first_rows) == SAMPLE_ROWS:
                 break
-        if head:
-            yield Sheet(title, rows, find_heading(head, request))
+        if first_rows:
+            yield Sheet(title, rows, find_heading(first_rows, request))
 
 
 class SheetReader(Reader):
+    """The reader of a sheet that has columns. The whole sheet is one block."""
+
     def __init__(self, name: str, sheet: Sheet, request: Request) -> None:
         self._lines = np.array([line for line in sheet.rows if line > sheet.heading.lines], np.intp)
         self._rows = [sheet.rows[line] for line in self._lines]
         width = len(next(iter(sheet.rows.values())))
         sample = sheet.heading.sample(name, request, least_width=width)
-        self._grid = grid = TableParser(sample)
         self._header = sample.names
-        # A margin beside the table has neither a name nor a value.
-        grid.others = [
-            at for at in grid.others if sample.names[at] or any(row[at] != "" for row in self._rows)
+        self._parser = TableParser(sample)
+        # A column with neither a name nor a value is a margin beside the table, and is not kept.
+        self._parser.others = [
+            column
+            for column in self._parser.others
+            if sample.names[column] or any(row[column] != "" for row in self._rows)
         ]
-        self.notes: Notes = sheet.heading.notes(name, request) | grid.notes
+        self.notes: Notes = sheet.heading.notes(name, request) | self._parser.notes
 
     def blocks(self, shard_range: range | None) -> Iterator[Callable[[], Block]]:
-        yield lambda: stop_at_second_header(self._block(), self._header, self._grid.request)
+        yield self._block
 
     def _block(self) -> Block:
-        return self._grid.read(
-            lambda at: Spans.of(arrow.as_typed(row[at]) for row in self._rows),
-            lambda at: arrow.from_values(_stored([row[at] for row in self._rows])),
-            Spans.of(",".join(map(arrow.as_text, row)) for row in self._rows),
-            self._lines,
-            int(self._lines.max(initial=0)),
+        rows = self._rows
+        block = self._parser.read(
+            cells=lambda column: Spans.of(arrow.as_parser_text(row[column]) for row in rows),
+            as_arrow=lambda column: arrow.from_values(_as_entered([row[column] for row in rows])),
+            texts=Spans.of(",".join(map(arrow.as_text, row)) for row in rows),
+            lines=self._lines,
+            line_count=int(self._lines.max(initial=0)),
         )
+        return stop_at_second_header(block, self._header, self._parser.request)
 
 
-def _stored(values: list[Any]) -> list[Any]:
-    """calamine gives whole numbers as floats, an empty cell as text, and a midnight as a date."""
+def _as_entered(values: list[Any]) -> list[Any]:
+    """A column's values in the types that the user would expect.
+
+    calamine gives a whole number as a float, an empty cell as "", and a midnight as a date.
+    """
     has_times = any(isinstance(value, datetime.datetime) for value in values)
 
-    def stored(value: Any) -> Any:
+    def restored(value: Any) -> Any:
         if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
             return int(value)
         if has_times and type(value) is datetime.date:
             return datetime.datetime.combine(value, datetime.time())
         return None if value == "" else value
 
-    return list(map(stored, values))
+    return list(map(restored, values))

@@ -10,7 +10,8 @@ from support import CASES, ROOT, blocks_of, read_csv
 
 import cardrank
 from cardrank.layout.requests import Request
-from cardrank.reading.sources import find_sources, read_all_blocks
+from cardrank.reading.pending import read_all_blocks
+from cardrank.reading.sources import find_sources
 from cardrank.rules.row_shape import RowShape
 
 TEXT = (CASES / "deals" / "history.txt").read_text()

@@ -1,0 +1,130 @@
+"""Lists the blocks of the input in order, each still to be parsed.
+
+Bytes must be read in order, on one thread, but parsing is the slow part and can be done on any. So
+a *pending* block holds its bytes, and a function that parses them.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from cardrank.layout.requests import Request
+from cardrank.reading.blocks import Block, Reader
+from cardrank.reading.opening import open_source
+from cardrank.reading.sources import Source
+from cardrank.reading.streams import Stream, as_utf8, decompressed
+
+if TYPE_CHECKING:
+    from cardrank.reading.histories.entries import Entry
+
+
+class PendingBlock(NamedTuple):
+    """A block that is yet to be parsed."""
+
+    file: str | None
+    read: Callable[[], Block]
+    size: int = 0
+    """About how many bytes of its file it takes, for the progress bar."""
+    opens_file: bool = False
+    """Whether it is its file's first block, where line numbers start again."""
+    is_history: bool = False
+
+    def with_block(self, block: Block) -> "PendingBlock":
+        """A copy whose `read` gives a block that has been parsed already."""
+        return self._replace(read=partial(_already_read, block))
+
+
+def _already_read(block: Block) -> Block:
+    """Unlike a lambda, this can be pickled for a worker."""
+    return block
+
+
+def read_all_blocks(sources: Sequence[Source], request: Request) -> Iterator[PendingBlock]:
+    """The blocks of the whole input."""
+    for group in sharing_blocks(sources, request):
+        if len(group) == 1:
+            yield from read_blocks(group[0], request)
+        else:
+            yield from _read_small_histories(group, request)
+
+
+def read_blocks(
+    source: Source, request: Request, shard_range: range | None = None, opens_file: bool = True
+) -> Iterator[PendingBlock]:
+    """The blocks of one source: all of them, or those in a range from `Reader.shard_ranges`."""
+    with open_source(source, request) as (reader, file):
+        if source.note:
+            reader.notes[source.note] = 0
+        start = 0
+        for pending in blocks_of_reader(reader, source.name, shard_range, opens_file):
+            end = file.tell() if source.stamp else 0
+            yield pending._replace(size=end - start)
+            start = end
+    source.require_unchanged()
+
+
+def blocks_of_reader(
+    reader: Reader,
+    name: str | None = None,
+    shard_range: range | None = None,
+    opens_file: bool = True,
+) -> Iterator[PendingBlock]:
+    """The blocks of an open reader. `opens_file` says whether they include the file's first."""
+    for read in reader.blocks(shard_range):
+        if opens_file:
+            read = partial(_read_first_block, read, reader)
+        yield PendingBlock(name, read, opens_file=opens_file, is_history=reader.is_history)
+        opens_file = False
+
+
+def _read_first_block(read: Callable[[], Block], reader: Reader) -> Block:
+    """A file's first block also accounts for the lines above the data, and has the file's notes."""
+    block = read()
+    return block._replace(
+        lines=block.lines_of(np.arange(block.batch.length)) + reader.header_lines,
+        line_count=block.line_count + reader.header_lines,
+        notes=reader.notes | block.notes,
+    )
+
+
+def sharing_blocks(sources: Sequence[Source], request: Request) -> Iterator[list[Source]]:
+    """The sources in order, with small hand histories together in lists of about a block each.
+
+    The public sets of hands come as a file for each, and a block has a cost however small it is.
+    """
+    group: list[Source] = []
+    group_size = 0
+    for source in sources:
+        is_small_history = source.history and source.size < request.block_bytes
+        joins_group = is_small_history and group_size + source.size <= request.block_bytes
+        if group and not joins_group:
+            yield group
+            group = []
+            group_size = 0
+        if is_small_history:
+            group.append(source)
+            group_size += source.size
+        else:
+            yield [source]
+    if group:
+        yield group
+
+
+def _read_small_histories(sources: Sequence[Source], request: Request) -> Iterator[PendingBlock]:
+    """The blocks of several small hand histories, read as if they were one file."""
+    from cardrank.reading.histories.reader import HistoryReader, entries_in
+
+    def entries() -> Iterator["Entry"]:
+        for source in sources:
+            assert source.path and source.history
+            with source.path.open("rb") as file:
+                text = as_utf8(decompressed(Stream(file.read), source.name), source.name)
+                yield from entries_in(text, source.name, source.history)
+
+    reader = HistoryReader(sources[0].name, entries(), request)
+    reader.notes |= {source.note: 0 for source in sources if source.note}
+    blocks = list(blocks_of_reader(reader, sources[0].name))
+    size = sum(source.size for source in sources) // len(blocks)
+    yield from (block._replace(size=size) for block in blocks)
