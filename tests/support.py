@@ -8,13 +8,16 @@ from pathlib import Path
 import openpyxl
 import oracle
 import pandas as pd
+import pyarrow.parquet as pq
 
+import cardrank
 from cardrank.engine.store import Budget
 
 ROOT = Path(__file__).parent.parent
 CASES = ROOT / "tests" / "cases"
 EXAMPLE = [("32T3K", 765), ("T55J5", 684), ("KK677", 28), ("KTJJT", 220), ("QQQJA", 483)]
 EXAMPLE_TEXT = "".join(f"{hand} {bid}\n" for hand, bid in EXAMPLE)
+FRAME = pd.DataFrame(EXAMPLE, columns=["hand", "bid"])
 
 
 def blocks_of(size, memory=10**9):
@@ -67,3 +70,14 @@ def seat_rows(deals, seed=0):
         for seat, share in zip(seats, oracle.shares(seats, cards[:5], "holdem"), strict=True):
             rows.append((deal, " ".join(seat), " ".join(cards[:5]), str(float(share))))
     return pd.DataFrame(rows, columns=["deal", "hand", "board", "expected"])
+
+
+def carried(path, name, output="out.parquet", **options):
+    """The values of one of the input's own columns, as they come out in a result."""
+    output = path.parent / output
+    cardrank.score_file(path, output=output, order="input", **options)
+    return (
+        pq.read_table(output)[name].to_pylist()
+        if output.suffix == ".parquet"
+        else [row[name] for row in read_csv(output)]
+    )

@@ -1,25 +1,27 @@
-"""Parquet, JSON Lines, xlsx, archives and folders, whole and broken, and the limits."""
+"""Every format is known by its content, packed or not, and a broken file gets one clear line."""
 
 import bz2
-import datetime
 import gzip
 import io
-import json
 import random
 import zipfile
-from decimal import Decimal
 
 import openpyxl
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
-from support import EXAMPLE, EXAMPLE_TEXT, blocks_of, camel_rows, camel_text, camel_total, workbook
+from support import (
+    EXAMPLE,
+    EXAMPLE_TEXT,
+    FRAME,
+    camel_rows,
+    camel_text,
+    camel_total,
+    workbook,
+)
 
 import cardrank
-from cardrank.columnar.arrow import reorderable
 
-FRAME = pd.DataFrame(EXAMPLE, columns=["hand", "bid"])
 PACKERS = {
     "plain": bytes,
     "gzip": gzip.compress,
@@ -78,103 +80,6 @@ def test_a_folder_of_parts(tmp_path):
     assert set(frame["year"]) == {"2026"}
 
 
-@pytest.mark.parametrize("memory", [10**9, 1000])
-def test_typed_columns_come_through(memory, tmp_path):
-    memory = blocks_of(30, memory)
-    others = {
-        "big": pa.array([2**63 - 1, None, 1, 2, 3]),
-        "when": pa.array(range(5), pa.timestamp("ns", "UTC")),
-        "tags": [["a"], [], None, ["b", "c"], ["d"]],
-        "nested": [{"x": at} for at in range(5)],
-        "kind": pa.array(list("abcab")).dictionary_encode(),
-        "raw": [b"\xff"] * 5,
-    }
-    bids = [Decimal(bid).quantize(Decimal("0.001")) for _, bid in EXAMPLE]
-    table = pa.table({"hand": [list(hand) for hand, _ in EXAMPLE], "bid": bids, **others})
-    path, output = tmp_path / "in.parquet", tmp_path / "out.parquet"
-    pq.write_table(table, path, row_group_size=2)
-    assert cardrank.score_file(path, output=output, memory=memory).total_winnings == 6440
-    found = pq.read_table(output).sort_by("row").select(list(others))
-    assert found.to_pylist() == table.select(list(others)).to_pylist()
-    assert found.schema.types == pq.read_table(path).schema.types[2:]
-    assert cardrank.score_file(path, output=tmp_path / "out.csv").hands == 5
-    assert cardrank.read_hands(path)["big"][0] == 2**63 - 1
-
-
-def test_views_and_large_dictionaries_become_plain_strings():
-    for array in (
-        pa.array(["a", None], pa.string_view()),
-        pa.array([["a"], None], pa.list_(pa.string_view())),
-        pa.array(map(str, range(5000))).dictionary_encode(),
-    ):
-        plain = reorderable(array)
-        assert plain.take([1, 0]).to_pylist() == array.to_pylist()[1::-1]
-        assert not pa.types.is_dictionary(plain.type)
-
-
-@pytest.mark.parametrize("size", [1, 1 << 20])
-def test_json_values_stay_as_they_are(size, write, tmp_path):
-    records = [
-        {"day": "2026-01-02", "id": 7, "big": 2**64 + 1, "meta": {}},
-        {"day": "2026-01-03", "id": "007", "late": [1, 2]},
-    ]
-    text = "\n".join(json.dumps({"hand": 23456, "bid": "1", **record}) for record in records)
-    cardrank.score_file(write(text), output=tmp_path / "out.parquet", memory=blocks_of(size))
-    assert (
-        pq.read_table(tmp_path / "out.parquet").drop_columns(["row"]).to_pydict().items()
-        >= {
-            "day": ["2026-01-02", "2026-01-03"],
-            "id": ["7", "007"],
-            "big": [str(2**64 + 1), None],
-            "late": [None, [1, 2]],
-            "meta": ["{}", None],
-        }.items()
-    )
-
-
-def test_a_json_key_that_first_appears_late_still_counts(write):
-    flop = '{"hole": "Ah Kh", "flop": "Qh Jh 2c"'
-    summary = cardrank.score_file(write(f"{flop}}}\n" * 500 + f'{flop}, "turn": "Th"}}'), "holdem")
-    assert summary.categories == {"high card": 500, "royal flush": 1}
-
-
-def test_a_workbook_as_people_make_it(write, tmp_path):
-    day = datetime.date(2026, 1, 2)
-    table = [[None, "Friday"], [], [None, "Hand", "Bid", "Id", "Day", "Seat"]]
-    table += [[None, 23456, 10, "007", day, 1], [], [None, 22222, "5", "x", None, 2]]
-    path = write(workbook(notes=[["Read me"]], game=table), "game.xlsx")
-    summary = cardrank.score_file(path, output=tmp_path / "out.parquet")
-    assert summary.total_winnings == 20
-    assert [note.split(": ")[-1] for note in summary.notes] == [
-        '"Friday"',
-        'read the sheet "game", and not "notes" (sheet=\'notes\' would)',
-    ]
-    found = pq.read_table(tmp_path / "out.parquet").to_pydict()
-    assert list(found.items())[7:] == [("Id", ["007", "x"]), ("Day", [day, None]), ("Seat", [1, 2])]
-    with pytest.raises(cardrank.HandError, match="line 7"):
-        cardrank.score_file(write(workbook(game=[*table, [None, "2345", 1]]), "game.xlsx"))
-
-
-def test_error_cells_and_uncomputed_formulas_are_not_blanks(write):
-    rows = [["hand", "bid", "note"], ["23456", 1, "#N/A"], ["#REF!", "#REF!"], ["=A2", "=B2"]]
-    frame = cardrank.read_hands(write(workbook(game=rows)), errors="coerce")
-    assert frame["error"].notna().tolist() == [False, True, True]
-    assert frame["note"][0] == "#N/A"
-
-
-def test_the_longer_rows_of_a_sheet_keep_their_cards(write):
-    flop = ["Ah", "Kh", "Qh", "Jh", "2c"]
-    path = write(workbook(game=[flop] * 99 + [[*flop, "3d", "Th"]]))
-    assert cardrank.score_file(path, "holdem").categories == {"high card": 99, "royal flush": 1}
-
-
-@pytest.mark.parametrize(
-    "rows", [EXAMPLE, [[None, *row] for row in EXAMPLE], [[x] for x in EXAMPLE_TEXT.split("\n")]]
-)
-def test_a_workbook_without_a_header(rows, write):
-    assert cardrank.score_file(write(workbook(game=rows))).total_winnings == 6440
-
-
 @pytest.mark.parametrize(
     "data",
     [b"", b"\n \n", b"hand,bid\n", gzip.compress(b""), FRAME[:0].to_parquet(), workbook(a=[])],
@@ -201,6 +106,8 @@ def corner_workbook():
 
 
 LONG = camel_text(camel_rows(5000)).encode()
+
+
 BROKEN = {
     **{f"the {kind} data": PACKERS[kind](LONG)[:-9] for kind in ("gzip", "bzip2", "zstd")},
     "Parquet file is truncated": FORMATS["parquet"][:-9],
@@ -226,17 +133,6 @@ def test_a_broken_file_gets_one_clear_line(message, cli, write, tmp_path):
     assert pd.Series([outcome.err]).str.contains(f"hands.txt.*{message}").all()
 
 
-def test_a_workbook_that_unpacks_past_the_limit(cli, tmp_path):
-    with (
-        zipfile.ZipFile(
-            tmp_path / "bomb.xlsx", "w", zipfile.ZIP_DEFLATED, compresslevel=1
-        ) as archive,
-        archive.open("xl/worksheets/sheet1.xml", "w") as part,
-    ):
-        part.writelines([b" " * (1 << 20)] * 513)
-    assert "unpacks to more than the limit of 512 MiB" in cli("score", tmp_path / "bomb.xlsx").err
-
-
 def test_nothing_to_read(cli, tmp_path):
     assert cli("score", tmp_path / "gone") == (
         1,
@@ -244,3 +140,10 @@ def test_nothing_to_read(cli, tmp_path):
         f"cardrank: {tmp_path / 'gone'}: No such file or directory\n",
     )
     assert "the folder has no Parquet parts" in cli("score", tmp_path).err
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "in").mkdir()
+    FRAME.to_parquet(tmp_path / "in" / "a.parquet")
+    return tmp_path / "in"

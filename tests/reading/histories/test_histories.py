@@ -42,9 +42,9 @@ def test_the_worked_history(write):
     assert seats["hand"].isna().tolist() == [False, False, True, *[False] * 5]
     equities = cardrank.equity(seats)["equity"]
     assert equities[[0, 5, 7]].tolist() == pytest.approx([536 / 990, 0.462144572, 0.462144572])
-    assert cardrank.equity(seats.drop(columns="player"), by=["hand_id", "run"])["equity"].equals(
-        equities
-    )
+    with pytest.warns(UserWarning, match="spots with an unknown seat"):
+        as_any_table = cardrank.equity(seats.drop(columns="player"), by=["hand_id", "run"])
+    assert as_any_table["equity"].equals(equities)
     summary = cardrank.equity_file(write(TEXT))
     assert (summary.spots, summary.pot_shares[0]) == (4, pytest.approx(536 / 990))
     assert summary.notes == ("hands left out, as they ended in a fold: 1",)
