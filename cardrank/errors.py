@@ -17,7 +17,8 @@ SHOWN_CHARACTERS = 120
 Faults = dict[int, str]
 """The reason why each bad row is bad, by row index. Subclasses of `str` mark special faults."""
 Notes = dict[str, int]
-"""Messages about what was skipped or assumed, each with a count, or with 0 to show no count."""
+"""Messages about what was skipped or assumed, each with a count, or with `UNCOUNTED`."""
+UNCOUNTED = 0
 Wording = Callable[[str, str], str]
 """Writes an option as a user would type it, given its name and the repr of its value, or ""."""
 

@@ -30,7 +30,12 @@ _NAMES = card_names(suited=True)
 
 def compare(arguments: Namespace) -> None:
     hands: list[str] = arguments.hands
-    if not 2 <= len(hands) + arguments.opponents <= MOST_SEATS:
+    seat_count = len(hands) + arguments.opponents
+    if arguments.opponents and seat_count > MOST_SEATS:
+        raise UsageError(
+            f"the hands and opponents make {seat_count} seats, of at most {MOST_SEATS}"
+        )
+    if not 2 <= seat_count <= MOST_SEATS:
         raise UsageError(
             f"compare takes 2 to {MOST_SEATS} hands, each as one argument (AhKh 'Qs Qd'), "
             f"or fewer with {option('opponents')}"

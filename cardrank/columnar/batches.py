@@ -75,8 +75,13 @@ class Batch(dict[str, Any]):
         return [None] * self.length if texts is None else texts.to_pylist()
 
     def adding(self, **columns: Any) -> "Batch":
-        """A copy with more columns, or with others in their place. None drops a column."""
-        return Batch({name: each for name, each in (self | columns).items() if each is not None})
+        """A copy with these columns added or replaced. One that is given as None is not added."""
+        given = {name: column for name, column in columns.items() if column is not None}
+        return Batch(self | given)
+
+    def without(self, *names: str) -> "Batch":
+        """A copy without these columns, whether or not it has them."""
+        return Batch({name: column for name, column in self.items() if name not in names})
 
     def take(self, rows: slice | Ints) -> "Batch":
         return Batch({name: take_rows(column, rows) for name, column in self.items()})

@@ -10,7 +10,7 @@ from cardrank.engine.ledger import Ledger
 from cardrank.engine.origins import Origins
 from cardrank.engine.stages import Stage
 from cardrank.engine.store import Store
-from cardrank.errors import HandError, worded_notes
+from cardrank.errors import UNCOUNTED, HandError, worded_notes
 from cardrank.operations.summaries import Summary
 
 
@@ -25,7 +25,7 @@ class Scan(NamedTuple):
     def notes(self) -> tuple[str, ...]:
         notes = dict(self.total.notes)
         if self.total.rejected == self.total.rows > 0 and self.job.errors == "reject":
-            notes["every row is bad, so nothing was scored"] = 0
+            notes["every row is bad, so nothing was scored"] = UNCOUNTED
         return worded_notes(notes, self.job.wording)
 
     def summary(self, *more_notes: str) -> Summary:

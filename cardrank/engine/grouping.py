@@ -26,7 +26,8 @@ from cardrank.reading.blocks import Block
 from cardrank.reading.pending import PendingBlock
 from cardrank.reading.tables.keys import buckets
 
-_BY_BUCKET, _BY_ROW = ByColumn("bucket"), ByColumn("row")
+_BY_BUCKET = ByColumn("bucket")  # A row's bucket is the hash of its key.
+_BY_ROW = ByColumn("row")
 
 
 class HistoryStage(Stage):
@@ -38,6 +39,7 @@ class HistoryStage(Stage):
             return block
         if block.batch.length:
             raise HandError(f"{pending.file}: {MIXED_INPUT}")
+        # An empty file is of no kind, so it may stand among histories.
         return block._replace(batch=block.batch.adding(group=np.arange(0)))
 
 
@@ -54,9 +56,8 @@ class WaitingStage(Stage):
 
     def work_on(self, block: Block, ledger: Ledger) -> None:
         rows = np.arange(block.batch.length)
-        keys = (
-            block.batch["key"] if len(rows) else arrow.from_strings([])
-        )  # An empty file has none.
+        # An empty file has no columns, and so none for the key.
+        keys = block.batch["key"] if len(rows) else arrow.from_strings([])
         waiting = block.batch.adding(
             **Origins.in_block(block, rows, ledger.file, _reasons(block)).as_batch(),
             key=keys,
@@ -68,7 +69,7 @@ class WaitingStage(Stage):
             ledger.bad = [bad_rows_of(block, block.faults, ledger.file, self.job.wording)[1]]
 
     def merge(self, earlier: Any, later: Any) -> None:
-        return None
+        """Other stages join two tallies here. This one evaluates nothing, and so has none."""
 
 
 def regrouped(
@@ -77,20 +78,24 @@ def regrouped(
     """Read all rows, and then put them through the stage in blocks of whole groups."""
     waiting_stage = WaitingStage(stage.job)
     waiting = executor.store(_BY_BUCKET)
-    for read in waiting_stage.running_total(executor.read(waiting_stage), waiting):
-        if read.bad:
-            yield read
+    for so_far in waiting_stage.running_total(executor.read(waiting_stage), waiting):
+        if so_far.bad:
+            yield so_far
             return
-        watch(read)
+        watch(so_far)
+
+    # `so_far` now accounts for the whole input. A block's size only drives the progress bar.
     blocks = (
         PendingBlock(
-            None, partial(_whole_groups, chunk), read.size * chunk.length // max(read.rows, 1)
+            file=None,
+            read=partial(_whole_groups, chunk),
+            size=so_far.size * chunk.length // max(so_far.rows, 1),
         )
-        for chunk in waiting.chunks(read.schema)
+        for chunk in waiting.chunks(so_far.schema)
     )
     ledgers = executor.account_for(blocks, stage)
     first = next(ledgers)
-    first.notes = read.notes | first.notes
+    first.notes = so_far.notes | first.notes
     if stage.job.errors == "raise":
         yield first
         yield from ledgers
@@ -122,7 +127,7 @@ def _reasons(block: Block) -> Any:
 
 
 def _are_bid_faults(block: Block) -> Any:
-    """A fault's kind is its class, which a store would lose."""
+    """Which rows have a `BidFault`. A store keeps a fault's text, but not its Python class."""
     is_bid_fault = np.zeros(block.batch.length, np.bool_)
     is_bid_fault[[row for row, why in block.faults.items() if isinstance(why, BidFault)]] = True
     return is_bid_fault
@@ -133,19 +138,19 @@ def _whole_groups(chunk: Chunk) -> Block:
     waiting = chunk.gather()
     groups = arrow.to_numpy(waiting["key"].dictionary_encode().indices)
     order = stable_order(groups)
-    texts = waiting["text"]  # Few are ever wanted, so they stay in their old order.
-    rows = waiting.adding(group=groups, key=None, bucket=None, text=None).take(order)
+    texts = waiting["text"]  # Only bad rows need their input text, so it is not reordered.
+    rows = waiting.without("key", "bucket", "text").adding(group=groups).take(order)
 
     faults = Faults()
     for row in np.flatnonzero(arrow.is_valid(rows["reason"])).tolist():
         kind = BidFault if rows["is_bid_fault"][row] else str
         faults[row] = kind(rows["reason"][row].as_py())
     return Block(
-        rows.adding(is_bid_fault=None, **dict.fromkeys(Origins._fields)),
-        faults,
+        batch=rows.without("is_bid_fault", *Origins._fields),
+        faults=faults,
         texts=lambda some: texts.take(arrow.from_numpy(order[some])),
         lines=rows["line"],
-        line_count=0,
+        line_count=0,  # These lines were counted when they were first read.
         files=rows["file"],
         rows=rows["row"],
     )

@@ -23,22 +23,25 @@ from cardrank.layout.requests import BLOCK_BYTES
 from cardrank.rules.cards import Ints
 
 _ROW_BITS = 40  # Enough for any row number.
-_COPIES = 6  # A row in a chunk is read, joined, sorted, spelled out and encoded.
+_COPIES = 6  # About how many copies of a row exist between its run and the written file.
 _FEWEST_CHUNKS = 16  # So that one is written while the next is built.
 _SAMPLES_PER_CHUNK = 256
-_FREE_COLUMNS = 256
+_COLUMNS_ALWAYS_ALLOWED = 256
 _BYTES_PER_COLUMN = 250_000
 _GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
 class Ordering(Protocol):
-    """The order of a store's rows. An `Operation` is one: see its members of the same names."""
+    """The order of a store's rows. Every `Operation` is one, for the rows of its result."""
 
     can_split_ties: bool
+    """Whether rows with equal keys may go to different chunks. If so, the keys must be small."""
 
-    def position(self, batch: Batch) -> Ints: ...
+    def position(self, batch: Batch) -> Ints:
+        """Each row's sort key. Rows with equal keys keep the order in which they came."""
 
-    def sort(self, batch: Batch) -> Batch: ...
+    def sort(self, batch: Batch) -> Batch:
+        """The rows in the order of their keys."""
 
 
 class ByColumn:
@@ -66,8 +69,11 @@ class Budget(NamedTuple):
     chunk_rows: int = 1 << 17
 
     def require_room(self, columns: int) -> None:
-        """Refuse too many other columns. Each costs memory in every chunk, however few its rows."""
-        if columns > max(_FREE_COLUMNS, self.memory / _BYTES_PER_COLUMN):
+        """Refuse too many *other* columns, which are those that pass from the input to the result.
+
+        Each costs memory in every chunk, however few rows the chunk has.
+        """
+        if columns > max(_COLUMNS_ALWAYS_ALLOWED, self.memory / _BYTES_PER_COLUMN):
             enough = option("memory", f"{ceil(columns * _BYTES_PER_COLUMN / 1e6)}MB")
             raise InputError(
                 f"{columns:,} other columns are past the limit for this much memory: use {enough}"
@@ -85,7 +91,7 @@ class SortedRun(NamedTuple):
     row_offset: int = 0
     """What to add to its row numbers, to make them count from the start of the input."""
     line_offset: int = 0
-    """The same for the line numbers, which only bad rows and waiting rows carry."""
+    """The same for line numbers. Only rows that may yet be reported as bad carry those."""
 
     def shifted(self, rows: int, lines: int) -> "SortedRun":
         return self._replace(
@@ -121,6 +127,8 @@ class Chunk(NamedTuple):
 
 
 class Store:
+    """Takes sorted runs, spills them to disk past the budget, and gives all rows back as chunks."""
+
     def __init__(
         self, ordering: Ordering, budget: Budget, workers: Workers, folder: Callable[[], Path]
     ) -> None:
@@ -201,11 +209,11 @@ class Store:
 def _keys(sample: tuple[SortedRun, slice | Ints], ordering: Ordering) -> Ints:
     """The keys to cut by, for some rows of a run.
 
-    Where ties may be split, the row number is a key's low bits. One hand a billion times over is
-    then cut as evenly as any other input.
+    Where ties may be split, the row number is a key's low bits. All keys then differ, so an input
+    that repeats one hand a billion times is cut as evenly as any other.
     """
     run, rows = sample
-    batch = run.load().adding(others=None).take(rows)
+    batch = run.load().without("others").take(rows)
     batch["row"] = batch["row"] + np.int64(run.row_offset)
     keys = ordering.position(batch).astype(np.int64)
     return keys << _ROW_BITS | batch["row"] if ordering.can_split_ties else keys
@@ -218,11 +226,14 @@ def _locate(run: SortedRun, ordering: Ordering, cuts: Ints) -> Ints:
     """
     step = max(run.length // (_SAMPLES_PER_CHUNK * 4), 1)
     sampled_keys = _keys((run, slice(step - 1, None, step)), ordering)
-    starts = np.searchsorted(sampled_keys, cuts) * step
-    distinct_starts = starts[group_edges(starts)[:-1]]
-    near = np.minimum(distinct_starts[:, None] + np.arange(step), run.length - 1).ravel()
-    found = np.searchsorted(_keys((run, near), ordering), cuts)
-    return np.concatenate([[0], np.append(near, run.length)[found], [run.length]])
+    # Each cut lies in a window of `step` rows, which ends at the first sampled key not below it.
+    window_starts = np.searchsorted(sampled_keys, cuts) * step
+    distinct_starts = window_starts[group_edges(window_starts)[:-1]]
+    # The rows of all those windows are still in order, so one search finds every cut among them.
+    window_rows = np.minimum(distinct_starts[:, None] + np.arange(step), run.length - 1).ravel()
+    found = np.searchsorted(_keys((run, window_rows), ordering), cuts)
+    inner_edges = np.append(window_rows, run.length)[found]  # A cut may lie past the last row.
+    return np.concatenate([[0], inner_edges, [run.length]])
 
 
 def _spilled(chunk: Chunk, folder: Path) -> SortedRun:

@@ -8,7 +8,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from cardrank.errors import Notes, printable, shortened
+from cardrank.errors import UNCOUNTED, Notes, printable, shortened
 from cardrank.layout.names import names_a_hand, role_by_name
 from cardrank.layout.requests import Request
 from cardrank.layout.samples import UCI_COLUMNS, Sample, count_cards_in, looks_like_cards
@@ -16,7 +16,8 @@ from cardrank.notation.bids import MISSING, looks_numeric
 from cardrank.notation.spellings import card_pattern
 from cardrank.rules.cards import FACES
 
-_SINGLE_CARDS_IN_DATA = 4  # A row with fewer cells of one card may be a header: c2, h3.
+# Column names such as `c2` and `h3` also read as cards. A row with this many such cells is data.
+_SINGLE_CARDS_IN_DATA = 4
 
 
 class HeadRow(NamedTuple):
@@ -55,12 +56,15 @@ class Heading(NamedTuple):
             if not (has_role or names_a_hand(names, request)):
                 skipped.append((self.header, "taken for the header"))
         return {
-            printable(f'{file}, line {row.line}: {what}: "{shortened(row.text)}"'): 0
+            printable(f'{file}, line {row.line}: {what}: "{shortened(row.text)}"'): UNCOUNTED
             for row, what in skipped
         }
 
     def sample(self, file: str, request: Request, least_width: int = 0) -> Sample:
-        """The table under the heading. A nameless last column counts if most rows fill it."""
+        """The table's names and first cells, padded to `least_width` columns if it has fewer.
+
+        A last column with an empty name is part of the table only if most rows fill it.
+        """
         widths = sorted(row.width for row in self.data) or [0]
         median_width = widths[(len(widths) - 1) // 2]
         if self.header:
@@ -118,8 +122,9 @@ def _with_header(rows: Sequence[HeadRow], header: int) -> Heading:
 def _unusual_header(above: Sequence[HeadRow], hand_row: HeadRow, request: Request) -> int | None:
     """Among the rows above the data, the index of a header whose names are not the usual ones.
 
-    It is the highest row that fills every column, and has only rows of the table's width under it.
-    The search goes upward, and stops at an empty line or at a name that gives a column a role.
+    A header's last filled cell is at least as far right as that of the first hand's row. The search
+    goes upward and takes the highest such row. It stops at a name that gives a column a role, and
+    at the table's top edge: an empty line, or a row with another number of cells.
     """
     header = None
     for index, row in reversed(list(enumerate(above))):
@@ -141,7 +146,10 @@ def _has_missing_values(row: HeadRow, hand_row: HeadRow) -> bool:
 
 
 def _is_data_under(row: HeadRow, header: HeadRow) -> bool:
-    """Whether a row has the header's width and a number. It is then data, whatever its words."""
+    """Whether a row has the header's width and a number. It is then data, whatever its words.
+
+    Two cells are too few to tell by, since a title such as `Hands,2026` has those.
+    """
     return header.width > 2 and row.width == header.width and any(map(looks_numeric, row.cells))
 
 
@@ -173,7 +181,7 @@ def _is_bad_row(row: HeadRow, hand_row: HeadRow, request: Request) -> bool:
     """Whether a row above the first hand is more like a bad row than like a title."""
     if all(looks_numeric(cell) for cell in row.cells if cell.strip()):
         return True
-    for cell in row.cells:
+    for cell in row.cells:  # Mistyped cards count, but a single card may be a name such as `c2`.
         if looks_like_cards(cell, request) and count_cards_in(cell, request) != 1:
             return True
     if any(_is_mostly_cards(text, request) for text in (" ".join(row.cells), *row.cells)):
@@ -182,8 +190,9 @@ def _is_bad_row(row: HeadRow, hand_row: HeadRow, request: Request) -> bool:
     # The row has nothing like cards. It is a bad row only if it has the shape of the hand's row.
     if row.width != hand_row.width:
         return False
-    starts_with_a_word = re.search(r"[A-Z][a-z]{2}|[a-z]{3} ", row.cells[0])
-    if starts_with_a_word and count_cards_in(hand_row.cells[0], request):
+    # Prose has a capitalised word, or a word in lower case with more text after it.
+    first_cell_is_prose = re.search(r"[A-Z][a-z]{2}|[a-z]{3} ", row.cells[0])
+    if first_cell_is_prose and count_cards_in(hand_row.cells[0], request):
         return False  # "Round 1" has the shape of a hand and a bid, but is neither.
     if row.width == 1:
         return " " in row.text and _masked(row.text) == _masked(hand_row.text)
@@ -198,12 +207,22 @@ def _masked(text: str) -> str:
 
 def _is_mostly_cards(text: str, request: Request) -> bool:
     """Whether more than half of a text's letters and digits belong to cards."""
-    if not request.game.suited:  # Ordinary words such as "Date" and "Stake" are mostly faces.
-        words = [word for word in text.split() if word.isalpha() and word.upper().strip(FACES)]
-        if len(words) > 1 or (words == [text.strip()] and text.istitle()):
-            return False
+    if not request.game.suited and _is_ordinary_words(text):
+        return False
     characters = re.sub(r"[\W_]", "", text)
     if len(characters) < 2 or looks_numeric(text):
         return False
     without_cards = card_pattern(request.style).sub("", text.lower())
     return 2 * len(re.sub(r"[\W_]", "", without_cards)) < len(characters)
+
+
+def _is_ordinary_words(text: str) -> bool:
+    """Whether a text has two words that are not just faces, or is one such word, capitalised.
+
+    Without suits, each of the letters A, K, Q, J and T is a card. So "Date" and "Stake" are largely
+    cards, and might pass for a mistyped hand.
+    """
+    words = [
+        word for word in text.split() if word.isalpha() and not set(word.upper()) <= set(FACES)
+    ]
+    return len(words) > 1 or (words == [text.strip()] and text.istitle())

@@ -7,7 +7,7 @@ content. Where that leaves a doubt, the error lists the columns and the option t
 import re
 from typing import NamedTuple
 
-from cardrank.errors import Notes, UnusedCardsNote, option, printable
+from cardrank.errors import UNCOUNTED, Notes, UnusedCardsNote, option, printable
 from cardrank.layout.hand_rules import (
     Candidates,
     Columns,
@@ -46,7 +46,7 @@ class Roles(NamedTuple):
     by: Columns = ()
     """The key that brings rows together as a deal. It also goes into the result as it is."""
     street: Columns = ()
-    """A hand history's street of the all-in. It also goes into the result as it is."""
+    """The street on which a hand history's betting ended. It too is copied to the result."""
     uci: bool = False
     """Whether each card is two of the hand's columns: a number for its suit, then for its rank."""
     from_history: bool = False
@@ -79,7 +79,8 @@ def find_roles(sample: Sample) -> Roles:
     by = _positions(sample, options.by)
 
     has_history_columns = are_seats_of_histories(sample.names)
-    if has_history_columns and shape.seat_size and not by:
+    wants_deals = shape.seat_size is not None
+    if has_history_columns and wants_deals and not by:
         raise sample.error(f"these rows are a seat each: use {option('by', ','.join(HISTORY_KEY))}")
     has_street = shape.has_cards_to_come and by and {"hand_id", "street"} <= set(sample.names)
     street = _positions(sample, ("street",)) if has_street else ()
@@ -108,7 +109,7 @@ def find_roles(sample: Sample) -> Roles:
         _require_no_codes(sample, hand)
 
     seats: tuple[Columns, ...] = (hand,)
-    if sample.request.row_shape.seat_size and not uci:
+    if wants_deals and not by and not uci:  # Each row holds several seats.
         seats = seat_groups(hand, sample.names, keeps_numbers=not options.hand)
     return Roles(
         seats=seats,
@@ -136,6 +137,8 @@ def notes_on(roles: Roles, sample: Sample) -> Notes:
             "numbers are read as UCI codes: suits 1 to 4 are hearts, spades, diamonds and clubs, "
             f"and rank 1 is the ace and 13 the king ({option('notation', 'uci')} confirms it)"
         )
+    # Five cards are read as a hand and a flop. But if they are a board, one of the unused columns
+    # holds the hole cards, so the user is told.
     if others and not options.hand and may_be_the_board(sample, roles.hand):
         assumptions.append(
             f"the five cards of {sample.listed(roles.hand)} are read as hole cards and a flop"
@@ -143,7 +146,7 @@ def notes_on(roles: Roles, sample: Sample) -> Notes:
     ignores_street = "street" in sample.names and not roles.street
     if ignores_street and roles.by and request.shape.has_cards_to_come:
         assumptions.append(
-            "the column street is not used, as only a hand history's says what the board was"
+            "the column street is not used: it limits the board only in the rows of hand histories"
         )
     notes = [printable(file + assumption) for assumption in assumptions]
 
@@ -153,7 +156,7 @@ def notes_on(roles: Roles, sample: Sample) -> Notes:
             if column not in roles.by and sample.looks_like_cards(column):
                 note = f"the column {sample.listed([column])} looks like cards, and is not used"
                 notes.append(UnusedCardsNote(printable(file + note)))
-    return dict.fromkeys(notes, 0)
+    return dict.fromkeys(notes, UNCOUNTED)
 
 
 def _is_result(sample: Sample) -> bool:
@@ -167,8 +170,8 @@ def _candidates(sample: Sample, is_result: bool) -> Candidates:
     if is_result:  # Any other column of a result is the user's own, even one named `cards`.
         ours = r"hand\d*|board|bid|dead"
         return {column: key for column, key in keys.items() if re.fullmatch(ours, key)}
-    if any(sample.names) and not sample.has_names:
-        # pandas numbered these columns, and the one without a number is its index.
+    has_numbers_for_names = any(sample.names) and not sample.has_names
+    if has_numbers_for_names:  # pandas writes a header such as `,0,1,2`. The blank is its index.
         return {column: key for column, key in keys.items() if key}
     return keys
 
@@ -239,7 +242,8 @@ def _require_every_street(sample: Sample, board: Columns, candidates: Candidates
     if singles:
         advice = option("board", sample.listed([*board, *singles]))
         raise sample.error(
-            f"there are cards in {sample.listed(singles)} too: for the board's, use {advice}"
+            f"there are cards in {sample.listed(singles)} too: "
+            f"if they are board cards, use {advice}"
         )
 
 
@@ -256,7 +260,8 @@ def _find_bid(sample: Sample, candidates: Candidates, hand: Columns) -> Columns:
     elif not sample.has_names and is_cards_and_one_column:
         choices = numeric  # As in a plain line, a number that follows the cards is a bid.
     elif not shape.needs_bids:
-        # A `stake` of NL50 is no bid, though a `bid` is one whatever it holds.
+        # A column named `stake` may hold text such as NL50, so it is the bid only if it has
+        # numbers. A column named `bid` is the bid whatever it holds.
         choices = [group for group in choices if group in numeric or "bid" in candidates[group[0]]]
     if not choices and shape.needs_bids:
         needs = f"{shape.game.name} needs a bid for each hand"

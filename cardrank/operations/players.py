@@ -64,6 +64,8 @@ class Players(Operation[PlayerTally]):
 
     def __init__(self, game: Game, featured: str | None = None) -> None:
         """`featured` names the player whom the summary leads with."""
+        if not game.suited:
+            raise UsageError(f"players reads poker hand histories, and {game.name} has none")
         self.shape = RowShape.of_deal(game, None)._replace(reads_money=True)
         self._payouts = Payouts(game)
         self._featured = featured
@@ -81,10 +83,9 @@ class Players(Operation[PlayerTally]):
         later_boards = rows["later_boards"][seats.first_rows]
         for board in (seats.deals["board"], *later_boards.transpose(1, 0, 2)):
             faults |= deck_faults(all_cards(hands, board).T, game)
-            is_no_street = ~np.isin(count_cards(board), (0, *game.board_sizes))
-            faults |= dict.fromkeys(
-                np.flatnonzero(is_no_street).tolist(), "the board is no street's"
-            )
+            has_wrong_size = ~np.isin(count_cards(board), (0, *game.board_sizes))
+            reason = "the board has a number of cards that no street has"
+            faults |= dict.fromkeys(np.flatnonzero(has_wrong_size).tolist(), reason)
         return faults | seats.disagreements(rows["board"])
 
     def evaluate(self, batch: Batch) -> Batch:
@@ -93,11 +94,10 @@ class Players(Operation[PlayerTally]):
         winnings = np.where(np.isnan(recorded), self._payouts.by_the_cards(seats, batch), recorded)
         expected = self._payouts.expected(seats, batch)
         expected = np.where(np.isnan(expected), winnings, expected)
-        return batch.adding(
+        return batch.without("later_boards", "claim", "pot", "mucked", "from_history").adding(
             winnings=_rounded(winnings),
             net=_rounded(winnings - batch["stake"]),
             expected_net=_rounded(expected - batch["stake"]),
-            **dict.fromkeys(["later_boards", "claim", "pot", "mucked", "from_history"]),
         )
 
     def notes(self, evaluated: Batch) -> Notes:

@@ -60,7 +60,7 @@ class Score(Operation[Tally]):
         if bids is not None and bids.max(initial=0) <= np.iinfo(np.int16).max:
             batch["bid"] = bids.astype(np.int16)  # That is less to sort and to hold.
         # Without suits a hand's strength tells what its cards are, so they need not travel.
-        return batch if self.shape.game.suited else batch.adding(hands=None)
+        return batch if self.shape.game.suited else batch.without("hands")
 
     def notes(self, evaluated: Batch) -> Notes:
         return self.hand_columns.notes(evaluated)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from cardrank.errors import UNCOUNTED
 from cardrank.layout.requests import Request
 from cardrank.reading.blocks import Block, Reader
 from cardrank.reading.opening import open_source
@@ -56,7 +57,7 @@ def read_blocks(
     """The blocks of one source: all of them, or those in a range from `Reader.shard_ranges`."""
     with open_source(source, request) as (reader, file):
         if source.note:
-            reader.notes[source.note] = 0
+            reader.notes[source.note] = UNCOUNTED
         start = 0
         for pending in blocks_of_reader(reader, source.name, shard_range, opens_file):
             end = file.tell() if source.stamp else 0
@@ -124,7 +125,7 @@ def _read_small_histories(sources: Sequence[Source], request: Request) -> Iterat
                 yield from entries_in(text, source.name, source.history)
 
     reader = HistoryReader(sources[0].name, entries(), request)
-    reader.notes |= {source.note: 0 for source in sources if source.note}
+    reader.notes |= {source.note: UNCOUNTED for source in sources if source.note}
     blocks = list(blocks_of_reader(reader, sources[0].name))
     size = sum(source.size for source in sources) // len(blocks)
     yield from (block._replace(size=size) for block in blocks)

@@ -257,9 +257,6 @@ def test_the_plot_draws_running_totals(write, tmp_path, monkeypatch):
 def test_only_histories_are_read(cli, write, tmp_path):
     assert "not a hand history" in cli("players", ROOT / "data" / "holdem.csv").err
     assert "not a hand history" in cli("players", ROOT / "tests" / "format-1.parquet").err
-    assert (
-        cli(
-            "players", write(""), "--json", "-o", tmp_path / "a.csv", "--plot", tmp_path / "a.png"
-        ).json["hands"]
-        == 0
-    )
+    assert "camel has none" in cli("players", HISTORIES, "--game", "camel").err
+    outputs = ["-o", tmp_path / "a.csv", "--plot", tmp_path / "a.png"]
+    assert cli("players", write(""), "--json", *outputs).json["hands"] == 0

@@ -2,8 +2,9 @@
 
 On a whole board, all that matters of the opponent's hands is how many lose to the best known hand,
 and how many tie with it. Flushes aside, a hand is a pair of faces: 91 of those stand for the 990
-hands, each weighted by the cards that are left. Where the board has three or more of one suit,
-the hands that make a flush then add the difference that the flush makes.
+hands, each weighted by the cards that are left. That count is wrong for the hands that make a
+flush. So where the board has three or more of one suit, those hands are ranked again with their
+flush, and the counts are corrected.
 
 Before the river, the board is dealt out first. Boards that differ only in suits that cannot make a
 flush are counted once. Arrays have the spot as their last axis.
@@ -20,7 +21,7 @@ from cardrank.evaluator.tables import as_number, flushes, pairing
 from cardrank.factorize import factorize_rows
 from cardrank.operations.equity.enumeration import run_out_places
 from cardrank.operations.equity.spots import Counts, Spots, face_sets
-from cardrank.rules.cards import FACES, Cards, Ints, Mask, face_of, look_up, suit_of
+from cardrank.rules.cards import FACES, SUITS, Cards, Ints, Mask, face_of, look_up, suit_of
 from cardrank.rules.games import Game
 from cardrank.rules.pots import POT
 from cardrank.stopping import stop_if_asked
@@ -28,7 +29,7 @@ from cardrank.stopping import stop_if_asked
 _FULL_BOARD = 5
 _BOARDS_AT_ONCE = 1 << 16
 _TILE = 1 << 13  # So many whole boards are worked at once, to stay near the processor's cache.
-_WORK_OF_A_BOARD = 15
+_WORK_OF_A_BOARD = 15  # One whole board takes about as long as evaluating this many hands.
 
 
 def can_count_by_opponent(spots: Spots) -> bool:
@@ -69,29 +70,39 @@ def _count_over_boards(known: Spots) -> Counts:
     stop_if_asked()
     if not known.to_come[-1]:
         return _count_on_whole_boards(known)
-    places = run_out_places(known.cards_left, known.to_come, np.arange(known.run_outs))
-    drawn = known.decks().take(places, axis=0).transpose(0, 2, 1).reshape(len(places), -1)
+    # A run-out is given by the indexes of its cards among those left, the same for every spot.
+    indexes = run_out_places(known.cards_left, known.to_come, np.arange(known.run_outs))
+    by_card_run_out_and_spot = known.decks().take(indexes, axis=0)
+    # From here on, the last axis has all the run-outs of the first spot, then of the second.
+    drawn = by_card_run_out_and_spot.transpose(0, 2, 1).reshape(len(indexes), -1)
     spot_of = np.arange(known.rows).repeat(known.run_outs)
     boards = np.concatenate([known.board.take(spot_of, axis=1), drawn])
 
-    distinct, codes = factorize_rows([spot_of, *_what_matters(drawn, boards)], len(spot_of))
-    whole = known.take(spot_of[distinct])._replace(board=boards.take(distinct, axis=1))
+    representatives, codes = factorize_rows([spot_of, *_run_out_keys(drawn, boards)], len(spot_of))
+    spots = spot_of[representatives]
+    whole = known.take(spots)._replace(board=boards.take(representatives, axis=1))
     counts = _count_on_whole_boards(whole) * np.bincount(codes)
-    first_of_each_spot = np.searchsorted(spot_of[distinct], np.arange(known.rows))
+    first_of_each_spot = np.searchsorted(spots, np.arange(known.rows))
     return np.add.reduceat(counts, first_of_each_spot, axis=2)
 
 
-def _what_matters(drawn: Cards, boards: Cards) -> list[Ints]:
-    """Each drawn card's face and, if the board has three or more of its suit, that suit."""
+def _run_out_keys(drawn: Cards, boards: Cards) -> list[Ints]:
+    """Two keys, which are equal for the run-outs of a spot that must have equal counts.
+
+    A drawn card's key holds its face, and its suit only if the board has three or more of that.
+    One or two cards are drawn, and their order does not matter, so the lower key comes first.
+    """
+    suit_choices = np.uint8(len(SUITS) + 1)  # The extra one is 0, for a suit that cannot flush.
     keys = []
     for card in drawn:
-        alike = (suit_of(boards) == suit_of(card)).view(np.uint8).sum(axis=0, dtype=np.uint8)
-        suit_or_zero = (suit_of(card) + np.uint8(1)) * (alike >= 3)
-        keys.append(face_of(card) * np.uint8(5) + suit_or_zero)
+        same_suit = (suit_of(boards) == suit_of(card)).view(np.uint8).sum(axis=0, dtype=np.uint8)
+        suit_or_zero = (suit_of(card) + np.uint8(1)) * (same_suit >= 3)
+        keys.append(face_of(card) * suit_choices + suit_or_zero)
     return [np.minimum(keys[0], keys[-1]), np.maximum(keys[0], keys[-1])]
 
 
 def _count_on_whole_boards(known: Spots) -> Counts:
+    """The chips, whole pots and split pots of each seat, summed over all the opponent's hands."""
     strengths = np.array([best_strengths(hand, known.board, known.game) for hand in known.seats])
     best = strengths.max(axis=0)
     tiles = (slice(start, start + _TILE) for start in range(0, known.rows, _TILE))
@@ -100,17 +111,18 @@ def _count_on_whole_boards(known: Spots) -> Counts:
 
     is_best = strengths == best
     sharing = is_best.sum(axis=0)
-    chips_if_worse, chips_if_equal = POT // sharing, POT // (sharing + 1)
+    chips_if_worse = POT // sharing
+    chips_if_equal = POT // (sharing + 1)
+
+    # Known seats without the best hand take nothing. Each one that has it takes these.
+    chips = worse * chips_if_worse + equal * chips_if_equal
     whole_pots = worse * (sharing == 1)
-    of_the_best = [
-        worse * chips_if_worse + equal * chips_if_equal,
-        whole_pots,
-        worse + equal - whole_pots,
-    ]
-    of_the_opponent = [better * POT + equal * chips_if_equal, better, equal]
-    counts: Counts = np.concatenate(
-        [np.array(of_the_best)[:, None] * is_best, np.array(of_the_opponent)[:, None]], axis=1
-    )
+    split_pots = worse + equal - whole_pots
+    of_known_seats = np.array([chips, whole_pots, split_pots])[:, None] * is_best
+
+    opponent_chips = better * POT + equal * chips_if_equal
+    of_opponent = np.array([opponent_chips, better, equal])[:, None]
+    counts: Counts = np.concatenate([of_known_seats, of_opponent], axis=1)
     return counts
 
 
@@ -142,43 +154,53 @@ def _face_pairs(faces: str) -> tuple[FacePairs, FacePairs, FacePairs]:
 
 def _worse_and_equal(known: Spots, best: Ints) -> Ints:
     """By spot, how many of the opponent's hands are worse than `best`, and how many are equal."""
-    game, best = known.game, best.astype(np.uint16)
+    game = known.game
+    best = best.astype(np.uint16)
     every, _, _ = _face_pairs(game.faces)
-    unseen = face_sets(np.array(game.deck, np.uint8)[:, None]) & ~face_sets(
-        np.concatenate(known.groups)
-    )
-    left = _by_face(unseen).sum(axis=1, dtype=np.int8)
+    # A set of faces is an integer with a bit for each. These arrays have one for each suit.
+    in_deck = face_sets(np.array(game.deck, np.uint8)[:, None])
+    unseen = in_deck & ~face_sets(np.concatenate(known.groups))
+    left = _by_face(unseen).sum(axis=1, dtype=np.int8)  # The unseen cards, by face and spot.
 
-    table = pairing(game, _FULL_BOARD, 2, None)
-    by_board = table.strength.reshape(-1, len(every.first))
-    rows = look_up(table.row_start, as_number(face_of(known.board))) // len(every.first)
-    plain = np.ascontiguousarray(look_up(by_board, rows).T)
+    # The table has a row for each board, with the strength of each pair of faces on that board.
+    table = pairing(game, left_size=_FULL_BOARD, right_size=2, played=None)
+    row_length = len(every.first)
+    rows = look_up(table.row_start, as_number(face_of(known.board))) // row_length
+    without_flush = np.ascontiguousarray(look_up(table.strength.reshape(-1, row_length), rows).T)
     ways = _ways(left, every)
-    counts = np.array([_weighed(plain < best, ways), _weighed(plain == best, ways)], np.int64)
+    worse = _weighed(without_flush < best, ways)
+    equal = _weighed(without_flush == best, ways)
+    counts = np.array([worse, equal], np.int64)
 
     on_board = face_sets(known.board)
-    for suited in (3, 4, 5):
-        suits, spots = np.nonzero(np.bitwise_count(on_board) == suited)
+    for board_cards in (3, 4, 5):
+        suits, spots = np.nonzero(np.bitwise_count(on_board) == board_cards)
         if len(spots):
-            flush = Flush(on_board[suits, spots], _by_face(unseen[suits, spots]), suited)
-            counts[:, spots] += _flush_difference(
-                flush, plain.take(spots, axis=1), left.take(spots, axis=1), best[spots], game
+            suit = FlushSuit(on_board[suits, spots], _by_face(unseen[suits, spots]), board_cards)
+            counts[:, spots] += _flush_correction(
+                suit, without_flush.take(spots, axis=1), left.take(spots, axis=1), best[spots], game
             )
     return counts
 
 
-class Flush(NamedTuple):
-    """The suit in which some boards, each with `suited` cards of it, allow a flush."""
+class FlushSuit(NamedTuple):
+    """For some spots, where the cards are of the one suit in which each board allows a flush."""
 
     on_board: Ints
     """By spot, a bit for each face that the board has in the suit."""
     is_left: Ints
     """By face and spot, 1 if that card of the suit is unseen."""
-    suited: int
+    board_cards: int
+    """How many cards of its suit each of these boards has."""
 
 
-def _flush_difference(flush: Flush, plain: Ints, left: Ints, best: Ints, game: Game) -> Ints:
-    """What the opponent's flushes add to the counts of worse and of equal hands."""
+def _flush_correction(
+    flush: FlushSuit, without_flush: Ints, left: Ints, best: Ints, game: Game
+) -> Ints:
+    """What the opponent's flushes add to the counts of worse and of equal hands, or take away.
+
+    `without_flush` is the strength of each pair of faces, and `left` counts the unseen cards.
+    """
     best_flush = flushes(game)
     assert best_flush is not None
     every, different, ordered = _face_pairs(game.faces)
@@ -186,7 +208,7 @@ def _flush_difference(flush: Flush, plain: Ints, left: Ints, best: Ints, game: G
 
     def difference(classes: FacePairs, held: Ints, ways: Ints) -> Ints:
         """`held` has a bit for each face that a class holds in the suit."""
-        before = look_up(plain, classes.multiset)
+        before = look_up(without_flush, classes.multiset)
         flushed = look_up(best_flush, held.astype(np.uint16)[:, None] | flush.on_board)
         after = np.maximum(before, flushed)
         worse = (after < best).view(np.int8) - (before < best).view(np.int8)
@@ -195,10 +217,10 @@ def _flush_difference(flush: Flush, plain: Ints, left: Ints, best: Ints, game: G
 
     both = in_suit[different.first] * in_suit[different.second]
     total = difference(different, 1 << different.first | 1 << different.second, both)
-    if flush.suited >= 4:  # One card of the suit is enough.
+    if flush.board_cards >= 4:  # One card of the suit is enough.
         one = in_suit[ordered.first] * off_suit[ordered.second]
         total += difference(ordered, 1 << ordered.first, one)
-    if flush.suited == 5:  # The board is a flush by itself.
+    if flush.board_cards == 5:  # The board is a flush by itself.
         total += difference(every, np.zeros_like(every.first), _ways(off_suit, every))
     return total
 

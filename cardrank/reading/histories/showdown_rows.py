@@ -95,7 +95,7 @@ class ShowdownRows:
             not self._request.column_options.by
         ):  # Deals are whole here, and names need not be unique.
             deals, places = (np.array(values[name], np.intp) for name in ("deal", "place"))
-            batch = batch.adding(key=None, group=deals, seat=places)
+            batch = batch.without("key").adding(group=deals, seat=places)
         return batch, block.faults | self._faults
 
     def _parser(self) -> TableParser:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
 
-from cardrank.errors import InputError
+from cardrank.errors import UNCOUNTED, InputError
 from cardrank.layout.dialects import BLANK, Delimited, JsonLines, sniff
 from cardrank.layout.requests import Request
 from cardrank.layout.samples import SAMPLE_ROWS
@@ -53,7 +53,8 @@ class TextReader(Reader):
         self.notes = heading.notes(name, request)
         first_row = heading.data[0].text if heading.data and not heading.header else ""
         if re.match(r"0[,;\t]1[,;\t]2[,;\t]3[,;\t]4", first_row):
-            self.notes[f"{name}: its first row, 0 1 2 3 4, is read as cards, not as a header"] = 0
+            note = f"{name}: its first row, 0 1 2 3 4, is read as cards, not as a header"
+            self.notes[note] = UNCOUNTED
 
         # Longer lines get larger blocks: each array operation should have many rows to work on.
         mean_line_bytes = sum(map(len, lines)) // max(len(lines), 1)

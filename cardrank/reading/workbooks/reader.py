@@ -10,7 +10,7 @@ import numpy as np
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from cardrank.columnar import arrow
-from cardrank.errors import InputError, Notes, option, printable
+from cardrank.errors import UNCOUNTED, InputError, Notes, option, printable
 from cardrank.layout.headings import Heading, HeadRow, find_heading
 from cardrank.layout.requests import Request
 from cardrank.layout.samples import SAMPLE_ROWS
@@ -73,10 +73,10 @@ def open_workbook(name: str, file: BinaryIO, request: Request) -> Reader:
 
     for other in (sheet.name for sheet in sheets if sheet is not chosen):
         note = f'{name}: read the sheet "{chosen.name}", and not "{other}"'
-        reader.notes[printable(f"{note} ({option('sheet', other)} would)")] = 0
+        reader.notes[printable(f"{note} ({option('sheet', other)} would)")] = UNCOUNTED
     if has_uncomputed:
         note = "it has formulas that were never computed, read as text: save it from a spreadsheet"
-        reader.notes[printable(f"{name}: {note}")] = 0
+        reader.notes[printable(f"{name}: {note}")] = UNCOUNTED
     return reader
 
 
