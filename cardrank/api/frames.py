@@ -208,7 +208,7 @@ def equity(
 ) -> pd.DataFrame:
     """Each seat's `equity`, `win` and `tie`, on the same index. Exact, unless `samples` is given.
 
-    `opponents` adds so many `random` seats to each row.
+    `opponents` adds that many `random` seats to each row.
 
     >>> equity(["AsKs QdQh | 2s7s9d"]).filter(like="equity").round(4)
        equity_1  equity_2

@@ -181,10 +181,8 @@ def _add_seat_size(command: ArgumentParser) -> None:
 
 def _add_equity_options(command: ArgumentParser) -> None:
     add = command.add_argument
-    add(
-        "--opponents", type=_count, default=0, metavar="N", help="add so many seats of random cards"
-    )
-    add("--samples", type=_count, metavar="N", help="estimate from so many deals (default: exact)")
+    add("--opponents", type=_count, default=0, metavar="N", help="add N seats of random cards")
+    add("--samples", type=_count, metavar="N", help="estimate from N deals (default: exact)")
     add("--seed", type=_count, metavar="S", help="of the samples (default: 0)")
 
 

@@ -75,7 +75,7 @@ def _operation(arguments: Namespace) -> Equity:
 
 
 def _likely_game(longest: int, has_board: bool) -> Game:
-    """The game that hands of so many cards are most likely of."""
+    """The likeliest game for hands of this many cards."""
     if longest <= 3:
         return GAMES["holdem"]
     return GAMES["omaha" if has_board or longest == 4 else "poker"]

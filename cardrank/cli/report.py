@@ -125,7 +125,7 @@ def _bars(counts: Mapping[str, float]) -> list[str]:
 
 
 def _bar(length: float) -> str:
-    """A bar so many characters long, to the nearest eighth if Unicode allows. It is never empty."""
+    """A bar of this many characters, to the nearest eighth if Unicode allows. It is never empty."""
     if "utf" not in (sys.stdout.encoding or "").lower():
         return "#" * max(round(length), 1)
     whole, eighths = divmod(max(round(8 * length), 1), 8)

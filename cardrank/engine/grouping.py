@@ -66,7 +66,8 @@ class WaitingStage(Stage):
         )
         ledger.keep(_BY_BUCKET.sort(waiting))
         if block.faults and self.job.errors == "raise":
-            ledger.bad = [bad_rows_of(block, block.faults, ledger.file, self.job.wording)[1]]
+            _, bad = bad_rows_of(block, block.faults, ledger.file, self.job.wording)
+            ledger.bad = [bad]
 
     def merge(self, earlier: Any, later: Any) -> None:
         """Other stages join two tallies here. This one evaluates nothing, and so has none."""

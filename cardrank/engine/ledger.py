@@ -30,12 +30,14 @@ class Ledger:
         self.is_numbered = False
         """Whether its row and line numbers are the input's own already, and need no shift."""
         self.fatal = False
-        """Whether the input cannot be trusted after its last bad row."""
+        """Whether the last row in `bad` is damage, such as an open quote, that stops the job."""
         self.notes: Notes = {}
         self.tally: Any = None
+        """The operation's sums over the good rows, from which it makes the job's summary."""
         self.schema = Schema.of()
+        """The columns of the evaluated rows."""
         self.runs: list[SortedRun] = []
-        """The rows that have yet to be moved to a store."""
+        """The evaluated rows, as sorted batches, until they are moved to a store."""
         self.bad: list[Origins] = []
         """The bad rows that have yet to be reported."""
 
@@ -68,7 +70,7 @@ class Ledger:
         self.fatal = later.fatal
         if later.fatal:
             return
-        self._add_findings(later, merge)
+        self._add_schema_and_tally(later, merge)
         self.add_notes(later.notes)
         self.runs += [run.shifted(rows, lines) for run in later.runs]
         self.rows += later.rows
@@ -76,8 +78,11 @@ class Ledger:
         self.size += later.size
         self.rejected += later.rejected
 
-    def _add_findings(self, later: "Ledger", merge: Callable[[Any, Any], Any]) -> None:
-        """An input without rows has no say in whether there are bids, but its header counts."""
+    def _add_schema_and_tally(self, later: "Ledger", merge: Callable[[Any, Any], Any]) -> None:
+        """Merge the schemas and the tallies. Inputs with rows must agree on whether there are bids.
+
+        An input that is only a header adds just its own extra columns, which are the Arrow ones.
+        """
         if not self.rows:
             self.schema = self.schema.arrow_columns().merged(later.schema)
             self.tally = later.tally

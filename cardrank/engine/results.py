@@ -50,10 +50,10 @@ class ResultLayout:
         table = self._with_other_columns([*columns, *no_errors], finished)
         if bad is None:
             return table
-        # Taking no row, where `pa.nulls` would make new ones, keeps a category's dictionary.
-        no_row = pa.nulls(bad.length, pa.int64())
+        # A null index takes a null. Unlike a new array of nulls, that keeps a column's categories.
+        null_indexes = pa.nulls(bad.length, pa.int64())
         blanks = [
-            arrow.from_numpy(bad["row"]) if name == "row" else column.take(no_row)
+            arrow.from_numpy(bad["row"]) if name == "row" else column.take(null_indexes)
             for name, column in zip(self.ours.schema.names, columns, strict=True)
         ]
         bad_rows = Origins.in_batch(bad).as_bad_rows()
@@ -72,7 +72,9 @@ class ResultChunk(NamedTuple):
     layout: ResultLayout
     chunk: Chunk
     rank_offsets: Ints | None
+    """What the operation must know of other chunks to rank this one's rows, if anything."""
     rows_before: int
+    """The number of rows in all earlier chunks."""
 
     def table(self) -> pa.Table:
         good, bad = split_bad(self.chunk.gather())
@@ -91,6 +93,7 @@ def second_pass(scan: Scan) -> tuple[ResultLayout, Iterator[ResultChunk]]:
     chunks = store.chunks(total.schema)
 
     def tallies() -> Iterator[Any]:
+        """Each chunk's own tally. Few jobs need these, and a generator does nothing until asked."""
         yield from store.workers.map(partial(_tally, operation), chunks)
 
     offsets = operation.rank_offsets(total.tally, tallies())
@@ -104,7 +107,7 @@ def _tally(operation: Operation[Any], chunk: Chunk) -> Any:
 
 
 def free_names(names: Sequence[Hashable], taken: Iterable[str]) -> list[Hashable]:
-    """Names for the input's other columns: one that a result column has gets a suffix.
+    """Names for the input's other columns. A name that is `taken` gets the suffix `_input`.
 
     >>> free_names(["id", "rank", "rank_input"], ["hand", "rank"])
     ['id', 'rank_input_input', 'rank_input']

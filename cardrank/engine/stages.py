@@ -19,11 +19,14 @@ from cardrank.reading.blocks import Block
 from cardrank.reading.pending import PendingBlock
 
 MIXED_INPUT = "hand histories and tables cannot be one input"
-_COST_OF_A_BLOCK = 8_000_000  # In the units of `Operation.cost`: about a fifth of a second.
+_TARGET_BLOCK_COST = 8_000_000  # In the units of `Operation.cost`: about a fifth of a second.
 
 
 class Stage:
-    """Turns blocks into ledgers. This one checks, evaluates and tallies their rows."""
+    """Turns blocks into ledgers, by checking, evaluating and tallying their rows.
+
+    This class serves tables whose rows stand alone. Its subclasses serve rows that come in groups.
+    """
 
     def __init__(self, job: Job) -> None:
         self.job = job
@@ -35,9 +38,9 @@ class Stage:
         """The ledger of each block, in order."""
         blocks = self.cut_by_cost(blocks)
         first = [next(blocks)]
-        if not first[
-            0
-        ].size:  # The next block of a pipe may be long in coming. Faults need not wait.
+        is_from_a_pipe = not first[0].size  # Only a file knows the sizes of its blocks.
+        if is_from_a_pipe:
+            # The second block may be long in coming, and faults in the first need not wait for it.
             yield self.account_for(first.pop())
         yield from workers.map(self.account_for, chain(first, blocks))
 
@@ -63,7 +66,7 @@ class Stage:
         if block.fatal or not rows:
             yield pending.with_block(block)
             return
-        part_of_row = np.cumsum(self.job.operation.cost(block.batch)) // _COST_OF_A_BLOCK
+        part_of_row = np.cumsum(self.job.operation.cost(block.batch)) // _TARGET_BLOCK_COST
         for number, part in enumerate(block.parts(group_edges(part_of_row).tolist())):
             size = pending.size * part.batch.length // rows
             yield pending.with_block(part)._replace(
@@ -71,7 +74,7 @@ class Stage:
             )
 
     def read(self, pending: PendingBlock) -> Block:
-        if pending.is_history:
+        if pending.is_history:  # This stage was chosen because the first input is a table.
             raise HandError(f"{pending.file}: {MIXED_INPUT}")
         return pending.read()
 
@@ -79,7 +82,8 @@ class Stage:
         block = self.read(pending)
         ledger = Ledger.of_block(pending, block)
         if block.fatal:
-            ledger.bad = [bad_rows_of(block, block.faults, pending.file, self.job.wording)[1]]
+            _, bad = bad_rows_of(block, block.faults, pending.file, self.job.wording)
+            ledger.bad = [bad]
         else:
             self.work_on(block, ledger)
         return ledger
@@ -97,7 +101,8 @@ class Stage:
         ledger.add_notes(notes)
         if faults:
             indexes, bad = bad_rows_of(block, faults, ledger.file, job.wording)
-            ledger.rejected, ledger.bad = len(faults), [bad]
+            ledger.rejected = len(faults)
+            ledger.bad = [bad]
             if job.errors == "coerce" and job.keeps_rows:
                 others = take_rows(batch["others"], indexes) if "others" in batch else None
                 coerced = bad.as_batch().adding(others=others)

@@ -177,7 +177,7 @@ class Store:
         return [chunk for chunk in chunks if chunk.slices]
 
     def _cuts(self, runs: Sequence[SortedRun]) -> Ints:
-        """Keys that part the rows into chunks of about the right size, judged from a sample."""
+        """Keys that cut the rows into chunks of about the right size, judged from a sample."""
         rows_in_a_chunk = self._rows_in_a_chunk(runs)
         steps = [max(int(rows / _SAMPLES_PER_CHUNK), 1) for rows in rows_in_a_chunk]
         # Each run is sampled from another start, or short runs would give only their least keys.

@@ -33,7 +33,7 @@ class Plain(NamedTuple):
 
 
 class Delimited(NamedTuple):
-    """A table whose cells are parted by one character, such as CSV."""
+    """A table whose cells are separated by one character, such as CSV."""
 
     heading: Heading
     sample: Sample
@@ -76,10 +76,12 @@ class Head:
             self.lines[index] = ""
 
     def table(self, separator: str) -> Heading | None:
-        """The lines as a table, or None unless this separator parts most of them."""
+        """The lines as a table, or None unless this separator separates most of them."""
         if separator not in self._tables:
             self._tables[separator] = None
-            if separator in self.separators and separator in " ".join([*self.lines, ""]):
+            # A space stands for any white space, so it is always worth a try.
+            occurs = separator == " " or any(separator in line for line in self.lines)
+            if separator in self.separators and occurs:
                 table = find_heading(self._rows(separator), self.request)
                 if _has_columns(table):
                     self._tables[separator] = table
@@ -127,7 +129,7 @@ class Head:
         if not names_in_options <= {name.lower() for name in names}:
             return False
         if "board" in roles and (by_spaces := self.table(" ")) and by_spaces.data:
-            # With a word under each name, and no bar before the board, the spaces part columns.
+            # A word under each name, with no bar before the board, makes a table and not lines.
             first_row = by_spaces.data[0]
             if "|" not in first_row.text and first_row.width == len(names):
                 return False
@@ -176,7 +178,7 @@ class Head:
 
 
 def _has_columns(table: Heading) -> bool:
-    """Whether the separator that made this table parts its header, and half of its rows."""
+    """Whether the separator that made this table separates its header, and half of its rows."""
     parts_rows = at_least_half(len(row.cells) > 1 for row in table.data)
     if table.header:
         return len(table.header.cells) > 1 and (parts_rows or not table.data)
@@ -218,6 +220,7 @@ def _plain_lines(head: Head) -> Dialect | None:
         if has_bids and ends_in_a_field and not re.search(r"\s[\d,]+$", row.text):
             return False
         cards = count_cards_in(split_bid(row.text)[0] if has_bids else row.text, head.request)
+        # Without suits, many words and numbers read as a few cards, so it takes whole hands.
         return cards > 0 and (head.request.game.suited or cards % 5 == 0)
 
     if not head.may_be_plain:
@@ -240,12 +243,13 @@ def _has_hand_columns(head: Head, separator: str, table: Heading) -> bool:
     sample = table.sample(head.file, head.request)
     columns = range(len(sample.names))
     if separator in " |" and not table.header and len(columns) < UCI_COLUMNS:
-        # Spaces and bars also stand between the cards of plain lines. So they part columns only if
-        # one column has a whole hand, and the others have no part of it.
+        # Spaces and bars also stand between the cards of plain lines, as in `Ah Kd | 2c 3c 4c`. So
+        # the text is a table only if one column holds five cards or more, and no other has any.
         game = head.request.game
         sizes = [sample.most_cards([column]) for column in columns]
         if max(sizes, default=0) < 5:
             return False
+        # Five cards after a bar, with fewer before it, are a board even if the hand is unreadable.
         is_hand_and_board = separator == "|" and game.has_board and max(sizes) == 5 and sizes[0] < 5
         with_cards = [
             column for column in columns if sizes[column] or sample.looks_like_cards(column)
@@ -276,7 +280,8 @@ def sniff(lines: Sequence[str], file: str, request: Request) -> Dialect:
     for rule in DIALECT_RULES:
         if dialect := rule(head):
             if head.declaration and dialect.heading.lines < head.declaration.line:
-                # No title or header would skip the `sep=` line, so it becomes an empty header.
+                # The `sep=` line must be skipped, and this text has no title or header after
+                # it to do that. So the line itself stands as a header, with no names.
                 return dialect._replace(heading=dialect.heading._replace(header=head.declaration))
             return dialect
     raise HandError(f"{file}: these are plain lines, with no columns to choose from")

@@ -15,7 +15,7 @@ from cardrank.rules.cards import FACES, SUITS
 Hand = tuple[int, int]
 """Two card codes, the lower first."""
 WEIGHT_ABOVE_ONE = (
-    "spots with a weight above 1, which counts as so many times a hand without one "
+    "spots with a weight above 1, which counts as that many times a hand without one "
     "(for a percentage, write 50%)"
 )
 _CLASS = rf"([{FACES}])([{FACES}])([SO]?)"
@@ -42,7 +42,7 @@ def read_range(text: str) -> list[tuple[str, list[Hand], float]]:
     if "0," in text and (found := _DECIMAL_COMMA.search(text)):
         raise Unreadable(
             f"{shortened(found[0].strip(), 20)} is ambiguous: write a fraction with a point, "
-            "or put a space after a comma that parts two hands"
+            "or put a space after a comma that separates two hands"
         )
     parts = []
     for part in filter(None, map(str.strip, text.split(","))):

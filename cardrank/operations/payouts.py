@@ -1,8 +1,12 @@
 """What each seat of a hand is due from the main pot and the side pots.
 
-Each pot is one spot for equity: among the seats that paid into it in full, with the other live
-hands dead. On a whole board, that is the showdown. On the board as it stood when the betting ended,
-it is what the seat could expect.
+Each pot is an equity problem of its own, among the seats that paid into it in full. The cards of
+the other seats that did not fold are dead cards in it. On a whole board, that gives the showdown's
+payouts. On the board as it stood when the betting ended, it gives what each seat could expect.
+
+A row's `claim` is how much of each other stake the seat can win, or -1 if it folded. A pot's amount
+is stored in `pot`, in the row of one seat whose claim is just enough to contest it. Here a *deal*
+is a whole hand of poker, and a *hand* is one seat's cards.
 """
 
 import numpy as np
@@ -22,7 +26,7 @@ class Payouts:
         self._equity = Equity(HandColumns(game))
 
     def by_the_cards(self, seats: Seats, rows: Batch) -> Floats:
-        """The winnings in the hands that record none. NaN where the cards cannot tell."""
+        """The winnings in deals whose history omits them. NaN where an unknown hand might win."""
         is_wanted = np.isnan(rows["winnings"][seats.first_rows])
         contends = seats.by_seat(~rows["folded"] & ~rows["mucked"], False)
         later_boards = rows["later_boards"][seats.first_rows]
@@ -36,7 +40,7 @@ class Payouts:
     def expected(self, seats: Seats, rows: Batch) -> Floats:
         """The expected winnings, where the betting ended early and all live cards are known.
 
-        Other hands get NaN.
+        Other deals get NaN.
         """
         deals, is_live = seats.deals, seats.by_seat(~rows["folded"], False)
         are_known = ~(is_live & (deals["hands"][:, :, 0] == UNKNOWN)).any(axis=1)
@@ -49,13 +53,16 @@ class Payouts:
         self, seats: Seats, rows: Batch, is_wanted: Mask, contends: Mask, boards: Cards
     ) -> Floats:
         """By deal and seat, what each is due from the pots of the deals that are wanted."""
-        claims, pots = seats.by_seat(rows["claim"], -1.0), seats.by_seat(rows["pot"], 0.0)
-        deal_of, holder = np.nonzero((pots > 0) & is_wanted[:, None])  # An entry for each pot.
-        has_paid_in = claims[deal_of] >= claims[deal_of, holder][:, None]
+        claims = seats.by_seat(rows["claim"], -1.0)  # An empty seat is like one that folded.
+        pots = seats.by_seat(rows["pot"], 0.0)
+        # From here on, arrays have an entry for each pot.
+        deal_of, stored_at = np.nonzero((pots > 0) & is_wanted[:, None])
+        has_paid_in = claims[deal_of] >= claims[deal_of, stored_at][:, None]
         is_in = has_paid_in & contends[deal_of]
         hands = seats.deals["hands"][deal_of]
 
-        # A pot with one seat left in it needs no cards. One with an unknown hand has no answer.
+        # A pot with one seat left in it needs no cards. A pot has no answer if an unknown hand
+        # contests it, or if all of its seats mucked.
         shares = is_in.astype(np.float64)
         seats_in = is_in.sum(axis=1)
         has_unknown = (is_in & (hands[:, :, 0] == UNKNOWN)).any(axis=1)
@@ -69,7 +76,7 @@ class Payouts:
             )
 
         amounts = np.zeros(pots.shape)
-        np.add.at(amounts, deal_of, shares * pots[deal_of, holder][:, None])
+        np.add.at(amounts, deal_of, shares * pots[deal_of, stored_at][:, None])
         return amounts
 
     def _equities(self, hands: Cards, is_in: Mask, is_dead: Mask, boards: Cards) -> Floats:

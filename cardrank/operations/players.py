@@ -20,7 +20,7 @@ from cardrank.rules.games import Game
 from cardrank.rules.legality import deck_faults
 from cardrank.rules.row_shape import RowShape
 
-_DECIMALS = 8  # Amounts are exact to so many places, and are added up as integers.
+_DECIMALS = 8  # Amounts are exact to this many places, and are added up as integers.
 _UNIT = 10**_DECIMALS
 
 

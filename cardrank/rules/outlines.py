@@ -85,7 +85,7 @@ def _split_board(outline: str, shape: RowShape) -> tuple[str, str]:
     """Split the outline of a whole row into that of its seats and that of its board.
 
     With one hand in a row, the board follows the first bar. With several, it follows the last,
-    unless bars also part the flop, turn and river.
+    unless bars also separate the flop, turn and river.
     """
     if not shape.game.has_board:
         return outline, ""
@@ -155,18 +155,18 @@ def _is_last_seat(groups: list[str], index: int, shape: RowShape) -> bool:
 def _split_seats(outline: str, shape: RowShape) -> list[str]:
     """Split an outline without a board into seats.
 
-    The strongest separator that it has parts the seats: named columns, then bars, then commas.
+    The strongest separator that it has separates the seats: named columns, then bars, then commas.
     Only cards that the input does not group are cut into seats by their number.
     """
     if "/" in outline:
         return outline.split("/")
     first_group = outline.split("|")[0]
     if "c" in first_group or "*" in first_group:
-        outline = outline.rstrip("| ")  # A bar at the end parts nothing.
+        outline = outline.rstrip("| ")  # A bar at the end separates nothing.
     if "|" in outline:
         return outline.split("|")
 
-    if "," not in outline and _commas_part_items(outline):
+    if "," not in outline and _commas_separate_items(outline):
         outline = outline.replace(";", ",")
     items = outline.replace(";", " ").rstrip(",").split(",")
     if len(items) == 1:
@@ -185,10 +185,10 @@ def _split_seats(outline: str, shape: RowShape) -> list[str]:
     return seats
 
 
-def _commas_part_items(outline: str) -> bool:
-    """Whether the commas of a free text part list items, or only stand for spaces.
+def _commas_separate_items(outline: str) -> bool:
+    """Whether the commas of a free text separate list items, or only stand for spaces.
 
-    They part items if all of those have the same number of cards, or if one is empty.
+    They separate items if all of those have the same number of cards, or if one is empty.
     """
     sizes = set(map(card_count, outline.rstrip(";").split(";")))
     return len(sizes) == 1 or 0 in sizes

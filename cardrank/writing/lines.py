@@ -17,8 +17,8 @@ from cardrank.rules.games import Game
 def spell_seats(hands: Cards, game: Game, suitless_gap: bytes = b"") -> Bytes:
     """Each row's seats as one text, which reads back as the same seats.
 
-    Seats of the game's default size are parted by a space, or by `suitless_gap` in a game without
-    suits. Any others are parted by bars. An empty seat before a taken one is `????`.
+    Seats of the game's default size are separated by a space, or by `suitless_gap` in a game
+    without suits. Any others are separated by bars. An empty seat before a taken one is `????`.
     """
     if hands.shape[1] == 1:
         return spell(hands[:, 0], game.suited)

@@ -28,7 +28,7 @@ from cardrank.stopping import stop_if_asked
 
 _FULL_BOARD = 5
 _BOARDS_AT_ONCE = 1 << 16
-_TILE = 1 << 13  # So many whole boards are worked at once, to stay near the processor's cache.
+_TILE = 1 << 13  # This many boards are worked at once, to stay near the processor's cache.
 _WORK_OF_A_BOARD = 15  # One whole board takes about as long as evaluating this many hands.
 
 

@@ -29,7 +29,7 @@ from cardrank.rules.cards import JOKER, Cards, Ints, face_of, suit_of
 _LEAST_WORK_TO_CACHE = 1000  # In hand evaluations. Looking a spot up costs about 50.
 _WORK_TO_FILL_A_SEAT = 2
 _MOST_CACHED_SPOTS = 1 << 17
-_END_OF_SIZES = b"\xff"  # In a cache key, this parts the sizes of the groups from their cards.
+_END_OF_SIZES = b"\xff"  # In a cache key, it ends the sizes of the seats, board and dead cards.
 _BITS_PER_FACE = np.uint64(3)  # Enough to count the cards of one face in a seat.
 _HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # Any large odd number: it only orders the suits.
 
@@ -58,7 +58,10 @@ def _work_by_hands(spots: Spots) -> int:
 
 
 def count_by_hands(spots: Spots, job: bytes) -> Counts:
-    """Give the first `random` seat each hand in turn, which leaves spots for a shortcut."""
+    """Give the first `random` seat each hand in turn, and add up the counts.
+
+    The spots that this makes have one `random` seat fewer, so a faster method may apply to them.
+    """
     counts = np.zeros((3, len(spots.seats), spots.rows), np.int64)
     hands = comb(spots.cards_left, spots.seat_size)
     spots_at_once = max(DEALS_AT_ONCE // hands, 1)
@@ -83,9 +86,9 @@ def _with_hand(spots: Spots, hands: Cards) -> Spots:
 
 
 def count_exactly(spots: Spots, job: bytes) -> Counts:
-    """Each seat's chips, whole pots and shared pots over all run-outs, by measure, seat, spot.
+    """The `Counts` of some spots: what each seat takes, summed over every way to finish the deal.
 
-    `job` is any token. Expensive spots stay in the cache for as long as it stays the same.
+    `job` names the job. The counts of expensive spots are cached until another job comes.
     """
     if exact_work(spots) < _LEAST_WORK_TO_CACHE:
         return _count(spots, job)
@@ -108,20 +111,21 @@ def _cache(job: bytes) -> dict[bytes, bytes]:
 
 def _count_with_cache(spots: Spots, job: bytes) -> Counts:
     """Count each distinct spot once, and not at all if the cache has it."""
-    cache, cards = _cache(job), np.concatenate(spots.groups)
-    examples, kinds = factorize_rows(cards, spots.rows)
+    cache = _cache(job)
+    cards = np.concatenate(spots.groups)
+    representatives, codes = factorize_rows(cards, spots.rows)  # One row for each distinct spot.
     sizes = bytes(map(len, spots.groups)) + _END_OF_SIZES
-    keys = [sizes + spot.tobytes() for spot in cards.T[examples]]
+    keys = [sizes + spot.tobytes() for spot in cards.T[representatives]]
     found = [cache.get(key, b"") for key in keys]
-    missing = [kind for kind, counts in enumerate(found) if not counts]
+    missing = [code for code, counts in enumerate(found) if not counts]
     if missing:
-        by_spot = _count(spots.take(examples[missing]), job).transpose(2, 0, 1)
-        for kind, counts in zip(missing, by_spot, strict=True):
-            found[kind] = counts.tobytes()
+        by_spot = _count(spots.take(representatives[missing]), job).transpose(2, 0, 1)
+        for code, counts in zip(missing, by_spot, strict=True):
+            found[code] = counts.tobytes()
             if len(cache) < _MOST_CACHED_SPOTS:
-                cache[keys[kind]] = found[kind]
-    by_kind = np.frombuffer(b"".join(found), np.int64).reshape(len(keys), 3, -1)
-    return by_kind[kinds].transpose(1, 2, 0)
+                cache[keys[code]] = found[code]
+    by_code = np.frombuffer(b"".join(found), np.int64).reshape(len(keys), 3, -1)
+    return by_code[codes].transpose(1, 2, 0)
 
 
 def _with_seats_in_order(spots: Spots) -> tuple[Spots, Ints]:
@@ -143,7 +147,8 @@ def _with_seats_in_order(spots: Spots) -> tuple[Spots, Ints]:
 def _with_suits_in_order(spots: Spots) -> Spots:
     """Rename each spot's suits in the order of a hash of where their cards are, and sort the cards.
 
-    Spots that are alike then seldom differ. If they still do, the only cost is a second count.
+    Spots that differ only in the names of their suits then nearly always get the same cache key.
+    If they do not, the only cost is a second count.
     """
     every_spot = np.arange(spots.rows)
     hashes = np.zeros((4, spots.rows), np.uint64)  # By suit and spot.

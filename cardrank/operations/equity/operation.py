@@ -17,7 +17,7 @@ from cardrank.operations.hand_columns import HandColumns
 from cardrank.operations.operation import ROW, Field, Operation
 from cardrank.operations.ranking import exact_dot
 from cardrank.operations.summaries import Summary
-from cardrank.rules.cards import NO_CARD, RANDOM, RANGE, UNKNOWN, Cards, Ints, Mask
+from cardrank.rules.cards import JOKER, NO_CARD, RANDOM, RANGE, UNKNOWN, Cards, Ints, Mask
 from cardrank.rules.deals import all_cards, count_cards
 from cardrank.rules.games import MOST_SEATS
 from cardrank.rules.legality import deck_faults, find_faults
@@ -26,7 +26,9 @@ from cardrank.rules.row_shape import RowShape
 MOST_WORK = 600_000_000
 """The most that one exact row may cost, in evaluations of a seven-card hand."""
 MOST_SAMPLES = 10**9
-_WORK_OF_A_RANGE = 1_000_000  # A guess that costs nothing to make, for cutting blocks.
+# To cut blocks to even work, a row with a range is taken to cost at least this. Its true cost
+# is not known until the range has been parsed.
+_LEAST_RANGE_WORK = 1_000_000
 _HIGHEST_COST = 1 << 40  # A block's costs are added up in an int64.
 _WHOLE_POT = 1 << 52  # Equities are summed as integers, so that the order of adding plays no part.
 _UNKNOWN_IN_A_TABLE = (
@@ -56,7 +58,7 @@ class EquitySummary(Summary):
 class ShareTally(NamedTuple):
     spots: int
     shares: list[int]
-    """By seat, the sum of its equities, in units of which a pot has _WHOLE_POT."""
+    """The sum of each seat's equities, multiplied by _WHOLE_POT."""
 
 
 class Equity(Operation[ShareTally]):
@@ -90,6 +92,7 @@ class Equity(Operation[ShareTally]):
         """The board on the street that was asked for or, in a history, when the betting ended."""
         if self.hand_columns.street or not batch.undealt.any():
             return self.hand_columns.board_in_play(batch)
+        # A history has the whole board, of which `undealt` cards came after the betting had ended.
         was_dealt = np.arange(batch["board"].shape[1]) < 5 - batch.undealt[:, None]
         return np.where(was_dealt, batch["board"], np.uint8(NO_CARD))
 
@@ -115,7 +118,8 @@ class Equity(Operation[ShareTally]):
             is_whole = self.shape.has_open_seats or (is_legal_size and sizes <= {spots.seat_size})
             if not is_whole or min(spots.to_come) < 0:
                 continue  # These rows will turn out bad.
-            problem, least = KnownCards(spots), _WORK_OF_A_RANGE if alike.has_ranges else 1
+            problem = KnownCards(spots)
+            least = _LEAST_RANGE_WORK if alike.has_ranges else 1
             if self._is_sampled(problem):
                 work = 2 * self.samples * showdown_work(spots)  # Dealing costs as much as settling.
             else:
@@ -169,10 +173,11 @@ class Equity(Operation[ShareTally]):
         return batch.adding(is_sampled=is_sampled & ~has_no_answer, **measures)
 
     def _would_mislead(self, batch: Batch) -> Mask:
-        """The rows whose answer would pass for a known one, though it rests on an unknown seat.
+        """The rows that must get null equities, because of a seat whose cards are unknown.
 
-        In a table such a seat is out of the pot, but that must not leave one seat to win alone.
-        In a hand history it was still in the pot when the cards were to come.
+        In a table, an unknown seat is out of the pot. But if cards are to come and only one seat is
+        known, that seat would get 100%, which nobody means. In a hand history, an unknown seat is
+        still in. It spoils the answer if cards are to come, or if it never mucked.
         """
         is_unknown = batch["hands"][:, :, 0] == UNKNOWN
         if not is_unknown.any():
@@ -233,7 +238,8 @@ class Equity(Operation[ShareTally]):
         """The batch with only those seats filled that have a hand to rank already."""
         hands, game = batch["hands"], self.shape.game
         has_board = np.isin(count_cards(batch["board"]), game.board_sizes)
-        is_whole = np.isin(count_cards(hands), game.hand_sizes) & (hands[:, :, 0] < RANDOM)
+        has_real_cards = hands[:, :, 0] <= JOKER  # Higher codes mark ranges and unknown seats.
+        is_whole = np.isin(count_cards(hands), game.hand_sizes) & has_real_cards
         is_made = is_whole & has_board[:, None]
         return batch.adding(hands=np.where(is_made[:, :, None], hands, np.uint8(NO_CARD)))
 

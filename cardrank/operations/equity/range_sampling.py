@@ -40,7 +40,7 @@ def can_be_sampled(spot: RangeSpot) -> bool:
 
 
 def _deals(spot: RangeSpot, samples: int, random: "np.random.Generator") -> Iterator[Spots]:
-    """So many pairings in all, each as a spot of known hands."""
+    """This many pairings in all, each as a spot of known hands."""
     while samples:
         stop_if_asked()
         trials = min(2 * samples + 100, DEALS_AT_ONCE)

@@ -25,11 +25,11 @@ from cardrank.rules.games import Game
 from cardrank.stopping import stop_if_asked
 
 _DECK_SIZE = JOKER  # The other cards' codes are those below the joker's.
-_BOARD_OVERHEAD = 1000  # A board's tables in `duels` are reckoned to be as large as so many hands.
+_BOARD_OVERHEAD = 1000  # For each board, `duels` takes about the memory of this many more hands.
 
-# Counting by boards subtracts the pairings that share a card. If fewer than this share of all the
-# weight is left, rounding would show in the answer.
-_LEAST_SHARE_TO_SUBTRACT = 1e-5
+# Counting by boards adds up all pairings, and then subtracts those that have a card twice.
+# If less than this fraction of the weight is left, rounding would show in the answer.
+_LEAST_FRACTION_LEFT = 1e-5
 _LEAST_TOTAL_WEIGHT = 1e-200  # Products of smaller weights are near the end of floating point.
 
 # Costs, in evaluations of a seven-card hand.
@@ -57,7 +57,8 @@ def _card_sets(cards: Cards, axis: int | None = 0) -> Ints:
 class Range(NamedTuple):
     """The hands that a seat may have.
 
-    A known hand is a range of one. So is `random`: one hand, all of whose cards are to come.
+    A known hand is a range of one. A `random` seat is stored as one hand of no cards, because its
+    cards are dealt with the run-out.
     """
 
     hands: Cards
@@ -178,7 +179,8 @@ class RangeSpot(NamedTuple):
         return RangeSpot(self.spot._replace(seats=[seat.hands[:, :1] for seat in ranges]), ranges)
 
     def _work_by_pairings(self) -> int:
-        # Pairings that differ only in the names of their suits are counted once.
+        # Before the flop, spots are costly enough to be cached, and so pairings that differ only in
+        # the names of their suits are counted once.
         alike = self._symmetries() if len(self.spot.board) == 0 else 1
         return self.pairings * (_WORK_PER_PAIRING + exact_work(self.spot) // alike)
 
@@ -198,6 +200,7 @@ class RangeSpot(NamedTuple):
         deck_size = spot.cards_left + 4  # Boards may also take the cards set aside for the seats.
         boards = comb(deck_size, spot.to_come[-1])
         hands = sum(len(seat.weights) for seat in ranges)
+        # Besides its hands, each board has a sum to keep for every card.
         return boards * (hands + _DECK_SIZE) * _WORK_PER_HAND_AND_BOARD
 
     def _by_pairings(self, job: bytes) -> Floats:
@@ -234,7 +237,7 @@ class RangeSpot(NamedTuple):
             strengths = best_strengths(held, full_boards, spot.game)
             sums += duels(board, strengths, held, weights.take(hand, axis=1))
         weight_if_all_fitted = weights.sum(axis=1).prod() * self.spot.run_outs
-        if sums.sum() < _LEAST_SHARE_TO_SUBTRACT * weight_if_all_fitted:
+        if sums.sum() < _LEAST_FRACTION_LEFT * weight_if_all_fitted:
             return None
         *wins, ties = sums / sums.sum()
         equities = [win + ties / 2 for win in wins]

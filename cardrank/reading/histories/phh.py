@@ -206,7 +206,7 @@ class _PhhReplay(Replay):
             seat.winnings = amount
 
     def _listed(self, key: str, kind: type, least: int = 0) -> list[Any]:
-        """A field that is a list of one type, with at least so many values, or else none."""
+        """A field that is a list of one type, with at least this many values, or else none."""
         values = self._fields.get(key, [])
         is_list = isinstance(values, list) and all(type(value) is kind for value in values)
         if not is_list or 0 < len(values) < least:

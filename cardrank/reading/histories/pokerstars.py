@@ -29,7 +29,7 @@ _RUN_OF_HEADING = {
     for street in ("FLOP", "TURN", "RIVER")
 }
 
-_HOLDEM = r"(?P<odd>Split |Swap )?(?P<short>6\+ |Short ?Deck )?(?:Texas )?Hold ?'?em"
+_HOLDEM = r"(?P<unsupported>Split |Swap )?(?P<short>6\+ |Short ?Deck )?(?:Texas )?Hold ?'?em"
 _OMAHA = r"(?:(?P<size>[56]) Card )?(?P<omaha>Omaha|PLO)(?:-?(?P<size_after>[56])\b)?"
 _GAME = re.compile(
     rf"{_HOLDEM}|(?P<short_alone>Short ?Deck)|{_OMAHA}(?P<low> Hi/Lo| H/L)?", re.IGNORECASE
@@ -41,7 +41,8 @@ _UNCALLED = re.compile(r"Uncalled bet \((\S+)\) returned to (.*)")
 _RESULT = re.compile(r"(?: \([^()]*\))* (folded|showed|mucked)(?: \[([^]]*)]|(?! \[))")
 _WON = re.compile(r"(?:won|collected) \((\S+?)\)")
 _BOARD = re.compile(r"(?:(FIRST|SECOND|THIRD) )?Board \[([^]]*)]")
-# A sign before or after; commas between thousands; and a point, or a comma, before the fraction.
+# An amount may have a currency symbol before or after it, commas between thousands, and a point or
+# a comma before its fraction.
 _AMOUNT = re.compile(
     r"\(?(?P<before>[^\d\s()-]*)(?P<whole>\d{1,3}(?:,\d{3})+|\d+)(?:\.(?P<fraction>\d+)|,(?P<cents>\d\d?))?"
     r"(?P<after>[^\d\s().,]*)\)?\.?"
@@ -76,16 +77,18 @@ def replay_text(text: str, name: str | None, wanted: Wanted) -> Replay:
 
 @lru_cache(256)
 def _game_of(title: str) -> tuple[str, int]:
-    """Our name for the game that a title names, and the number of cards in a seat."""
+    """Our name for the game that a title names, and the number of cards in a seat.
+
+    Any other game gets words that fit the note "hands left out, as they are of ...".
+    """
     # Braces hold the name of a club, and the name of a mix of games comes before the game's own.
     found = [None, *_GAME.finditer(title.rpartition("}")[2])][-1]
-    if not found or found["odd"]:
+    if not found or found["unsupported"]:
         return "games that are not read from this format", 0
     if not found["omaha"]:
         return "short-deck" if found["short"] or found["short_alone"] else "holdem", 2
-    return "omaha-hi-lo" if found["low"] else "omaha", int(
-        found["size"] or found["size_after"] or 4
-    )
+    seat_size = int(found["size"] or found["size_after"] or 4)
+    return "omaha-hi-lo" if found["low"] else "omaha", seat_size
 
 
 @lru_cache(256)
@@ -221,6 +224,7 @@ class _TextReplay(Replay):
             seat.add_to_bet(live)
             seat.dead_blind += amount - live
         elif "dead" in kind or "missed" in kind or ("small" in kind and self._has_small_blind):
+            # A second small blind is one that a player missed earlier, and so is dead too.
             seat.dead_blind += amount
         elif kind == "straddle":  # GGPoker gives the seat's total, which may include its blind.
             seat.raise_to(amount)
@@ -269,7 +273,10 @@ class _TextReplay(Replay):
     def _deal(self, run: int, cards: list[str]) -> None:
         """A street's line has the whole board so far. A later run branches off the first."""
         if run >= len(self.boards):
-            self.boards.append(self.boards[0][: min(self.dealt_at_last_action, len(cards) - 1)])
+            # The runs share the cards that were out when the betting ended. At least the last card
+            # of this line is new.
+            shared = min(self.dealt_at_last_action, len(cards) - 1)
+            self.boards.append(self.boards[0][:shared])
             run = len(self.boards) - 1
         before = self.boards[run]
         if cards[: len(before)] != before:
@@ -278,7 +285,7 @@ class _TextReplay(Replay):
         self.start_street(len(cards))
 
     def _see(self, seat: Seat, text: str | None) -> None:
-        """A seat takes part, and perhaps shows cards. Fewer than a whole hand are as none."""
+        """Note that a seat takes part, and any cards that it shows. Part of a hand is not kept."""
         seat.takes_part = True
         if not text or text == seat.cards:
             return
@@ -306,9 +313,11 @@ class _TextReplay(Replay):
                     raise Unreadable("the summary has another board")
         self.seats.sort(key=lambda seat: seat.number)
         self.finish()
-        for seat in self.live:
-            # A loser need not say that it mucks, and a winner need not show.
-            seat.mucked = seat not in self._paid if self._paid else seat.mucked
+        if self._paid:
+            # A text need not say who mucked, but it says who was paid. A seat that stayed in and
+            # was not paid has no claim on the pot, just as if it had mucked.
+            for seat in self.live:
+                seat.mucked = seat not in self._paid
         if self._reads_amounts:
             self._settle(pot_line)
 
@@ -317,7 +326,8 @@ class _TextReplay(Replay):
         if found := _RESULT.match(result):
             self._see(seat, found[2])
             if found[1] == "folded" and not seat.folded:
-                seat.folded, seat.street = True, self.street
+                seat.folded = True
+                seat.street = self.street
         elif "[" in result and "]" not in result:
             raise Unreadable("the hand is cut off")
         for amount in () if has_payments else _WON.findall(result):

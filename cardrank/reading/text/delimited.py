@@ -27,7 +27,7 @@ class DelimitedText:
 
     def __init__(self, dialect: Delimited) -> None:
         self._dialect = dialect
-        # Semicolons part cells where a comma may be the decimal mark, so `1,000` is in doubt there.
+        # Files with semicolons often have decimal commas, so `1,000` is ambiguous in them.
         self.parser = TableParser(dialect.sample, "either" if dialect.separator == ";" else None)
 
     def block(self, lines: Lines) -> Block:

@@ -27,7 +27,7 @@ _DIGITS_ALWAYS_LEGAL = len(str(HIGHEST_BID)) - 1
 
 
 class _Split(NamedTuple):
-    """Lines parted into their cards and their bids."""
+    """Lines split into their cards and their bids."""
 
     hands: Spans
     bids: Ints
@@ -74,7 +74,7 @@ def _split_lines(lines: Spans, request: Request) -> tuple[Spans, Ints, Faults]:
     for row in other_rows.tolist():
         line = lines.text(row)
         hand, bid = split_bid(line)
-        # Semicolons part cells where a comma may be the decimal mark, so `1,000` is in doubt there.
+        # Files with semicolons often have decimal commas, so `1,000` is ambiguous in them.
         follows_semicolon = re.search(r';\s*"?[^\s;"]*"?[;,\s]*$', line)
         decimal = request.column_options.decimal or ("either" if follows_semicolon else None)
         try:
