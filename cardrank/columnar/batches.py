@@ -144,6 +144,8 @@ def take_rows(column: Any, rows: slice | Ints) -> Any:
     if isinstance(rows, slice):
         rows = np.arange(*rows.indices(len(column)))
     if isinstance(column, np.ndarray):
+        if 0 in column.shape[1:]:  # numpy would visit every row, even of a board without cards.
+            return np.empty((len(rows), *column.shape[1:]), column.dtype)
         if column.flags.c_contiguous:
             return column.take(rows, axis=0)
         # Cards are stored with the row as their fastest axis, and should stay so.

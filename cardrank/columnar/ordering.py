@@ -1,59 +1,58 @@
 """Stable sorts of integer keys, and the groups of equal keys that they leave."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from cardrank.rules.cards import Ints, look_up
 
-_BITS_IN_A_KEY = 63  # An int64, less its sign bit.
+_INT64_BITS = 63  # Without the sign bit.
+_DIGIT_BITS = 16  # numpy's stable sort is a radix sort for integers this small, and only for those.
+_MOST_ROWS_IN_CACHE = 1 << 21
 
 
 def stable_order(keys: Ints) -> Ints:
-    """As a stable argsort, but several times as fast."""
+    """As a stable argsort, but several times as fast.
+
+    >>> stable_order(np.array([70_000, 3, 70_000, 5])).tolist()
+    [1, 3, 0, 2]
+    """
     if is_ascending(keys):
         return np.arange(len(keys))
     lowest = keys.min()
+    key_bits = (int(keys.max()) - int(lowest)).bit_length()
     index_bits = (len(keys) - 1).bit_length()
-    bits = int(keys.max() - lowest).bit_length() + index_bits
-    if bits > _BITS_IN_A_KEY:
-        return np.argsort(keys, kind="stable")
-    # Each row's index is packed into the low bits of its key. No two keys are then equal, so
-    # numpy's fastest sort is stable, and the low bits of the sorted keys are the order.
-    packed: Ints = (keys - lowest).astype(np.uint32 if bits <= 32 else np.int64, copy=False)
-    packed <<= index_bits
-    packed |= np.arange(len(keys), dtype=packed.dtype)
+    if key_bits <= _DIGIT_BITS:
+        return _order_by_digit(keys - lowest)
+    # A second digit must be gathered in the order of the first, which is slow outside the cache.
+    if key_bits <= 2 * _DIGIT_BITS and len(keys) <= _MOST_ROWS_IN_CACHE:
+        return _order_by_two_digits(keys - lowest)
+    if key_bits + index_bits <= _INT64_BITS:
+        return _order_by_packing(keys - lowest, index_bits)
+    return np.argsort(keys, kind="stable")
+
+
+def _order_by_digit(keys: Ints) -> Ints:
+    """The stable order of the keys' lowest 16 bits.
+
+    numpy's default sort is about as fast with AVX2, but takes five times as long with the AVX-512
+    of AMD's Zen 4.
+    """
+    return keys.astype(np.uint16, copy=False).argsort(kind="stable")
+
+
+def _order_by_two_digits(keys: Ints) -> Ints:
+    """A radix sort: by the low 16 bits, and then stably by the high 16."""
+    by_low_digit = _order_by_digit(keys)
+    high_digits = (keys >> _DIGIT_BITS).astype(np.uint16)
+    return look_up(by_low_digit, _order_by_digit(look_up(high_digits, by_low_digit)))
+
+
+def _order_by_packing(keys: Ints, index_bits: int) -> Ints:
+    """Sort integers packed as `| key | index |`. No two are equal, so any sort is stable."""
+    packed = keys.astype(np.int64) << index_bits
+    packed |= np.arange(len(keys))
     packed.sort()
     packed &= (1 << index_bits) - 1
-    return packed.astype(np.intp, copy=False)
-
-
-def sort_together(columns: Sequence[Ints]) -> list[Ints]:
-    """Stably sort columns of non-negative integers by the first. The second must be row numbers.
-
-    If a whole row fits in one int64, packed as `| key | row number | others |`, only those integers
-    are sorted. That spares a gather of each column, which would miss the processor's cache.
-
-    >>> [each.tolist() for each in sort_together(np.array([[7, 3, 7], [1, 2, 3], [40, 50, 10]]))]
-    [[3, 7, 7], [2, 1, 3], [50, 40, 10]]
-    """
-    widths = [int(column.max(initial=0)).bit_length() for column in columns]
-    if sum(widths) > _BITS_IN_A_KEY:
-        order = stable_order(columns[0])
-        return [look_up(column, order) for column in columns]
-    packed = columns[0].astype(np.int64)
-    for column, width in zip(columns[1:], widths[1:], strict=True):
-        packed <<= width
-        packed |= column
-    packed.sort()
-
-    # The last column is in the lowest bits, so it is unpacked first.
-    unpacked = [np.empty_like(column) for column in columns]
-    for column, width in zip(reversed(unpacked[1:]), reversed(widths[1:]), strict=True):
-        np.bitwise_and(packed, (1 << width) - 1, out=column, casting="unsafe")
-        packed >>= width
-    unpacked[0][:] = packed
-    return unpacked
+    return packed
 
 
 def is_ascending(keys: Ints) -> bool:

@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from cardrank.columnar.ordering import is_ascending, places_among_equals, sort_together
+from cardrank.columnar.ordering import is_ascending, places_among_equals, stable_order
 from cardrank.errors import BadRow, HandError
 from cardrank.rules.cards import Ints, look_up
 
@@ -39,8 +39,9 @@ class Tally(NamedTuple):
         if bids is None:
             return cls(strengths, counts=1, bid_sums=None, rows=len(strengths))
         if not is_ascending(strengths):
-            rows = np.arange(len(bids), dtype=np.int32)  # This keeps equal rows in their order.
-            strengths, _, bids = sort_together([strengths, rows, bids])
+            order = stable_order(strengths)
+            strengths = look_up(strengths, order)
+            bids = look_up(bids, order)
         bids = bids.astype(np.int64, copy=False)
         all_bids = int(bids.sum())
         # Only a row that repeats the strength before it has a place beyond the first.

@@ -8,7 +8,7 @@ from typing import Any, Literal, get_args
 import numpy as np
 
 from cardrank.columnar.batches import Batch
-from cardrank.columnar.ordering import places_among_equals, sort_together
+from cardrank.columnar.ordering import places_among_equals
 from cardrank.columnar.schema import Schema
 from cardrank.errors import Notes, require_choice
 from cardrank.evaluator.tables import strength_table
@@ -90,15 +90,6 @@ class Score(Operation[Tally]):
         return (
             strengths if strengths.all() else np.where(strengths, strengths, ABOVE_EVERY_STRENGTH)
         )
-
-    def sort(self, batch: Batch) -> Batch:
-        """Rows that are only a few integers are sorted whole, with nothing left to gather."""
-        names = ["strength", "row", "bid"]
-        carried = {name for name, column in batch.items() if column.nbytes}
-        if self.order != "rank" or carried != set(names):
-            return super().sort(batch)
-        strengths, rows, bids = sort_together([batch[name].ravel() for name in names])
-        return batch.adding(strength=strengths[:, None], row=rows, bid=bids)
 
     def rank_offsets(self, total: Tally, chunks: Iterator[Tally]) -> Iterator[Ints | None]:
         """Each strength's rank or, where ties go to the first, the rank before its next row."""
