@@ -67,7 +67,8 @@ def _hero_and_villains(sample: Sample, candidates: Candidates) -> Columns:
 
     def with_cards(pattern: str) -> list[int]:
         named = [column for column, key in candidates.items() if re.fullmatch(pattern, key)]
-        return [column for column in named if sample.holds_cards([column])]
+        has_rows = any(sample.cells)  # In a table that is only a header, the names must do.
+        return [column for column in named if sample.holds_cards([column]) or not has_rows]
 
     heroes = with_cards(HERO)
     villains = with_cards(VILLAIN)

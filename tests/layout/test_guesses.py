@@ -267,3 +267,8 @@ def test_poker_hands_without_a_game_are_told_to_name_one(hands):
 @pytest.mark.parametrize("name", ["jokers", "Joker", "camel_joker"])
 def test_jokers_suggests_camel_jokers(name, cli):
     assert "Did you mean camel-jokers?" in cli("score", "x.txt", "--game", name).err
+
+
+@pytest.mark.parametrize("header", ["hero,villain,board", "hero,villain_1,villain_2"])
+def test_a_header_of_hero_and_villains_over_no_rows(header, cli, write):
+    assert cli("equity", write(header + "\n"), "--json").json["spots"] == 0
