@@ -260,3 +260,69 @@ def test_only_histories_are_read(cli, write, tmp_path):
     assert "camel has none" in cli("players", HISTORIES, "--game", "camel").err
     outputs = ["-o", tmp_path / "a.csv", "--plot", tmp_path / "a.png"]
     assert cli("players", write(""), "--json", *outputs).json["hands"] == 0
+
+
+def three_handed(actions, more=""):
+    dealt = ["d dh p1 AdKd", "d dh p2 5s5h", "d dh p3 QsQh"]
+    return (
+        "variant = 'NT'\nantes = [0, 0, 0]\nblinds_or_straddles = [1, 2, 0]\nmin_bet = 2\n"
+        "players = ['Ann', 'Bob', 'Cat']\n"
+        f"starting_stacks = [100, 100, 30]\nactions = {dealt + actions}\n{more}\n"
+    )
+
+
+ALL_IN_BEFORE_THE_FLOP = ["p3 cbr 30", "p1 cc", "p2 cc"]
+TO_THE_RIVER = [
+    *ALL_IN_BEFORE_THE_FLOP,
+    *["d db 2c7d9h", "p1 cc", "p2 cc", "d db Js", "p1 cc", "p2 cc", "d db 3c"],
+]
+
+
+@pytest.mark.parametrize("command", ["players", "showdown"])
+@pytest.mark.parametrize("more", ["", "winnings = [0, 0, 0]"])
+@pytest.mark.parametrize(
+    ("river", "is_whole"),
+    [
+        ([], False),
+        (["p1 cc"], False),
+        (["p1 cbr 10"], False),
+        (["p1 cbr 10", "p2 cbr 70"], False),
+        (["p1 cc", "p2 cc"], True),
+        (["p1 cbr 70", "p2 cc"], True),
+        (["p1 cbr 10", "p2 f"], True),
+    ],
+)
+def test_a_phh_hand_that_stops_in_mid_play_is_cut_off(river, is_whole, more, command, cli, write):
+    outcome = cli(command, write(three_handed(TO_THE_RIVER + river, more)), "--game", "holdem")
+    assert (outcome.status, "yet to act" in outcome.err) == ((0, False) if is_whole else (1, True))
+
+
+def test_a_draw_hand_must_have_all_its_draws(cli, write):
+    actions = ["d dh p1 AsAhKd2c3c", "d dh p2 7c8c2d3d4h", "p2 cbr 50", "p1 cc"]
+    fields = "variant = 'N2L1D'\nblinds_or_straddles = [1, 2]\nstarting_stacks = [50, 50]\n"
+    fields += "players = ['Ann', 'Bob']\n"
+    undrawn = write(f"{fields}actions = {actions}")
+    assert "yet to act" in cli("players", undrawn, "--game", "deuce-to-seven").err
+    drawn = write(f"{fields}actions = {[*actions, 'p1 sd', 'p2 sd']}")
+    assert cardrank.players(drawn, "deuce-to-seven")["net"].tolist() == [-50, 50]
+
+
+def test_winnings_of_all_zeros_are_not_a_record(write):
+    text = three_handed([*TO_THE_RIVER, "p1 cc", "p2 cc"], "winnings = [0, 0, 0]")
+    assert cardrank.players(write(text))["net"].tolist() == [-30, -30, 60]
+
+
+def test_payments_are_held_to_the_pot(cli, write):
+    text = (HISTORIES / "side_pots.txt").read_text()
+    overpaid = write(text.replace("collected $66.41", "collected $664.10"))
+    assert "the seats collect 722.69, but the pot is 128" in cli("players", overpaid).err
+    assert cli("showdown", overpaid, "--game", "holdem").status == 0
+    rake_unsaid = write(text.replace("Rake $3", "Rake $0"))
+    assert cardrank.players(rake_unsaid)["expected_net"][0] == pytest.approx(14.0636, abs=1e-4)
+
+
+def test_names_that_look_like_a_title_or_like_blinds(write):
+    text = (HISTORIES / "side_pots.txt").read_text()
+    text = text.replace("Ann", "Best Hand #1").replace(":  Hold'em", ": Day (2/3) Hold'em")
+    seats = cardrank.players(write(text))
+    assert seats.loc[0, ["player", "big_blind", "net"]].tolist() == ["Best Hand #1", 2, 45.91]

@@ -30,6 +30,7 @@ _VARIANTS = {
     "N2L1D": ("deuce-to-seven", 5),
     "F2L3D": ("deuce-to-seven", 5),
 }
+_DRAWS = {"N2L1D": 1, "F2L3D": 3}
 _STUD_CARDS = 7
 _CARDS = re.compile(r"(?:[2-9TJQKA?][cdhs?])+")
 _UNKNOWN = "??"
@@ -47,9 +48,8 @@ def replay_fields(fields: dict[str, Any], name_in_file: str, wanted: Wanted) -> 
     wanted.require_game(game)
     number = str(fields.get("hand", ""))
     is_a_count = number.isdecimal() and int(number[:20]) < _LEAST_SITE_NUMBER
-    hand = _PhhReplay(
-        name_in_file if is_a_count or not number else number, fields, size, wanted.amounts
-    )
+    name = name_in_file if is_a_count or not number else number
+    hand = _PhhReplay(name, fields, size, wanted.amounts)
     hand.play()
     return hand
 
@@ -77,18 +77,25 @@ class _PhhReplay(Replay):
         self._hands: list[list[str]] = [[] for _ in seats]
         self._board: list[str] = []
         self._stacks: list[Decimal] = []
-        self._has_betting = False
+        self._have_acted: set[int] = set()  # The seats that have acted in this round of betting.
+        self._draws = [0] * count
+        self._has_showdown = False
 
     def play(self) -> None:
-        if self._reads_amounts and len(self.seats) > 1:
-            self._post_forced_bets()
-        for words in self._actions:
-            self._follow(words)
+        self._follow_actions()
         self._end_the_cards()
+        if self._stops_in_mid_play():
+            raise Unreadable("the hand is cut off: a player has yet to act")
         every_seat = self.seats
         self.finish()
         if self._reads_amounts:
             self._settle(every_seat)
+
+    def _follow_actions(self) -> None:
+        if self._reads_amounts and len(self.seats) > 1:
+            self._post_forced_bets()
+        for words in self._actions:
+            self._follow(words)
 
     def _follow(self, words: list[str]) -> None:
         match words:
@@ -97,24 +104,22 @@ class _PhhReplay(Replay):
             case ["d", "db", cards]:
                 self._board += _cards(cards)
                 self.start_street(len(self._board))
+                self._have_acted.clear()
             case ["d", "dh", player, cards]:
                 self._hands[_player(player)] += _cards(cards)
                 self.seats[_player(player)].takes_part = True
                 self._end_betting_round()
-            case [player, verb, *rest] if self._is_dealt_in(player) and verb in (
-                "f",
-                "cc",
-                "pb",
-                "cbr",
-            ):
+            case [player, "f" | "cc" | "pb" | "cbr" as verb, *rest] if self._is_dealt_in(player):
                 self._bet(_player(player), verb, rest)
             case [player, "sd", *cards] if self._is_dealt_in(player):
                 _discard(self._hands[_player(player)], _cards("".join(cards)))
+                self._draws[_player(player)] += 1
                 self._end_betting_round()
             case [player, "sm", *cards] if self._is_dealt_in(player):
-                _show(
-                    self._hands[_player(player)], () if cards == ["-"] else _cards("".join(cards))
-                )
+                # `sm -` shows the cards that were dealt, and a bare `sm` mucks them.
+                shown = () if cards == ["-"] else _cards("".join(cards))
+                _show(self._hands[_player(player)], shown)
+                self._has_showdown = True
                 self.seats[_player(player)].mucked = not cards
             case _:
                 raise Unreadable(
@@ -127,13 +132,14 @@ class _PhhReplay(Replay):
 
     def _end_betting_round(self) -> None:
         """In stud and draw games, cards that come after some betting start a new round of it."""
-        if self._has_betting:
+        if self._have_acted:
             self.start_street(self.dealt)
-        self._has_betting = False
+        self._have_acted.clear()
 
     def _bet(self, at: int, verb: str, rest: list[str]) -> None:
+        """Follow a fold (`f`), a check or call (`cc`), a bring-in (`pb`), or a bet or raise."""
         seat = self.seats[at]
-        self._has_betting = True
+        self._have_acted.add(at)
         if verb == "f":
             self.fold(seat)
             return
@@ -172,9 +178,45 @@ class _PhhReplay(Replay):
             seat.ante = min(ante, most)
             seat.add_to_bet(min(blind, stack - seat.ante))
 
+    def _still_in(self) -> list[int]:
+        return [at for at, seat in enumerate(self.seats) if seat.takes_part and not seat.folded]
+
+    def _stops_in_mid_play(self) -> bool:
+        """Whether the actions stop before the hand is over, which PHH allows.
+
+        A hand may also end without a show of cards or a record of winnings. It then takes the
+        stacks to tell whether a seat that does not act is all-in.
+        """
+        live = self._still_in()
+        winnings = self._fields.get("winnings")
+        if len(live) < 2 or self._has_showdown or (isinstance(winnings, list) and any(winnings)):
+            return False
+        if any(self._draws[at] < _DRAWS.get(self._fields["variant"], 0) for at in live):
+            return True
+        if self._reads_amounts:
+            return self._awaits_a_bet()
+        with_amounts = _PhhReplay(self.name, self._fields, self._seat_size, reads_amounts=True)
+        try:
+            with_amounts._follow_actions()
+        except Unreadable:
+            return False  # This job needs no amounts, so bad ones do not cost it the hand.
+        return with_amounts._awaits_a_bet()
+
+    def _awaits_a_bet(self) -> bool:
+        """Whether a seat that is known to have chips left has a bet to answer or a turn to take."""
+        with_chips = [
+            at
+            for at in self._still_in()
+            if self._stacks[at].is_finite() and self._stacks[at] - self.seats[at].stake > _ROUNDING
+        ]
+        highest = max(self.seats[at].bets for at in self._still_in())
+        if any(self.seats[at].bets < highest for at in with_chips):
+            return True
+        return len(with_chips) > 1 and not self._have_acted.issuperset(with_chips)
+
     def _end_the_cards(self) -> None:
         """Give each seat its cards, and the hand its boards."""
-        live = [at for at, seat in enumerate(self.seats) if seat.takes_part and not seat.folded]
+        live = self._still_in()
         if self.has_board:
             self.boards = _runs(self._board, self.dealt_at_last_action)
         elif self._seat_size == _STUD_CARDS and len(self._board) == 1:
@@ -193,11 +235,11 @@ class _PhhReplay(Replay):
         self.return_uncalled_bet()
         count = len(every_seat)
         paid = self._amounts("winnings", count)
-        if not paid and all(stack.is_finite() for stack in self._stacks):
+        if not any(paid) and all(stack.is_finite() for stack in self._stacks):
             finishing = self._amounts("finishing_stacks", count)
             stacks = zip(finishing, self._stacks, every_seat, strict=False)
             paid = [after - before + seat.stake for after, before, seat in stacks]
-        if not paid:
+        if not any(paid):  # Winnings of all zeros are what a writer has before it settles a hand.
             return
         self.fees = sum((seat.stake for seat in every_seat), ZERO) - sum(paid)
         if min(paid) < -_ROUNDING or self.fees < -_ROUNDING:

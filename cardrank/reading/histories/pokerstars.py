@@ -94,11 +94,12 @@ def _game_of(title: str) -> tuple[str, int]:
 @lru_cache(256)
 def _big_blind_in(title: str) -> Decimal | None:
     """A title gives the blinds or, in a fixed-limit game, the two sizes of a bet."""
-    blinds = _BLINDS.search(title)
-    if not blinds:
+    found = _BLINDS.findall(title)
+    if not found:
         return None
+    smaller, larger = found[-1]  # A tournament's name comes earlier, and may have a "(2/3)" in it.
     is_fixed_limit = " Limit" in title and not re.search("(No|Pot) Limit", title)
-    return _amount(blinds[1] if is_fixed_limit else blinds[2])
+    return _amount(smaller if is_fixed_limit else larger)
 
 
 @lru_cache(8192)
@@ -162,6 +163,8 @@ class _TextReplay(Replay):
             raise Unreadable("a seat or a player is listed twice")
         self._has_small_blind = False
         self._paid: list[Seat] = []
+        self._paid_from_pot = ZERO
+        self._has_cash_out = False
         if reads_amounts and listed:
             self.currency = _currency(listed[0][2].rstrip(","))
 
@@ -208,7 +211,7 @@ class _TextReplay(Replay):
         elif verb == "mucks":
             seat.takes_part = seat.mucked = True
         elif verb == "receives":
-            self._pay(seat, detail)
+            self._pay(seat, detail, is_cash_out=True)
         elif verb == "pays" and self._reads_amounts:
             seat.collect(-_amount(detail))
 
@@ -244,7 +247,8 @@ class _TextReplay(Replay):
             if self._reads_amounts:
                 self._seat_of(uncalled[2]).add_to_bet(-_amount(uncalled[1]))
         elif (payment := _PAYMENT.fullmatch(line)) and payment[1] in self._by_player:
-            self._pay(self._by_player[payment[1]], payment[3])
+            player, verb, amount = payment.groups()
+            self._pay(self._by_player[player], amount, is_cash_out=verb != "collected")
         elif line.startswith("Cash Drop to Pot"):
             if self._reads_amounts:
                 self.house_money += _amount(line.split()[-1])
@@ -264,11 +268,15 @@ class _TextReplay(Replay):
             raise Unreadable("a player acts who has no seat")
         return self._by_player[player]
 
-    def _pay(self, seat: Seat, amount: str) -> None:
+    def _pay(self, seat: Seat, amount: str, is_cash_out: bool = False) -> None:
+        """A cash-out is paid by the room, and anything else out of the pot."""
         seat.takes_part = True
         self._paid.append(seat)
+        self._has_cash_out |= is_cash_out
         if self._reads_amounts:
             seat.collect(_amount(amount))
+            if not is_cash_out:
+                self._paid_from_pot += _amount(amount)
 
     def _deal(self, run: int, cards: list[str]) -> None:
         """A street's line has the whole board so far. A later run branches off the first."""
@@ -334,7 +342,7 @@ class _TextReplay(Replay):
             self._pay(seat, amount)
 
     def _settle(self, pot_line: str) -> None:
-        """Check the stakes against the pot that the summary states."""
+        """Check the stakes and the payments against the pot that the summary states."""
         stated, self.fees = _pot_and_fees(pot_line)
         staked = self.house_money + sum(seat.stake for seat in self.seats)
         if staked != stated:  # Older files, and some converters, leave out the uncalled bet.
@@ -345,5 +353,10 @@ class _TextReplay(Replay):
             raise Unreadable(f"the stakes add up to {staked:f}, but the pot is {stated:f}")
         if stated and not self._paid:
             raise Unreadable("nobody is paid the pot")
+        if self._paid_from_pot > stated:
+            paid, stated = self._paid_from_pot.normalize(), stated.normalize()
+            raise Unreadable(f"the seats collect {paid:f}, but the pot is {stated:f}")
+        if not self._has_cash_out:  # Some converters state no rake, though they take it off.
+            self.fees = stated - self._paid_from_pot
         for seat in self.seats:
             seat.winnings = seat.winnings or ZERO

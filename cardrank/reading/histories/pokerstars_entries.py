@@ -11,6 +11,7 @@ from cardrank.reading.streams import Stream
 
 _NUMBER = re.compile(r" #([\w-]+) ?:")
 _BEFORE_THE_NUMBER = re.compile(r"[\w .!'-]{0,40}(hand|game)", re.IGNORECASE)
+_ACTION = re.compile(r" (posts|folds|checks|calls|bets|raises|shows|mucks|doesn't|sits)\b")
 _INDENT = re.compile(r"\n[ \t]+")
 # After a summary, such a line shows that another hand has begun, though its title is damaged.
 _MORE_OF_A_HAND = re.compile(
@@ -21,9 +22,8 @@ _KEPT_OF_OTHER_TEXT = 1000  # Enough characters for a damaged title, whose table
 
 def text_entries(stream: Stream, file: str) -> Iterator[Entry]:
     """Every hand, whole or damaged. Text between hands, such as an e-mail's, is passed over."""
-    held = (
-        "\n"  # The text from the last hand's start on. At first, a line feed for line 1 to follow.
-    )
+    # This is the text from the last hand's start on. At first, it is a line feed before line 1.
+    held = "\n"
     line = 0  # The line on which `held` starts.
     parts = whole_lines(stream)
     more: str | None = next(parts)
@@ -79,6 +79,8 @@ def _titles(text: str) -> Iterator[tuple[int, str]]:
         before = text[line_start : number.start()]
         if not line_start or not before.lower().endswith(("hand", "game")) or ' said, "' in before:
             continue
+        if _ACTION.match(text, number.end()):
+            continue  # This is the turn of a player with a name such as `BestHand #1`.
         if _BEFORE_THE_NUMBER.fullmatch(before):
             yield line_start, number[1]
         elif text.startswith("Table ", text.find("\n", number.end()) + 1):
