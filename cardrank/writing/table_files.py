@@ -11,6 +11,7 @@ from cardrank.columnar import arrow
 from cardrank.errors import naming
 from cardrank.writing.staging import open_output
 
+_BUFFER_BYTES = 1 << 20
 _NUMBER = r"^[+-]?(\d[\d,.]*|\.\d+)([eE][+-]?\d+)?%?$"
 
 
@@ -68,8 +69,10 @@ class TableWriter:
         # column, so a table with nested columns has it everywhere.
         is_flat = not any(pa.types.is_nested(field.type) for field in schema)
         by_column = dict.fromkeys(schema.names, "snappy") | dict.fromkeys(integers, "none")
+        # Each write to a Python file waits for the GIL, so Arrow gathers many pages into one.
+        buffered = pa.output_stream(self._file, compression=None, buffer_size=_BUFFER_BYTES)
         return pyarrow.parquet.ParquetWriter(
-            self._file,
+            self._closing.enter_context(buffered),
             self._schema,
             compression=by_column if is_flat else "snappy",
             column_encoding=dict.fromkeys(integers, "DELTA_BINARY_PACKED"),
