@@ -6,11 +6,11 @@ The first term needs only a count per strength. The second, summed against the b
 from block to block: each row of a later block moves down by the equal rows before it.
 """
 
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from cardrank.columnar.ordering import is_ascending, places_among_equals, stable_order
+from cardrank.columnar.ordering import group_edges, is_ascending, stable_order
 from cardrank.errors import BadRow, HandError
 from cardrank.rules.cards import Ints, look_up
 
@@ -22,11 +22,11 @@ class Tally(NamedTuple):
     """Counts and bids by strength, of some consecutive rows: all that a total needs."""
 
     strengths: Ints | None
-    """Each row's strength, ascending if there are bids. None once the tally is `spread`."""
-    counts: Any
-    """The number of rows of each strength, once spread. Until then it is 1, as each row is one."""
+    """The strengths that occur, in ascending order. None once the tally is `spread`."""
+    counts: Ints
+    """The number of rows of each of those strengths."""
     bid_sums: Ints | None
-    """The sum of the bids of each strength or, until spread, each row's bid. None without bids."""
+    """The sum of the bids of each of those strengths. None without bids."""
     bids_by_place: int = 0
     """The sum of bid * place among equal rows, where the first place is 1."""
     all_bids: int = 0
@@ -36,29 +36,38 @@ class Tally(NamedTuple):
     @classmethod
     def of(cls, strengths: Ints, bids: Ints | None) -> "Tally":
         """Tally at most 9 million rows, so that their bids add up within int64."""
+        rows = len(strengths)
         if bids is None:
-            return cls(strengths, counts=1, bid_sums=None, rows=len(strengths))
+            counts = np.bincount(strengths)
+            occurring = np.flatnonzero(counts)
+            return cls(occurring, look_up(counts, occurring), bid_sums=None, rows=rows)
         if not is_ascending(strengths):
             order = stable_order(strengths)
             strengths = look_up(strengths, order)
             bids = look_up(bids, order)
+        edges = group_edges(strengths)
+        first_rows = edges[:-1]
         bids = bids.astype(np.int64, copy=False)
-        all_bids = int(bids.sum())
-        # Only a row that repeats the strength before it has a place beyond the first.
-        repeats = np.flatnonzero(strengths[1:] == strengths[:-1])
-        places_beyond_first = places_among_equals(look_up(strengths, repeats))
-        bids_of_repeats = look_up(bids[1:], repeats)
+        bids_before = np.zeros(rows + 1, np.int64)
+        np.cumsum(bids, out=bids_before[1:])
+        bid_sums = np.diff(look_up(bids_before, edges))
+        all_bids = int(bids_before[-1])
+
+        # A row's place among its equals is its rank in these rows, less the weaker rows.
+        bound = all_bids * rows
+        bids_by_rank = exact_dot(bids, np.arange(1, rows + 1), most=bound)
+        bids_by_weaker_rows = exact_dot(bid_sums, first_rows, most=bound)
         return cls(
-            strengths.astype(np.intp),
-            counts=1,
-            bid_sums=bids,
-            bids_by_place=all_bids + exact_dot(bids_of_repeats, places_beyond_first),
+            strengths=look_up(strengths, first_rows).astype(np.intp),
+            counts=np.diff(edges),
+            bid_sums=bid_sums,
+            bids_by_place=bids_by_rank - bids_by_weaker_rows,
             all_bids=all_bids,
-            rows=len(bids),
+            rows=rows,
         )
 
     def spread(self, size: int) -> "Tally":
-        """The same tally, with a count and a sum for each of `size` strengths, not for each row."""
+        """The same tally, with a count and a sum for each of `size` strengths, even if 0."""
         if self.strengths is None:
             return self
         counts, bid_sums = np.zeros((2, size), np.int64)
@@ -72,14 +81,15 @@ class Tally(NamedTuple):
         later_strengths = np.arange(len(counts)) if later.strengths is None else later.strengths
         bids_by_place = self.bids_by_place + later.bids_by_place
         all_bids = self.all_bids + later.all_bids
+        equal_rows_before = look_up(counts, later_strengths)
         if bid_sums is not None and later.bid_sums is not None:
-            equal_rows_before = look_up(counts, later_strengths)
             bound = self.rows * later.all_bids
             bids_by_place += exact_dot(equal_rows_before, later.bid_sums, most=bound)
             if all_bids > INT64_MAX:  # Python's integers cannot overflow.
                 bid_sums = bid_sums.astype(object, copy=False)
-            np.add.at(bid_sums, later_strengths, later.bid_sums.astype(bid_sums.dtype, copy=False))
-        np.add.at(counts, later_strengths, later.counts)
+            bid_sums[later_strengths] = look_up(bid_sums, later_strengths) + later.bid_sums
+        # `np.add.at` would do this in one step, but holds the GIL, which stalls every other thread.
+        counts[later_strengths] = equal_rows_before + later.counts
         return Tally(
             strengths=None,
             counts=counts,
