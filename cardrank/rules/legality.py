@@ -27,10 +27,18 @@ def find_faults(deals: Deals, shape: RowShape) -> Faults:
     cards = all_cards(*deals)
     only_cards = bool(cards.max(initial=0) < RANDOM)
     if only_cards:
-        # With no padding or marks anywhere, every row has the sizes of the first.
-        size_faults = _size_faults(Deals(deals.hands[:1], deals.board[:1]), shape)
-        if size_faults:
-            return dict.fromkeys(range(rows), size_faults[0])
+        # With no padding or marks anywhere, every row has the sizes that the arrays have.
+        _, seats, seat_size = deals.hands.shape
+        counts = _Counts(
+            in_seats=[seat_size] * seats,
+            on_board=deals.board.shape[1],
+            unknown_seats=0,
+            random_seats=0,
+            last_seat=seats if seat_size else 0,
+        )
+        if fault := _size_fault(counts, shape):
+            return dict.fromkeys(range(rows), fault)
+        size_faults: Faults = {}
     else:
         size_faults = _size_faults(deals, shape)
         if size_faults:
