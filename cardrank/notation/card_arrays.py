@@ -114,7 +114,7 @@ def _read_by_template(
     text = spans.windows(len(sample), by_column=reads_single_bytes)
     columns = np.empty((len(offsets), len(lengths)), np.uint8)
     for column, offset in zip(columns, offsets, strict=True):
-        column[:] = look_up(_card_table(style.suited), _as_integers(text, offset, card_width))
+        _decode_cards(_as_integers(text, offset, card_width), style.suited, out=column)
     all_are_cards = columns.max(axis=0) < NO_CARD
     fits = (lengths == len(sample)) & all_are_cards & _matches_sample(text, sample, gaps)
     outline = _outline(sample.decode(), style)
@@ -143,6 +143,23 @@ def _matches_sample(text: Bytes, sample: bytes, offsets: set[int]) -> Mask:
 def _as_integers(text: Bytes, start: int, width: int) -> Ints:
     """A view of `width` bytes of each row as one little-endian unsigned integer."""
     return text[:, start : start + width].view(f"<u{width}")[:, 0]
+
+
+def _decode_cards(spellings: Ints, suited: bool, out: Cards) -> None:
+    """Look each spelling up in `_card_table`. Single bytes go in pairs, which is twice as fast."""
+    in_pairs = 0
+    if not suited and spellings.flags.c_contiguous:
+        in_pairs = len(spellings) // 2 * 2
+        pairs = spellings[:in_pairs].view(np.uint16)
+        out[:in_pairs] = look_up(_face_pair_table(), pairs).view(np.uint8)
+    out[in_pairs:] = look_up(_card_table(suited), spellings[in_pairs:])
+
+
+@cache
+def _face_pair_table() -> Ints:
+    """For any two bytes as a uint16, their two entries in the `_card_table` without suits."""
+    every_pair = np.arange(1 << 16, dtype=np.uint16).view(np.uint8)
+    return look_up(_card_table(False), every_pair).view(np.uint16)
 
 
 @cache
