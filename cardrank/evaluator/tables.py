@@ -11,7 +11,7 @@ A *face set* is an integer with the bit 2 ** face set for each face in it.
 import os
 from collections.abc import Callable, Sequence
 from functools import cache
-from itertools import chain, combinations, combinations_with_replacement, permutations
+from itertools import chain, combinations, combinations_with_replacement
 from math import comb
 from threading import RLock
 from typing import Concatenate, NamedTuple, ParamSpec, TypeVar
@@ -315,13 +315,24 @@ def multisets(faces: list[int], size: int) -> Cards:
 
 
 def _in_any_order(groups: Cards, values: Ints) -> Ints:
-    """A table that gives each multiset's value, by `as_number` of its faces in any order."""
+    """A table that gives each multiset's value, by `as_number` of its faces in any order.
+
+    `groups` has a multiset in each row, in ascending order.
+    """
     size = groups.shape[1]
-    table = np.zeros(BASE**size, values.dtype)
-    orders = np.array(list(permutations(range(size))))
-    reordered = np.ascontiguousarray(groups.T)[orders.T]  # By card, order and multiset.
-    table[as_number(reordered).astype(np.intp)] = values
-    return table
+    by_rest_and_last = np.zeros((BASE ** (size - 1), BASE), values.dtype)
+    if size == 1:
+        by_rest_and_last[0, groups[:, 0]] = values
+        return by_rest_and_last.ravel()
+
+    # Any face may come last. First fill in the rows in which the rest are in ascending order.
+    for last in range(size):
+        rest = np.delete(groups.T, last, axis=0)
+        by_rest_and_last[as_number(rest), groups[:, last]] = values
+    # Every other order of the rest then gets a copy of that row.
+    every_rest = multisets(list(range(BASE)), size - 1)
+    ascending_row = _in_any_order(every_rest, as_number(every_rest.T))
+    return look_up(by_rest_and_last, ascending_row).ravel()
 
 
 def _from_one(values: Ints) -> Ints:
