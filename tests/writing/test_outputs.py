@@ -98,6 +98,17 @@ def test_a_failed_plot_leaves_the_previous_result(cli, write, tmp_path):
     assert contents(tmp_path) == before
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+@pytest.mark.parametrize("rows", [5, 200_000], ids=["within the buffer", "past the buffer"])
+def test_a_full_disk_fails_a_parquet_result(cli, tmp_path, rows):
+    path, output = tmp_path / "hands.txt", tmp_path / "out.parquet"
+    assert cli("deal", "--game", "camel", "--rows", rows, "-o", path).status == 0
+    output.symlink_to("/dev/full")
+    done = cli("score", path, "-o", output)
+    assert done.status == 1
+    assert "out.parquet: No space left on device" in done.err
+
+
 @posix_only
 def test_rejects_on_standard_output(write):
     command = [*CARDRANK, "score", write(EXAMPLE_TEXT + "x\n"), "--rejects", "/dev/stdout"]
