@@ -10,9 +10,7 @@ from cardrank.columnar.ordering import group_edges
 from cardrank.errors import Faults
 from cardrank.rules.cards import NO_CARD, UNKNOWN, Cards, Ints, Mask
 from cardrank.rules.deals import no_cards
-from cardrank.rules.games import MOST_SEATS
-
-_STUD_CARDS = 7
+from cardrank.rules.games import MOST_SEATS, STUD_CARDS
 
 
 class Seats:
@@ -72,9 +70,9 @@ class Seats:
     def have_a_common_card(self) -> Mask:
         """Which deals of a stud history end in one card that all share, as the deck ran short."""
         hands = self.deals["hands"]
-        if hands.shape[2] < _STUD_CARDS:
+        if hands.shape[2] < STUD_CARDS:
             return np.zeros(len(hands), np.bool_)
-        last_cards = hands[:, :, _STUD_CARDS - 1]
+        last_cards = hands[:, :, STUD_CARDS - 1]
         lowest = last_cards.min(axis=1, keepdims=True)
         is_shared = (last_cards == lowest) & (lowest != NO_CARD)
         is_shared_by_all = (is_shared | (last_cards == NO_CARD)).all(axis=1)
@@ -88,9 +86,9 @@ class Seats:
         if not len(deals):
             return hands
         hands = hands.copy()
-        last_cards = hands[deals, :, _STUD_CARDS - 1]
+        last_cards = hands[deals, :, STUD_CARDS - 1]
         is_repeat = np.cumsum(last_cards != NO_CARD, axis=1) > 1
-        hands[deals, :, _STUD_CARDS - 1] = np.where(is_repeat, np.uint8(NO_CARD), last_cards)
+        hands[deals, :, STUD_CARDS - 1] = np.where(is_repeat, np.uint8(NO_CARD), last_cards)
         return hands
 
     def disagreements(self, board_in_play: Cards) -> Faults:

@@ -25,6 +25,9 @@ GROUPS_ONLY = (HIGH_CARD, ONE_PAIR, TWO_PAIR, THREE_OF_A_KIND, FULL_HOUSE, FOUR_
 ACE_LOW = "A23456789TJQK"
 STREETS = {"preflop": 0, "flop": 3, "turn": 4, "river": 5}
 """How many cards are on the board at each street."""
+WHOLE_BOARD = STREETS["river"]
+STUD_CARDS = 7
+"""How many cards a seat ends with in stud."""
 MOST_SEATS = 10
 HIGHEST_BID = 10**12
 

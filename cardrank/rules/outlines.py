@@ -16,7 +16,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from cardrank.errors import Unreadable, option
-from cardrank.rules.games import MOST_SEATS, STREETS
+from cardrank.rules.games import MOST_SEATS, STREETS, WHOLE_BOARD
 from cardrank.rules.row_shape import RowShape
 
 _CARD_MARKS = "c?r*"
@@ -74,7 +74,7 @@ def _skips_a_street(board: str) -> bool:
     """Whether an empty cell or item would make a later card, such as the river, an earlier one."""
     sizes = [card_count(item) for item in re.split("[,;|]", board.rstrip(",;| "))]
     filled = [size for size in sizes if size]
-    if not filled or sum(filled) >= STREETS["river"]:
+    if not filled or sum(filled) >= WHOLE_BOARD:
         return False
     if filled[0] >= STREETS["flop"]:  # Empty cells before a whole flop stand for no card.
         sizes = sizes[sizes.index(filled[0]) :]

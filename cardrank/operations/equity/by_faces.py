@@ -24,11 +24,10 @@ from cardrank.evaluator.search import qualified_lows
 from cardrank.evaluator.tables import BASE, as_number, flushes, flushes_with, multisets, pairing
 from cardrank.operations.equity.spots import Counts, Spots, face_sets, measures
 from cardrank.rules.cards import FACES, Cards, Ints, face_of, look_up, suit_of
-from cardrank.rules.games import Game
+from cardrank.rules.games import WHOLE_BOARD, Game
 from cardrank.rules.pots import POT, divide_pots
 from cardrank.stopping import stop_if_asked
 
-_FULL_BOARD = 5
 _MORE_THAN_ANY_BOARD = 9
 _CLASSES_AT_ONCE = 1 << 18
 _FEWEST_SPOTS = 64  # The spot is the innermost axis, and numpy is slow if that is short.
@@ -47,7 +46,7 @@ def can_count_by_faces(spots: Spots) -> bool:
     game = spots.game
     plays_two_at_most = (game.hole_cards_played or spots.seat_size) <= 2
     return (
-        max(game.board_sizes) == _FULL_BOARD
+        max(game.board_sizes) == WHOLE_BOARD
         and plays_two_at_most
         and not spots.random_seats
         and flushes(game) is not None
@@ -180,10 +179,10 @@ def _outcomes(high: list[Ints], low: list[Ints]) -> list[Ints]:
 def _without_flushes(spots: Spots, run_outs: Multisets, game: Game) -> list[Ints]:
     """Each seat's strength if flushes did not count, by run-out and spot."""
     played = game.hole_cards_played
-    table = pairing(game, _FULL_BOARD, played or spots.seat_size, played)
+    table = pairing(game, WHOLE_BOARD, played or spots.seat_size, played)
     # In the number of a full board, the known cards are the high digits and the run-out the low.
     known_faces = face_of(np.sort(spots.board, axis=0))
-    known_number = _place_values(_FULL_BOARD)[: len(spots.board)] @ known_faces
+    known_number = _place_values(WHOLE_BOARD)[: len(spots.board)] @ known_faces
     row_start = look_up(table.row_start, run_outs.number[:, None] + known_number)
 
     def strength_with(hole: Cards) -> Ints:

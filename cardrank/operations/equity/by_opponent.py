@@ -22,11 +22,10 @@ from cardrank.factorize import factorize_rows
 from cardrank.operations.equity.enumeration import run_out_places
 from cardrank.operations.equity.spots import Counts, Spots, face_sets
 from cardrank.rules.cards import FACES, SUITS, Cards, Ints, Mask, face_of, look_up, suit_of
-from cardrank.rules.games import Game
+from cardrank.rules.games import WHOLE_BOARD, Game
 from cardrank.rules.pots import POT
 from cardrank.stopping import stop_if_asked
 
-_FULL_BOARD = 5
 _BOARDS_AT_ONCE = 1 << 16
 _TILE = 1 << 13  # This many boards are worked at once, to stay near the processor's cache.
 _WORK_OF_A_BOARD = 15  # One whole board takes about as long as evaluating this many hands.
@@ -41,7 +40,7 @@ def can_count_by_opponent(spots: Spots) -> bool:
         and sum(seats_to_come) == 2
         and len(spots.random_seats) == 1
         and len(spots.seats) > 1
-        and max(game.board_sizes) == _FULL_BOARD
+        and max(game.board_sizes) == WHOLE_BOARD
         and board_to_come <= 2
         and not (game.hole_cards_played or game.low_qualifier)
         and flushes(game) is not None
@@ -163,7 +162,7 @@ def _worse_and_equal(known: Spots, best: Ints) -> Ints:
     left = _by_face(unseen).sum(axis=1, dtype=np.int8)  # The unseen cards, by face and spot.
 
     # The table has a row for each board, with the strength of each pair of faces on that board.
-    table = pairing(game, left_size=_FULL_BOARD, right_size=2, played=None)
+    table = pairing(game, left_size=WHOLE_BOARD, right_size=2, played=None)
     row_length = len(every.first)
     rows = look_up(table.row_start, as_number(face_of(known.board))) // row_length
     without_flush = np.ascontiguousarray(look_up(table.strength.reshape(-1, row_length), rows).T)

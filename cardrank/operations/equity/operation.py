@@ -19,7 +19,7 @@ from cardrank.operations.ranking import exact_dot
 from cardrank.operations.summaries import Summary
 from cardrank.rules.cards import JOKER, NO_CARD, RANDOM, RANGE, UNKNOWN, Cards, Ints, Mask
 from cardrank.rules.deals import all_cards, count_cards
-from cardrank.rules.games import MOST_SEATS
+from cardrank.rules.games import MOST_SEATS, WHOLE_BOARD
 from cardrank.rules.legality import deck_faults, find_faults
 from cardrank.rules.row_shape import RowShape
 
@@ -93,7 +93,7 @@ class Equity(Operation[ShareTally]):
         if self.hand_columns.street or not batch.undealt.any():
             return self.hand_columns.board_in_play(batch)
         # A history has the whole board, of which `undealt` cards came after the betting had ended.
-        was_dealt = np.arange(batch["board"].shape[1]) < 5 - batch.undealt[:, None]
+        was_dealt = np.arange(batch["board"].shape[1]) < WHOLE_BOARD - batch.undealt[:, None]
         return np.where(was_dealt, batch["board"], np.uint8(NO_CARD))
 
     def as_spots(self, batch: Batch) -> Batch:

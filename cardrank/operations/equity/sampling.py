@@ -10,13 +10,13 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from cardrank.operations.equity.enumeration import DEALS_AT_ONCE
 from cardrank.operations.equity.spots import WHOLES, Spots, measures
 from cardrank.rules.cards import Cards, Floats, Ints
 from cardrank.rules.pots import POT
 from cardrank.stopping import stop_if_asked
 
 Words = NDArray[np.uint64]
-_DEALS_AT_ONCE = 1 << 16
 _END_OF_GROUP = 255  # No card has this code.
 # These three constants, and the shifts in `_mixed`, are those of the SplitMix64 generator.
 _STEP = np.uint64(0x9E3779B97F4A7C15)
@@ -28,7 +28,7 @@ def estimate(spots: Spots, samples: int, seed: int) -> Floats:
     """By measure, seat and spot. After the three measures comes the equity's standard error."""
     sums = np.zeros((4, len(spots.seats), spots.rows), np.int64)
     keys = row_keys(spots, seed)
-    step = max(_DEALS_AT_ONCE // samples, 1)
+    step = max(DEALS_AT_ONCE // samples, 1)
     for start in range(0, spots.rows, step):
         rows = slice(start, start + step)
         some = spots.take(rows)
@@ -69,9 +69,9 @@ def _run_outs(spots: Spots, keys: Words, samples: int) -> Iterator[Cards]:
     cards, left = sum(spots.to_come), spots.cards_left
     decks = spots.decks().T.ravel()
     deck_starts = np.arange(spots.rows) * left
-    for first in range(0, samples, _DEALS_AT_ONCE):
+    for first in range(0, samples, DEALS_AT_ONCE):
         stop_if_asked()
-        numbers = np.arange(first, min(first + _DEALS_AT_ONCE, samples), dtype=np.uint64)
+        numbers = np.arange(first, min(first + DEALS_AT_ONCE, samples), dtype=np.uint64)
         first_counters = keys + (numbers * np.uint64(cards) * _STEP)[:, None]
         places = np.empty((cards, *first_counters.shape), np.uint8)
         for card, offset in enumerate(np.arange(cards, dtype=np.uint64) * _STEP):

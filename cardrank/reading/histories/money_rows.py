@@ -11,9 +11,10 @@ from cardrank.layout.requests import Request
 from cardrank.notation.card_arrays import read_column
 from cardrank.notation.spans import Spans
 from cardrank.notation.spellings import CardStyle
-from cardrank.reading.histories.replay import WHOLE_BOARD, Replay, Seat
+from cardrank.reading.histories.replay import Replay, Seat
 from cardrank.rules.cards import Floats, Ints
 from cardrank.rules.deals import Deals, no_cards
+from cardrank.rules.games import WHOLE_BOARD
 from cardrank.rules.seating import seat as seat_cards
 
 

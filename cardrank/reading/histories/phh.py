@@ -15,7 +15,8 @@ from typing import Any
 
 from cardrank.errors import Unreadable, shortened
 from cardrank.reading.histories.entries import Wanted
-from cardrank.reading.histories.replay import HIGHEST_AMOUNT, WHOLE_BOARD, ZERO, Replay, Seat
+from cardrank.reading.histories.replay import HIGHEST_AMOUNT, ZERO, Replay, Seat
+from cardrank.rules.games import STUD_CARDS, WHOLE_BOARD
 
 # By variant: our game, and the number of cards that a seat ends with.
 _VARIANTS = {
@@ -31,7 +32,6 @@ _VARIANTS = {
     "F2L3D": ("deuce-to-seven", 5),
 }
 _DRAWS = {"N2L1D": 1, "F2L3D": 3}
-_STUD_CARDS = 7
 _CARDS = re.compile(r"(?:[2-9TJQKA?][cdhs?])+")
 _UNKNOWN = "??"
 _PLAYERS = {f"p{number}": number - 1 for number in range(1, 100)}
@@ -219,7 +219,7 @@ class _PhhReplay(Replay):
         live = self._still_in()
         if self.has_board:
             self.boards = _runs(self._board, self.dealt_at_last_action)
-        elif self._seat_size == _STUD_CARDS and len(self._board) == 1:
+        elif self._seat_size == STUD_CARDS and len(self._board) == 1:
             for at in live:  # When the deck runs short, all share the last card.
                 self._hands[at] += self._board
         elif self._board:

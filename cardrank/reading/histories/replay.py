@@ -3,11 +3,11 @@
 from decimal import Decimal
 
 from cardrank.errors import Unreadable
+from cardrank.rules.games import STREETS, WHOLE_BOARD
 
 ZERO = Decimal(0)
 HIGHEST_AMOUNT = Decimal(10**14)
-WHOLE_BOARD = 5
-_STREET_OF_BOARD = {0: "preflop", 3: "flop", 4: "turn", 5: "river"}
+_STREET_OF_BOARD = {cards: street for street, cards in STREETS.items()}
 
 
 class LeftOut(Exception):

@@ -20,7 +20,7 @@ from cardrank.notation.card_arrays import read_column
 from cardrank.notation.spans import Spans, byte_set
 from cardrank.reading.blocks import Block, add_ranges, as_batch, with_bid_faults
 from cardrank.rules.cards import FACES, SUITS, Cards, Ints, look_up
-from cardrank.rules.games import ACE_LOW, STREETS
+from cardrank.rules.games import ACE_LOW, STREETS, WHOLE_BOARD
 from cardrank.rules.seating import ParsedCards, gather_dead, seat
 
 Cells = Any
@@ -220,7 +220,7 @@ class TableParser:
 
 def _undealt_cards(streets: Spans) -> tuple[Ints, Faults]:
     """How many board cards were still to come at each row's street. An empty cell means none."""
-    to_come = {"": 0} | {street: STREETS["river"] - cards for street, cards in STREETS.items()}
+    to_come = {"": 0} | {street: WHOLE_BOARD - cards for street, cards in STREETS.items()}
     representatives, codes = streets.factorize()
     counts = [to_come.get(streets.text(row).strip().lower(), -1) for row in representatives]
     undealt = np.array(counts, np.int8)[codes]

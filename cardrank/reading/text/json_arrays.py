@@ -10,6 +10,7 @@ import re
 from collections.abc import Iterator
 
 from cardrank.errors import InputError
+from cardrank.notation.spans import DECODING_ERRORS
 from cardrank.reading.streams import LONGEST_LINE, Stream
 
 ARRAY_OF_RECORDS = re.compile(rb'(\xef\xbb\xbf)?\s*\[\s*(\{\s*"|\]\s*$)')
@@ -25,7 +26,7 @@ def as_json_lines(stream: Stream, name: str) -> Stream:
 
 def _rewritten(stream: Stream, name: str) -> Iterator[str]:
     """The JSON Lines text, a part at a time."""
-    reader = codecs.getreader("utf-8")(stream, "cardrank-windows-1252")
+    reader = codecs.getreader("utf-8")(stream, DECODING_ERRORS)
     decoder = json.JSONDecoder(strict=False)
     text = ""
     position = 0
