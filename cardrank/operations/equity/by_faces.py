@@ -22,7 +22,7 @@ import numpy as np
 
 from cardrank.evaluator.search import qualified_lows
 from cardrank.evaluator.tables import BASE, as_number, flushes, flushes_with, multisets, pairing
-from cardrank.operations.equity.spots import Counts, Spots, face_sets, measures
+from cardrank.operations.equity.spots import Counts, Spots, by_face, face_sets, measures
 from cardrank.rules.cards import FACES, Cards, Ints, face_of, look_up, suit_of
 from cardrank.rules.games import WHOLE_BOARD, Game
 from cardrank.rules.pots import POT, divide_pots
@@ -202,15 +202,12 @@ class _CardsBySuit:
     """Where the cards of some spots are: on the board, in a hand, or left in the deck."""
 
     def __init__(self, spots: Spots) -> None:
-        whole_suit = np.uint16(sum(1 << FACES.index(face) for face in spots.game.faces))
         # These are face sets, by suit and spot.
         self.on_board = face_sets(spots.board)
         self.in_hands = [face_sets(seat) for seat in spots.seats]
-        self.unseen = whole_suit & ~face_sets(np.concatenate(spots.groups))
+        self.unseen = spots.unseen_faces()
 
-        # `is_left` spreads the bits of `unseen` along a new first axis: by face, suit and spot.
-        every_face = np.arange(len(FACES), dtype=np.uint16)[:, None, None]
-        self.is_left = ((self.unseen >> every_face) & 1).astype(np.uint8)
+        self.is_left = by_face(self.unseen).view(np.uint8)  # By face, suit and spot.
         self.left_by_face = self.is_left.sum(axis=1, dtype=np.uint8)
 
     def needed_on_board(self, played: int | None) -> Ints:

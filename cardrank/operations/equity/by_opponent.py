@@ -20,7 +20,7 @@ from cardrank.evaluator.search import best_strengths
 from cardrank.evaluator.tables import as_number, flushes, pairing
 from cardrank.factorize import factorize_rows
 from cardrank.operations.equity.enumeration import run_out_places
-from cardrank.operations.equity.spots import Counts, Spots, face_sets
+from cardrank.operations.equity.spots import Counts, Spots, by_face, face_sets
 from cardrank.rules.cards import FACES, SUITS, Cards, Ints, Mask, face_of, look_up, suit_of
 from cardrank.rules.games import WHOLE_BOARD, Game
 from cardrank.rules.pots import POT
@@ -156,10 +156,8 @@ def _worse_and_equal(known: Spots, best: Ints) -> Ints:
     game = known.game
     best = best.astype(np.uint16)
     every, _, _ = _face_pairs(game.faces)
-    # A set of faces is an integer with a bit for each. These arrays have one for each suit.
-    in_deck = face_sets(np.array(game.deck, np.uint8)[:, None])
-    unseen = in_deck & ~face_sets(np.concatenate(known.groups))
-    left = _by_face(unseen).sum(axis=1, dtype=np.int8)  # The unseen cards, by face and spot.
+    unseen = known.unseen_faces()
+    left = by_face(unseen).sum(axis=1, dtype=np.int8)  # The unseen cards, by face and spot.
 
     # The table has a row for each board, with the strength of each pair of faces on that board.
     table = pairing(game, left_size=WHOLE_BOARD, right_size=2, played=None)
@@ -175,7 +173,7 @@ def _worse_and_equal(known: Spots, best: Ints) -> Ints:
     for board_cards in (3, 4, 5):
         suits, spots = np.nonzero(np.bitwise_count(on_board) == board_cards)
         if len(spots):
-            suit = FlushSuit(on_board[suits, spots], _by_face(unseen[suits, spots]), board_cards)
+            suit = FlushSuit(on_board[suits, spots], by_face(unseen[suits, spots]), board_cards)
             counts[:, spots] += _flush_correction(
                 suit, without_flush.take(spots, axis=1), left.take(spots, axis=1), best[spots], game
             )
@@ -222,12 +220,6 @@ def _flush_correction(
     if flush.board_cards == 5:  # The board is a flush by itself.
         total += difference(every, np.zeros_like(every.first), _ways(off_suit, every))
     return total
-
-
-def _by_face(sets: Ints) -> Ints:
-    """Unpack sets of faces: a new first axis has, for each face, 1 if it is in the set."""
-    faces = np.arange(len(FACES), dtype=np.uint16).reshape(-1, *[1] * sets.ndim)
-    return (sets >> faces & 1).astype(np.int8)
 
 
 def _ways(left: Ints, classes: FacePairs) -> Ints:

@@ -3,13 +3,14 @@
 A *spot* is a deal with cards still to come, and a *run-out* is one way for them to come.
 """
 
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import chain, combinations
 from math import comb
 
 import numpy as np
 
-from cardrank.operations.equity.spots import Counts, Spots, measures
+from cardrank.operations.equity.spots import Counts, Spots, count_draws, measures
 from cardrank.rules.cards import Cards, Ints
 from cardrank.stopping import stop_if_asked
 
@@ -37,20 +38,28 @@ def enumeration_work(spots: Spots) -> int:
 def count_every_deal(spots: Spots) -> Counts:
     """Each seat's chips, whole pots and shared pots over all run-outs, by measure, seat, spot."""
     counts = np.zeros((3, len(spots.seats), spots.rows), np.int64)
-    run_outs = spots.run_outs
-    spots_at_once = max(DEALS_AT_ONCE // run_outs, 1)
-    for first in range(0, run_outs, DEALS_AT_ONCE):
-        numbers = np.arange(first, min(first + DEALS_AT_ONCE, run_outs))
-        places = run_out_places(spots.cards_left, spots.to_come, numbers)
+    for rows, drawn in every_draw(spots, spots.to_come):
+        chips = spots.take(rows).settled(drawn)  # By seat, run-out and spot.
+        counts[..., rows] += measures(chips).sum(axis=2)
+    return counts
+
+
+def every_draw(spots: Spots, to_come: list[int]) -> Iterator[tuple[slice, Cards]]:
+    """Every way to draw groups of these sizes from the cards that are left, a part at a time.
+
+    A part is some of the spots, and the cards that they draw, by card, draw and spot.
+    """
+    draws = count_draws(spots.cards_left, to_come)
+    spots_at_once = max(DEALS_AT_ONCE // draws, 1)
+    for first in range(0, draws, DEALS_AT_ONCE):
+        numbers = np.arange(first, min(first + DEALS_AT_ONCE, draws))
+        places = run_out_places(spots.cards_left, to_come, numbers)
         for start in range(0, spots.rows, spots_at_once):
             stop_if_asked()
             rows = slice(start, start + spots_at_once)
             some = spots.take(rows)
             decks = some.decks() if len(places) else np.empty((1, some.rows), np.uint8)
-            drawn = decks.take(places, axis=0)  # By card, run-out and spot.
-            chips = some.settled(drawn)  # By seat, run-out and spot.
-            counts[..., rows] += measures(chips).sum(axis=2)
-    return counts
+            yield rows, decks.take(places, axis=0)
 
 
 def run_out_places(left: int, to_come: list[int], numbers: Ints) -> Cards:

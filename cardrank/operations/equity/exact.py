@@ -6,7 +6,6 @@ seats or in the names of their suits are counted once, and the counts are cached
 
 from collections.abc import Callable
 from functools import lru_cache
-from math import comb
 
 import numpy as np
 
@@ -18,12 +17,11 @@ from cardrank.operations.equity.by_opponent import (
     opponent_work,
 )
 from cardrank.operations.equity.enumeration import (
-    DEALS_AT_ONCE,
     count_every_deal,
     enumeration_work,
-    run_out_places,
+    every_draw,
 )
-from cardrank.operations.equity.spots import Counts, Spots
+from cardrank.operations.equity.spots import Counts, Spots, count_draws
 from cardrank.rules.cards import JOKER, Cards, Ints, face_of, suit_of
 
 _LEAST_WORK_TO_CACHE = 1000  # In hand evaluations. Looking a spot up costs about 50.
@@ -53,7 +51,7 @@ def _fastest_method(spots: Spots) -> tuple[int, Callable[[Spots, bytes], Counts]
 
 def _work_by_hands(spots: Spots) -> int:
     any_hand = np.zeros((spots.seat_size, spots.rows), np.uint8)
-    hands = comb(max(spots.cards_left, 0), spots.seat_size)
+    hands = count_draws(spots.cards_left, [spots.seat_size])
     return hands * (_WORK_TO_FILL_A_SEAT + exact_work(_with_hand(spots, any_hand)))
 
 
@@ -63,18 +61,12 @@ def count_by_hands(spots: Spots, job: bytes) -> Counts:
     The spots that this makes have one `random` seat fewer, so a faster method may apply to them.
     """
     counts = np.zeros((3, len(spots.seats), spots.rows), np.int64)
-    hands = comb(spots.cards_left, spots.seat_size)
-    spots_at_once = max(DEALS_AT_ONCE // hands, 1)
-    for first in range(0, hands, DEALS_AT_ONCE):
-        numbers = np.arange(first, min(first + DEALS_AT_ONCE, hands))
-        places = run_out_places(spots.cards_left, [spots.seat_size], numbers)
-        for start in range(0, spots.rows, spots_at_once):
-            rows = slice(start, start + spots_at_once)
-            some = spots.take(rows)
-            dealt = some.decks().take(places, axis=0).reshape(spots.seat_size, -1)
-            copies = some.take(np.tile(np.arange(some.rows), len(numbers)))
-            by_hand = count_exactly(_with_hand(copies, dealt), job)
-            counts[..., rows] += by_hand.reshape(3, -1, len(numbers), some.rows).sum(axis=2)
+    for rows, drawn in every_draw(spots, [spots.seat_size]):
+        some = spots.take(rows)
+        hands = drawn.shape[1]
+        copies = some.take(np.tile(np.arange(some.rows), hands))
+        by_hand = count_exactly(_with_hand(copies, drawn.reshape(spots.seat_size, -1)), job)
+        counts[..., rows] += by_hand.reshape(3, -1, hands, some.rows).sum(axis=2)
     return counts
 
 

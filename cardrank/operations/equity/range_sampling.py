@@ -8,7 +8,7 @@ import numpy as np
 from cardrank.operations.equity.enumeration import DEALS_AT_ONCE
 from cardrank.operations.equity.ranges import RangeSpot
 from cardrank.operations.equity.sampling import means_of, row_keys, sums_of
-from cardrank.operations.equity.spots import Spots
+from cardrank.operations.equity.spots import Spots, card_sets
 from cardrank.rules.cards import Cards, Floats
 from cardrank.stopping import stop_if_asked
 
@@ -66,7 +66,7 @@ def _fitting(spot: RangeSpot, trials: int, random: "np.random.Generator") -> Spo
 def _draw(spots: Spots, random: "np.random.Generator") -> Cards:
     """The cards to come, by card and then by spot. A card that is taken is drawn again."""
     deck = np.array(spots.game.deck, np.uint8)
-    taken = (1 << np.concatenate(spots.groups).astype(np.int64)).sum(axis=0)  # A bit for each card.
+    taken = card_sets(np.concatenate(spots.groups))  # A bit for each card.
     drawn = np.empty((sum(spots.to_come), spots.rows), np.uint8)
     for cards in drawn:
         rows = np.arange(spots.rows)

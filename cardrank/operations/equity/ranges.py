@@ -19,7 +19,7 @@ from cardrank.notation.ranges import read_range
 from cardrank.operations.equity.duels import duels
 from cardrank.operations.equity.enumeration import DEALS_AT_ONCE, run_out_places
 from cardrank.operations.equity.exact import count_exactly, exact_work
-from cardrank.operations.equity.spots import WHOLES, Spots
+from cardrank.operations.equity.spots import WHOLES, Spots, card_sets
 from cardrank.rules.cards import JOKER, RANGE, Cards, Floats, Ints
 from cardrank.rules.games import Game
 from cardrank.stopping import stop_if_asked
@@ -48,12 +48,6 @@ def _suit_renamings() -> Cards:
 _RENAMINGS = _suit_renamings()
 
 
-def _card_sets(cards: Cards, axis: int | None = 0) -> Ints:
-    """The cards along an axis as one integer, with a bit for each card."""
-    bits: Ints = (1 << cards.astype(np.int64)).sum(axis=axis)
-    return bits
-
-
 class Range(NamedTuple):
     """The hands that a seat may have.
 
@@ -67,11 +61,11 @@ class Range(NamedTuple):
 
     def bits(self) -> Ints:
         """Each hand as an integer with a bit for each card. Hands that share a card share a bit."""
-        return _card_sets(self.hands)
+        return card_sets(self.hands)
 
     def without(self, cards: Cards) -> "Range":
         """The hands that hold none of these cards, scaled so that the highest weight is 1."""
-        is_left = (self.bits() & _card_sets(cards, axis=None)) == 0
+        is_left = (self.bits() & card_sets(cards, axis=None)) == 0
         weights = self.weights[is_left]
         return Range(self.hands[:, is_left], weights / weights.max(initial=0))
 
@@ -189,7 +183,7 @@ class RangeSpot(NamedTuple):
         changes_nothing = np.ones(len(_RENAMINGS), np.bool_)
         for cards in [*(seat.hands for seat in self.ranges), self.spot.dead]:
             # This is by renaming and hand. The first renaming keeps every suit's name.
-            renamed = np.sort(_card_sets(_RENAMINGS[:, cards], axis=1))
+            renamed = np.sort(card_sets(_RENAMINGS[:, cards], axis=1))
             changes_nothing &= (renamed == renamed[0]).all(axis=1)
         return int(changes_nothing.sum())
 
@@ -228,7 +222,7 @@ class RangeSpot(NamedTuple):
             numbers = np.arange(start, min(start + boards_at_once, spot.run_outs))
             drawn = deck[run_out_places(len(deck), spot.to_come, numbers)]  # By card and board.
             # There is an entry for each board with each hand that shares no card with it.
-            board, hand = np.nonzero((_card_sets(drawn)[:, None] & hand_bits) == 0)
+            board, hand = np.nonzero((card_sets(drawn)[:, None] & hand_bits) == 0)
             if not len(board):
                 continue
             known = spot.board.repeat(len(board), axis=1)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cardrank.evaluator.search import best_strengths, qualified_lows
-from cardrank.rules.cards import Cards, Ints, face_of, suit_of
+from cardrank.rules.cards import FACES, Cards, Ints, face_of, suit_of
 from cardrank.rules.games import Game
 from cardrank.rules.pots import POT, divide_pots
 
@@ -59,11 +59,7 @@ class Spots(NamedTuple):
     @property
     def run_outs(self) -> int:
         """The number of ways in which one spot's cards to come can fall."""
-        count, left = 1, self.cards_left
-        for cards in self.to_come:
-            count *= comb(max(left, 0), cards)
-            left -= cards
-        return count
+        return count_draws(self.cards_left, self.to_come)
 
     def with_groups(self, groups: Sequence[Cards]) -> "Spots":
         return self._replace(seats=groups[:-2], board=groups[-2], dead=groups[-1])
@@ -84,6 +80,12 @@ class Spots(NamedTuple):
         is_left = times_seen <= earlier_copies
         left: Cards = np.broadcast_to(deck, is_left.shape)[is_left]
         return left.reshape(self.rows, -1).T
+
+    def unseen_faces(self) -> Ints:
+        """By suit and spot, the faces of the cards that are left, as a bit for each."""
+        whole_suit = np.uint16(sum(1 << FACES.index(face) for face in self.game.faces))
+        unseen: Ints = whole_suit & ~face_sets(np.concatenate(self.groups))
+        return unseen
 
     def settled(self, drawn: Cards) -> Ints:
         """The chips that each seat takes, by seat, run-out and spot.
@@ -106,6 +108,15 @@ class Spots(NamedTuple):
         return divide_pots(high, low).reshape(len(hands), run_outs, self.rows)
 
 
+def count_draws(left: int, sizes: list[int]) -> int:
+    """The number of ways to draw groups of these sizes, one after another, from `left` cards."""
+    count = 1
+    for cards in sizes:
+        count *= comb(max(left, 0), cards)
+        left -= cards
+    return count
+
+
 def measures(chips: Ints) -> Ints:
     """The three measures of `Counts`, along a new first axis, for single run-outs."""
     is_whole = chips == POT
@@ -117,3 +128,15 @@ def face_sets(cards: Cards) -> Ints:
     bits = np.uint16(1) << face_of(cards)
     suits = suit_of(cards)
     return np.array([(bits * (suits == suit)).sum(axis=0, dtype=np.uint16) for suit in range(4)])
+
+
+def by_face(sets: Ints) -> Ints:
+    """Unpack sets of faces: a new first axis has, for each face, 1 if it is in the set."""
+    faces = np.arange(len(FACES), dtype=np.uint16).reshape(-1, *[1] * sets.ndim)
+    return (sets >> faces & 1).astype(np.int8)
+
+
+def card_sets(cards: Cards, axis: int | None = 0) -> Ints:
+    """The cards along an axis as one integer, with a bit for each card."""
+    bits: Ints = (1 << cards.astype(np.int64)).sum(axis=axis)
+    return bits
