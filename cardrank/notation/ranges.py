@@ -14,16 +14,14 @@ from cardrank.rules.cards import FACES, SUITS
 
 Hand = tuple[int, int]
 """Two card codes, the lower first."""
-WEIGHT_ABOVE_ONE = (
-    "spots with a weight above 1, which counts as that many times a hand without one "
-    "(for a percentage, write 50%)"
-)
+Part = tuple[str, list[Hand], float]
+"""A part of a range as it is written, its hands, and their weight."""
 _CLASS = rf"([{FACES}])([{FACES}])([SO]?)"
 _CLASSES = re.compile(rf"{_CLASS}(?:(\+)|-{_CLASS})?")
 _CARDS = re.compile(rf"([{FACES}])([{SUITS.upper()}])" * 2)
-_WEIGHT = re.compile(r" *((?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)(%?)")
+_WEIGHT = re.compile(r" *((?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]+)?)(%?)")
 # In `JJ:0,55` the comma starts a fraction far more likely than it leaves out jacks and adds fives.
-_DECIMAL_COMMA = re.compile(r"[^,]*: *0,[0-9]+%?(?=$|[, ])")
+_DECIMAL_COMMA = re.compile(r"[^,]{0,12}: *+0,[0-9]++%?(?=$|[, ])")
 
 
 def is_range(word: str) -> bool:
@@ -33,8 +31,8 @@ def is_range(word: str) -> bool:
 
 
 @lru_cache(256)
-def read_range(text: str) -> list[tuple[str, list[Hand], float]]:
-    """Each part as it is written, its hands, and their weight.
+def read_range(text: str) -> list[Part]:
+    """The parts of a range. Where one is repeated, only the last is given.
 
     >>> [(len(hands), weight) for _, hands, weight in read_range("QQ+, A5s-A2s: 50%")]
     [(18, 1.0), (16, 0.5)]
@@ -44,26 +42,65 @@ def read_range(text: str) -> list[tuple[str, list[Hand], float]]:
             f"{shortened(found[0].strip(), 20)} is ambiguous: write a fraction with a point, "
             "or put a space after a comma that separates two hands"
         )
-    parts = []
+    parts: dict[str, Part] = {}
     for part in filter(None, map(str.strip, text.split(","))):
         name, colon, weight_text = part.partition(":")
-        hands = _hands(name.upper().replace("10", "T"))
+        name = name.upper().replace("10", "T")
+        hands = _hands(name)
         weight = _weight(weight_text) if colon else 1.0
         if not hands or weight is None:
             raise Unreadable(f"{shortened(part, 20)} is not a hand or a range{_advice(part)}")
-        parts.append((part, hands, weight))
-    return parts
+        if weight > 1:
+            percentage = (
+                "" if "%" in part else f"write {shortened(part, 20)}% for a percentage, or "
+            )
+            raise Unreadable(
+                f"{shortened(part, 20)} has a weight above 1: {percentage}for a multiple, "
+                "divide all the weights by the largest, as in AA:0.5,KK:1"
+            )
+        parts.pop(name, None)
+        parts[name] = (part, hands, weight)
+    _require_one_meaning(parts)
+    return list(parts.values())
+
+
+def _require_one_meaning(parts: dict[str, Part]) -> None:
+    """Refuse a part such as `76s+`, unless the range is the same whichever way that is read.
+
+    Some programs raise only its kicker, which leaves 76s alone. Others raise both of its cards.
+    """
+    climbs = {name: span for name in parts if (span := _with_higher_connectors(name))}
+
+    def weights(climbing: str | None) -> dict[Hand, float]:
+        by_hand = {
+            hand: weight
+            for name, (_, hands, weight) in parts.items()
+            for hand in (_hands(climbs[name].upper()) if name == climbing else hands)
+        }
+        return {hand: weight for hand, weight in by_hand.items() if weight}
+
+    for name, span in climbs.items():
+        if weights(name) != weights(None):
+            alone = span.partition("-")[2]
+            raise Unreadable(
+                f"{alone}+ has two meanings: write {alone} for that hand alone, "
+                f"or {span} for it and the higher connectors"
+            )
+
+
+def _with_higher_connectors(name: str) -> str | None:
+    """`AKs-76s` for `76S+`, and None for a part that is not connectors with a plus."""
+    classes = _CLASSES.fullmatch(name)
+    if not classes or not classes[4]:
+        return None
+    low, high = sorted(map(FACES.index, classes.group(1, 2)))
+    mark = classes[3].lower()
+    return f"AK{mark}-{FACES[high]}{FACES[low]}{mark}" if high - low == 1 else None
 
 
 def _advice(part: str) -> str:
     has_several_words = re.search(r"[^:\s]\s+[^:\s]", part)
     return ": put a comma between the parts of a range" if has_several_words else ""
-
-
-@lru_cache(256)
-def has_weight_above_one(ranges: str) -> bool:
-    """Whether any of some ranges, which are joined by bars, has such a weight."""
-    return any(weight > 1 for text in ranges.split("|") for _, _, weight in read_range(text))
 
 
 def _weight(text: str) -> float | None:

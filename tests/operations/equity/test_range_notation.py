@@ -72,17 +72,7 @@ def test_a_space_makes_a_comma_plain():
     assert len(weights("AA:1,99")) == 12
 
 
-def test_a_weight_above_one_gets_a_note():
-    with pytest.warns(UserWarning, match="above 1.*: 1$"):
-        cardrank.equity(["2c2d AA:50,KK | 3s7s9d", "2c2d AA:50%,KK | 3s7s9d"])
-    with pytest.warns(UserWarning, match="above 1"):
-        cardrank.expand_range("AA:50")
-
-
-@pytest.mark.filterwarnings("ignore:.*above 1")
-@pytest.mark.parametrize(
-    ("light", "heavy"), [("0.000000000001", "999999"), ("1e-9", "1"), ("1e150", "1e300")]
-)
+@pytest.mark.parametrize(("light", "heavy"), [("1e-18", "1"), ("1e-9", "1"), ("1e-300", "1e-150")])
 def test_equal_ranges_have_equal_equities_however_uneven(light, heavy):
     text = f"random:{light},AsAh:{heavy}"
     found = cardrank.equity([{"hand_1": text, "hand_2": text, "board": "2c7d9hTs"}])
