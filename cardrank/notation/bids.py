@@ -44,7 +44,10 @@ _UNGROUPED_NUMBER = (
 def tidied(text: str) -> str:
     """The text with full-width characters made plain, and white space trimmed and collapsed."""
     if not text.isascii():
-        text = unicodedata.normalize("NFKC", text).translate(_INVISIBLES_TO_SPACES)
+        # Normalising sorts each run of accents, in quadratic time, so it is given short pieces.
+        pieces = (text[start : start + 256] for start in range(0, len(text), 256))
+        text = "".join(unicodedata.normalize("NFKC", piece) for piece in pieces)
+        text = text.translate(_INVISIBLES_TO_SPACES)
     return " ".join(text.split())
 
 

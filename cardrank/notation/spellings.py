@@ -74,7 +74,7 @@ _FLOAT = r"[0-9]+\.[0-9]+([eE]\+?[0-9]{1,2})?"
 _NULL_ITEM = r"\b(None|null|nan)\b"
 _START_OF_NESTED_LIST = r"\[[ ,]*\["
 _INNER_LIST = r"\[[^]]*]"
-_BETWEEN_QUOTED_LISTS = r"""['"]].*\["""  # As in `['Ah'] ['Kd']`.
+_BETWEEN_QUOTED_LISTS = r"""(?>.*?['"]]).*\["""  # As in `['Ah'] ['Kd']`.
 _BETWEEN_ITEMS = r",|' '|] ?\["  # numpy prints an array without commas.
 
 
@@ -190,7 +190,7 @@ def take_out_ranges(text: str, style: CardStyle) -> tuple[str, list[str]]:
         word = match[0]
         if count_cards(word) is not None:
             # Plain cards are a range only if they list two-card hands in the place of one seat.
-            is_whole_group = word == match.string.strip()
+            is_whole_group = len(match.string) - len(word) <= 2 and word == match.string.strip()
             is_one_seat = style.ranges == "seat" or bars_separate_seats or not is_whole_group
             terms = word.split(",")
             if not (is_one_seat and len(terms) > 1 and set(map(count_cards, terms)) == {2}):
@@ -267,7 +267,7 @@ def _gap_marks(gap: str, list_depth: int, is_first: bool) -> str:
         outer_commas = re.sub(_INNER_LIST, "", completed).count(",")
         return "/" * (outer_commas if is_first else max(outer_commas, 1))
     if list_depth:
-        if re.search(_BETWEEN_QUOTED_LISTS, gap):
+        if re.match(_BETWEEN_QUOTED_LISTS, gap):
             return "/"
         if boundaries := re.findall(_BETWEEN_ITEMS, gap):
             return "," * len(boundaries)

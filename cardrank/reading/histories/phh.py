@@ -32,7 +32,8 @@ _VARIANTS = {
     "F2L3D": ("deuce-to-seven", 5),
 }
 _DRAWS = {"N2L1D": 1, "F2L3D": 3}
-_CARDS = re.compile(r"(?:[2-9TJQKA?][cdhs?])+")
+_CARDS = re.compile(r"(?:[2-9TJQKA?][cdhs?]){1,52}")
+_MOST_CARDS = 52  # For one seat or the board.
 _UNKNOWN = "??"
 _PLAYERS = {f"p{number}": number - 1 for number in range(1, 100)}
 _LEAST_SITE_NUMBER = 100_000  # A smaller `hand` counts within an event, and repeats across files.
@@ -102,11 +103,11 @@ class _PhhReplay(Replay):
             case []:
                 pass
             case ["d", "db", cards]:
-                self._board += _cards(cards)
+                _deal(self._board, cards)
                 self.start_street(len(self._board))
                 self._have_acted.clear()
             case ["d", "dh", player, cards]:
-                self._hands[_player(player)] += _cards(cards)
+                _deal(self._hands[_player(player)], cards)
                 self.seats[_player(player)].takes_part = True
                 self._end_betting_round()
             case [player, "f" | "cc" | "pb" | "cbr" as verb, *rest] if self._is_dealt_in(player):
@@ -301,6 +302,12 @@ def _cards(text: str) -> tuple[str, ...]:
     if text and not _CARDS.fullmatch(text):
         raise Unreadable(f"{shortened(text, 20)} is not cards")
     return tuple(_UNKNOWN if "?" in card else card for card in re.findall("..", text))
+
+
+def _deal(held: list[str], text: str) -> None:
+    held += _cards(text)
+    if len(held) > _MOST_CARDS:
+        raise Unreadable("more cards are dealt than a deck has")
 
 
 def _discard(hand: list[str], cards: tuple[str, ...]) -> None:

@@ -18,8 +18,13 @@ from cardrank.reading.streams import Stream
 
 Table = dict[str, Any]
 TablePath = tuple[str, ...]
-_KEY = r"""[ \t]*(?:[\w-]+|"(?:[^"\\\n]|\\.)*"|'[^'\n]*')[ \t]*"""
-_HEADER = re.compile(rf"^[ \t]*\[\[?{_KEY}(?:\.{_KEY})*\]\]?[ \t]*(?:#.*)?$", re.MULTILINE)
+_KEY = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
+_MOST_KEY_PARTS = 32
+# tomllib takes quadratic memory for a dotted key, and Python cannot print a vast number.
+_PAST_A_LIMIT = re.compile(
+    rf"\.{_KEY}(?:\.{_KEY}){{{_MOST_KEY_PARTS - 1}}}|0[xob][0-9a-fA-F_]{{200}}"
+)
+_HEADER = re.compile(rf"^[ \t]*\[\[?{_KEY}(?:\.{_KEY})*+\]\]?[ \t]*(?:#.*)?$", re.MULTILINE)
 _FIELDS_OF_A_HAND = {"variant", "actions"}
 _MOST_JOINS = 200  # Each join parses the text again, so an open string must not go on for ever.
 
@@ -94,7 +99,7 @@ def _tables(
 
     The tables of an array, such as `[[hand]]`, are numbered from 1. `repeats` counts them.
     """
-    inner = {} if table.keys() & _FIELDS_OF_A_HAND else table
+    inner = {} if table.keys() & _FIELDS_OF_A_HAND or len(path) > _MOST_KEY_PARTS else table
     has_inner = False
     for key, value in inner.items():
         if isinstance(value, dict):
@@ -131,6 +136,8 @@ def _documents(sections: Iterator[Section]) -> Iterator[tuple[Section, Table | s
 
 
 def _parsed(text: str) -> Table | str:
+    if _PAST_A_LIMIT.search(text):
+        return f"a key has more than {_MOST_KEY_PARTS} parts, or a number is too long"
     try:
         return tomllib.loads(text)
     except (RecursionError, ValueError) as error:

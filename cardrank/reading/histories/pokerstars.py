@@ -34,8 +34,8 @@ _OMAHA = r"(?:(?P<size>[56]) Card )?(?P<omaha>Omaha|PLO)(?:-?(?P<size_after>[56]
 _GAME = re.compile(
     rf"{_HOLDEM}|(?P<short_alone>Short ?Deck)|{_OMAHA}(?P<low> Hi/Lo| H/L)?", re.IGNORECASE
 )
-_BLINDS = re.compile(r"\(([^\s()/]*\d[^\s()/]*)/([^\s()/]*\d[^\s()/]*)")
-_SEAT = re.compile(r"\nSeat (\d{1,3}): (.*) \(([^\s()\d]*\d[^\s()]*)[^()\n]*\)")
+_BLINDS = re.compile(r"\(([^\s()/\d]*+\d[^\s()/]*+)/([^\s()/\d]*+\d[^\s()/]*+)")
+_SEAT = re.compile(r"\nSeat (\d{1,3}): (.*) \(([^\s()\d]*+\d[^\s()]*+)[^()\n]*+\)")
 _PAYMENT = re.compile(r"(.*) (collected|cashed out the hand for) (\S+)(?: from .*| \|.*)?")
 _UNCALLED = re.compile(r"Uncalled bet \((\S+)\) returned to (.*)")
 _RESULT = re.compile(r"(?: \([^()]*\))* (folded|showed|mucked)(?: \[([^]]*)]|(?! \[))")

@@ -22,19 +22,19 @@ _SMALL_SHEET_CELLS = 1_000_000
 # the value an index into the workbook's shared strings. Any tag may have a prefix, as in `<x:c>`.
 _CELL = rb"<(?:\w+:)?c\b"
 _CELL_END = rb"</(?:\w+:)?c>"
-_UP_TO_SHARED_INDEX = rb"""\st=["']s["'][^>]*>\s*<(?:\w+:)?v>"""
+_UP_TO_SHARED_INDEX = rb"""\st=["']s["'][^<>]*>\s*<(?:\w+:)?v>"""
 _FILLED_CELL = re.compile(
-    _CELL + rb"""[^>]*?\sr=["'](?P<column>[A-Z]+)(?P<row>[0-9]{1,12})[^>]*(?<!/)>(?!</)"""
+    _CELL + rb"""[^<>]*?\sr=["'](?P<column>[A-Z]+)(?P<row>[0-9]{1,12})[^<>]*(?<!/)>(?!</)"""
 )
 _FORMULA_CELL = re.compile(
     _CELL
-    + rb"(?P<attributes>[^>]*)>\s*"
-    + rb"<(?:\w+:)?f\b[^>]*?(?:/>|>(?P<formula>[^<]*)</(?:\w+:)?f>)\s*"
-    + rb"(?P<stored><(?:\w+:)?v\b[^>]*?(?:/>|>(?P<value>[^<]*)</(?:\w+:)?v>))?\s*"
+    + rb"(?P<attributes>[^<>]*)>\s*"
+    + rb"<(?:\w+:)?f\b[^<>]*?(?:/>|>(?P<formula>[^<]*)</(?:\w+:)?f>)\s*"
+    + rb"(?P<stored><(?:\w+:)?v\b[^<>]*?(?:/>|>(?P<value>[^<]*)</(?:\w+:)?v>))?\s*"
     + _CELL_END
 )
-_SHARED_CELL = _CELL + rb"[^>]*" + _UP_TO_SHARED_INDEX + rb"(?P<index>[0-9]+)</[^>]*>" + _CELL_END
-_BLANK_INLINE_CELL = _CELL + rb"[^>]*><is><t[^>]*>\s*</t></is>" + _CELL_END
+_SHARED_CELL = _CELL + rb"[^<>]*" + _UP_TO_SHARED_INDEX + rb"(?P<index>[0-9]+)</[^<>]*>" + _CELL_END
+_BLANK_INLINE_CELL = _CELL + rb"[^<>]*><is><t[^<>]*>\s*</t></is>" + _CELL_END
 
 
 def mended(name: str, file: BinaryIO) -> tuple[BinaryIO, bool]:
@@ -74,7 +74,9 @@ def _unpacked(name: str, file: BinaryIO) -> dict[str, bytes]:
     """The content of each file in the workbook's zip archive, by its path."""
     with zipfile.ZipFile(file) as archive:
         if not any(part.startswith("xl/") for part in archive.namelist()):
-            raise InputError(f"{name}: this is a zip archive, not an xlsx workbook: unpack it")
+            raise InputError(
+                f"{name}: this is no xlsx workbook, but a document or a packed zip file"
+            )
         if sum(part.file_size for part in archive.infolist()) > MOST_UNPACKED_BYTES:
             limit = f"{MOST_UNPACKED_BYTES >> 20} MiB"
             raise InputError(f"{name}: the workbook unpacks to more than the limit of {limit}")
@@ -84,8 +86,8 @@ def _unpacked(name: str, file: BinaryIO) -> dict[str, bytes]:
 def _shared_strings(parts: dict[str, bytes]) -> list[bytes]:
     """The texts that cells refer to by index, without their markup."""
     xml = b"".join(xml for part, xml in parts.items() if part.lower().endswith("sharedstrings.xml"))
-    items = re.split(rb"<(?:\w+:)?si\b[^>]*>", xml)[1:]
-    return [re.sub(rb"<[^>]*>", b"", item) for item in items]
+    items = re.split(rb"<(?:\w+:)?si\b[^<>]*>", xml)[1:]
+    return [re.sub(rb"<[^<>]*>", b"", item) for item in items]
 
 
 def _within_limits(name: str, xml: bytes, strings: list[bytes]) -> bytes:
@@ -111,7 +113,7 @@ def _within_limits(name: str, xml: bytes, strings: list[bytes]) -> bytes:
     if area > MOST_CELLS:
         raise InputError(f"{name}: a sheet spans more than the limit of {MOST_CELLS:,} cells")
     # The size that a sheet states for itself may be far too large, so calamine must not see it.
-    return re.sub(rb"<(?:\w+:)?dimension [^>]*/>", b"", xml, count=1)
+    return re.sub(rb"<(?:\w+:)?dimension [^<>]*/>", b"", xml, count=1)
 
 
 def _extent(xml: bytes) -> tuple[int, int]:
