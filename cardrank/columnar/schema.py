@@ -38,6 +38,9 @@ class Schema:
     def has(self, name: str) -> bool:
         return name in self._arrays or name in self._arrow_types
 
+    def dtype(self, name: str) -> np.dtype[Any]:
+        return self._arrays[name].dtype
+
     @property
     def other_columns(self) -> Any:
         """The Arrow fields of the user's own columns, which travel as one struct, `others`."""
@@ -54,7 +57,12 @@ class Schema:
             from cardrank.columnar.common_types import common_columns
 
             arrow_types[name] = common_columns(arrow_types.get(name, kind), kind)
-        return Schema(other._arrays | self._arrays, arrow_types)
+        wider = {
+            name: empty
+            for name, empty in other._arrays.items()
+            if name not in self._arrays or empty.itemsize > self._arrays[name].itemsize
+        }
+        return Schema(self._arrays | wider, arrow_types)
 
     def concatenate(self, batches: Sequence[Batch]) -> Batch:
         """Join batches, or none. What one of them lacks is filled in as not given."""

@@ -11,6 +11,8 @@ from cardrank.columnar import arrow
 from cardrank.errors import naming
 from cardrank.writing.staging import open_output
 
+SMALL_INTEGER = 1 << 27
+"""Integers below this may be stored as differences. fastparquet misreads those of larger ones."""
 _BUFFER_BYTES = 1 << 20
 _NUMBER = r"^[+-]?(\d[\d,.]*|\.\d+)([eE][+-]?\d+)?%?$"
 
@@ -24,7 +26,8 @@ class TableWriter:
         """`path` is written to, but `name` is what the user calls it, and decides the format.
 
         `kinds` says what each column that cardrank made holds, such as "cards" or "int64". That
-        decides how Parquet encodes it. Columns that were carried over from the input are left out.
+        decides how Parquet encodes it. "int32" stands for any integers below SMALL_INTEGER.
+        Columns that were carried over from the input are left out.
         """
         self._name = name
         self._schema = schema
@@ -59,13 +62,16 @@ class TableWriter:
             return pyarrow.csv.CSVWriter(self._file, schema)
         import pyarrow.parquet
 
-        # Our integers and cards are too varied for dictionaries. Integers are written as
-        # differences, which takes half the time and space.
+        # Our integers and cards are too varied for dictionaries. Small integers are written as
+        # differences, which takes a third of the space.
         integers = [name for name, kind in self._kinds.items() if kind in ("int32", "int64")]
+        small = [
+            name
+            for name in integers
+            if self._kinds[name] == "int32" and not schema.field(name).nullable
+        ]
         cards = [name for name, kind in self._kinds.items() if kind == "cards"]
-        # These are in no order, so their minimum and maximum would let no reader skip a row group.
-        unordered = {*cards, "bid", "winnings"}
-        # Snappy cannot shrink the differences. It can be turned off only by the name of a leaf
+        # Snappy gains too little on integers. It can be turned off only by the name of a leaf
         # column, so a table with nested columns has it everywhere.
         is_flat = not any(pa.types.is_nested(field.type) for field in schema)
         by_column = dict.fromkeys(schema.names, "snappy") | dict.fromkeys(integers, "none")
@@ -75,9 +81,11 @@ class TableWriter:
             self._closing.enter_context(buffered),
             self._schema,
             compression=by_column if is_flat else "snappy",
-            column_encoding=dict.fromkeys(integers, "DELTA_BINARY_PACKED"),
+            column_encoding=dict.fromkeys(small, "DELTA_BINARY_PACKED"),
+            data_page_version="1.0",  # fastparquet misreads the pages of version 2.
             use_dictionary=[name for name in schema.names if name not in integers + cards],
-            write_statistics=[name for name in schema.names if name not in unordered],
+            # Without statistics fastparquet expects nulls, and so rounds integers to floats.
+            write_statistics=[name for name in schema.names if name not in cards],
             write_batch_size=1 << 14,
             write_page_checksum=True,
         )
