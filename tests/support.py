@@ -12,6 +12,7 @@ import pyarrow.parquet as pq
 
 import cardrank
 from cardrank.engine.store import Budget
+from cardrank.reading.discovery import found_input
 
 ROOT = Path(__file__).parent.parent
 CASES = ROOT / "tests" / "cases"
@@ -23,6 +24,11 @@ FRAME = pd.DataFrame(EXAMPLE, columns=["hand", "bid"])
 def blocks_of(size, memory=10**9):
     """A `memory` under which a small file has many blocks and, if it is small too, many chunks."""
     return Budget(memory, size, least_chunk_bytes=2000)
+
+
+def sources_of(paths):
+    with found_input(paths) as found:
+        return found.sources
 
 
 def read_csv(path):

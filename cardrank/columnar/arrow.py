@@ -94,6 +94,13 @@ def encoded(texts: Sequence[str], indexes: Ints) -> pa.Array:
     return pa.DictionaryArray.from_arrays(from_numpy(code_of[indexes]), from_strings(codes))
 
 
+def value_counts(texts: pa.Array) -> dict[str, int]:
+    """How often each text occurs in a column without nulls."""
+    encoded = texts if pa.types.is_dictionary(texts.type) else texts.dictionary_encode()
+    counts = np.bincount(to_numpy(encoded.indices), minlength=len(encoded.dictionary))
+    return dict(zip(encoded.dictionary.to_pylist(), counts.tolist(), strict=True))
+
+
 def from_values(values: Sequence[Any]) -> pa.Array:
     """An array of the values' own type or, if they have no one type, of their text."""
     data_type = type_of(values)

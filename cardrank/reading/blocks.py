@@ -40,6 +40,8 @@ class Block(NamedTuple):
     """The file of each row, if the block is not from one file. `lines` are then each file's."""
     rows: Ints | None = None
     """Each row's number in the whole input, in a block whose rows were brought together by key."""
+    of_other_games: int = 0
+    """How many records the reader left out, as they say that they are not of the job's game."""
 
     def lines_of(self, rows: Ints) -> Ints:
         return rows + self.lines.start if isinstance(self.lines, range) else self.lines[rows]
@@ -60,6 +62,7 @@ class Block(NamedTuple):
                 fatal=self.fatal,
                 files=None if self.files is None else self.files[start:stop],
                 rows=None if self.rows is None else self.rows[start:stop],
+                of_other_games=0 if start else self.of_other_games,
             )
 
     def detached(self) -> "Block":

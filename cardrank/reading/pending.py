@@ -5,17 +5,16 @@ a *pending* block holds its bytes, and a function that parses them.
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from cardrank.errors import UNCOUNTED
 from cardrank.layout.requests import Request
 from cardrank.reading.blocks import Block, Reader
-from cardrank.reading.opening import open_source
-from cardrank.reading.sources import Source
-from cardrank.reading.streams import Stream, as_utf8, decompressed
+from cardrank.reading.opening import reader_of
+from cardrank.reading.sources import Opener, Source
 
 if TYPE_CHECKING:
     from cardrank.reading.histories.entries import Entry
@@ -42,25 +41,42 @@ def _already_read(block: Block) -> Block:
     return block
 
 
+@contextmanager
+def open_reader(source: Source, request: Request) -> Iterator[Reader]:
+    with Opener() as opener, opener.open(source) as opened:
+        yield reader_of(source, opened, request)
+
+
 def read_all_blocks(sources: Sequence[Source], request: Request) -> Iterator[PendingBlock]:
     """The blocks of the whole input."""
-    for group in sharing_blocks(sources, request):
-        if len(group) == 1:
-            yield from read_blocks(group[0], request)
-        else:
-            yield from _read_small_histories(group, request)
+    with Opener() as opener:
+        for group in sharing_blocks(sources, request):
+            if len(group) == 1:
+                yield from _read_blocks(opener, group[0], request)
+            else:
+                yield from _read_small_histories(opener, group, request)
 
 
-def read_blocks(
-    source: Source, request: Request, shard_range: range | None = None, opens_file: bool = True
+def read_shard(
+    source: Source, request: Request, shard_range: range, opens_file: bool
 ) -> Iterator[PendingBlock]:
-    """The blocks of one source: all of them, or those in a range from `Reader.shard_ranges`."""
-    with open_source(source, request) as (reader, file):
-        if source.note:
-            reader.notes[source.note] = UNCOUNTED
+    """The blocks in a range from `Reader.shard_ranges`."""
+    with Opener() as opener:
+        yield from _read_blocks(opener, source, request, shard_range, opens_file)
+
+
+def _read_blocks(
+    opener: Opener,
+    source: Source,
+    request: Request,
+    shard_range: range | None = None,
+    opens_file: bool = True,
+) -> Iterator[PendingBlock]:
+    with opener.open(source) as opened:
+        reader = reader_of(source, opened, request)
         start = 0
         for pending in blocks_of_reader(reader, source.name, shard_range, opens_file):
-            end = file.tell() if source.stamp else 0
+            end = opened.file.tell() if opened.file else source.size
             yield pending._replace(size=end - start)
             start = end
     source.require_unchanged()
@@ -98,7 +114,7 @@ def sharing_blocks(sources: Sequence[Source], request: Request) -> Iterator[list
     group: list[Source] = []
     group_size = 0
     for source in sources:
-        is_small_history = source.history and source.size < request.block_bytes
+        is_small_history = source.is_history and source.stamp and source.size < request.block_bytes
         joins_group = is_small_history and group_size + source.size <= request.block_bytes
         if group and not joins_group:
             yield group
@@ -113,19 +129,18 @@ def sharing_blocks(sources: Sequence[Source], request: Request) -> Iterator[list
         yield group
 
 
-def _read_small_histories(sources: Sequence[Source], request: Request) -> Iterator[PendingBlock]:
+def _read_small_histories(
+    opener: Opener, sources: Sequence[Source], request: Request
+) -> Iterator[PendingBlock]:
     """The blocks of several small hand histories, read as if they were one file."""
     from cardrank.reading.histories.reader import HistoryReader, entries_in
 
     def entries() -> Iterator["Entry"]:
         for source in sources:
-            assert source.path and source.history
-            with source.path.open("rb") as file:
-                text = as_utf8(decompressed(Stream(file.read), source.name), source.name)
-                yield from entries_in(text, source.name, source.history)
+            with opener.open(source) as opened:
+                yield from entries_in(opened.content.stream, source.name, opened.content.format)
 
     reader = HistoryReader(sources[0].name, entries(), request)
-    reader.notes |= {source.note: UNCOUNTED for source in sources if source.note}
-    blocks = list(blocks_of_reader(reader, sources[0].name))
-    size = sum(source.size for source in sources) // len(blocks)
-    yield from (block._replace(size=size) for block in blocks)
+    size = sum(source.size for source in sources)
+    for pending in blocks_of_reader(reader, sources[0].name):
+        yield pending._replace(size=size if pending.opens_file else 0)

@@ -1,24 +1,25 @@
-"""Finds the files and pipes that the user's paths stand for."""
+"""One file or pipe of the input, and how to get at its bytes."""
 
 import os
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from stat import S_ISREG
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
 
-from cardrank.errors import InputError, UsageError, counted, printable, shortened
-from cardrank.reading.histories.detection import HistoryFormat, UnknownLayout, history_format
-from cardrank.reading.streams import Stream, as_utf8, decompressed
+from cardrank.columnar.stored import OutputKind
+from cardrank.errors import InputError, naming
+from cardrank.reading.formats import HISTORY_FORMATS, Content, Format, recognised
+from cardrank.reading.streams import Stream, read_some
+from cardrank.rules.games import Game
 
-PathLike = str | os.PathLike[str]
-Paths = PathLike | Sequence[PathLike]
-Partition = tuple[tuple[str, str | None], ...]
-"""The columns that folder names such as `year=2026` stand for, each with its value."""
-FileKind = HistoryFormat | Literal["Parquet", "unknown history"] | None
+if TYPE_CHECKING:
+    from zipfile import ZipFile
 
-# Small hand histories share blocks, if they are known to be histories. To know that, each file must
-# be opened once more, which pays only if there are more files than this.
-_FEW_FILES = 8
+    from cardrank.reading.folders import Partition
+
+Stamp = tuple[int, int]
+"""A file's size, and the time of its last change."""
 
 
 class Source(NamedTuple):
@@ -26,116 +27,102 @@ class Source(NamedTuple):
 
     name: str
     """What messages call it."""
-    path: Path | None
-    """None for standard input."""
-    stamp: tuple[int, int] | None
-    """The file's size and the time of its last change. None for a pipe."""
-    partition: Partition = ()
-    folders: frozenset[Path] = frozenset()
-    """If the file was found in a folder, the real paths of that folder and of all within it."""
-    note: str = ""
-    """A note for the user about the folder, which its first file carries."""
-    history: HistoryFormat | None = None
-    """The file's format, if it has been looked into and found to be a hand history."""
+    path: str | None = None
+    """An absolute path. None for standard input, or a file that the caller has opened."""
+    stamp: Stamp | None = None
+    """None for a pipe."""
+    size: int = 0
+    member: str | None = None
+    """Its name within the zip file at `path`, if it lies in one."""
+    file: Any = None
+    """What to read, if it is open already."""
+    partition: "Partition" = ()
+    format: Format | None = None
+    """None for a pipe that cannot be looked into until its turn comes."""
+    output: OutputKind | None = None
+    """Which of cardrank's own outputs it is, if any."""
+    game: Game | None = None
+    """The game that a Parquet result has stored."""
 
     @property
-    def size(self) -> int:
-        return self.stamp[0] if self.stamp else 0
+    def is_history(self) -> bool:
+        return self.format in HISTORY_FORMATS
 
     def require_unchanged(self) -> None:
-        if self.path and self.stamp and _stamp(self.path) != self.stamp:
+        if self.path and self.stamp and stamp_of(os.stat(self.path)) != self.stamp:  # noqa: PTH116
             raise InputError(f"{self.name}: the file changed while it was being read")
 
 
-def find_sources(paths: Paths) -> list[Source]:
-    """A source for each file, in order. A folder stands for its files, and `-` for stdin."""
-    given = [paths] if isinstance(paths, str | os.PathLike) else paths
-    names = [os.fspath(path) for path in given]
-    if not names or names.count("-") > 1:
-        raise UsageError("give at least one input, and standard input at most once")
-    sources = []
-    for name in names:
-        if name == "-":
-            sources.append(Source("standard input", path=None, stamp=None))
-        elif Path(name).is_dir():
-            sources += _sources_in_folder(Path(name))
-        else:
-            sources.append(_named_file(name, is_one_of_many=len(names) > _FEW_FILES))
-    return sources
-
-
-def is_history(source: Source) -> bool:
-    """Whether a source is a hand history. A pipe cannot be read twice, and so is taken for none."""
-    if source.history:
-        return True
-    if not (source.path and source.stamp):
-        return False
-    return _as_history_format(_kind_of_file(source.path)) is not None
-
-
-def _named_file(name: str, is_one_of_many: bool) -> Source:
-    path = Path(name).absolute()
-    stamp = _stamp(path)
-    kind = _kind_of_file(path) if stamp and is_one_of_many else None
-    return Source(name, path, stamp, history=_as_history_format(kind))
-
-
-def _stamp(path: Path) -> tuple[int, int] | None:
-    status = path.stat()
+def stamp_of(status: os.stat_result) -> Stamp | None:
     return (status.st_size, status.st_mtime_ns) if S_ISREG(status.st_mode) else None
 
 
-def _sources_in_folder(folder: Path) -> list[Source]:
-    """A folder's Parquet files or, if it has none, its hand histories. A note lists the rest."""
-    from cardrank.reading.folders import files_in, partition_of
+class OpenSource(NamedTuple):
+    """A source that is being read."""
 
-    visited: set[Path] = set()
-    stamps = {path: _stamp(path) for path in files_in(folder, visited)}
-    kinds = {path: _kind_of_file(path) if stamp else None for path, stamp in stamps.items()}
-    wanted = ["Parquet"] if "Parquet" in kinds.values() else ["PHH", "PokerStars"]
-    folders = frozenset(visited)
-    working_folder = Path.cwd()
-    sources = [
-        Source(
-            name=str(path),
-            path=working_folder / path,
-            stamp=stamps[path],
-            partition=partition_of(path, folder) if kind == "Parquet" else (),
-            folders=folders,
-            history=_as_history_format(kind),
-        )
-        for path, kind in kinds.items()
-        if kind in wanted
-    ]
-    if not sources:
-        for path, kind in kinds.items():
-            if kind == "unknown history":
-                raise UnknownLayout(str(path))
-        raise InputError(
-            f"{folder}: the folder has no Parquet parts or hand histories; name its files"
-        )
+    content: Content
+    file: BinaryIO | None
+    """The file on disk from which the bytes come, if they are all of one."""
+    is_verbatim: bool
+    """Whether the content is the bytes of `file`, neither unpacked nor converted."""
+    closing: ExitStack
 
-    skipped = [str(path.relative_to(folder)) for path, kind in kinds.items() if kind not in wanted]
-    if skipped:
-        listed = shortened(", ".join(skipped))
-        note = f"{folder}: {counted(len(skipped), 'file')} of another kind, not read: {listed}"
-        sources[0] = sources[0]._replace(note=printable(note))
-    return sources
+    def seekable(self) -> BinaryIO:
+        """Parquet and zip files are read from the end, so a pipe or a packed one is copied."""
+        if self.file and self.is_verbatim:
+            return self.file
+        from tempfile import TemporaryFile
+
+        copy = self.closing.enter_context(TemporaryFile())  # noqa: SIM115
+        copy_to_temporary(self.content.stream, copy)
+        return copy
 
 
-def _kind_of_file(path: Path) -> FileKind:
-    """Whether a file is Parquet or a hand history, the two kinds that a folder may stand for."""
-    with path.open("rb") as file:
-        stream = decompressed(Stream(file.read), str(path))
-        if stream.peek(4) == b"PAR1" or ".parquet" in map(str.lower, path.suffixes[-2:]):
-            return "Parquet"
-        try:
-            return history_format(as_utf8(stream, ""), str(path))
-        except UnknownLayout:
-            return "unknown history"
-        except InputError:
-            return None
+def copy_to_temporary(stream: Stream, copy: BinaryIO) -> None:
+    from shutil import copyfileobj
+    from tempfile import gettempdir
+
+    with naming(gettempdir()):
+        copyfileobj(stream, copy)
+        copy.flush()
 
 
-def _as_history_format(kind: FileKind) -> HistoryFormat | None:
-    return kind if kind in ("PHH", "PokerStars") else None
+class Opener:
+    """Opens sources in turn. It keeps a zip file open from one member to the next."""
+
+    def __init__(self) -> None:
+        self._archive: ZipFile | None = None
+
+    def __enter__(self) -> "Opener":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._archive:
+            self._archive.close()
+
+    @contextmanager
+    def open(self, source: Source) -> Iterator[OpenSource]:
+        with ExitStack() as closing:
+            on_disk = None
+            if source.file is not None:
+                raw = Stream(partial(read_some, source.file))
+            elif source.member is not None:
+                from cardrank.reading.archives import open_member
+
+                member = open_member(self.archive(source), source.member, source.name)
+                raw = closing.enter_context(member)
+            else:
+                file = closing.enter_context(open(source.path or "", "rb"))  # noqa: PTH123
+                on_disk = file if source.stamp else None
+                raw = Stream(partial(read_some, file), on_disk)
+            content = recognised(raw, source.name)
+            yield OpenSource(content, on_disk, content.stream is raw, closing)
+
+    def archive(self, source: Source) -> "ZipFile":
+        """The zip file at a source's path."""
+        if not self._archive or self._archive.filename != source.path:
+            from cardrank.reading.archives import open_archive
+
+            self.__exit__()
+            self._archive = open_archive(source.path or "", source.name)
+        return self._archive

@@ -44,6 +44,8 @@ class Stream(io.BufferedIOBase):
         self._ahead = data[size:]
         return data[:size]
 
+    read1 = read
+
     def fill(self, buffer: memoryview) -> int:
         """Read into a buffer until it is full or the stream ends. Returns the number of bytes."""
         if not self._file:
@@ -66,14 +68,16 @@ def read_some(file: Any, size: int) -> bytes:
 
     A plain `read` would loop in C until a pipe gave all the bytes, and not notice Ctrl-C.
     """
-    data: bytes = getattr(file, "read1", file.read)(size)
+    data: bytes | str = getattr(file, "read1", file.read)(size)
+    if isinstance(data, str):  # The caller opened it as text.
+        return data.encode(errors="surrogateescape")
     with suppress(OSError, AttributeError):
         # On a pipe that does not block, an empty read may only mean that no data has come yet.
         if not data and not os.get_blocking(file.fileno()):
             from select import select
 
             select([file], [], [])
-            data = file.read1(size)
+            return bytes(file.read1(size))
     return data
 
 
@@ -95,6 +99,11 @@ def decompressed(stream: Stream, name: str) -> Stream:
         read = _unpacked_by_arrow(stream, "zstd")
     else:
         return stream
+    return checked(read, kind, name)
+
+
+def checked(read: Callable[[int], bytes], kind: str, name: str) -> Stream:
+    """The stream of what `read` unpacks, in which damage is an error that names the file."""
 
     def checked_read(size: int) -> bytes:
         try:

@@ -112,10 +112,9 @@ BROKEN = {
     **{f"the {kind} data": PACKERS[kind](LONG)[:-9] for kind in ("gzip", "bzip2", "zstd")},
     "Parquet file is truncated": FORMATS["parquet"][:-9],
     "Parquet file is truncated or corrupt": b"PAR1" + b"\xff" * 40 + FORMATS["parquet"][44:],
-    "xlsx file is truncated": FORMATS["xlsx"][:-99],
+    "zip file is truncated": FORMATS["xlsx"][:-99],
     "utf-16 text is truncated": EXAMPLE_TEXT.encode("utf-16")[:-1],
     "binary file": random.Random(0).randbytes(999),
-    "zip archive": zipped("hands.txt", EXAMPLE_TEXT),
     "one JSON document": FRAME.to_json(indent=2).encode(),
     "JSON array is damaged": FRAME.to_json(orient="records").encode()[:-9],
     "line 1: the line is longer": gzip.compress(b"A" * (20 << 20)),
@@ -139,7 +138,7 @@ def test_nothing_to_read(cli, tmp_path):
         "",
         f"cardrank: {tmp_path / 'gone'}: No such file or directory\n",
     )
-    assert "the folder has no Parquet parts" in cli("score", tmp_path).err
+    assert "no file in it holds cards" in cli("score", tmp_path).err
 
 
 @pytest.fixture

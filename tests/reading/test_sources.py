@@ -38,7 +38,7 @@ def test_a_folder_loses_no_part(folder, tmp_path):
     (folder / "d.csv").write_text("hand,bid\n")
     found = cardrank.score_file(folder)
     assert found.hands == 15
-    assert found.notes == (f"{folder}: 1 file of another kind, not read: d.csv",)
+    assert not found.notes
 
 
 @posix_only

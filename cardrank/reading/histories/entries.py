@@ -5,7 +5,7 @@ import io
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from cardrank.errors import option
+from cardrank.errors import HandError, option
 from cardrank.notation.spans import DECODING_ERRORS
 from cardrank.reading.histories.replay import LeftOut, Replay
 from cardrank.reading.streams import Stream
@@ -17,17 +17,28 @@ TOO_LONG = f"a hand is longer than the limit of {LONGEST_HAND >> 20} MiB"
 _BYTES_AT_ONCE = 1 << 18
 
 
+class OtherGame(LeftOut):
+    """A hand that is not of the job's game."""
+
+
 class Wanted(NamedTuple):
     """What a job needs of a hand."""
 
     game: str
+    game_is_assumed: bool
     amounts: bool
     """Showdowns and equities need none, and go on reading a hand whose amounts are damaged."""
 
     def require_game(self, game: str) -> None:
-        if game != self.game:
-            advice = f" ({option('game', game)} reads them)" if game in GAMES else ""
-            raise LeftOut(f"hands left out, as they are of {game}{advice}")
+        if game == self.game:
+            return
+        if self.game_is_assumed and game in GAMES:
+            raise HandError(
+                f"the input has hands of {game}, and not only of {self.game}: "
+                f"say which game to read, as with {option('game', game)}"
+            )
+        advice = f" ({option('game', game)} reads them)" if game in GAMES else ""
+        raise OtherGame(f"hands left out, as they are of {game}{advice}")
 
 
 class Entry(NamedTuple):

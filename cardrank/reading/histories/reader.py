@@ -11,8 +11,8 @@ from cardrank.errors import HandError, Unreadable, option
 from cardrank.layout.requests import Request
 from cardrank.notation.spans import Spans
 from cardrank.reading.blocks import Block, Reader
-from cardrank.reading.histories.detection import HistoryFormat
-from cardrank.reading.histories.entries import TOO_LONG, Entry, Wanted
+from cardrank.reading.formats import Format
+from cardrank.reading.histories.entries import TOO_LONG, Entry, OtherGame, Wanted
 from cardrank.reading.histories.money_rows import MoneyRows
 from cardrank.reading.histories.phh_entries import phh_entries
 from cardrank.reading.histories.pokerstars_entries import text_entries
@@ -23,7 +23,7 @@ from cardrank.reading.streams import Stream
 _FIRST_BLOCK = 1 << 15  # Characters. A small first block lets a wrong input fail at once.
 
 
-def entries_in(text: Stream, file: str, layout: HistoryFormat) -> Iterator[Entry]:
+def entries_in(text: Stream, file: str, layout: Format) -> Iterator[Entry]:
     return phh_entries(text, file) if layout == "PHH" else text_entries(text, file)
 
 
@@ -39,7 +39,8 @@ class HistoryReader(Reader):
         self.notes = {}
         self._entries = entries
         self._request = request
-        self._wanted = Wanted(request.game.name, amounts=request.shape.reads_money)
+        shape = request.shape
+        self._wanted = Wanted(shape.game.name, shape.game_is_assumed, amounts=shape.reads_money)
 
     def blocks(self, shard_range: range | None) -> Iterator[Callable[[], Block]]:
         held: list[Entry] = []
@@ -64,11 +65,13 @@ class HistoryReader(Reader):
     def _block(self, entries: Sequence[Entry]) -> Block:
         rows = MoneyRows(self._request) if self._wanted.amounts else ShowdownRows(self._request)
         notes, counts = Counter[str](), []
+        of_other_games = 0
         for entry in entries:
             assert entry.replay
             try:
                 counts.append(rows.add(entry.replay(self._wanted)))
             except LeftOut as reason:
+                of_other_games += isinstance(reason, OtherGame)
                 notes[str(reason)] += 1
                 counts.append(0)
             except Unreadable as error:
@@ -85,6 +88,7 @@ class HistoryReader(Reader):
             lines=np.array([entry.line for entry in entries], np.intp)[entry_of],
             line_count=0,
             notes=dict(notes),
+            of_other_games=of_other_games,
             files=arrow.encoded([entry.file for entry in entries], entry_of),
         )
 

@@ -1,9 +1,8 @@
 """Reads what a Python caller passes as hands: a DataFrame, an Arrow or Polars table, or a list."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set, ValuesView
 from contextlib import suppress
 from functools import partial
-from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from cardrank.columnar import arrow
-from cardrank.errors import UsageError, option
+from cardrank.errors import NotATable, UsageError, option
 from cardrank.layout.requests import Request
 from cardrank.layout.samples import SAMPLE_ROWS, Sample, count_cards_in
 from cardrank.notation.bids import looks_numeric
@@ -22,6 +21,16 @@ from cardrank.rules.row_shape import RowShape
 
 Hands = pd.DataFrame | Iterable[Any]
 """A DataFrame or an Arrow table; or one column, as a Series, a list or an Arrow array."""
+# Other things that can be iterated, such as another library's table, may give only their names.
+_COLUMNS = (
+    Sequence,
+    Iterator,
+    Set,
+    ValuesView,
+    np.ndarray,
+    pd.Index,
+    pd.api.extensions.ExtensionArray,
+)
 _BYTES_PER_ROW = 8  # This turns the size of a block in bytes into rows.
 
 
@@ -30,7 +39,11 @@ class FrameReader(Reader):
 
     def __init__(self, hands: Hands, request: Request) -> None:
         self.frame = _as_frame(hands, request)
-        names = [str(name) for name in self.frame.columns]
+        # pandas numbers the columns of a matrix from 0, but a user's positions count from 1.
+        is_nameless = isinstance(self.frame.columns, pd.RangeIndex) and not isinstance(
+            hands, pd.DataFrame
+        )
+        names = ["" if is_nameless else str(name) for name in self.frame.columns]
         first_rows = self.frame.iloc[:SAMPLE_ROWS]
         cells = [arrow.cell_texts(_as_arrow(column)) for _, column in first_rows.items()]
         self.sample = Sample(names, cells, request)
@@ -69,20 +82,24 @@ def _as_frame(hands: Hands, request: Request) -> pd.DataFrame:
         return hands
     if isinstance(hands, pd.Series):
         return hands.to_frame("hand")
+    if hasattr(hands, "__dask_graph__"):
+        raise NotATable("a Dask collection has no rows yet: call .compute() on it first")
     if hasattr(hands, "__arrow_c_stream__") or hasattr(hands, "__arrow_c_array__"):
         try:
             return _from_arrow(hands)
         except pa.ArrowException as error:
             raise UsageError(f"Arrow cannot carry {_column_at_fault(hands)}: {error}") from None
     if hasattr(hands, "collect_schema"):
-        raise UsageError("a Polars LazyFrame has no rows yet: call .collect() on it first")
+        raise NotATable("a Polars LazyFrame has no rows yet: call .collect() on it first")
     if isinstance(hands, dict):
         return pd.DataFrame(hands)
     if isinstance(hands, np.ndarray) and (hands.ndim == 2 or hands.dtype.names):
         return pd.DataFrame(hands)
-    if isinstance(hands, str | bytes | PathLike) or not isinstance(hands, Iterable):
-        raise UsageError(
-            "hands is a DataFrame, a Series, a list or an Arrow array: "
+    is_text = isinstance(hands, str | bytes | bytearray)
+    if is_text or not isinstance(hands, _COLUMNS) or getattr(hands, "ndim", 1) != 1:
+        raise NotATable(
+            "hands is a DataFrame, an Arrow table, a Series, a list or an array, and not "
+            f"{type(hands).__name__}: convert a table to pandas or Arrow, "
             "put a single hand in a list, and read a file with read_hands"
         )
     return _from_list(list(hands), request)

@@ -4,7 +4,6 @@ Parquet packs values so well that a small file may unpack to gigabytes. So the w
 estimated before any is read, and that decides how many are read at once.
 """
 
-import json
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -17,13 +16,14 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from cardrank.columnar import arrow
-from cardrank.errors import InputError
+from cardrank.columnar.stored import kind_of_parquet, stored_game
+from cardrank.errors import InputError, option
 from cardrank.layout.requests import Request
 from cardrank.layout.samples import SAMPLE_ROWS, Sample
 from cardrank.reading.blocks import Block, Reader
-from cardrank.reading.sources import Partition
+from cardrank.reading.sources import Source
+from cardrank.reading.strays import has_cards
 from cardrank.reading.tables.parser import TableParser
-from cardrank.version import RESULT_FORMAT, VERSION
 
 LARGEST_CELL = 16 << 20
 # A file gives only the mean width of a row, and all the wide rows may stand together. So a row
@@ -33,11 +33,43 @@ _CAUTIOUS_ROWS = 256
 _LEAST_VALUE_BYTES = 8  # What a value is taken to need in memory, however well it packs.
 _NANOSECOND_RANGE_SECONDS = 292 * 365.25 * 86400  # How far from 1970 a time in nanoseconds reaches.
 _SEARCH_BYTES = 1 << 20
+_ROWS_SEARCHED = 16  # For cards, in a file of a folder whose columns have no usual names.
+
+
+def looked_into(source: Source, file: BinaryIO) -> tuple[Source, Callable[[], str]]:
+    """A source with what its metadata says, and a function that gives its first rows as text."""
+    with _reading(source.name):
+        table = pq.ParquetFile(file)
+        schema = table.schema_arrow
+        game = stored_game(schema, source.name)
+
+    def first_rows() -> str:
+        names = ",".join(schema.names)
+        if has_cards(names):
+            return names
+        with _reading(source.name):
+            batch = next(table.iter_batches(_ROWS_SEARCHED, use_threads=False), None)
+            columns = map(arrow.cell_texts, batch.columns if batch else [])
+            return "\n".join([names, *map(",".join, zip(*columns, strict=True))])
+
+    return source._replace(output=kind_of_parquet(schema), game=game), first_rows
+
+
+@contextmanager
+def _reading(name: str) -> Iterator[None]:
+    """Turn the many errors that Arrow raises for a damaged file into one that names it."""
+    try:
+        yield
+    except InputError:
+        raise
+    except (pa.ArrowException, OSError, ValueError, LookupError, TypeError) as error:
+        cause = " ".join(str(error).split())
+        raise InputError(f"{name}: the Parquet file is truncated or corrupt ({cause})") from None
 
 
 class ParquetReader(Reader):
-    def __init__(self, name: str, file: BinaryIO, request: Request, partition: Partition) -> None:
-        self._name = name
+    def __init__(self, source: Source, file: BinaryIO, request: Request) -> None:
+        self._name = name = source.name
         self._request = request
         self._open = partial(
             pq.ParquetFile,
@@ -46,17 +78,21 @@ class ParquetReader(Reader):
             pre_buffer=False,
             page_checksum_verification=True,
         )
-        with self._reading():
+        with _reading(name):
             self._file = self._open()
             self._require_one_file(file)
-            self._require_known_format()
+            self._require_the_jobs_game(source)
             if request.keeps_others:
                 self._keep_types()
             schema = self._file.schema_arrow
-            self._partition = {key: text for key, text in partition if key not in schema.names}
-            self._names = [*schema.names, *self._partition]
+            self._index = _named_range_index(schema, self._file.metadata.num_rows)
+            stored_names = [*schema.names, *self._index]
+            self._partition = {
+                key: text for key, text in source.partition if key not in stored_names
+            }
+            self._names = [*stored_names, *self._partition]
             self._empty = pa.Table.from_batches([], schema)
-            cells = [arrow.cell_texts(column) for column in self._columns(self._first_rows())]
+            cells = [arrow.cell_texts(column) for column in self._columns(self._first_rows(), 0)]
         self._parser = TableParser(Sample(self._names, cells, request, name))
         self.notes = dict(self._parser.notes)
 
@@ -72,18 +108,20 @@ class ParquetReader(Reader):
 
         batches: list[pa.RecordBatch] = []
         size = 0
-        with self._reading():
+        first_row = sum(self._file.metadata.row_group(at).num_rows for at in range(groups.start))
+        with _reading(self._name):
             for batch in self._batches(groups, names):
                 if size >= self._request.block_bytes:
-                    yield partial(self._block, pa.Table.from_batches(batches), columns)
+                    yield partial(self._block, pa.Table.from_batches(batches), columns, first_row)
+                    first_row += sum(map(len, batches))
                     batches = []
                     size = 0
                 batches.append(batch)
                 size += max(batch.nbytes, _LEAST_VALUE_BYTES * len(batch))
         if batches:
-            yield partial(self._block, pa.Table.from_batches(batches), columns)
+            yield partial(self._block, pa.Table.from_batches(batches), columns, first_row)
         else:
-            yield partial(self._block, self._empty, all_columns)
+            yield partial(self._block, self._empty, all_columns, first_row)
 
     def shard_ranges(self, size: int) -> list[range]:
         """Ranges of row groups."""
@@ -108,7 +146,7 @@ class ParquetReader(Reader):
 
     def _may_skip_columns(self) -> bool:
         """Whether only the columns that the parser wants need to be read."""
-        if self._request.keeps_others or self._request.whole_rows or self._partition:
+        if self._request.keeps_others or self._request.whole_rows or self._partition or self._index:
             return False
         # Arrow selects columns by dotted path, so a repeated name or a dot would confuse it.
         return len(set(self._names)) == len(self._names) and "." not in "".join(self._names)
@@ -183,19 +221,22 @@ class ParquetReader(Reader):
             )
         return widest
 
-    def _block(self, table: pa.Table, indexes: list[int]) -> Block:
+    def _block(self, table: pa.Table, indexes: list[int], first_row: int) -> Block:
         """Parse some rows. `indexes` has the place of each of their columns in the whole file."""
-        with self._reading():
+        with _reading(self._name):
             table.validate(full=True)
-        columns = self._columns(table)
+        columns = self._columns(table, first_row)
         if table.nbytes > LARGEST_CELL:
             for column in columns:
                 self._widest_cell(column)
         return self._parser.read_arrow(dict(zip(indexes, columns, strict=True)))
 
-    def _columns(self, rows: pa.RecordBatch | pa.Table) -> list[pa.Array]:
-        """The columns of some rows, followed by those that the file's folders stand for."""
+    def _columns(self, rows: pa.RecordBatch | pa.Table, first_row: int) -> list[pa.Array]:
+        """The columns of some rows, followed by those that the index and the folders stand for."""
         columns = [arrow.contiguous(column) for column in rows.columns]
+        for index in self._index.values():
+            labels = index[first_row : first_row + len(rows)]
+            columns.append(arrow.from_numpy(np.arange(labels.start, labels.stop, labels.step)))
         for text in self._partition.values():
             value = pa.nulls(1, pa.string()) if text is None else arrow.from_strings([text])
             columns.append(pa.repeat(value[0], len(rows)))
@@ -244,25 +285,27 @@ class ParquetReader(Reader):
                     f"{self._name}: several Parquet files are joined here: name them one by one"
                 )
 
-    def _require_known_format(self) -> None:
-        """Refuse a result that a later cardrank wrote in a format that this one does not know."""
-        if about := (self._file.schema_arrow.metadata or {}).get(b"cardrank"):
-            found = json.loads(about)["format"]
-            if found > RESULT_FORMAT:
-                raise InputError(
-                    f"{self._name}: this result has format {found}, and cardrank {VERSION} reads "
-                    f"up to format {RESULT_FORMAT}: upgrade cardrank"
-                )
-
-    @contextmanager
-    def _reading(self) -> Iterator[None]:
-        """Turn the many errors that Arrow raises for a damaged file into one that names it."""
-        try:
-            yield
-        except InputError:
-            raise
-        except (pa.ArrowException, OSError, ValueError, LookupError, TypeError) as error:
-            cause = " ".join(str(error).split())
+    def _require_the_jobs_game(self, source: Source) -> None:
+        """A result in a pipe may come to light only after the job has chosen its game."""
+        game = stored_game(self._file.schema_arrow, self._name)
+        if game and not source.game and self._request.shape.game_is_assumed:
             raise InputError(
-                f"{self._name}: the Parquet file is truncated or corrupt ({cause})"
-            ) from None
+                f"{self._name}: this is a result of {game.name}: put it before the other pipes, "
+                f"or say which game to play with {option('game')}"
+            )
+
+
+def _named_range_index(schema: pa.Schema, rows: int) -> dict[str, range]:
+    """The index of a pandas table, if it has a name but is stored only as a start and a step."""
+    indexes = (schema.pandas_metadata or {}).get("index_columns", [])
+    ranges = {
+        str(index["name"]): range(index["start"], index["stop"], index["step"])
+        for index in indexes
+        if isinstance(index, dict) and index["name"] is not None
+    }
+    # A table that was filtered outside pandas still has the metadata of all its earlier rows.
+    return {
+        name: labels
+        for name, labels in ranges.items()
+        if len(labels) == rows and name not in schema.names
+    }

@@ -9,17 +9,19 @@ from typing import Any
 
 import numpy as np
 
-from cardrank.columnar.batches import Batch
-from cardrank.errors import Faults, Notes, option
+from cardrank.columnar.batches import Batch, padded
+from cardrank.errors import Faults, option
 from cardrank.layout.names import role_by_name, unique_names
 from cardrank.layout.roles import find_roles, notes_on
 from cardrank.layout.samples import SAMPLE_ROWS, UCI_COLUMNS, Sample, looks_like_cards
+from cardrank.layout.unused_columns import require_all_cards_used, require_no_other_reading
 from cardrank.notation.bid_arrays import read_bids
 from cardrank.notation.bids import DecimalMark
 from cardrank.notation.card_arrays import read_column
 from cardrank.notation.spans import Spans, byte_set
 from cardrank.reading.blocks import Block, add_ranges, as_batch, with_bid_faults
-from cardrank.rules.cards import FACES, SUITS, Cards, Ints, look_up
+from cardrank.rules.cards import FACES, NO_CARD, SUITS, UNKNOWN, Cards, Ints, look_up
+from cardrank.rules.deals import Deals
 from cardrank.rules.games import ACE_LOW, STREETS, WHOLE_BOARD
 from cardrank.rules.seating import ParsedCards, gather_dead, seat
 
@@ -46,6 +48,8 @@ class TableParser:
         self._sample = sample
         self._decimal = sample.request.column_options.decimal or decimal
         self.roles = find_roles(sample)
+        require_all_cards_used(self.roles, sample, self.roles.others(len(sample.names)))
+        require_no_other_reading(self.roles, sample)
         self.notes = notes_on(self.roles, sample)
 
         names = list(sample.names)
@@ -65,7 +69,8 @@ class TableParser:
     def wanted(self) -> list[int]:
         """The columns that must be read. A reader may skip the rest."""
         roles = self.roles
-        return sorted({*roles.used, *roles.by, *roles.street, *self.others, *self._watched})
+        consulted = [*roles.by, *roles.street, *roles.strength, *self._watched]
+        return sorted({*roles.used, *consulted, *self.others})
 
     def read(
         self,
@@ -82,8 +87,7 @@ class TableParser:
         `texts` are the whole rows. Any `faults` that the reader found outrank those of the cells.
         """
         batch, cell_faults = self._parse(cells, as_arrow)
-        block = Block.of_lines(batch, cell_faults | (faults or {}), texts, lines, line_count)
-        return block._replace(notes=self._check_late_columns(cells))
+        return Block.of_lines(batch, cell_faults | (faults or {}), texts, lines, line_count)
 
     def read_arrow(self, columns: Mapping[int, Any]) -> Block:
         """Parse a block of Arrow columns, given by index. Each row counts as one line."""
@@ -93,14 +97,18 @@ class TableParser:
             return arrow.joined_by_commas([columns[index] for index in sorted(columns)], rows)
 
         batch, faults = self._parse(columns.__getitem__, columns.__getitem__)
-        notes = self._check_late_columns(columns.__getitem__)
         lines = range(1, batch.length + 1)
-        return Block(batch, faults, texts, lines, line_count=batch.length, notes=notes)
+        return Block(batch, faults, texts, lines, line_count=batch.length)
 
     def _parse(self, cells: GetCells, as_arrow: GetCells) -> tuple[Batch, Faults]:
         """Parse each column that has a role. A row with several faults keeps the first."""
         roles = self.roles
+        self._check_late_columns(cells)
         batch, faults = self._deals(cells)
+        if roles.strength:
+            stated, unreadable = self._numbers(cells(roles.strength[0]))
+            stated[list(unreadable)] = 0
+            batch["stated_strength"] = stated
         if roles.dead:
             dead = [self._known_cards(cells(column)) for column in roles.dead]
             batch["dead"], dead_faults = gather_dead(dead, self.request.shape)
@@ -136,14 +144,18 @@ class TableParser:
             hand = [[self._uci_card(cells(suit), cells(rank), uci_faults) for suit, rank in pairs]]
         else:
             hand = [
-                [self._hand_cards(cells(column), column, ranges) for column in seat_columns]
+                [self._hand_cards(cells(column), ranges) for column in seat_columns]
                 for seat_columns in roles.seats
             ]
         board = [self._known_cards(cells(column)) for column in roles.board]
+        if self.request.column_options.no_board:
+            board = [ParsedCards.blank(len(hand[0][0].cards))]
         deals, faults = seat(hand, board, self.request.row_shape)
+        if roles.is_result and len(roles.seats) > 1:
+            deals = _with_two_seats(deals)
         return as_batch(deals, ranges), faults | uci_faults
 
-    def _hand_cards(self, cells: Cells, column: int, ranges: dict[int, list[str]]) -> ParsedCards:
+    def _hand_cards(self, cells: Cells, ranges: dict[int, list[str]]) -> ParsedCards:
         """Parse one of the hand's columns, and add any ranges in it to `ranges`."""
         roles = self.roles
         style = self.request.style
@@ -153,9 +165,6 @@ class TableParser:
         texts = _texts(cells)
         parsed = read_column(texts, style, self.request.by_array)
         add_ranges(ranges, parsed, texts, style)
-        # A result has null both for an unknown seat and for none, but a deal has at least two.
-        if roles.is_result and self.request.row_shape.seat_size and column in roles.hand[:2]:
-            return parsed.with_blanks_unknown()
         return parsed
 
     def _known_cards(self, cells: Cells) -> ParsedCards:
@@ -188,7 +197,7 @@ class TableParser:
                 faults.setdefault(row, f"a UCI {name} is 1 to {highest}, not {texts.text(row)!r}")
         return table.take(numbers, mode="clip")
 
-    def _check_late_columns(self, cells: GetCells) -> Notes:
+    def _check_late_columns(self, cells: GetCells) -> None:
         """Check that columns which were empty in the sample would not have changed its roles.
 
         If one now has cards, or has a value under a usual name, the roles are guessed again. Other
@@ -196,12 +205,13 @@ class TableParser:
         """
         late: dict[int, list[str]] = {}
         for column in self._watched:
-            values = _first_values(_texts(cells(column)))
+            texts = _texts(cells(column))
+            values = list(map(texts.text, _first_filled(texts)))
             has_named_value = values and role_by_name(self._sample.names[column], self.request)
             if has_named_value or any(looks_like_cards(value, self.request) for value in values):
                 late[column] = values
         if not late:
-            return {}
+            return
 
         merged = [late.get(column, first) for column, first in enumerate(self._sample.cells)]
         sample = self._sample._replace(cells=merged)
@@ -215,7 +225,23 @@ class TableParser:
                 raise sample.error(
                     f"{sample.listed(late)} is empty at first, and then is not: {advice}"
                 )
-        return notes_on(roles, sample)
+        for column in late:
+            rows = _first_filled(_texts(cells(column)))
+            with_cards = {each: _texts(cells(each)) for each in (*roles.used, column)}
+            these_rows = [
+                list(map(with_cards[each].text, rows)) if each in with_cards else []
+                for each in range(len(merged))
+            ]
+            require_all_cards_used(roles, sample._replace(cells=these_rows), [column])
+
+
+def _with_two_seats(deals: Deals) -> Deals:
+    """A showdown's result has null for an unknown seat as for none, but a deal had at least two."""
+    hands = padded(deals.hands, (max(deals.hands.shape[1], 2), deals.hands.shape[2]))
+    is_taken = hands[:, :, 0] != NO_CARD
+    alone = np.flatnonzero(is_taken.sum(axis=1) == 1)
+    hands[alone, is_taken[alone].argmin(axis=1), 0] = UNKNOWN
+    return Deals(hands, deals.board)
 
 
 def _undealt_cards(streets: Spans) -> tuple[Ints, Faults]:
@@ -228,11 +254,11 @@ def _undealt_cards(streets: Spans) -> tuple[Ints, Faults]:
     return undealt, dict.fromkeys(bad_rows, f"a street is one of {', '.join(STREETS)}")
 
 
-def _first_values(cells: Spans) -> list[str]:
-    """A column's first few values, leaving out those that start as `NA`, `null` or a dash does."""
+def _first_filled(cells: Spans) -> list[int]:
+    """A column's first few rows with a value, which does not start as `NA` or a dash does."""
     may_be_missing = look_up(byte_set(b"nN#<-"), look_up(cells.data, cells.starts))
     rows = np.flatnonzero((cells.lengths > 0) & ~may_be_missing)
-    return [cells.text(row) for row in rows[:SAMPLE_ROWS]]
+    return list(rows[:SAMPLE_ROWS].tolist())
 
 
 def _texts(cells: Cells) -> Spans:

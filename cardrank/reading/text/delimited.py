@@ -104,7 +104,7 @@ class DelimitedText:
         """Look for lines inside quoted fields that would be good rows if they stood alone.
 
         Returns how many there are, and the records whose quotes must be strays. A comment may well
-        quote a row, but then its first and last lines are not whole rows too.
+        quote a row, but then its first and last lines are not like rows too.
         """
         dialect = self._dialect
         if len(records.lines) == len(lines.numbers) or dialect.separator == " ":
@@ -129,14 +129,15 @@ class DelimitedText:
         line_by_line = split_records(lines, dialect.separator, dialect.padded, quotes=np.arange(0))
         like_rows = self._lines_like_rows(line_by_line, is_suspect)
         is_whole = line_by_line.field_counts >= min(len(self.parser.names), dialect.usual_fields)
-        is_whole_edge = is_suspect & is_whole & (starts_record | ends_record)
-        return len(like_rows), np.intersect1d(record[like_rows], record[is_whole_edge])
+        is_whole[like_rows] = True
+        is_row_at_edge = is_suspect & is_whole & (starts_record | ends_record)
+        return len(like_rows), np.intersect1d(record[like_rows], record[is_row_at_edge])
 
     def _lines_like_rows(self, line_by_line: Records, is_suspect: Mask) -> Ints:
         """Those of the suspect lines that have cards in the columns where the table has them."""
         roles = self.parser.roles
         request = self.parser.request
-        lines = np.flatnonzero(is_suspect & (line_by_line.field_counts > max(roles.used)))
+        lines = np.flatnonzero(is_suspect & (line_by_line.field_counts > max(roles.hand)))
         if roles.uci:
             return lines
         fewest_on_board = min(request.shape.board_sizes)

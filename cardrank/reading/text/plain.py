@@ -4,7 +4,6 @@ The bid is split off in up to three ways, each slower and more general than the 
 digits, as a last word, and by `split_bid`, a line at a time.
 """
 
-import re
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +18,7 @@ from cardrank.notation.spans import FEW, Lines, Spans
 from cardrank.reading.blocks import Block, add_ranges, as_batch, with_bid_faults
 from cardrank.rules.cards import Ints, Mask, look_up
 from cardrank.rules.games import HIGHEST_BID
-from cardrank.rules.seating import seat
+from cardrank.rules.seating import ParsedCards, seat
 
 _WORD_BREAKS = bytes([*range(ord(" ") + 1), *b'",;', *range(127, 256)])
 _NUMBER_BREAKS = bytes(set(range(256)) - set(b"0123456789,"))
@@ -44,7 +43,8 @@ def plain_block(lines: Lines, request: Request, has_bids: bool) -> Block:
         hands, bids, bid_faults = _split_lines(lines.spans, request)
     parsed = read_column(hands, request.style, request.by_array)
     parsed = parsed._replace(outlines=list(map(_without_frame, parsed.outlines)))
-    deals, faults = seat([[parsed]], [], request.shape)
+    board = [ParsedCards.blank(len(parsed.cards))] if request.column_options.no_board else []
+    deals, faults = seat([[parsed]], board, request.shape)
     ranges: dict[int, list[str]] = {}
     add_ranges(ranges, parsed, hands, request.style)
     batch = as_batch(deals, ranges).adding(bid=bids)
@@ -75,7 +75,8 @@ def _split_lines(lines: Spans, request: Request) -> tuple[Spans, Ints, Faults]:
         line = lines.text(row)
         hand, bid = split_bid(line)
         # Files with semicolons often have decimal commas, so `1,000` is ambiguous in them.
-        follows_semicolon = re.search(r';\s*"?[^\s;"]*"?[;,\s]*$', line)
+        _, semicolon, last_cell = line.rstrip(";, \t").rpartition(";")
+        follows_semicolon = semicolon and len(last_cell.split()) == 1
         decimal = request.column_options.decimal or ("either" if follows_semicolon else None)
         try:
             bids[row] = read_bid(bid, decimal)

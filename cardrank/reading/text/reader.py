@@ -2,7 +2,6 @@
 
 import codecs
 import os
-import re
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import pairwise, takewhile
@@ -10,7 +9,7 @@ from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
 
-from cardrank.errors import UNCOUNTED, InputError
+from cardrank.errors import InputError
 from cardrank.layout.dialects import BLANK, Delimited, JsonLines, sniff
 from cardrank.layout.requests import Request
 from cardrank.layout.samples import SAMPLE_ROWS
@@ -25,7 +24,6 @@ if TYPE_CHECKING:
 _LINES_MEASURED_TOGETHER = 64
 _SHORT_LINE_BYTES = 10  # About a line of Camel Cards, for which the size of a block was chosen.
 _TOO_LONG = f"the line is longer than the limit of {LONGEST_LINE >> 20} MiB"
-_CONTROL_BYTES = bytes(set(range(32)) - set(b"\t\n\r\f\x1a\x1b"))
 
 
 class TextReader(Reader):
@@ -36,12 +34,8 @@ class TextReader(Reader):
         self._stream = stream
         self._file = file
         self._request = request
-        head = stream.peek(4096)
-        control_bytes = len(head) - len(head.translate(None, _CONTROL_BYTES))
-        if control_bytes > max(2, len(head) // 20):
-            raise InputError(f"{name}: this is a binary file, in no format that cardrank reads")
         self._data_start = 0  # The position in the file of the first line under the heading.
-        if head.startswith(codecs.BOM_UTF8):
+        if stream.peek(len(codecs.BOM_UTF8)) == codecs.BOM_UTF8:
             self._data_start = len(stream.read(len(codecs.BOM_UTF8)))
 
         lines = self._first_lines(name)
@@ -50,11 +44,8 @@ class TextReader(Reader):
         self._skip(lines[: heading.lines])
         self._header = heading.header.cells if heading.header else []
         self._may_have_headers = not isinstance(dialect, JsonLines)
+        heading.require_no_doubt(name)
         self.notes = heading.notes(name, request)
-        first_row = heading.data[0].text if heading.data and not heading.header else ""
-        if re.match(r"0[,;\t]1[,;\t]2[,;\t]3[,;\t]4", first_row):
-            note = f"{name}: its first row, 0 1 2 3 4, is read as cards, not as a header"
-            self.notes[note] = UNCOUNTED
 
         # Longer lines get larger blocks: each array operation should have many rows to work on.
         mean_line_bytes = sum(map(len, lines)) // max(len(lines), 1)

@@ -10,7 +10,7 @@ import numpy as np
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from cardrank.columnar import arrow
-from cardrank.errors import UNCOUNTED, InputError, Notes, option, printable
+from cardrank.errors import UNCOUNTED, HandError, InputError, Notes, option, printable
 from cardrank.layout.headings import Heading, HeadRow, find_heading
 from cardrank.layout.requests import Request
 from cardrank.layout.samples import SAMPLE_ROWS
@@ -54,7 +54,7 @@ class Sheet(NamedTuple):
 
 
 def open_workbook(name: str, file: BinaryIO, request: Request) -> Reader:
-    """Read the sheet that was named, or else the first visible one that holds hands."""
+    """Read the sheet that was named, or else the one visible sheet that holds hands."""
     try:
         file, has_uncomputed = mended(name, file)
         sheets = list(_sheets(name, CalamineWorkbook.from_filelike(file), request))
@@ -63,7 +63,12 @@ def open_workbook(name: str, file: BinaryIO, request: Request) -> Reader:
     except BaseException as error:  # A panic in calamine is not an Exception.
         raise InputError(f"{name}: the xlsx file is truncated or corrupt ({error})") from None
     first_sheet = sheets[0] if sheets else Sheet("", {}, Heading([], None, []))
-    chosen = next((sheet for sheet in sheets if sheet.holds_hands(request)), first_sheet)
+    chosen, *with_more = [sheet for sheet in sheets if sheet.holds_hands(request)] or [first_sheet]
+    if with_more:
+        listed = ", ".join(sheet.name for sheet in (chosen, *with_more))
+        problem = f"several sheets hold cards: choose one with {option('sheet')}"
+        raise HandError(printable(f"{name}: {problem}. They are: {listed}"))
+    chosen.heading.require_no_doubt(name)
     lines = chosen.as_lines()
     reader: Reader
     if lines is None:

@@ -6,12 +6,11 @@ import tomllib
 
 import pandas as pd
 import pytest
-from support import CASES, ROOT, blocks_of, read_csv
+from support import CASES, ROOT, blocks_of, read_csv, sources_of
 
 import cardrank
 from cardrank.layout.requests import Request
 from cardrank.reading.pending import read_all_blocks
-from cardrank.reading.sources import find_sources
 from cardrank.rules.row_shape import RowShape
 
 TEXT = (CASES / "deals" / "history.txt").read_text()
@@ -42,8 +41,7 @@ def test_the_worked_history(write):
     assert seats["hand"].isna().tolist() == [False, False, True, *[False] * 5]
     equities = cardrank.equity(seats)["equity"]
     assert equities[[0, 5, 7]].tolist() == pytest.approx([536 / 990, 0.462144572, 0.462144572])
-    with pytest.warns(UserWarning, match="spots with an unknown seat"):
-        as_any_table = cardrank.equity(seats.drop(columns="player"), by=["hand_id", "run"])
+    as_any_table = cardrank.equity(seats.drop(columns="player"), by=["hand_id", "run"])
     assert as_any_table["equity"].equals(equities)
     summary = cardrank.equity_file(write(TEXT))
     assert (summary.spots, summary.pot_shares[0]) == (4, pytest.approx(536 / 990))
@@ -287,9 +285,8 @@ def test_street_outranks_the_street_of_a_history(write, tmp_path):
 
 def test_six_plus_is_short_deck(write):
     path = write(HANDS[0].replace("Hold'em", "6+ Hold'em"))
-    as_holdem = cardrank.showdown_file(path, "holdem")
-    assert (as_holdem.deals, len(as_holdem.notes)) == (0, 1)
-    assert "short-deck" in as_holdem.notes[0]
+    with pytest.raises(cardrank.HandError, match="they are of short-deck"):
+        cardrank.showdown_file(path, "holdem")
     with pytest.raises(cardrank.HandError, match="2s is not in the short-deck deck"):
         cardrank.showdown_file(path, "short-deck")
 
@@ -410,7 +407,8 @@ def test_a_common_card_in_stud(variant, game, settle, write):
         1,
         0,
     ]
-    assert "Ks is dealt twice" in settle(text.replace("Qs", "Ks"), game)[2][0]["reason"]
+    with pytest.raises(cardrank.HandError, match="Ks is dealt twice"):
+        settle(text.replace("Qs", "Ks"), game)
 
 
 def test_small_files_share_a_block_and_keep_their_own_lines(tmp_path):
@@ -419,7 +417,7 @@ def test_small_files_share_a_block_and_keep_their_own_lines(tmp_path):
         text = PHH if number % 2 else "\n" * number + HANDS[0]
         (folder / f"{number}.txt").write_text(text.replace("Qh", "Qx") if number == 20 else text)
     request = Request(RowShape.of_deal(cardrank.GAMES["holdem"], None))
-    assert len(list(read_all_blocks(find_sources(folder), request))) == 1
+    assert len(list(read_all_blocks(sources_of(folder), request))) == 1
     for paths in (folder, [folder / f"{number}.txt" for number in range(30)]):
         summary = cardrank.showdown_file(paths, "holdem", rejects=tmp_path / "bad.csv")
         bad = {(row["file"], row["line"]) for row in read_csv(tmp_path / "bad.csv")}

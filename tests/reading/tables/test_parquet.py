@@ -16,14 +16,14 @@ from support import (
     blocks_of,
     carried,
     read_csv,
+    sources_of,
     workbook,
 )
 
 import cardrank
 from cardrank.columnar.arrow import reorderable
 from cardrank.layout.requests import Request
-from cardrank.reading.pending import read_blocks
-from cardrank.reading.sources import find_sources
+from cardrank.reading.pending import read_all_blocks
 from cardrank.rules.row_shape import RowShape
 
 SCORE = [sys.executable, "-m", "cardrank", "score", "--json"]
@@ -129,5 +129,5 @@ def test_wide_parquet_rows_after_empty_ones_come_in_small_blocks(wide, tmp_path)
     )
     pq.write_table(table, tmp_path / "in.parquet")
     request = Request(RowShape.of_hand(cardrank.GAMES["camel"], bids=True), keeps_others=True)
-    (source,) = find_sources(tmp_path / "in.parquet")
-    assert max(each.read().batch.nbytes for each in read_blocks(source, request)) < 16 << 20
+    sources = sources_of(tmp_path / "in.parquet")
+    assert max(each.read().batch.nbytes for each in read_all_blocks(sources, request)) < 16 << 20
