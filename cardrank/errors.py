@@ -40,10 +40,6 @@ class SeatSizeFault(str):
     """The reason why a row with a seat of the wrong size is bad."""
 
 
-class UnusedCardsNote(str):
-    """A note that a column looks like cards, and was not read as cards."""
-
-
 def option(name: str, value: object = None) -> str:
     """A placeholder for an option inside a message, which `worded` fills in."""
     shown_value = "" if value is None else repr(value)
@@ -126,6 +122,10 @@ class InputError(Refusal, OSError):
 
 class UsageError(Refusal, ValueError):
     """The arguments make no sense, whatever the data."""
+
+
+class NotATable(UsageError, TypeError):
+    """What was passed as hands is no table or column that cardrank takes."""
 
 
 class Unreadable(Exception):

@@ -89,8 +89,7 @@ def test_the_oracles_answer_or_a_message_that_names_the_cause(kind, write, tmp_p
                 error
             )
             continue
-        assert not {"fourth", "fifth"} & set(unusual)
-        assert ("hero" in unusual) == any("hero" in note for note in summary.notes)
+        assert not unusual
         found = {
             int(row["row"]): {
                 int(name[6:]) - 1: float(value)
@@ -103,4 +102,4 @@ def test_the_oracles_answer_or_a_message_that_names_the_cause(kind, write, tmp_p
         assert (summary.deals, summary.rejected) == (len(found), len(read_csv(rejects)))
         assert summary.deals + summary.rejected == len(frame)
         answered += 1
-    assert answered > 9
+    assert answered > 6

@@ -1,10 +1,12 @@
 """Whole files, in blocks: on threads, or the same functions on a Dask cluster."""
 
 import re
+from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast, get_args
 
+from cardrank.api.game_options import GameOptions
 from cardrank.engine.driver import Scan
 from cardrank.engine.file_jobs import Plot, Progress, RunOptions, execute_job
 from cardrank.engine.job import Errors, Job
@@ -16,8 +18,9 @@ from cardrank.operations.operation import Operation
 from cardrank.operations.ranking import Ties
 from cardrank.operations.score import Order, Score, ScoreSummary
 from cardrank.operations.summaries import Summary
-from cardrank.reading.sources import PathLike, Paths, find_sources
-from cardrank.rules.games import Game, find_game
+from cardrank.reading.discovery import PathLike, Paths, found_input
+from cardrank.rules.games import ChosenGame, Game
+from cardrank.writing.signals import exiting_on_termination
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -31,7 +34,7 @@ DEFAULT_MEMORY = "1GB"
 
 def score_file(
     paths: Paths,
-    game: str | Game = "camel",
+    game: str | Game | None = None,
     *,
     output: PathLike | None = None,
     ties: Ties = "first",
@@ -61,17 +64,19 @@ def score_file(
     columns = ColumnOptions.of(
         notation, hand=hand, board=board, bid=bid, decimal=decimal, sheet=sheet, by=by
     )
-    hand_columns = HandColumns(
-        find_game(game), best_five=best_five, describe=describe, street=street
-    )
-    operation = Score(hand_columns, reads_bids=bid != "", ties=ties, order=order)
+
+    def ask(chosen: ChosenGame) -> Score:
+        hand_columns = HandColumns(*chosen, best_five=best_five, describe=describe, street=street)
+        return Score(hand_columns, reads_bids=bid != "", ties=ties, order=order)
+
     options = RunOptions.of(output, rejects, threads, scheduler, progress)
-    return cast(ScoreSummary, run_on_files(operation, paths, columns, options, memory, errors))
+    summary = run_on_files(ask, GameOptions(game, "camel"), paths, columns, options, memory, errors)
+    return cast(ScoreSummary, summary)
 
 
 def showdown_file(
     paths: Paths,
-    game: str | Game = "poker",
+    game: str | Game | None = None,
     *,
     output: PathLike | None = None,
     seat_size: int | None = None,
@@ -96,18 +101,19 @@ def showdown_file(
     """
     from cardrank.operations.showdown import Showdown
 
-    operation = Showdown(
-        HandColumns(find_game(game), best_five=best_five, describe=describe, street=street),
-        seat_size,
-    )
+    def ask(chosen: ChosenGame) -> Showdown:
+        hand_columns = HandColumns(*chosen, best_five=best_five, describe=describe, street=street)
+        return Showdown(hand_columns, seat_size)
+
     columns = ColumnOptions.of(notation, hand=hand, board=board, sheet=sheet, by=by)
     options = RunOptions.of(output, rejects, threads, scheduler, progress)
-    return cast("ShowdownSummary", run_on_files(operation, paths, columns, options, memory, errors))
+    summary = run_on_files(ask, GameOptions(game, "poker"), paths, columns, options, memory, errors)
+    return cast("ShowdownSummary", summary)
 
 
 def equity_file(
     paths: Paths,
-    game: str | Game = "holdem",
+    game: str | Game | None = None,
     *,
     output: PathLike | None = None,
     seat_size: int | None = None,
@@ -136,16 +142,16 @@ def equity_file(
     """
     from cardrank.operations.equity.operation import Equity
 
-    operation = Equity(
-        HandColumns(find_game(game), best_five=best_five, describe=describe, street=street),
-        seat_size,
-        samples=samples,
-        seed=seed,
-        opponents=opponents,
-    )
+    def ask(chosen: ChosenGame) -> Equity:
+        hand_columns = HandColumns(*chosen, best_five=best_five, describe=describe, street=street)
+        return Equity(hand_columns, seat_size, samples=samples, seed=seed, opponents=opponents)
+
     columns = ColumnOptions.of(notation, hand=hand, board=board, dead=dead, sheet=sheet, by=by)
     options = RunOptions.of(output, rejects, threads, scheduler, progress)
-    return cast("EquitySummary", run_on_files(operation, paths, columns, options, memory, errors))
+    summary = run_on_files(
+        ask, GameOptions(game, "holdem"), paths, columns, options, memory, errors
+    )
+    return cast("EquitySummary", summary)
 
 
 def players_file(
@@ -171,10 +177,16 @@ def players_file(
 
     options = RunOptions.of(output, rejects, threads, scheduler, progress)
     options = options._replace(plot=None if plot is None else net_plot(Path(plot)))
-    operation = Players(find_game(game), featured=player)
-    return cast(
-        "PlayersSummary", run_on_files(operation, paths, ColumnOptions(), options, memory, errors)
+    summary = run_on_files(
+        lambda chosen: Players(chosen.game, featured=player),
+        GameOptions(game, "holdem"),
+        paths,
+        ColumnOptions(),
+        options,
+        memory,
+        errors,
     )
+    return cast("PlayersSummary", summary)
 
 
 def net_plot(name: Path) -> Plot:
@@ -200,7 +212,8 @@ def require_plotting(name: Path) -> str:
 
 
 def run_on_files(
-    operation: Operation[Any],
+    ask: Callable[[ChosenGame], Operation[Any]],
+    game: GameOptions,
     paths: Paths,
     columns: ColumnOptions,
     options: RunOptions,
@@ -208,26 +221,31 @@ def run_on_files(
     errors: Errors = "raise",
     wording: Wording = as_keyword,
 ) -> Summary:
-    """Run any operation on files. `wording` spells the options that a message names."""
+    """Run any operation on files. `ask` makes it, once a look at them has settled the game.
+
+    `wording` spells the options that a message names.
+    """
     require_choice("errors", errors, get_args(Errors))
     budget = memory if isinstance(memory, Budget) else Budget(_bytes_in(memory))
     writes = bool(options.output)
-    job = Job(
-        operation,
-        columns,
-        "reject" if options.rejects and errors == "raise" else errors,
-        keeps_rows=writes or bool(options.plot and options.plot.needs_rows),
-        keeps_others=writes,
-        budget=budget,
-        wording=wording,
-    )
-    sources = find_sources(paths)
-    try:
-        return execute_job(job, sources, options)
-    except HandError as error:
-        from cardrank.api.hints import with_hint
+    if game.given is not None:
+        ask(game.settled())  # A mistake in the options need not wait for a pipe to fill.
+    with exiting_on_termination(), found_input(paths) as found:
+        job = Job(
+            ask(game.settled(found.sources)),
+            columns,
+            "reject" if options.rejects and errors == "raise" else errors,
+            keeps_rows=writes or bool(options.plot and options.plot.needs_rows),
+            keeps_others=writes,
+            budget=budget,
+            wording=wording,
+        )
+        try:
+            return execute_job(job, found, options)
+        except HandError as error:
+            from cardrank.api.hints import with_hint
 
-        raise with_hint(error, sources, job) from None
+            raise with_hint(error, found.sources, job) from None
 
 
 def _bytes_in(size: int | str) -> int:
@@ -236,7 +254,7 @@ def _bytes_in(size: int | str) -> int:
     >>> _bytes_in("256MB"), _bytes_in("1.5 GiB"), _bytes_in(4096)
     (256000000, 1610612736, 4096)
     """
-    found = re.fullmatch(r"(\d+(?:\.\d+)?) ?(?:([kmgt])(i?))?b?", str(size).strip().lower())
+    found = re.fullmatch(r"(\d{1,20}(?:\.\d+)?) ?(?:([kmgt])(i?))?b?", str(size).strip().lower())
     if not found or not float(found[1]):
         raise UsageError(f"memory is a size such as 256MB or 2GiB, not {size!r}")
     number, prefix, is_binary = found.groups()

@@ -8,8 +8,9 @@ import pyarrow as pa
 from numpy.typing import ArrayLike
 
 from cardrank.api.dealing import dealt_tables
+from cardrank.api.game_options import GameOptions
 from cardrank.api.hints import try_reading
-from cardrank.api.in_memory import DataFrameJob, InMemoryJob, warn, with_exact_integers
+from cardrank.api.in_memory import DataFrameJob, read_whole, warn, with_exact_integers
 from cardrank.api.matrices import legal_cards
 from cardrank.columnar import arrow
 from cardrank.columnar.batches import Batch
@@ -33,7 +34,6 @@ from cardrank.evaluator.tables import examples
 from cardrank.layout.names import HISTORY_COLUMNS
 from cardrank.layout.requests import ColumnNames, ColumnOptions, Mark, Notation
 from cardrank.notation.bids import tidied
-from cardrank.notation.ranges import WEIGHT_ABOVE_ONE, has_weight_above_one
 from cardrank.notation.spellings import MOST_CARDS
 from cardrank.operations.equity.operation import Equity
 from cardrank.operations.equity.ranges import parse_range
@@ -43,20 +43,20 @@ from cardrank.operations.players import Players
 from cardrank.operations.ranking import Ties, ranks_in_order
 from cardrank.operations.score import Score
 from cardrank.operations.showdown import Showdown
-from cardrank.reading.pending import read_all_blocks
-from cardrank.reading.sources import Paths, Source, find_sources, is_history
+from cardrank.reading.discovery import Paths, found_input
+from cardrank.reading.sources import Source
 from cardrank.reading.tables.frames import Hands
 from cardrank.rules.cards import NO_CARD, Cards, spell
 from cardrank.rules.dealer import Dealer
 from cardrank.rules.deals import all_cards, count_cards
-from cardrank.rules.games import Game, find_game
+from cardrank.rules.games import Game, choose_game, find_game
 from cardrank.rules.legality import deck_faults
 from cardrank.rules.row_shape import RowShape
 
 
 def rank(
     hands: Hands,
-    game: str | Game = "camel",
+    game: str | Game | None = None,
     *,
     ties: Ties = "first",
     hand: ColumnNames = None,
@@ -74,9 +74,8 @@ def rank(
 
     A bad row raises HandError. With `errors="coerce"` it comes last, with nulls and an `error`.
     """
-    hand_columns = HandColumns(
-        game := find_game(game), best_five=best_five, describe=describe, street=street
-    )
+    game, origin = choose_game(game, "camel")
+    hand_columns = HandColumns(game, origin, best_five=best_five, describe=describe, street=street)
     columns = ColumnOptions.of(notation, hand=hand, board=board, bid=bid, decimal=decimal, by=by)
     score = Score(hand_columns, reads_bids=bid != "", ties=ties)
     if columns.by:
@@ -108,7 +107,7 @@ def rank(
 
 def total_winnings(
     hands: Hands,
-    game: str | Game = "camel",
+    game: str | Game | None = None,
     *,
     ties: Ties = "first",
     hand: ColumnNames = None,
@@ -128,8 +127,11 @@ def total_winnings(
     821
     """
     columns = ColumnOptions.of(notation, hand=hand, board=board, bid=bid, decimal=decimal, by=by)
-    score = Score(HandColumns(find_game(game), street=street), reads_bids=bid != "", ties=ties)
+    hand_columns = HandColumns(*choose_game(game, "camel"), street=street)
+    score = Score(hand_columns, reads_bids=bid != "", ties=ties)
     job = DataFrameJob(hands, score, columns, errors, keeps_rows=False)
+    if failure := job.scan.nothing_scored():
+        raise failure
     total: int | None = job.scan.summary()["total_winnings"]
     if total is None:
         advice = f"name the column with {option('bid')}"
@@ -139,7 +141,7 @@ def total_winnings(
 
 def evaluate(
     hands: Hands,
-    game: str | Game = "poker",
+    game: str | Game | None = None,
     *,
     hand: ColumnNames = None,
     board: ColumnNames = None,
@@ -156,7 +158,7 @@ def evaluate(
     0  royal flush      7462
     """
     hand_columns = HandColumns(
-        find_game(game), best_five=best_five, describe=describe, street=street
+        *choose_game(game, "poker"), best_five=best_five, describe=describe, street=street
     )
     listing = Evaluate(hand_columns)
     job = DataFrameJob(hands, listing, ColumnOptions.of(notation, hand=hand, board=board), errors)
@@ -165,7 +167,7 @@ def evaluate(
 
 def showdown(
     deals: Hands,
-    game: str | Game = "poker",
+    game: str | Game | None = None,
     *,
     seat_size: int | None = None,
     hand: ColumnNames = None,
@@ -178,10 +180,10 @@ def showdown(
     street: Street | None = None,
 ) -> pd.DataFrame:
     """Each seat's hand and share of the pot, and the `winner`, on the same index."""
-    operation = Showdown(
-        HandColumns(find_game(game), best_five=best_five, describe=describe, street=street),
-        seat_size,
+    hand_columns = HandColumns(
+        *choose_game(game, "poker"), best_five=best_five, describe=describe, street=street
     )
+    operation = Showdown(hand_columns, seat_size)
     job = DataFrameJob(
         deals, operation, ColumnOptions.of(notation, hand=hand, board=board, by=by), errors
     )
@@ -190,7 +192,7 @@ def showdown(
 
 def equity(
     spots: Hands,
-    game: str | Game = "holdem",
+    game: str | Game | None = None,
     *,
     seat_size: int | None = None,
     hand: ColumnNames = None,
@@ -214,13 +216,10 @@ def equity(
        equity_1  equity_2
     0    0.5414    0.4586
     """
-    operation = Equity(
-        HandColumns(find_game(game), best_five=best_five, describe=describe, street=street),
-        seat_size,
-        samples=samples,
-        seed=seed,
-        opponents=opponents,
+    hand_columns = HandColumns(
+        *choose_game(game, "holdem"), best_five=best_five, describe=describe, street=street
     )
+    operation = Equity(hand_columns, seat_size, samples=samples, seed=seed, opponents=opponents)
     job = DataFrameJob(
         spots,
         operation,
@@ -237,8 +236,8 @@ def players(paths: Paths, game: str | Game = "holdem", *, errors: Errors = "rais
     """
     require_choice("errors", errors, get_args(Errors))
     job = Job(Players(find_game(game)), ColumnOptions(), errors)
-    table = InMemoryJob(job, read_all_blocks(find_sources(paths), job.request)).table()
-    return with_exact_integers(table)
+    with found_input(paths) as found:
+        return with_exact_integers(read_whole(job, found))
 
 
 def expand_range(text: str, game: str | Game = "holdem") -> pd.DataFrame:
@@ -260,8 +259,6 @@ def expand_range(text: str, game: str | Game = "holdem") -> pd.DataFrame:
         hands, weights = parse_range(text, game)
     except Unreadable as error:
         raise HandError(printable(str(error))) from None
-    if has_weight_above_one(text):
-        warn([WEIGHT_ABOVE_ONE.replace("spots", "the range has hands")])
     order = np.lexsort(hands)[::-1]
     return pd.DataFrame({"hand": decode(hands[::-1, order].T, game), "weight": weights[order]})
 
@@ -354,7 +351,7 @@ def deal(
 
 def read_hands(
     paths: Paths,
-    game: str | Game = "camel",
+    game: str | Game | None = None,
     *,
     seat_size: int | None = None,
     hand: ColumnNames = None,
@@ -371,17 +368,16 @@ def read_hands(
     with `seat_size`. With `errors="coerce"`, a bad row gets nulls, and its text in `error`.
     """
     require_choice("errors", errors, get_args(Errors))
-    sources = find_sources(paths)
-    game = find_game(game)
     columns = ColumnOptions.of(
         notation, hand=hand, board=board, bid=bid, decimal=decimal, sheet=sheet
     )
-    shape, as_deals = RowShape.of_hand(game, bid != ""), RowShape.of_deal(game, seat_size)
-    has_histories = is_history(sources[0])
-    if seat_size or has_histories or _holds_deals(sources[0], as_deals, shape, columns):
-        shape = as_deals
-    job = Job(Listing(shape), columns, errors, keeps_others=True)
-    table = InMemoryJob(job, read_all_blocks(sources, job.request)).table()
+    with found_input(paths) as found:
+        game, _ = GameOptions(game, "camel").settled(found.sources)
+        shape, as_deals = RowShape.of_hand(game, bid != ""), RowShape.of_deal(game, seat_size)
+        has_histories = any(source.is_history for source in found.sources)
+        if seat_size or has_histories or _holds_deals(found.sources[0], as_deals, shape, columns):
+            shape = as_deals
+        table = read_whole(Job(Listing(shape), columns, errors, keeps_others=True), found)
     if has_histories:
         ours = [name for name in HISTORY_COLUMNS if name in table.column_names]
         table = table.select([*ours, *(name for name in table.column_names if name not in ours)])

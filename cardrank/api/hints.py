@@ -2,8 +2,7 @@
 
 import io
 import shlex
-from contextlib import ExitStack
-from typing import BinaryIO, NamedTuple
+from typing import NamedTuple
 
 from cardrank.engine.job import Job
 from cardrank.errors import (
@@ -11,15 +10,14 @@ from cardrank.errors import (
     HandError,
     NoBoardFault,
     SeatSizeFault,
-    UnusedCardsNote,
     as_keyword,
     option,
     printable,
 )
 from cardrank.layout.requests import ColumnOptions, Request
 from cardrank.operations.listing import Listing
-from cardrank.reading.opening import open_stream
-from cardrank.reading.sources import Source, is_history
+from cardrank.reading.pending import open_reader
+from cardrank.reading.sources import Opener, Source
 from cardrank.rules.games import GAMES
 from cardrank.rules.row_shape import RowShape
 
@@ -32,7 +30,6 @@ class Trial(NamedTuple):
 
     share_of_good_rows: float = 0
     first_fault: str | None = None
-    leaves_out_cards: bool = False
 
 
 def try_reading(
@@ -40,24 +37,19 @@ def try_reading(
 ) -> Trial:
     """A pipe cannot be read again, so `text` stands in for one."""
     request = Request(shape, columns, block_bytes=_TRIAL_BYTES)
-    with ExitStack() as stack:
-        try:
-            file: BinaryIO = io.BytesIO(text)
-            if source.path and source.stamp:
-                file = stack.enter_context(source.path.open("rb"))
-            reader = open_stream(source, file, request, stack)
+    if not source.stamp:
+        source = Source(source.name, file=io.BytesIO(text))
+    try:
+        with open_reader(source, request) as reader:
             block = next(reader.blocks(None))()
-        except (HandError, OSError):
-            return Trial()
+    except (HandError, OSError):
+        return Trial()
     if not block.batch.length:
         return Trial()
     faults = Listing(shape).faults(block.batch, block.faults)
     return Trial(
         share_of_good_rows=1 - len(faults) / block.batch.length,
         first_fault=faults[min(faults)] if faults else None,
-        leaves_out_cards=any(
-            isinstance(note, UnusedCardsNote) for note in reader.notes | block.notes
-        ),
     )
 
 
@@ -67,33 +59,45 @@ def with_hint(error: HandError, sources: list[Source], job: Job) -> HandError:
         return error
     name = error.bad_rows[0].file if error.bad_rows else sources[0].name
     source = next((source for source in sources if source.name == name), None)
-    if source is None or job.column_options.by or is_history(source):
+    if source is None or job.column_options.by or source.is_history:
         return error
     if source.name.endswith(".xlsx") and source.size > _LARGEST_WORKBOOK:
         return error
     leading = [bad.text for row, bad in enumerate(error.bad_rows[:SHOWN_ROWS], 1) if bad.row == row]
     text = "\n".join(leading).encode()
+    if _starts_with_a_long_line(source, text):
+        return error
 
     shape = job.operation.shape
     as_asked = try_reading(source, shape, job.column_options, text)
     if as_asked.share_of_good_rows >= 0.5:
         return error
+    if option("game") in (as_asked.first_fault or ""):
+        return error  # It may be read in two ways, and only the user knows which is meant.
     if isinstance(as_asked.first_fault, NoBoardFault) and shape.seat_size:
         return error  # Another game might read it, but only by cutting its cards anew.
     for other in _candidates(shape):
         if isinstance(as_asked.first_fault, SeatSizeFault) and not other.seat_size:
             continue  # As one hand, its seats would be joined.
         trial = try_reading(source, other, ColumnOptions(sheet=job.column_options.sheet), text)
-        if trial.share_of_good_rows == 1 and not trial.leaves_out_cards:
+        if trial.share_of_good_rows == 1:
             hint = printable(_command(source, other, job))
             return HandError(f"{error.message}\nThis would read it: {hint}", error.bad_rows)
     return error
 
 
+def _starts_with_a_long_line(source: Source, text: bytes) -> bool:
+    """No game has such rows, and each of many trials would parse them anew."""
+    if source.stamp and source.format == "text":
+        with Opener() as opener, opener.open(source) as opened:
+            text = opened.content.stream.peek(4 * _TRIAL_BYTES)
+    return any(len(line) > _TRIAL_BYTES for line in text.splitlines())
+
+
 def _command(source: Source, shape: RowShape, job: Job) -> str:
     """The command, or the Python call, that reads a source as rows of this shape."""
     verb = "equity" if shape.has_cards_to_come else "showdown" if shape.seat_size else "score"
-    file = source.name if source.path else "-"
+    file = "-" if source.name == "standard input" else source.name
     options = [option("game", shape.game.name)]
     if shape.seat_size not in (None, shape.game.seat_size):
         options.append(option("seat_size", shape.seat_size))
@@ -114,7 +118,9 @@ def _candidates(shape: RowShape) -> list[RowShape]:
             for size in dict.fromkeys([game.seat_size, *game.hand_sizes])
         ]
         if shape.has_cards_to_come:
-            candidates += [each.with_cards_to_come() for each in deals[:1] if game.has_board]
+            # These keep the job's doubts, or a hint would settle one by a guess.
+            spot = deals[0]._replace(opponents=shape.opponents, game_origin=shape.game_origin)
+            candidates += [spot.with_cards_to_come()] if game.has_board else []
         else:
             candidates += deals + hand if shape.seat_size else hand + deals
     return candidates

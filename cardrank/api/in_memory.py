@@ -22,7 +22,8 @@ from cardrank.errors import BadRow, HandError, require_choice
 from cardrank.layout.names import HISTORY_KEY, are_seats_of_histories
 from cardrank.layout.requests import ColumnOptions
 from cardrank.operations.operation import Operation
-from cardrank.reading.pending import PendingBlock, blocks_of_reader
+from cardrank.reading.discovery import Input
+from cardrank.reading.pending import PendingBlock, blocks_of_reader, read_all_blocks
 from cardrank.reading.tables.frames import FrameReader, Hands
 
 _OFTEN_NULL = ("low_strength", "winner")
@@ -58,6 +59,15 @@ class InMemoryJob:
         _, chunks = second_pass(self.scan)
         with Threads() as threads:
             return pa.concat_tables(threads.map(ResultChunk.table, chunks))
+
+
+def read_whole(job: Job, found: Input) -> pa.Table:
+    """The result of a job on files, as one table."""
+    warn(found.notes)
+    in_memory = InMemoryJob(job, read_all_blocks(found.sources, job.request))
+    if not in_memory.scan.total.rows and (failure := in_memory.scan.nothing_scored()):
+        raise failure
+    return in_memory.table()
 
 
 def warn(notes: Iterable[str]) -> None:

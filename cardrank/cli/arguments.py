@@ -163,7 +163,8 @@ _COMMANDS: dict[str, tuple[str, Callable[[ArgumentParser], None]]] = {
 
 def _add_game(command: ArgumentParser, default: str) -> None:
     add = command.add_argument
-    add("--game", default=default, help=f"see `cardrank games` (default: {default})")
+    command.set_defaults(default_game=default)
+    add("--game", help=f"see `cardrank games` (default: that of a result, or else {default})")
     _add_house_rules(command)
 
 
@@ -195,7 +196,7 @@ def _add_job(command: ArgumentParser, with_bid: bool) -> None:
         help="text, CSV, Parquet, JSON, xlsx or hand histories; - is standard input",
     )
     add("--hand", metavar="COLS", help="the columns of the hand, comma-separated")
-    add("--board", metavar="COLS", help="the columns of the board")
+    add("--board", metavar="COLS", help="the columns of the board; '' says that there is none")
     if with_bid:
         add("--bid", metavar="COL", help="the column of the bid; '' reads no bids")
         add("--decimal", choices=get_args(Mark), metavar=".|,", help="settles bids such as 1.000")
@@ -207,7 +208,7 @@ def _add_job(command: ArgumentParser, with_bid: bool) -> None:
         else "each row is a seat, and rows with equal keys are a deal",
     )
     add("--street", choices=get_args(Street), help="use only the board up to this street")
-    add("--sheet", metavar="NAME", help="of a workbook (default: the first that holds hands)")
+    add("--sheet", metavar="NAME", help="of a workbook (default: the one that holds hands)")
     add(
         "--notation",
         choices=get_args(Notation),

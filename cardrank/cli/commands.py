@@ -3,12 +3,15 @@
 import json
 import sys
 from argparse import Namespace
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext, redirect_stdout
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from cardrank.api.files import net_plot, require_plotting, run_on_files
+from cardrank.api.game_options import GameOptions
 from cardrank.cli import report
 from cardrank.cli.flags import as_flag
 from cardrank.cli.progress import ProgressBar
@@ -19,7 +22,7 @@ from cardrank.layout.requests import ColumnOptions
 from cardrank.operations.hand_columns import HandColumns
 from cardrank.operations.operation import Operation
 from cardrank.operations.score import Score
-from cardrank.rules.games import Game, find_game
+from cardrank.rules.games import ChosenGame, find_game
 from cardrank.writing.signals import exiting_on_termination
 from cardrank.writing.staging import STANDARD_OUTPUT, Staging, misnamed, open_output
 
@@ -31,40 +34,34 @@ def games(arguments: Namespace) -> None:
 
 
 def score(arguments: Namespace) -> None:
-    operation = Score(
-        _hand_columns(arguments),
-        reads_bids=arguments.bid != "",
-        ties=arguments.ties,
-        order=arguments.order,
-    )
-    _job(operation, arguments, bid=arguments.bid, decimal=arguments.decimal)
+    ask = partial(Score, reads_bids=arguments.bid != "", ties=arguments.ties, order=arguments.order)
+    _job(ask, arguments, bid=arguments.bid, decimal=arguments.decimal)
 
 
 def showdown(arguments: Namespace) -> None:
     from cardrank.operations.showdown import Showdown
 
-    _job(Showdown(_hand_columns(arguments), arguments.seat_size), arguments)
+    _job(partial(Showdown, seat_size=arguments.seat_size), arguments)
 
 
 def equity(arguments: Namespace) -> None:
     from cardrank.operations.equity.operation import Equity
 
-    operation = Equity(
-        _hand_columns(arguments),
-        arguments.seat_size,
+    ask = partial(
+        Equity,
+        seat_size=arguments.seat_size,
         samples=arguments.samples,
         seed=arguments.seed,
         opponents=arguments.opponents,
     )
-    _job(operation, arguments, dead=arguments.dead)
+    _job(ask, arguments, dead=arguments.dead)
 
 
 def players(arguments: Namespace) -> None:
     from cardrank.operations.players import Players
 
-    operation = Players(with_house_rules(find_game(arguments.game), arguments), arguments.player)
     plot = net_plot(Path(arguments.plot)) if arguments.plot else None
-    _run(operation, ColumnOptions(), plot, arguments)
+    _run(lambda chosen: Players(chosen.game, arguments.player), ColumnOptions(), plot, arguments)
 
 
 def compare(arguments: Namespace) -> None:
@@ -73,7 +70,9 @@ def compare(arguments: Namespace) -> None:
     compare(arguments)
 
 
-def _job(operation: Operation[Any], arguments: Namespace, **more_columns: Any) -> None:
+def _job(
+    ask: Callable[[HandColumns], Operation[Any]], arguments: Namespace, **more_columns: Any
+) -> None:
     """Run a command that reads tables, with the columns that its flags name."""
     columns = ColumnOptions.of(
         arguments.notation,
@@ -84,11 +83,25 @@ def _job(operation: Operation[Any], arguments: Namespace, **more_columns: Any) -
         **more_columns,
     )
     plot = _summary_plot(Path(arguments.plot)) if arguments.plot else None
-    _run(operation, columns, plot, arguments)
+    extras = {"best_five": arguments.best_five, "describe": arguments.describe}
+    notes = [
+        f"{as_flag(name, '')} adds a column, which has nowhere to go without -o"
+        for name, is_wanted in extras.items()
+        if is_wanted and not arguments.output
+    ]
+
+    def operation(chosen: ChosenGame) -> Operation[Any]:
+        return ask(HandColumns(*chosen, street=arguments.street, **extras))
+
+    _run(operation, columns, plot, arguments, notes)
 
 
 def _run(
-    operation: Operation[Any], columns: ColumnOptions, plot: Plot | None, arguments: Namespace
+    ask: Callable[[ChosenGame], Operation[Any]],
+    columns: ColumnOptions,
+    plot: Plot | None,
+    arguments: Namespace,
+    notes: Sequence[str] = (),
 ) -> None:
     """Run a job on files, and print its notes and its summary."""
     outputs = [name for name in (arguments.output, arguments.rejects, arguments.plot) if name]
@@ -98,7 +111,13 @@ def _run(
         )
         try:
             summary = run_on_files(
-                operation,
+                ask,
+                GameOptions(
+                    arguments.game,
+                    arguments.default_game,
+                    arguments.no_wheel,
+                    arguments.trips_beat_straight,
+                ),
                 arguments.paths,
                 columns,
                 options._replace(plot=plot),
@@ -110,6 +129,7 @@ def _run(
             if arguments.output == "-" and len(outputs) == 1:
                 raise
             raise OSError("an output's pipe was closed before the job was done") from None
+    summary = replace(summary, notes=(*notes, *summary.notes))
     for note in summary.notes:
         print(f"cardrank: {note}", file=sys.stderr)
     with redirect_stdout(sys.stderr) if "-" in outputs else nullcontext():
@@ -117,27 +137,6 @@ def _run(
             print(json.dumps(dict(summary)))
         else:
             print(report.summary(summary, arguments.output, arguments.rejects))
-
-
-def _hand_columns(arguments: Namespace) -> HandColumns:
-    for name in ("best_five", "describe"):
-        if getattr(arguments, name) and not arguments.output:
-            note = f"{as_flag(name, '')} adds a column, which has nowhere to go without -o"
-            print(f"cardrank: {note}", file=sys.stderr)
-    return HandColumns(
-        with_house_rules(find_game(arguments.game), arguments),
-        best_five=arguments.best_five,
-        describe=arguments.describe,
-        street=arguments.street,
-    )
-
-
-def with_house_rules(game: Game, arguments: Namespace) -> Game:
-    return replace(
-        game,
-        wheel=game.wheel and not arguments.no_wheel,
-        trips_beat_straight=game.trips_beat_straight or arguments.trips_beat_straight,
-    )
 
 
 def _summary_plot(name: Path) -> Plot:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from cardrank.cli.commands import with_house_rules
+from cardrank.api.game_options import GameOptions
 from cardrank.columnar.batches import Batch
 from cardrank.errors import HandError, UsageError, option, printable
 from cardrank.evaluator.best_five import best_fives, tiebreaking_faces
@@ -22,7 +22,7 @@ from cardrank.operations.hand_columns import HandColumns
 from cardrank.operations.showdown import Showdown
 from cardrank.reading.tables.parser import TableParser
 from cardrank.rules.cards import RANDOM, RANGE, UNKNOWN, Cards, card_names
-from cardrank.rules.games import GAMES, MOST_SEATS, Game, find_game
+from cardrank.rules.games import MOST_SEATS
 from cardrank.rules.pots import POT
 
 _NAMES = card_names(suited=True)
@@ -47,7 +47,7 @@ def compare(arguments: Namespace) -> None:
 
     game = operation.shape.game
     if arguments.json:
-        print(json.dumps({"game": game.name, "seats": seats} | ({"notes": notes} if notes else {})))
+        print(json.dumps({"game": game.name, "seats": seats, "notes": notes}))
         return
     title = [
         game.name if arguments.game else f"{game.name} (judged from the cards; --game chooses)"
@@ -60,13 +60,13 @@ def compare(arguments: Namespace) -> None:
 def _operation(arguments: Namespace) -> Equity:
     style = CardStyle(suited=True, ranges="seat", random=True)
     longest = max(number_of_cards(hand, style) for hand in arguments.hands)
-    if arguments.game:
-        game = find_game(arguments.game)
-    else:
-        game = _likely_game(longest, has_board=arguments.board is not None)
+    likely = _likely_game(longest, has_board=arguments.board is not None)
+    game, _ = GameOptions(
+        arguments.game, likely, arguments.no_wheel, arguments.trips_beat_straight
+    ).settled()
     is_larger_than_usual = longest in game.hand_sizes and longest > game.seat_size
     return Equity(
-        HandColumns(with_house_rules(game, arguments)),
+        HandColumns(game),
         seat_size=longest if is_larger_than_usual else None,
         samples=arguments.samples,
         seed=arguments.seed,
@@ -74,11 +74,11 @@ def _operation(arguments: Namespace) -> Equity:
     )
 
 
-def _likely_game(longest: int, has_board: bool) -> Game:
+def _likely_game(longest: int, has_board: bool) -> str:
     """The likeliest game for hands of this many cards."""
     if longest <= 3:
-        return GAMES["holdem"]
-    return GAMES["omaha" if has_board or longest == 4 else "poker"]
+        return "holdem"
+    return "omaha" if has_board or longest == 4 else "poker"
 
 
 def _read(operation: Equity, hands: list[str], board: str, dead: str) -> Batch:
@@ -96,6 +96,8 @@ def _read(operation: Equity, hands: list[str], board: str, dead: str) -> Batch:
     block = parser.read(column, column, Spans.of(["spot"]), lines=range(1, 2), line_count=1)
     if not block.faults and (block.batch["hands"] == UNKNOWN).any():
         raise UsageError("compare takes no unknown seat: for one with any cards, write random")
+    if not block.faults and block.batch["hands"].shape[1] > len(hands):
+        raise UsageError("give each hand as an argument of its own, and the board with --board")
     if faults := operation.faults(block.batch, block.faults):
         raise HandError(printable(faults[0].replace(option("seat_size"), option("game"))))
     return block.batch

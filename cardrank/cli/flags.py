@@ -13,6 +13,6 @@ def as_flag(name: str, value: str) -> str:
     unquoted = value.strip("'")
     without_hyphens = unquoted.replace("-", "")
     is_word = without_hyphens != "" and all(
-        character.isalnum() or character in ".," for character in without_hyphens
+        character.isalnum() or character in ".,_" for character in without_hyphens
     )
     return f"{flag} {unquoted if is_word else value}".rstrip()

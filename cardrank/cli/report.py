@@ -44,7 +44,7 @@ def _heading(found: Summary, *, shows_rejected: bool) -> list[str]:
         counts += f" + {found.rejected:,} rejected = {scored + found.rejected:,} read"
     elif not scored:
         counts += ": the input has no rows"
-    answer = "Every row was rejected" if found.rejected and not scored else found.answer()
+    answer = found.answer()
     return [_styled(answer, _BOLD), counts] if answer else [_styled(counts, _BOLD)]
 
 

@@ -14,9 +14,14 @@ from cardrank.engine.stages import Stage
 from cardrank.engine.store import Budget, Ordering, Store
 from cardrank.engine.threads import Threads, Workers
 from cardrank.layout.requests import Request
-from cardrank.reading.opening import open_source
-from cardrank.reading.pending import PendingBlock, read_all_blocks, read_blocks, sharing_blocks
-from cardrank.reading.sources import Source, is_history
+from cardrank.reading.pending import (
+    PendingBlock,
+    open_reader,
+    read_all_blocks,
+    read_shard,
+    sharing_blocks,
+)
+from cardrank.reading.sources import Source
 from cardrank.writing.staging import PART_NAME
 from cardrank.writing.table_files import TableWriter
 
@@ -58,7 +63,7 @@ class ClusterExecutor:
         self._scratch = scratch
 
     def has_histories(self) -> bool:
-        return any(map(is_history, self._sources))
+        return any(source.is_history for source in self._sources)
 
     def read(self, stage: Stage) -> Iterator[Ledger]:
         # Reading is little of the work in expensive rows, and the client can share it out by cost.
@@ -77,7 +82,7 @@ class ClusterExecutor:
         source = sources[0]
         shard_ranges: list[range] = []
         if source.size > size:
-            with open_source(source, self._request) as (reader, _):
+            with open_reader(source, self._request) as reader:
                 shard_ranges = reader.shard_ranges(size)
         ends_a_row = partial(_ends_a_row, source=source, request=self._request)
         are_clean_cuts = list(self._workers.map(ends_a_row, shard_ranges[:-1]))
@@ -119,7 +124,7 @@ class ClusterExecutor:
 
 
 def _ends_a_row(shard_range: range, source: Source, request: Request) -> bool:
-    with open_source(source, request) as (reader, _):
+    with open_reader(source, request) as reader:
         return reader.ends_a_row(shard_range)
 
 
@@ -132,7 +137,7 @@ def _account_for_shard(shard: Shard, stage: Stage, scratch: Path | None) -> Ledg
     if shard.shard_range is None:
         blocks = read_all_blocks(shard.sources, request)
     else:
-        blocks = read_blocks(shard.sources[0], request, shard.shard_range, shard.opens_file)
+        blocks = read_shard(shard.sources[0], request, shard.shard_range, shard.opens_file)
     ledger = _one_ledger(blocks, stage, scratch)
     ledger.size = shard.size
     return ledger

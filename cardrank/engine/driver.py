@@ -1,6 +1,6 @@
 """The first pass of every job, on files, DataFrames or a cluster: from blocks to one ledger."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from cardrank.engine.ledger import Ledger
 from cardrank.engine.origins import Origins
 from cardrank.engine.stages import Stage
 from cardrank.engine.store import Store
-from cardrank.errors import UNCOUNTED, HandError, worded_notes
+from cardrank.errors import SHOWN_ROWS, BadRow, HandError, worded_notes
 from cardrank.operations.summaries import Summary
 
 
@@ -21,17 +21,34 @@ class Scan(NamedTuple):
     """The job as it ran. If its rows came in groups, its operation is the grouped one."""
     total: Ledger
     store: Store
+    first_bad_rows: list[BadRow]
 
     def notes(self) -> tuple[str, ...]:
-        notes = dict(self.total.notes)
-        if self.total.rejected == self.total.rows > 0 and self.job.errors == "reject":
-            notes["every row is bad, so nothing was scored"] = UNCOUNTED
-        return worded_notes(notes, self.job.wording)
+        return worded_notes(self.total.notes, self.job.wording)
 
-    def summary(self, *more_notes: str) -> Summary:
+    def summary(self, files: Sequence[str] = (), more_notes: Sequence[str] = ()) -> Summary:
         total = self.total
-        summary = self.job.operation.summary(total.tally, total.rejected, self.notes() + more_notes)
-        return replace(summary, rows=total.rows)
+        notes = (*more_notes, *self.notes())
+        summary = self.job.operation.summary(total.tally, total.rejected, notes)
+        counts = [
+            {
+                "file": file,
+                "rows": total.rows_by_file[file],
+                "rejected": total.rejected_by_file[file],
+            }
+            for file in files
+        ]
+        return replace(summary, rows=total.rows, files=counts)
+
+    def nothing_scored(self) -> HandError | None:
+        """The error of a job that read rows and could score none. An empty input is no error."""
+        total = self.total
+        if total.rejected == total.rows > 0:
+            advice = f"\nevery row of {total.rows:,} is bad, so nothing was scored"
+            return HandError.listing(self.first_bad_rows, advice)
+        if total.of_other_games and not total.rows:
+            return HandError("\n".join(["nothing was scored", *self.notes()]))
+        return None
 
 
 def first_pass(
@@ -63,14 +80,17 @@ def first_pass(
         ledgers = executor.read(stage)
 
     store = executor.store(job.operation)
+    first_bad_rows: list[BadRow] = []
     for total in stage.running_total(ledgers, store):
         if total.fatal:
             raise HandError.listing(total.bad[-1].as_bad_rows())
         if total.bad and job.errors == "raise":
             raise HandError.listing(total.bad[0].as_bad_rows(), advice)
+        if total.bad and not first_bad_rows:
+            first_bad_rows = Origins(*(each[:SHOWN_ROWS] for each in total.bad[0])).as_bad_rows()
         if reject:
             for bad in total.bad:
                 reject(bad)
         total.bad = []
         watch(step, total)
-    return Scan(job, total, store)
+    return Scan(job, total, store, first_bad_rows)

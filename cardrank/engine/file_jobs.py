@@ -1,13 +1,12 @@
 """A job on files from start to finish: scan the input, write the result, and put it in place."""
 
-import json
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import ExitStack, closing
-from dataclasses import asdict
 from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from cardrank.columnar.stored import REJECTS_COLUMNS, result_metadata
 from cardrank.engine.driver import Scan, first_pass
 from cardrank.engine.executor import Executor, LocalExecutor
 from cardrank.engine.job import Job
@@ -16,10 +15,9 @@ from cardrank.engine.origins import Origins
 from cardrank.engine.threads import Threads
 from cardrank.errors import UsageError, naming, option
 from cardrank.operations.summaries import Summary
+from cardrank.reading.discovery import Input, PathLike
 from cardrank.reading.pending import read_all_blocks
-from cardrank.reading.sources import PathLike, Source
-from cardrank.version import RESULT_FORMAT, VERSION
-from cardrank.writing.signals import exiting_on_termination
+from cardrank.reading.sources import Source
 from cardrank.writing.staging import STANDARD_OUTPUT, Staging, misnamed
 
 if TYPE_CHECKING:
@@ -78,8 +76,9 @@ def _as_path(name: PathLike | None) -> Path | None:
     return STANDARD_OUTPUT if name == "-" else Path(name)
 
 
-def execute_job(job: Job, sources: list[Source], options: RunOptions) -> Summary:
+def execute_job(job: Job, found: Input, options: RunOptions) -> Summary:
     """Run both passes. The outputs take their names only if all goes well."""
+    sources = found.sources
     progress = options.progress or (lambda *_: None)
     has_pipes = not all(source.stamp for source in sources)
     input_bytes = 0 if has_pipes else sum(source.size for source in sources)
@@ -88,26 +87,28 @@ def execute_job(job: Job, sources: list[Source], options: RunOptions) -> Summary
         job.budget.require_room(len(total.schema.other_columns))
         progress(step, total.rows, total.size / input_bytes if input_bytes else None)
 
-    inputs = [source.path for source in sources]
-    folders = frozenset().union(*{source.folders for source in sources})
-    with exiting_on_termination(), Staging(inputs, folders) as staging, ExitStack() as stack:
+    with Staging(found.files, found.folders) as staging, ExitStack() as stack:
         staged_plot = options.plot and staging.output(options.plot.name)
         reject = _open_rejects(options.rejects, staging, stack) if options.rejects else None
         executor = _start_executor(job, sources, options, staging, stack)
         is_folder = options.scheduler is not None
-        staged = options.output and staging.output(options.output, folder=is_folder)
+        staged = options.output and staging.output(options.output, "result", is_folder)
 
         scan = first_pass(job, executor, reject, watch, _ADVICE)
-        if options.output and staged:
+        failure = scan.nothing_scored()
+        if options.output and staged and not failure:
             _write_result(scan, executor, options.output, staged, progress)
         for source in sources:
             source.require_unchanged()
-
-        summary = scan.summary(*misnamed(options.rejects, "CSV"))
-        if options.plot and staged_plot:
-            with naming(options.plot.name):
-                options.plot.draw(summary, scan, staged_plot)
-        return summary
+        if not failure:
+            notes = [*found.notes, *misnamed(options.rejects, "CSV")]
+            summary = scan.summary([source.name for source in sources], notes)
+            if options.plot and staged_plot:
+                with naming(options.plot.name):
+                    options.plot.draw(summary, scan, staged_plot)
+            return summary
+        staging.discard(staged, staged_plot)  # The rejected rows are kept, as they say why.
+    raise failure
 
 
 def _start_executor(
@@ -131,7 +132,9 @@ def _start_executor(
         raise UsageError(f"a scheduler needs the extra cardrank[dask] ({error})") from None
     workers = stack.enter_context(connected(options.scheduler, options.threads))
     scratch = output and staging.scratch(output)
-    sizes: dict[Path, int | None] = {each.path: each.size for each in sources if each.path}
+    sizes: dict[Path, int | None] = {
+        Path(each.path): each.stamp[0] for each in sources if each.path and each.stamp
+    }
     workers.require_visible(sizes | ({scratch: None} if scratch else {}))
     return ClusterExecutor(job, sources, local, workers, scratch)
 
@@ -143,8 +146,12 @@ def _write_result(
     from cardrank.writing.table_files import TableWriter
 
     layout, chunks = second_pass(scan)
-    schema = layout.schema.with_metadata({"cardrank": _about(scan.job)})
-    open_table = partial(TableWriter, name=name, schema=schema, kinds=layout.ours.kinds)
+    operation = scan.job.operation
+    schema = layout.schema.with_metadata(
+        result_metadata(operation.shape.game, operation.metadata())
+    )
+    kinds = layout.ours.kinds | dict.fromkeys(_small_integers(scan, layout.ours.kinds), "int32")
+    open_table = partial(TableWriter, name=name, schema=schema, kinds=kinds)
     written, rows = 0, sum(run.length for run in scan.store.runs)
     with closing(executor.write(chunks, open_table, staged)) as writing:
         for more in writing:
@@ -152,13 +159,14 @@ def _write_result(
             progress("writing", written, written / max(rows, 1))
 
 
-def _about(job: Job) -> str:
-    """What a stored result says of itself, as JSON."""
-    rules = asdict(job.operation.shape.game)
-    game = rules.pop("name")
-    del rules["description"]
-    about = {"format": RESULT_FORMAT, "version": VERSION, "game": game, "rules": rules}
-    return json.dumps(about | job.operation.metadata())
+def _small_integers(scan: Scan, names: Collection[str]) -> list[str]:
+    """Those of a result's int64 columns whose values are known to be below SMALL_INTEGER."""
+    from cardrank.writing.table_files import SMALL_INTEGER
+
+    small = ["row", "rank"] if scan.total.rows < SMALL_INTEGER else []
+    if "bid" in names and scan.total.schema.dtype("bid").itemsize <= 2:
+        small.append("bid")
+    return [name for name in small if name in names]
 
 
 def _open_rejects(name: Path, staging: Staging, stack: ExitStack) -> Callable[[Origins], None]:
@@ -168,8 +176,9 @@ def _open_rejects(name: Path, staging: Staging, stack: ExitStack) -> Callable[[O
     from cardrank.columnar.arrow import from_numpy
     from cardrank.writing.table_files import TableWriter
 
-    schema = pa.schema({"file": "string", "line": "int64", "text": "string", "reason": "string"})
-    writer = stack.enter_context(TableWriter(staging.output(name), name, schema))
+    schema = pa.schema(REJECTS_COLUMNS)
+    staged = staging.output(name, "list of rejected rows")
+    writer = stack.enter_context(TableWriter(staged, name, schema))
     writer.write(pa.Table.from_batches([], schema))
 
     def reject(bad: Origins) -> None:

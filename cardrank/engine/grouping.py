@@ -97,6 +97,7 @@ def regrouped(
     ledgers = executor.account_for(blocks, stage)
     first = next(ledgers)
     first.notes = so_far.notes | first.notes
+    first.of_other_games = so_far.of_other_games
     if stage.job.errors == "raise":
         yield first
         yield from ledgers

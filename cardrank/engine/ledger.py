@@ -1,5 +1,6 @@
 """The account of some consecutive blocks, and how two such accounts add up."""
 
+from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
@@ -27,6 +28,9 @@ class Ledger:
         self.rows = 0
         self.lines = 0
         self.rejected = 0
+        self.of_other_games = 0
+        self.rows_by_file: Counter[str] = Counter()
+        self.rejected_by_file: Counter[str] = Counter()
         self.is_numbered = False
         """Whether its row and line numbers are the input's own already, and need no shift."""
         self.fatal = False
@@ -46,11 +50,19 @@ class Ledger:
         """A ledger that has counted a block's rows and lines, and done nothing else with them."""
         ledger = cls(pending.file, pending.opens_file, pending.size)
         ledger.rows = block.batch.length
+        ledger.of_other_games = block.of_other_games
+        ledger.rows_by_file = _by_file(block.files, pending.file, ledger.rows)
         ledger.lines = block.line_count
         ledger.is_numbered = block.rows is not None
         ledger.fatal = block.fatal
         ledger.notes = dict(block.notes)
         return ledger
+
+    def reject(self, bad: Origins) -> None:
+        """Count the block's bad rows, and hold them until they are reported."""
+        self.rejected = len(bad.row)
+        self.rejected_by_file = _by_file(bad.file, self.file, self.rejected)
+        self.bad = [bad]
 
     def keep(self, rows: Batch) -> None:
         """Hold sorted rows for a store."""
@@ -77,6 +89,9 @@ class Ledger:
         self.lines += later.lines
         self.size += later.size
         self.rejected += later.rejected
+        self.of_other_games += later.of_other_games
+        self.rows_by_file.update(later.rows_by_file)
+        self.rejected_by_file.update(later.rejected_by_file)
 
     def _add_schema_and_tally(self, later: "Ledger", merge: Callable[[Any, Any], Any]) -> None:
         """Merge the schemas and the tallies. Inputs with rows must agree on whether there are bids.
@@ -94,3 +109,12 @@ class Ledger:
         else:
             self.schema = self.schema.merged(later.schema)
             self.tally = merge(self.tally, later.tally)
+
+
+def _by_file(files: Any, only_file: str | None, rows: int) -> Counter[str]:
+    """How many of some rows each file has. `files` has each row's, unless they are all of one."""
+    if files is None:
+        return Counter({only_file or "": rows})
+    from cardrank.columnar.arrow import value_counts
+
+    return Counter(value_counts(files))

@@ -101,8 +101,7 @@ class Stage:
         ledger.add_notes(notes)
         if faults:
             indexes, bad = bad_rows_of(block, faults, ledger.file, job.wording)
-            ledger.rejected = len(faults)
-            ledger.bad = [bad]
+            ledger.reject(bad)
             if job.errors == "coerce" and job.keeps_rows:
                 others = take_rows(batch["others"], indexes) if "others" in batch else None
                 coerced = bad.as_batch().adding(others=others)

@@ -68,7 +68,11 @@ def _hero_and_villains(sample: Sample, candidates: Candidates) -> Columns:
     def with_cards(pattern: str) -> list[int]:
         named = [column for column, key in candidates.items() if re.fullmatch(pattern, key)]
         has_rows = any(sample.cells)  # In a table that is only a header, the names must do.
-        return [column for column in named if sample.holds_cards([column]) or not has_rows]
+        return [
+            column
+            for column in named
+            if sample.holds_cards([column]) or sample.looks_like_cards(column) or not has_rows
+        ]
 
     heroes = with_cards(HERO)
     villains = with_cards(VILLAIN)
@@ -77,7 +81,13 @@ def _hero_and_villains(sample: Sample, candidates: Candidates) -> Columns:
 
 def pairs_of_uci_numbers(sample: Sample, candidates: Candidates) -> Columns:
     """Each card is two columns of numbers, as in the UCI Poker Hand data set."""
-    return sample.uci_columns()
+    columns = sample.uci_columns()
+    after = range(max(columns, default=0) + 1, len(sample.names))
+    if columns and len(after) > 1 and sample.has_uci_cards(after[:2]):
+        raise sample.error(
+            f"more than five pairs of numbers may be cards: name them with {option('hand')}"
+        )
+    return columns
 
 
 def _nameless_cards(sample: Sample, candidates: Candidates) -> Columns:
@@ -134,4 +144,11 @@ def find_hand(sample: Sample, candidates: Candidates) -> tuple[HandRule, Columns
     for rule in HAND_RULES:
         if columns := rule(sample, candidates):
             return rule, columns
+    if sample.is_small_numbers():
+        raise sample.error(
+            f"these {len(sample.names)} numbers are not a row of the UCI layout, which is five "
+            "pairs of a suit and a rank, and perhaps a class. For such pairs in other columns, "
+            f"use {option('notation', 'uci')}, and name each suit and rank with {option('hand')}. "
+            f"For card codes, use {option('notation', 'ids')}"
+        )
     raise sample.error(f"cannot tell which columns hold the hand: use {option('hand')}")

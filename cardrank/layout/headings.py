@@ -8,7 +8,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from cardrank.errors import UNCOUNTED, Notes, printable, shortened
+from cardrank.errors import UNCOUNTED, HandError, Notes, printable, shortened
 from cardrank.layout.names import names_a_hand, role_by_name
 from cardrank.layout.requests import Request
 from cardrank.layout.samples import UCI_COLUMNS, Sample, count_cards_in, looks_like_cards
@@ -47,6 +47,17 @@ class Heading(NamedTuple):
         """How many lines of the input come before the data."""
         above = [*self.titles, self.header] if self.header else self.titles
         return above[-1].last_line if above else 0
+
+    def require_no_doubt(self, file: str) -> None:
+        """Refuse a first row that is both card codes and the header of nameless columns."""
+        if self.data and not self.header:
+            row = self.data[0]
+            cells = re.split("[,;\t]", row.text) if len(row.cells) == 1 else row.cells
+            if len(cells) > 1 and _counts_from_zero(cells):
+                raise HandError(
+                    f"{file}, line {row.line}: 0, 1, 2 and so on may be card codes, or the header "
+                    "that pandas writes: start the file with a header such as card_1,card_2"
+                )
 
     def notes(self, file: str, request: Request) -> Notes:
         """A note for each row that is skipped on a guess."""
@@ -158,8 +169,11 @@ def _numbers_columns(row: HeadRow, request: Request) -> bool:
     has_index = not row.cells[0]  # pandas leaves the cell above its index empty.
     if len(row.cells) < 2 or (request.column_options.notation == "ids" and not has_index):
         return False  # As card codes, 0, 1, 2, 3, 4 is a hand.
-    numbers = list(row.cells[1:] if has_index else row.cells)
-    return numbers == [str(number) for number in range(len(numbers))]
+    return _counts_from_zero(row.cells[1:] if has_index else row.cells)
+
+
+def _counts_from_zero(cells: Sequence[str]) -> bool:
+    return all(cell == str(number) for number, cell in enumerate(cells))
 
 
 def _has_whole_hand(row: HeadRow, request: Request) -> bool:
@@ -184,6 +198,9 @@ def _is_bad_row(row: HeadRow, hand_row: HeadRow, request: Request) -> bool:
     for cell in row.cells:  # Mistyped cards count, but a single card may be a name such as `c2`.
         if looks_like_cards(cell, request) and count_cards_in(cell, request) != 1:
             return True
+    has_nameless_index = not row.cells[0] and hand_row.cells[0].isdigit() and row.width > 1
+    if has_nameless_index and not any(map(looks_numeric, row.cells)):
+        return False  # pandas writes such a header.
     if any(_is_mostly_cards(text, request) for text in (" ".join(row.cells), *row.cells)):
         return True
 
@@ -209,6 +226,7 @@ def _is_mostly_cards(text: str, request: Request) -> bool:
     """Whether more than half of a text's letters and digits belong to cards."""
     if not request.game.suited and _is_ordinary_words(text):
         return False
+    text = re.sub(r"\b[^\W_]{3,}+_\w++", lambda name: "z" * len(name[0]), text)  # As `cash_stats`.
     characters = re.sub(r"[\W_]", "", text)
     if len(characters) < 2 or looks_numeric(text):
         return False

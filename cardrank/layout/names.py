@@ -1,17 +1,20 @@
 """The names that people usually give to columns of cards and bids, and how to match them."""
 
 import re
+from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 
 from cardrank.layout.requests import Request
 from cardrank.rules.games import MOST_SEATS
 
 # These patterns match a `name_key`: a name in lower case, without spaces or punctuation.
-HAND = r"((p|player|seat)\d+)?(hands?|(hand|hole|pocket|player)?cards?|hole|pocket|seats)\d*"
+_AS_TEXT = "(str|string|text)?"
+_HAND_WORDS = "hands?|(hand|hole|pocket|player)?cards?|hole|pocket|seats"
+HAND = rf"((p|player|seat)\d+)?({_HAND_WORDS}){_AS_TEXT}\d*"
 NUMBERED_HAND = r"((p|player|seat)\d+)?[ch]\d+|(p|player|seat)\d+"
 HERO = r"hero(hand|cards|holecards|range)?"
-VILLAIN = r"villain\d*(hand|cards|holecards|range)?\d*"
-BOARD = r"(board|community)(cards?)?\d*"
+VILLAIN = r"villain\d*+(hand|cards|holecards|range)?\d*"
+BOARD = rf"(board|community)(cards?)?{_AS_TEXT}\d*"
 STREET = r"(board|community)?(flop|turn|river)(cards?)?\d*"
 DEAD = r"dead(cards?)?\d*"
 BID = r"(bids?|bets?|wager|stake)(amount)?"
@@ -117,12 +120,12 @@ def seat_groups(
 def unique_names(names: Sequence[str]) -> list[str]:
     """A distinct name for each column: `column_3` if it has none, and `note.1` for a repeat."""
     unique: dict[str, None] = {}
+    repeats: Counter[str] = Counter()
     for position, given in enumerate(names, 1):
         name = stem = given or f"column_{position}"
-        repeats = 0
         while name in unique:
-            repeats += 1
-            name = f"{stem}.{repeats}"
+            repeats[stem] += 1
+            name = f"{stem}.{repeats[stem]}"
         unique[name] = None
     return list(unique)
 

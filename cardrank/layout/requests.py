@@ -27,6 +27,8 @@ class ColumnOptions(NamedTuple):
     dead: tuple[str, ...] = ()
     by: tuple[str, ...] = ()
     """The key columns, where each row is a seat and rows with one key make a deal."""
+    no_board: bool = False
+    """Whether the user says that the input has no board, by giving "" for its columns."""
 
     @classmethod
     def of(
@@ -41,7 +43,8 @@ class ColumnOptions(NamedTuple):
         require_choice("notation", notation, get_args(Notation))
         require_choice("decimal", decimal or ".", get_args(Mark))
         names = {role: _names(given) for role, given in columns.items()}
-        return cls(notation=notation, decimal=decimal, sheet=sheet, **names)
+        no_board = isinstance(columns.get("board"), str) and not columns["board"]
+        return cls(notation=notation, decimal=decimal, sheet=sheet, no_board=no_board, **names)
 
 
 def _names(names: ColumnNames) -> tuple[str, ...]:

@@ -7,12 +7,11 @@ content. Where that leaves a doubt, the error lists the columns and the option t
 import re
 from typing import NamedTuple
 
-from cardrank.errors import UNCOUNTED, Notes, UnusedCardsNote, option, printable
+from cardrank.errors import UNCOUNTED, Notes, option, printable
 from cardrank.layout.hand_rules import (
     Candidates,
     Columns,
     find_hand,
-    may_be_the_board,
     only_choice,
     pairs_of_uci_numbers,
 )
@@ -52,7 +51,9 @@ class Roles(NamedTuple):
     from_history: bool = False
     """Whether the table was read from hand histories, so that each row is a seat that stayed in."""
     is_result: bool = False
-    """Whether cardrank wrote the table, in which case a null seat is one that was not shown."""
+    """Whether cardrank wrote the table."""
+    strength: Columns = ()
+    """In a result of an unknown game, the first hand's strength, which shows if it is the job's."""
 
     @property
     def hand(self) -> Columns:
@@ -91,7 +92,7 @@ def find_roles(sample: Sample) -> Roles:
     if shape.has_cards_to_come and not dead:
         dead = tuple(column for group in name_groups(candidates, DEAD) for column in group)
         candidates = _without(candidates, dead)
-    if not board:
+    if not (board or options.no_board):
         board = _find_board(sample, candidates)
         candidates = _without(candidates, board)
     uci = options.notation == "uci"
@@ -121,42 +122,28 @@ def find_roles(sample: Sample) -> Roles:
         uci=uci,
         from_history=bool(by) and has_history_columns,
         is_result=is_result,
+        strength=_stated_strength(sample) if is_result and not options.hand else (),
     )
 
 
 def notes_on(roles: Roles, sample: Sample) -> Notes:
-    """Notes on what these roles assume, and on any column of cards that they leave out."""
-    request = sample.request
-    options = request.column_options
+    """A note on what the numbers of the UCI layout mean, unless the user asked for it."""
+    if not roles.uci or sample.request.column_options.notation == "uci":
+        return {}
     file = f"{sample.file}: " if sample.file else ""
-    others = roles.others(len(sample.names))
+    note = (
+        f"{file}numbers are read as UCI codes: "
+        "suits 1 to 4 are hearts, spades, diamonds and clubs, "
+        f"and rank 1 is the ace and 13 the king ({option('notation', 'uci')} confirms it)"
+    )
+    return {printable(note): UNCOUNTED}
 
-    assumptions = []
-    if roles.uci and options.notation == "auto":
-        assumptions.append(
-            "numbers are read as UCI codes: suits 1 to 4 are hearts, spades, diamonds and clubs, "
-            f"and rank 1 is the ace and 13 the king ({option('notation', 'uci')} confirms it)"
-        )
-    # Five cards are read as a hand and a flop. But if they are a board, one of the unused columns
-    # holds the hole cards, so the user is told.
-    if others and not options.hand and may_be_the_board(sample, roles.hand):
-        assumptions.append(
-            f"the five cards of {sample.listed(roles.hand)} are read as hole cards and a flop"
-        )
-    ignores_street = "street" in sample.names and not roles.street
-    if ignores_street and roles.by and request.shape.has_cards_to_come:
-        assumptions.append(
-            "the column street is not used: it limits the board only in the rows of hand histories"
-        )
-    notes = [printable(file + assumption) for assumption in assumptions]
 
-    user_named_all = options.hand and (options.board or not request.game.has_board)
-    if not user_named_all and not roles.is_result:
-        for column in others:
-            if column not in roles.by and sample.looks_like_cards(column):
-                note = f"the column {sample.listed([column])} looks like cards, and is not used"
-                notes.append(UnusedCardsNote(printable(file + note)))
-    return dict.fromkeys(notes, UNCOUNTED)
+def _stated_strength(sample: Sample) -> Columns:
+    shape = sample.request.shape
+    if shape.game_origin == "given" or shape.street or shape.has_cards_to_come:
+        return ()
+    return tuple(at for at, name in enumerate(sample.names) if name in ("strength", "strength_1"))
 
 
 def _is_result(sample: Sample) -> bool:
@@ -256,7 +243,7 @@ def _find_bid(sample: Sample, candidates: Candidates, hand: Columns) -> Columns:
     ]
     is_cards_and_one_column = hand and list(candidates) == [max(hand) + 1]
     if not sample.has_names and shape.needs_bids:
-        choices = numeric[1:] if len(numeric) > 1 and _numbers_rows(sample) else numeric
+        choices = numeric[1:] if len(numeric) > 1 and sample.numbers_its_rows() else numeric
     elif not sample.has_names and is_cards_and_one_column:
         choices = numeric  # As in a plain line, a number that follows the cards is a bid.
     elif not shape.needs_bids:
@@ -267,13 +254,6 @@ def _find_bid(sample: Sample, candidates: Candidates, hand: Columns) -> Columns:
         needs = f"{shape.game.name} needs a bid for each hand"
         raise sample.error(f"{needs}: name the column with {option('bid')}")
     return only_choice(sample, choices, "bid")
-
-
-def _numbers_rows(sample: Sample) -> bool:
-    """Whether the first column counts the rows, from 0 or from 1."""
-    cells = list(sample.cells[0])
-    numbers = [str(number) for number in range(len(cells) + 1)]
-    return cells in (numbers[:-1], numbers[1:])
 
 
 def _require_no_codes(sample: Sample, hand: Columns) -> None:

@@ -10,6 +10,8 @@ from cardrank.layout.names import name_key, unique_names
 from cardrank.layout.requests import Request
 from cardrank.notation.bids import MISSING, looks_numeric
 from cardrank.notation.spellings import MOST_CARDS, number_of_cards
+from cardrank.rules.cards import FACES
+from cardrank.rules.games import STREETS
 
 SAMPLE_ROWS = 64
 UCI_COLUMNS = 10
@@ -45,16 +47,17 @@ def count_cards_in(text: str, request: Request) -> int:
 
 def looks_like_cards(text: str, request: Request) -> bool:
     """Whether a text is meant as cards, even if one is mistyped or it names a range."""
-    if request.style.ids:
-        return False  # Card codes look like any other numbers.
     cards = count_cards_in(text, request)
+    if request.style.ids:
+        return cards >= STREETS["flop"]  # Fewer card codes look like any other numbers.
     if not request.game.suited:
         return cards in _WHOLE_HANDS and not looks_numeric(text)
     if cards:
         return True
     from cardrank.notation.ranges import is_range
 
-    words = re.findall(r"[^\s,;|'\"[\]]+", shortened(text, 200))
+    without_weights = re.sub(r": ?[\d.]+%?", "", shortened(text, 200))
+    words = re.findall(r"[^\s,;|'\"[\]]+", without_weights)
     if any(map(is_range, words)):
         return all(
             is_range(word) or word.isdigit() or count_cards_in(word, request) for word in words
@@ -125,7 +128,20 @@ class Sample(NamedTuple):
 
     def holds_hands(self) -> bool:
         """Whether the table has cards anywhere."""
-        return bool(self.card_columns(range(len(self.names))) or self.uci_columns())
+        columns = range(len(self.names))
+        return bool(self.card_columns(columns) or self.uci_columns() or self.is_small_numbers())
+
+    def is_small_numbers(self) -> bool:
+        """Whether the rows are so many small numbers that they may well be suits and ranks."""
+        numbers = set(map(str, range(len(FACES) + 2)))
+        small = [cells for cells in self.cells if at_least_half(map(numbers.__contains__, cells))]
+        return self.request.game.suited and len(small) >= UCI_COLUMNS
+
+    def numbers_its_rows(self) -> bool:
+        """Whether the first column counts the rows, from 0 or from 1."""
+        cells = list(self.cells[0])
+        numbers = [str(number) for number in range(len(cells) + 1)]
+        return cells in (numbers[:-1], numbers[1:])
 
     def card_columns(self, candidates: Iterable[int]) -> list[int]:
         """Those of the candidates whose content says that they hold cards."""
@@ -150,27 +166,37 @@ class Sample(NamedTuple):
     def uci_columns(self) -> tuple[int, ...]:
         """The columns of cards in the UCI layout, if the table has it: suit, rank, suit and so on.
 
-        They are named `S1`, `C1`, `S2` and so on, or else are known by their values: suits are 1 to
-        4 and ranks 1 to 13. One index column may come first.
+        They are named `S1`, `C1`, `S2` and so on. Otherwise the numbers might be in another order,
+        so the row must be just the data set's: five such pairs, and perhaps a class from 0 to 9.
         """
         notation = self.request.column_options.notation
         if not self.request.game.suited or notation not in ("auto", "uci"):
             return ()
-        keys = [name_key(name) for name in self.names]
+        columns = {name_key(name): at for at, name in reversed(list(enumerate(self.names)))}
         by_name: list[int] = []
         for card in count(1):
-            if not {f"s{card}", f"c{card}"} <= set(keys):
+            if f"s{card}" not in columns or f"c{card}" not in columns:
                 break
-            by_name += [keys.index(f"s{card}"), keys.index(f"c{card}")]
+            by_name += [columns[f"s{card}"], columns[f"c{card}"]]
         if len(by_name) >= UCI_COLUMNS:
             return tuple(by_name)
 
-        starts = [start for start in (0, 1) if start + UCI_COLUMNS <= len(self.names)]
-        for start in starts:
-            rows = zip(*self.cells[start : start + UCI_COLUMNS], strict=True)
-            if at_least_half(map(_is_uci_hand, rows)):
-                return tuple(range(start, start + UCI_COLUMNS))
-        return tuple(range(UCI_COLUMNS)) if starts and notation == "uci" else ()
+        width = len(self.names)
+        first_ten, next_ten = tuple(range(UCI_COLUMNS)), tuple(range(1, UCI_COLUMNS + 1))
+        if notation == "uci" and width >= UCI_COLUMNS:
+            has_index = width > UCI_COLUMNS and not self.has_uci_cards(first_ten)
+            has_index = has_index and len(set(self.cells[0])) == len(self.cells[0])
+            return next_ten if has_index and self.has_uci_cards(next_ten) else first_ten
+        has_class = width == UCI_COLUMNS + 1 and at_least_half(
+            bool(re.fullmatch(r"\s*\d\s*", cell)) for cell in self.cells[-1]
+        )
+        is_whole_row = width == UCI_COLUMNS or has_class
+        return first_ten if is_whole_row and self.has_uci_cards(first_ten) else ()
+
+    def has_uci_cards(self, columns: Iterable[int]) -> bool:
+        """Whether these columns are in turn suits from 1 to 4 and ranks from 1 to 13."""
+        rows = zip(*(self.cells[column] for column in columns), strict=True)
+        return at_least_half(map(_is_uci_hand, rows))
 
     def with_likely_cards(self, columns: list[int], candidates: Iterable[int]) -> tuple[int, ...]:
         """Some columns of cards, with those later candidates that may well be cards too.

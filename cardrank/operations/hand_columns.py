@@ -6,13 +6,13 @@ import numpy as np
 
 from cardrank.columnar.batches import Batch
 from cardrank.columnar.ordering import group_edges
-from cardrank.errors import Notes, UsageError, option, require_choice
+from cardrank.errors import HandError, Notes, UsageError, option, require_choice
 from cardrank.evaluator.search import low_strengths, strengths
 from cardrank.evaluator.tables import spelled_hands, strength_table
 from cardrank.operations.operation import BOARD, Field
 from cardrank.rules.cards import Cards, Ints, look_up
 from cardrank.rules.deals import count_cards
-from cardrank.rules.games import STREETS, Game
+from cardrank.rules.games import STREETS, Game, GameOrigin
 from cardrank.rules.row_shape import RowShape
 
 Street = Literal["preflop", "flop", "turn", "river"]
@@ -24,6 +24,7 @@ class HandColumns:
     def __init__(
         self,
         game: Game,
+        origin: GameOrigin = "given",
         *,
         best_five: bool = False,
         describe: bool = False,
@@ -31,18 +32,19 @@ class HandColumns:
     ) -> None:
         require_choice("street", street or "river", get_args(Street))
         self.game = game
+        self.origin = origin
         self.best_five = best_five
         self.describe = describe
         self.street = street
         """If given, hands are ranked with the board as it stood on this street."""
 
-    def require_street(self, shape: RowShape) -> RowShape:
-        """Return the shape, unless it allows no board of the size that `street` asks for."""
+    def fitted(self, shape: RowShape) -> RowShape:
+        """The shape with these options. It must allow a board of the size that `street` has."""
         if self.street and not (self.game.has_board and STREETS[self.street] in shape.board_sizes):
             raise UsageError(
                 f"a hand of {self.game.name} is not ranked with {option('street', self.street)}"
             )
-        return shape
+        return shape._replace(game_origin=self.origin, street=self.street)
 
     def board_in_play(self, batch: Batch) -> Cards:
         board: Cards = batch["board"]
@@ -79,7 +81,14 @@ class HandColumns:
         batch = batch.adding(board=self.board_in_play(batch))
         deals, game = batch.deals, self.game
         lows = low_strengths(deals, game) if game.low_qualifier else None
-        return batch.adding(strength=strengths(deals, game), low_strength=lows)
+        found = strengths(deals, game)
+        stated = batch.get("stated_strength")
+        if stated is not None and ((stated != found[:, 0]) & (stated > 0)).any():
+            raise HandError(
+                f"the input has an earlier result whose strengths are not those of {game.name}: "
+                f"say which game to play with {option('game')}, and any house rules"
+            )
+        return batch.without("stated_strength").adding(strength=found, low_strength=lows)
 
     def finish(self, batch: Batch) -> Batch:
         """Add `hand`, and the columns that follow from the strength."""

@@ -37,7 +37,7 @@ class Evaluate(Listing):
     """Gives each hand's category and strength, without ranking it against the other rows."""
 
     def __init__(self, hand_columns: HandColumns) -> None:
-        super().__init__(hand_columns.require_street(RowShape.of_hand(hand_columns.game)))
+        super().__init__(hand_columns.fitted(RowShape.of_hand(hand_columns.game)))
         self.hand_columns = hand_columns
 
     def evaluate(self, batch: Batch) -> Batch:

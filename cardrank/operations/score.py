@@ -49,7 +49,7 @@ class Score(Operation[Tally]):
         require_choice("ties", ties, get_args(Ties))
         require_choice("order", order, get_args(Order))
         self.hand_columns = hand_columns
-        self.shape = hand_columns.require_street(RowShape.of_hand(hand_columns.game, reads_bids))
+        self.shape = hand_columns.fitted(RowShape.of_hand(hand_columns.game, reads_bids))
         self.ties = ties
         self.order = order
         self.can_split_ties = order == "rank"

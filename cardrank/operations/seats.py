@@ -35,6 +35,9 @@ class Seats:
             undealt=rows.undealt[self.first_rows],
             from_history=rows.from_history[self.first_rows],
         ).adding(ranges=self._ranges())
+        if "stated_strength" in rows:
+            self.deals["stated_strength"] = self.by_seat(rows["stated_strength"], 0)[:, 0]
+        self.deals["is_blank"] = self.by_seat(rows["hands"][:, 0, 0] == NO_CARD, False)
         # In a history, `????` is a seat that stayed in unseen, and no cards a seat that mucked so.
         claims_the_pot = rows.from_history & ~rows.mucked & (rows["hands"][:, 0, 0] != NO_CARD)
         self.deals["claimants"] = self.by_seat(claims_the_pot, False)

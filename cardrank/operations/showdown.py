@@ -59,7 +59,7 @@ class PotTally(NamedTuple):
 class Showdown(Operation[PotTally]):
     def __init__(self, hand_columns: HandColumns, seat_size: int | None = None) -> None:
         self.hand_columns = hand_columns
-        self.shape = hand_columns.require_street(RowShape.of_deal(hand_columns.game, seat_size))
+        self.shape = hand_columns.fitted(RowShape.of_deal(hand_columns.game, seat_size))
 
     def board_in_play(self, batch: Batch) -> Cards:
         return self.hand_columns.board_in_play(batch)

@@ -10,13 +10,18 @@ class Summary(Mapping[str, Any]):
     """The base of each operation's summary. Its methods give what the command line shows."""
 
     _KEYS: ClassVar[tuple[str, ...]] = ()
-    """The attributes that the mapping holds. The second counts what was scored, such as `hands`."""
+    """The attributes that the mapping holds, before `notes` and `files`.
+
+    The second counts what was scored, such as `hands`.
+    """
     game: str
     rejected: int
     notes: tuple[str, ...]
     """What was skipped or assumed."""
     rows: int = field(default=0, kw_only=True, repr=False)
     """How many rows were read. If a deal spans several, this exceeds scored plus rejected."""
+    files: list[dict[str, Any]] = field(default_factory=list, kw_only=True, repr=False)
+    """Each `file` of the input, with its `rows` and how many of those were `rejected`."""
 
     def scored(self) -> tuple[int, str]:
         """How many things were scored, and the noun for one of them, such as `(5, "hand")`."""
@@ -39,11 +44,21 @@ class Summary(Mapping[str, Any]):
         """How many hands fell in each category. Empty if the summary does not count them."""
         return dict(getattr(self, "categories", {}))
 
+    def __eq__(self, other: object) -> bool:
+        """Two summaries are equal if their answers are, whichever files those came from."""
+        if not isinstance(other, Summary):
+            return super().__eq__(other)
+        return all(self[key] == other.get(key) for key in self._KEYS)
+
     def __getitem__(self, key: str) -> Any:
-        return {name: getattr(self, name) for name in self._KEYS}[key]
+        return self._as_dict()[key]
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._KEYS)
+        return iter(self._as_dict())
 
     def __len__(self) -> int:
-        return len(self._KEYS)
+        return len(self._as_dict())
+
+    def _as_dict(self) -> dict[str, Any]:
+        own = {name: getattr(self, name) for name in self._KEYS}
+        return own | {"notes": list(self.notes), "files": self.files}

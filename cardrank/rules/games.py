@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Literal, NamedTuple
 
 from cardrank.errors import UsageError
 from cardrank.rules.cards import FACES, JOKER
@@ -302,6 +303,22 @@ def find_game(game: str | Game) -> Game:
     close = get_close_matches(letters_and_digits, names, n=1)
     guess = f"Did you mean {names[close[0]]}? " if close else ""
     raise UsageError(f"there is no game {game!r}. {guess}The games are {', '.join(GAMES)}.")
+
+
+GameOrigin = Literal["given", "stored", "default"]
+"""Whether a job's game was named by the user, or by a result in its input, or by nobody."""
+
+
+class ChosenGame(NamedTuple):
+    game: Game
+    origin: GameOrigin
+
+
+def choose_game(given: str | Game | None, default: str) -> ChosenGame:
+    """The game that the user gave, or else the default, which is no evidence of what cards mean."""
+    if given is None:
+        return ChosenGame(GAMES[default], "default")
+    return ChosenGame(find_game(given), "given")
 
 
 def find_seat_size(game: Game, seat_size: int | None) -> int:

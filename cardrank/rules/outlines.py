@@ -16,7 +16,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from cardrank.errors import Unreadable, option
-from cardrank.rules.games import MOST_SEATS, STREETS, WHOLE_BOARD
+from cardrank.rules.games import MOST_SEATS, STREETS, STUD_CARDS, WHOLE_BOARD
 from cardrank.rules.row_shape import RowShape
 
 _CARD_MARKS = "c?r*"
@@ -111,6 +111,11 @@ def _split_unmarked_board(outline: str, shape: RowShape) -> tuple[str, str]:
     """`_split_board` for a row with no bar. Only a lone hand, as in hold'em, then has a board."""
     game = shape.game
     cards = without_separators(outline)
+    if shape.has_cards_to_come and _may_end_in_a_board(outline, shape):
+        raise Unreadable(
+            "the last cards may be the board, or more seats: put a | before the board, "
+            "or at the end if there is none"
+        )
     if shape.seat_size is not None or not game.board_may_be_unmarked or len(cards) < 5:
         return outline, ""
     # An empty cell where a hole card belongs must not let a board card pass for one.
@@ -119,6 +124,34 @@ def _split_unmarked_board(outline: str, shape: RowShape) -> tuple[str, str]:
     if re.match(too_few_cards + empty_cell, outline):
         return "", cards
     return cards[: game.seat_size], cards[game.seat_size :]
+
+
+def _may_end_in_a_board(outline: str, shape: RowShape) -> bool:
+    """Whether a spot with no bar would be as legal with a board as it is with only seats."""
+    size = shape.seat_size
+    if "/" in outline or not size:
+        return False
+    groups = _written_groups(outline)
+    for board_size in filter(None, shape.board_sizes):
+        board: list[str] = []
+        while len(board) < len(groups) and len("".join(board)) < board_size:
+            board.append(groups[-1 - len(board)])
+        cards = "".join(board)
+        is_written_as_seats = len(board) > 1 and all(len(group) == size for group in board)
+        if set(cards) != {"c"} or is_written_as_seats:
+            continue
+        before = without_separators(outline)[:-board_size]
+        seats, leftover = divmod(len(before.replace("*", "*" * size)), size)
+        if len(cards) >= board_size and seats and not leftover and seats + shape.opponents >= 2:
+            return True
+    return False
+
+
+def _written_groups(outline: str) -> list[str]:
+    """The groups that a person would see: `cc cc`, `c c;c c` and `c;c c;c` each have two."""
+    words, items = outline.split(), re.split("[,;]", outline)
+    has_items = len(words) == 1 or "," in outline or (items[1:] and _commas_separate_items(outline))
+    return [group for group in map(without_separators, items if has_items else words) if group]
 
 
 def _is_last_seat(groups: list[str], index: int, shape: RowShape) -> bool:
@@ -182,7 +215,27 @@ def _split_seats(outline: str, shape: RowShape) -> list[str]:
     has_leftover_cards = bool(seats[-1])
     if shape.has_open_seats and has_leftover_cards and len(seats) > 1:
         raise Unreadable("where seats have cards to come, put a | between them")
+    if shape.game_is_assumed and not (shape.seat_size_is_given or has_leftover_cards):
+        _require_one_way_to_cut(outline, shape)
     return seats
+
+
+def _require_one_way_to_cut(outline: str, shape: RowShape) -> None:
+    """Refuse to cut cards by the seats of a game that nobody named, if another's would fit too."""
+    size = shape.seat_size or 0
+    ungrouped = "".join(group for group in _written_groups(outline) if len(group) != size)
+    cards = ungrouped.count("c")
+    if shape.has_cards_to_come:
+        # Any two hold'em hands could be one of Omaha. Only hold'em has ranges.
+        has_another_cut = cards >= 2 * size and "r" not in outline
+    else:
+        has_another_cut = cards > 0 and cards % STUD_CARDS == 0
+    if has_another_cut:
+        raise Unreadable(
+            f"{cards} cards may be {cards // size} seats of {shape.game.name}, "
+            "or the larger hands of another game: put a | between the seats, "
+            f"or use {option('game')} or {option('seat_size')}"
+        )
 
 
 def _commas_separate_items(outline: str) -> bool:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from cardrank.errors import option
-from cardrank.rules.games import MOST_SEATS, Game, find_seat_size
+from cardrank.rules.games import MOST_SEATS, Game, GameOrigin, find_seat_size
 
 
 class RowShape(NamedTuple):
@@ -22,6 +22,10 @@ class RowShape(NamedTuple):
     """Whether rows are all the seats of hand histories, with their amounts."""
     opponents: int = 0
     """How many `random` seats are to follow those that a row has."""
+    game_origin: GameOrigin = "given"
+    seat_size_is_given: bool = False
+    street: str | None = None
+    """The street up to which the user wants the board used, if any."""
 
     @classmethod
     def of_hand(cls, game: Game, bids: bool = False) -> "RowShape":
@@ -36,12 +40,16 @@ class RowShape(NamedTuple):
         """
         size = find_seat_size(game, seat_size)
         hand_sizes = (size,) if seat_size else game.hand_sizes
-        return cls(game, hand_sizes, game.board_sizes, seat_size=size)
+        return cls(game, hand_sizes, game.board_sizes, size, seat_size_is_given=bool(seat_size))
 
     def with_cards_to_come(self) -> "RowShape":
         """This shape for equity, where the board may still be empty."""
         board_sizes = tuple(sorted({0, *self.board_sizes}))
         return self._replace(board_sizes=board_sizes, has_cards_to_come=True)
+
+    @property
+    def game_is_assumed(self) -> bool:
+        return self.game_origin == "default"
 
     @property
     def needs_bids(self) -> bool:

@@ -13,7 +13,7 @@ import numpy as np
 
 from cardrank.errors import Faults, Unreadable
 from cardrank.factorize import factorize_rows
-from cardrank.rules.cards import NO_CARD, UNKNOWN, Cards, Ints
+from cardrank.rules.cards import Cards, Ints
 from cardrank.rules.deals import Deals, all_cards, no_cards
 from cardrank.rules.legality import shared_faults
 from cardrank.rules.outlines import card_count, group_sizes, without_separators
@@ -30,13 +30,10 @@ class ParsedCards(NamedTuple):
     outline_of: Ints | None = None
     """Each row's index into `outlines`. None if there is only one outline."""
 
-    def with_blanks_unknown(self) -> "ParsedCards":
-        """This column, with each empty text read as a hand that was not shown."""
-        if "" not in self.outlines:
-            return self
-        cards = self.cards.copy("F") if self.cards.size else no_cards(len(self.cards), 1)
-        cards[cards[:, 0] == NO_CARD, 0] = UNKNOWN
-        return ParsedCards(cards, [outline or "?" for outline in self.outlines], self.outline_of)
+    @classmethod
+    def blank(cls, rows: int) -> "ParsedCards":
+        """A column of empty texts."""
+        return cls(no_cards(rows, 0), [""])
 
     def outline(self, row: int) -> str:
         """The outline of one row. Raises `Unreadable` if its text could not be parsed."""
@@ -100,7 +97,7 @@ def gather_dead(columns: Sequence[ParsedCards], shape: RowShape) -> tuple[Cards,
         ]
         return column._replace(outlines=outlines)
 
-    no_hand = ParsedCards(no_cards(len(columns[0].cards), 0), [""])
+    no_hand = ParsedCards.blank(len(columns[0].cards))
     deals, faults = seat([[no_hand]], list(map(without_gaps, columns)), shape, board_separator="")
     return deals.board, faults
 

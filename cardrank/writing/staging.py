@@ -15,6 +15,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from cardrank.columnar.stored import OutputKind, kind_of_file
 from cardrank.errors import UsageError, naming, printable
 from cardrank.writing.signals import uninterrupted
 
@@ -22,17 +23,17 @@ STANDARD_OUTPUT = Path("/dev/stdout")
 PART_NAME = "part-{:06}.parquet"
 _SUFFIXES_OF_OTHER_FORMATS = """7z arrow br bz2 db feather gz json jsonl lz4 lzma ndjson ods orc pq
     tar tgz tsv xls xlsx xz zip zst"""
-_DISPOSABLE_FILE = re.compile(r"part-\d+\.parquet|\.DS_Store|Thumbs\.db|desktop\.ini")
-"""What the folder of an earlier result may hold: its parts, and what file browsers leave there."""
+_LEFT_BY_FILE_BROWSERS = (".DS_Store", "Thumbs.db", "desktop.ini")
+_UNSUPPORTED = (errno.EINVAL, errno.ENOTSUP, errno.EOPNOTSUPP, errno.ENOSYS)
 
 
 class Staging:
     """The outputs of one job. Leaving the context renames them, or after an error removes them."""
 
-    def __init__(self, inputs: Sequence[Path | None] = (), folders: Collection[Path] = ()) -> None:
-        """`inputs` are the job's files, with None for standard input. No output may replace one.
+    def __init__(self, inputs: Sequence[str | int] = (), folders: Collection[Path] = ()) -> None:
+        """`inputs` are the paths or descriptors of the job's files. No output may replace one.
 
-        `folders` are the real paths of its input folders, in which no Parquet file may be put.
+        `folders` are the real paths of its input folders, in which no result may be put.
         """
         self._inputs = inputs
         self._input_folders = folders
@@ -54,8 +55,11 @@ class Staging:
                     _replace(target, staged)
                     _sync_folder(target.parent)
 
-    def output(self, name: Path, folder: bool = False) -> Path:
-        """Where to write the file, or the folder of parts, that will become `name`."""
+    def output(self, name: Path, kind: OutputKind | None = None, folder: bool = False) -> Path:
+        """Where to write the file, or the folder of parts, that will become `name`.
+
+        With a `kind`, it may replace only an earlier output of that kind, or an empty file.
+        """
         if _descriptor(name) is not None:
             return name
         with suppress(FileNotFoundError):
@@ -64,12 +68,16 @@ class Staging:
             if is_device:
                 return name  # A stream cannot be replaced, only added to.
         target = name.resolve()
-        self._require_replaceable(target, name)
+        self._require_replaceable(target, name, kind)
         staged = self.scratch(name) / "new"
         self._staged[target] = staged
         if folder:
             staged.mkdir()
         return staged
+
+    def discard(self, *staged: Path | None) -> None:
+        """Give up some outputs, so that their earlier files stay."""
+        self._staged = {target: path for target, path in self._staged.items() if path not in staged}
 
     def scratch(self, beside: Path | None = None) -> Path:
         """Make a hidden folder that is removed at the end.
@@ -89,28 +97,39 @@ class Staging:
             )
             folder = Path(self._scratch_folders.enter_context(temporary))
             if beside:
-                folder.chmod(stat.S_IMODE(place.parent.stat().st_mode) | stat.S_IRWXU)
+                with _where_supported(errno.EPERM):
+                    folder.chmod(stat.S_IMODE(place.parent.stat().st_mode) | stat.S_IRWXU)
         return folder
 
-    def _require_replaceable(self, target: Path, name: Path) -> None:
+    def _require_replaceable(self, target: Path, name: Path, kind: OutputKind | None) -> None:
         """Refuse an output that would destroy or pollute something. `target` is its real path."""
         if target in self._staged:
             raise UsageError(f"{name} is given for two outputs")
         if target.exists() and any(_overlaps(target, path) for path in self._inputs):
             raise UsageError(f"{name} is an input, and cardrank never overwrites one")
-        would_be_read = target.suffix.lower() == ".parquet" and target.name[0] not in "._"
+        would_be_read = kind == "result" and target.name[0] not in "._"
         if would_be_read and target.parent in self._input_folders:
+            raise UsageError(f"{name} is inside an input folder, where the next run would read it")
+        if target.is_dir():
+            if kind != "result" or not _holds_only_a_result(target):
+                raise UsageError(
+                    f"{name} is a folder, and not one that holds only an earlier result"
+                )
+        elif kind and target.exists() and target.stat().st_size and kind_of_file(target) != kind:
             raise UsageError(
-                f"{name} is inside an input folder, where the next run would read it as a part"
+                f"{name} exists, and is not an earlier {kind} of cardrank's: "
+                "choose another name, or remove it first"
             )
-        if target.is_dir() and not _is_earlier_result(target):
-            raise UsageError(f"{name} is a folder, and not one that holds only an earlier result")
 
 
-def _is_earlier_result(folder: Path) -> bool:
-    if folder.suffix.lower() != ".parquet":
-        return False
-    return all(_DISPOSABLE_FILE.fullmatch(file.name) for file in folder.iterdir())
+def _holds_only_a_result(folder: Path) -> bool:
+    files = [file for file in folder.iterdir() if file.name not in _LEFT_BY_FILE_BROWSERS]
+    return folder.suffix.lower() == ".parquet" and all(
+        re.fullmatch(r"part-\d+\.parquet", file.name)
+        and file.is_file()
+        and kind_of_file(file) == "result"
+        for file in files
+    )
 
 
 class WholeWrites(io.FileIO):
@@ -171,7 +190,7 @@ def misnamed(name: Path | None, kind: str) -> tuple[str, ...]:
 def _sync(path: Path) -> None:
     """Flush a file, or a folder of files, to disk, so that a power cut cannot leave it empty."""
     for part in path.iterdir() if path.is_dir() else [path]:
-        with part.open("ab") as file:
+        with part.open("ab") as file, _where_supported():
             os.fsync(file.fileno())
     if path.is_dir():
         _sync_folder(path)
@@ -184,18 +203,27 @@ def _sync_folder(folder: Path) -> None:
     except PermissionError:  # As on Windows, or in a folder that may only be written to.
         return
     try:
-        os.fsync(descriptor)
-    except OSError as error:
-        if error.errno != errno.EINVAL:  # Some network file systems cannot sync a folder.
-            raise
+        with _where_supported():
+            os.fsync(descriptor)
     finally:
         os.close(descriptor)
+
+
+@contextmanager
+def _where_supported(*more_errors: int) -> Iterator[None]:
+    """Do without a step that some network and container file systems do not offer."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (*_UNSUPPORTED, *more_errors):
+            raise
 
 
 def _replace(target: Path, staged: Path) -> None:
     """Move a staged file or folder to its place, with the permissions of the one that was there."""
     if target.exists() and target.is_dir() == staged.is_dir():
-        staged.chmod(stat.S_IMODE(target.stat().st_mode))
+        with _where_supported(errno.EPERM):
+            staged.chmod(stat.S_IMODE(target.stat().st_mode))
     if not (target.exists() and (target.is_dir() or staged.is_dir())):
         staged.replace(target)
         return
@@ -208,10 +236,10 @@ def _replace(target: Path, staged: Path) -> None:
         raise
 
 
-def _overlaps(target: Path, source: Path | None) -> bool:
-    """Whether `target` is this input, or a folder that holds it. None is standard input."""
-    with suppress(OSError, ValueError, AttributeError):
-        if source is None:
-            return os.path.samestat(target.stat(), os.fstat(sys.stdin.fileno()))
-        return target in source.resolve().parents or target.samefile(source)
+def _overlaps(target: Path, source: str | int) -> bool:
+    """Whether `target` is the input with this path or descriptor, or a folder that holds it."""
+    with suppress(OSError):
+        if isinstance(source, str) and target.is_dir():
+            return target in Path(source).resolve().parents
+        return os.path.samestat(target.stat(), os.stat(source))  # noqa: PTH116
     return False

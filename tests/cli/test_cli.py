@@ -1,6 +1,7 @@
 """The command line, as a person sees it."""
 
 import io
+import json
 import os
 import subprocess
 import sys
@@ -18,13 +19,18 @@ EULER = (
 
 
 def test_the_json_objects(cli, write):
+    def ending(rows):
+        files = [{"file": str(write("")), "rows": rows, "rejected": 0}]
+        return f', "notes": [], "files": {json.dumps(files)}}}\n'
+
+    endings = ending(5), ending(3)
     assert cli("score", write(EXAMPLE_TEXT), "--json").out == (
         '{"game": "camel", "hands": 5, "rejected": 0, "total_winnings": 6440, '
-        '"categories": {"one pair": 1, "two pair": 2, "three of a kind": 2}}\n'
+        '"categories": {"one pair": 1, "two pair": 2, "three of a kind": 2}' + endings[0]
     )
     assert cli("showdown", write(EULER), "--json").out == (
         '{"game": "poker", "deals": 3, "rejected": 0, "wins": [1, 1], "ties": 1, '
-        '"pot_shares": [1.5, 1.5]}\n'
+        '"pot_shares": [1.5, 1.5]' + endings[1]
     )
     assert (
         cli("score", write("Ah Kh Qh Jh Th"), "--game", "poker", "--json").json["total_winnings"]
@@ -95,7 +101,7 @@ def test_a_pipe_gets_the_hint_too_but_a_typo_gets_none(cli, write, monkeypatch):
         ("score {} --threads 0", "1 or more"),
         ("score {} --memory lots", "256MB"),
         ("score - -", "at most once"),
-        ("score - --scheduler local", "not pipes"),
+        ("score /dev/null --scheduler local", "not pipes"),
         ("showdown {} --seat-size 4", "5 to 7"),
         ("deal --game poker --rows -1", "whole number"),
         ("deal --game poker --rows 1 --seats 11", "1 to 10"),

@@ -240,8 +240,6 @@ def test_ambiguity_names_the_flag_that_settles_it(text, game, message, cli, writ
 def test_card_codes_under_unusual_names_need_a_flag(write):
     with pytest.raises(HandError, match="hand="):
         cardrank.score_file(write("id,a,b,c,d,e\n1,5,9,13,17,21"), "poker", notation="ids")
-    summary = cardrank.score_file(write("0,1,2,3,4\n5,9,13,17,21"), "poker", notation="ids")
-    assert "not as a header" in summary.notes[0]
 
 
 @pytest.mark.parametrize(

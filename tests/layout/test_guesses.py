@@ -21,7 +21,7 @@ ROYAL = {"royal flush": 1}
         ("classes_for_hole_cards.txt", "score --game holdem", 1, "line 1.*AKs is a range.*equity"),
         ("first_row_without_cards.csv", "score --game poker", 1, "line 1.*no cards"),
         ("cards_start_late.csv", "score --game holdem", 1, "fourth,fifth"),
-        ("unused_card_column.csv", "showdown --game holdem", 0, "column hero"),
+        ("unused_card_column.csv", "showdown --game holdem", 1, "column hero"),
         ("showdown_on_the_flop.txt", "showdown --game holdem", 0, "still to come: 1"),
         ("second_header.csv", "score --rejects bad.csv", 1, "line 4.*columns change"),
         ("ditto_marks.tsv", "score --rejects bad.csv", 1, "line 3.*swallows lines that are rows"),
@@ -67,7 +67,7 @@ def test_the_board_alone_is_never_quietly_the_hand(text, game, cli, write):
     "text",
     [
         "hole,cards\nmucked,{}",
-        "hero,cards\nA K,{}",
+        "hero,cards\nAh Kx,{}",
         "AhKh,{0}\n,{0}",
         "c1,c2,c3\nAh,Kh,{0}\n,,{0}",
         "fold,{}",
@@ -75,7 +75,7 @@ def test_the_board_alone_is_never_quietly_the_hand(text, game, cli, write):
 )
 def test_nor_is_it_where_hole_cards_are_missing(text, cli, write):
     outcome = cli("score", write(text.format("2c 7d 9h Js 3s")), "--game", "holdem")
-    assert re.search("could be|no hole cards|read as hole cards and a flop", outcome.err)
+    assert re.search("could be|no hole cards|not used|hole cards cannot be read", outcome.err)
 
 
 @pytest.mark.parametrize(
@@ -100,11 +100,7 @@ def test_nor_is_it_where_hole_cards_are_missing(text, cli, write):
         ("score --game poker", "50 46 42 38 34", '"royal flush": 1'),
         ("score --game poker", "hand,bet\nAhKhQhJhTh,2.50", '"royal flush": 1'),
         ("score", EXAMPLE_TEXT + "oops\n", '"total_winnings": 6440'),
-        (
-            "score --game poker",
-            workbook(a=[["2c3d5h9sKd"]], b=[["AhKhQhJhTh"]]),
-            '"royal flush": 1',
-        ),
+        ("score --game holdem", "hole,x\nAhKh,QhJhTh", '"royal flush": 1'),
     ],
     ids=range(8),
 )
@@ -121,14 +117,11 @@ def test_the_first_advice_in_a_message_works(
 @pytest.mark.parametrize(
     ("text", "note"),
     [
-        ("hand,board,second_board\nAhKh,QhJhTh,2c3c4c", "second_board looks like cards"),
-        ("hand,board,villain\n" + "AhKh,QhJhTh,\n" * 70 + "AhKh,QhJhTh,2c2d", "villain looks like"),
-        ('{"hand": "AhKh", "board": "QhJhTh", "foe": ["2c", "2d"]}', "foe looks like cards"),
         ("1,10,1,11,1,13,1,12,1,1", "13 the king"),
-        ("Ann,folded\nBob,Ah Kh Qh Jh Th", "line 1: taken for the header"),
+        ("Ann,folded\nBob,Ah Kh Qh Jh Th 2c", "line 1: taken for the header"),
         ('hand,note\nAhKhQhJhTh,"see\n2c3c4c5c7d,x\n"', "read as part of a quoted field: 1"),
     ],
-    ids=range(6),
+    ids=range(3),
 )
 def test_what_is_left_or_assumed_gets_a_note(text, note, write):
     assert note in " ".join(cardrank.score_file(write(text), "holdem").notes)
@@ -183,8 +176,7 @@ def test_long_quoted_notes(lines, write):
 
 def test_a_run_that_rejects_every_row_says_so(cli, write, tmp_path):
     outcome = cli("score", write("2345X 1\n2345 2\n"), "--rejects", tmp_path / "bad.csv")
-    assert outcome.out.startswith("Every row was rejected")
-    assert "every row is bad" in outcome.err
+    assert (outcome.status, "every row of 2 is bad" in outcome.err) == (1, True)
 
 
 @pytest.mark.parametrize("as_given", [np.asarray, np.ndarray.tolist])

@@ -9,14 +9,13 @@ from itertools import combinations
 import oracle
 import pandas as pd
 import pytest
-from support import blocks_of, camel_rows, deck_for, read_csv
+from support import blocks_of, camel_rows, deck_for, read_csv, sources_of
 
 import cardrank
 from cardrank import HandError
 from cardrank.layout.requests import ColumnOptions, Request
 from cardrank.operations.listing import Listing
-from cardrank.reading.pending import read_blocks
-from cardrank.reading.sources import find_sources
+from cardrank.reading.pending import read_all_blocks
 from cardrank.rules.row_shape import RowShape
 
 WORDS = "two three four five six seven eight nine ten jack queen king ace"
@@ -101,7 +100,7 @@ def every_row(path, request):
     """Each row's line, with its seats, board and bid, or with None if it is bad."""
     rows, lines = [], 0
     try:
-        for piece in read_blocks(find_sources(path)[0], request):
+        for piece in read_all_blocks(sources_of(path), request):
             block = piece.read()
             faults, batch = Listing(request.shape).faults(block.batch, block.faults), block.batch
             if block.fatal:

@@ -203,7 +203,7 @@ def test_net_is_pokerkits_payoff(name, write):
 def test_the_summary_keeps_currencies_apart(cli, write):
     path = write(SIDE_POTS + "\n" + SIDE_POTS + "\n" + SIDE_POTS.replace("$", "€"))
     found = cli("players", path, "--json").json
-    assert list(found) == ["game", "hands", "rejected", "players"]
+    assert list(found) == ["game", "hands", "rejected", "players", "notes", "files"]
     assert (found["hands"], len(found["players"])) == (3, 8)
     assert found["players"][0] == {
         "player": "Ann",
@@ -256,7 +256,10 @@ def test_the_plot_draws_running_totals(write, tmp_path, monkeypatch):
 
 def test_only_histories_are_read(cli, write, tmp_path):
     assert "not a hand history" in cli("players", ROOT / "data" / "holdem.csv").err
-    assert "not a hand history" in cli("players", ROOT / "tests" / "format-1.parquet").err
+    assert (
+        "not a hand history"
+        in cli("players", ROOT / "tests" / "format-1.parquet", "--game", "holdem").err
+    )
     assert "camel has none" in cli("players", HISTORIES, "--game", "camel").err
     outputs = ["-o", tmp_path / "a.csv", "--plot", tmp_path / "a.png"]
     assert cli("players", write(""), "--json", *outputs).json["hands"] == 0

@@ -1,5 +1,7 @@
 """Whatever goes wrong, the previous result stays as it was, with no litter."""
 
+import errno
+import io
 import os
 import random
 import signal
@@ -8,12 +10,17 @@ import sys
 import time
 
 import pytest
-from support import EXAMPLE_TEXT, camel_rows, camel_text
+from support import EXAMPLE_TEXT, camel_rows, camel_text, read_csv
 
 import cardrank
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="uses POSIX signals and limits")
 CARDRANK = [sys.executable, "-m", "cardrank"]
+
+
+def earlier_result(path):
+    cardrank.score_file(io.StringIO("AAAAA 1"), output=path)
+    return path
 
 
 def contents(folder):
@@ -22,7 +29,7 @@ def contents(folder):
 
 @pytest.mark.parametrize("name", ["out.parquet", "out.csv"])
 def test_bad_input(name, cli, write, tmp_path):
-    path, output = write(EXAMPLE_TEXT + "oops\n"), write("previous", name)
+    path, output = write(EXAMPLE_TEXT + "oops\n"), earlier_result(tmp_path / name)
     before = contents(tmp_path)
     assert cli("score", path, "-o", output, "--plot", tmp_path / "plot.svg").status == 1
     assert contents(tmp_path) == before
@@ -32,7 +39,7 @@ def test_bad_input(name, cli, write, tmp_path):
 @pytest.mark.parametrize("flags", [["-o", "out.parquet"], ["-o", "out.csv", "--memory", "1MB"]])
 def test_a_full_disk(flags, write, tmp_path):
     write(camel_text(camel_rows(150_000)))
-    write("previous", flags[1])
+    earlier_result(tmp_path / flags[1])
     before = contents(tmp_path)
     limited = ["sh", "-c", 'ulimit -f 40; exec "$@"', "sh", *CARDRANK]
     done = subprocess.run(
@@ -51,7 +58,7 @@ def test_a_full_disk(flags, write, tmp_path):
 @posix_only
 @pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
 def test_a_signal(number, status, write, tmp_path):
-    write("previous", "out.parquet")
+    earlier_result(tmp_path / "out.parquet")
     before = contents(tmp_path)
     with subprocess.Popen(
         [*CARDRANK, "score", "-", "-o", "out.parquet", "--rejects", "bad.csv", "--memory", "1MB"],
@@ -92,7 +99,7 @@ def test_an_input_is_never_overwritten(cli, write, tmp_path):
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
 def test_a_failed_plot_leaves_the_previous_result(cli, write, tmp_path):
     (tmp_path / "plot.png").symlink_to("/dev/full")
-    path, output = write(EXAMPLE_TEXT), write("previous", "out.csv")
+    path, output = write(EXAMPLE_TEXT), earlier_result(tmp_path / "out.csv")
     before = contents(tmp_path)
     assert cli("score", path, "-o", output, "--plot", tmp_path / "plot.png").status == 1
     assert contents(tmp_path) == before
@@ -143,7 +150,7 @@ def test_an_output_that_cannot_be_made_is_named(cli, write, tmp_path):
 
 @posix_only
 def test_links_permissions_and_devices_survive(cli, write, tmp_path):
-    real, link = write("previous", "real.csv"), tmp_path / "link.csv"
+    real, link = earlier_result(tmp_path / "real.csv"), tmp_path / "link.csv"
     real.chmod(0o600)
     link.symlink_to(real)
     os.mkfifo(pipe := tmp_path / "pipe")
@@ -285,3 +292,13 @@ def test_an_output_inside_a_linked_input_folder_is_refused(name, cli, tmp_path):
     outcome = cli("score", tmp_path / "input", "-o", tmp_path / name)
     assert outcome.status == 2
     assert "inside an input folder" in outcome.err
+
+
+@pytest.mark.parametrize("code", [errno.ENOTSUP, errno.EINVAL])
+def test_a_file_system_that_cannot_sync(code, write, tmp_path, monkeypatch):
+    def refuse(_):
+        raise OSError(code, os.strerror(code))
+
+    monkeypatch.setattr(os, "fsync", refuse)
+    cardrank.score_file(write("32T3K 765"), output=tmp_path / "out.csv")
+    assert read_csv(tmp_path / "out.csv")[0]["winnings"] == "765"

@@ -10,7 +10,6 @@ import numpy as np
 from cardrank.columnar.batches import Batch, padded
 from cardrank.columnar.schema import Schema
 from cardrank.errors import Faults, Notes, Unreadable, UsageError, option, require_whole_number
-from cardrank.notation.ranges import WEIGHT_ABOVE_ONE, has_weight_above_one
 from cardrank.operations.equity.enumeration import showdown_work
 from cardrank.operations.equity.problems import KnownCards, Problem, by_size, problems
 from cardrank.operations.hand_columns import HandColumns
@@ -31,11 +30,10 @@ MOST_SAMPLES = 10**9
 _LEAST_RANGE_WORK = 1_000_000
 _HIGHEST_COST = 1 << 40  # A block's costs are added up in an int64.
 _WHOLE_POT = 1 << 52  # Equities are summed as integers, so that the order of adding plays no part.
-_UNKNOWN_IN_A_TABLE = (
-    "spots with an unknown seat, which is taken as out of the pot (one seat left alone gets no "
-    "equity; for an opponent with any cards, write random)"
+_NO_ANSWER = (
+    "spots with null equities, as the cards of a seat are unknown "
+    "(for an opponent with any cards, write random)"
 )
-_UNKNOWN_IN_A_HISTORY = "hands with null equities, as the cards of a seat still in are unknown"
 _MEASURES = ("equity", "win", "tie", "std_error")
 
 
@@ -79,7 +77,7 @@ class Equity(Operation[ShareTally]):
         self.hand_columns = hand_columns
         opponents = require_whole_number("opponents", opponents or 0, 0, MOST_SEATS - 1)
         shape = RowShape.of_deal(game, seat_size).with_cards_to_come()
-        self.shape = hand_columns.require_street(shape._replace(opponents=opponents))
+        self.shape = hand_columns.fitted(shape._replace(opponents=opponents))
         self.samples = (
             0 if samples is None else require_whole_number("samples", samples, 2, MOST_SAMPLES)
         )
@@ -175,33 +173,29 @@ class Equity(Operation[ShareTally]):
     def _would_mislead(self, batch: Batch) -> Mask:
         """The rows that must get null equities, because of a seat whose cards are unknown.
 
-        In a table, an unknown seat is out of the pot. But if cards are to come and only one seat is
-        known, that seat would get 100%, which nobody means. In a hand history, an unknown seat is
-        still in. It spoils the answer if cards are to come, or if it never mucked.
+        A seat written as `????` always is. A row without cards, where each row is a seat, is out of
+        the pot. But it leaves no answer for a seat that is then alone or, in a hand history, where
+        it mucked only after the cards to come had come.
         """
         is_unknown = batch["hands"][:, :, 0] == UNKNOWN
         if not is_unknown.any():
             return np.zeros(batch.length, np.bool_)
+        is_blank = batch.get("is_blank", np.zeros_like(is_unknown))
         seat_sizes = count_cards(batch["hands"])
         if self.shape.has_open_seats:
             has_cards_to_come = seat_sizes.max(axis=1) < self.shape.seat_size
         else:
             has_cards_to_come = count_cards(batch["board"]) < max(self.shape.board_sizes)
         is_alone = np.count_nonzero(seat_sizes, axis=1) == 1
-        misleads: Mask = (
-            is_unknown.any(axis=1) & has_cards_to_come & (is_alone | batch.from_history)
-        )
-        return misleads | batch.has_unseen_claimant
+        blank_matters = np.where(batch.from_history, has_cards_to_come, is_alone)
+        misleads: Mask = (is_unknown & (~is_blank | blank_matters[:, None])).any(axis=1)
+        return misleads
 
     def notes(self, evaluated: Batch) -> Notes:
-        has_unknown = (evaluated["hands"][:, :, 0] == UNKNOWN).any(axis=1)
-        has_no_answer = np.isnan(evaluated["equity"][:, 0])
         sampled = f"spots estimated from {self.samples:,} samples each, with seed {self.seed}"
         counts: dict[str, Any] = {
             sampled: np.count_nonzero(evaluated["is_sampled"]),
-            _UNKNOWN_IN_A_TABLE: np.count_nonzero(has_unknown & ~evaluated.from_history),
-            _UNKNOWN_IN_A_HISTORY: np.count_nonzero(has_no_answer & evaluated.from_history),
-            WEIGHT_ABOVE_ONE: sum(map(has_weight_above_one, filter(None, evaluated.ranges))),
+            _NO_ANSWER: np.count_nonzero(np.isnan(evaluated["equity"][:, 0])),
         }
         found = {note: int(count) for note, count in counts.items() if count}
         return self.hand_columns.notes(evaluated) | found
@@ -224,9 +218,9 @@ class Equity(Operation[ShareTally]):
         is_in_pot = count_cards(hands) > 0
         measures = {name: np.where(is_in_pot, batch[name], np.nan) for name in self._measures}
         finished = batch.adding(hand=hands, **measures)
-        is_range = hands[:, :, 0] == RANGE
-        if is_range.any():
-            texts = np.full(is_range.shape, None, object)
+        is_range, is_unknown = hands[:, :, 0] == RANGE, hands[:, :, 0] == UNKNOWN
+        if is_range.any() or is_unknown.any():
+            texts = np.where(is_unknown, "????", np.array(None))
             texts[is_range] = [text for row in batch.ranges if row for text in row.split("|")]
             finished["hand_text"] = texts
         if optional := self.hand_columns.optional_fields(by_seat=True):

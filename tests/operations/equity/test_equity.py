@@ -191,7 +191,7 @@ def test_ranges_are_the_weighted_mean_of_their_pairings(seats, size):
         ("a10s", "ATs"),
         ("T9o-87o", "T9o,98o,87o"),
         ("AA,KK,KK:0", "AA"),
-        ("AA:2,KK", "AA,KK:.5"),
+        ("AA:.5,KK:25%", "AA,KK:.5"),
         ("AhKh,AdKd", "AKs,AcKc:0,AsKs:0"),
     ],
 )
@@ -217,7 +217,7 @@ def test_ways_to_write_a_range(text, same):
         ("short-deck", spot(["AhKh", "QQ,22"]), "22 is not in the short-deck deck"),
         ("stud-hi-lo", spot(["AhKh2c", "QsQd3c"]), "limit of work.*samples="),
         ("poker", spot(["AhKh2c3c4c5c", "QsQd3d4d5d6d"]), "up to 5.*seat_size="),
-        ("holdem", {"hand": "AsKs QdQh 2s7s9d3c"}, "4 cards together"),
+        ("holdem", {"hand": "AsKs QdQh 2s7s9d3c"}, "before the board"),
         ("omaha", {"hand": "AsKsQdJd | 2c7cJh9d | Th5h2d3c"}, "a seat or the board"),
         *(
             ("holdem", spot(["AhKh", f"QQ,{part}"]), "not a hand or a range")
@@ -251,9 +251,8 @@ def test_plain_lines_before_the_flop(line, copies, write):
     )
 
 
-@pytest.mark.filterwarnings("ignore:spots with an unknown seat")
-def test_empty_and_unknown_seats_and_hands_so_far():
-    found = cardrank.equity(["AsKs | ???? | QdQh | 2s7s9d", " | AsKs | QQ | 2s7s9d"], describe=True)
+def test_empty_seats_and_hands_so_far():
+    found = cardrank.equity(["AsKs | | QdQh | 2s7s9d", " | AsKs | QQ | 2s7s9d"], describe=True)
     assert values(found)[0] == pytest.approx(
         [Fraction(536, 990), np.nan, Fraction(454, 990)], nan_ok=True
     )

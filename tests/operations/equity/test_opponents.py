@@ -187,13 +187,6 @@ def test_a_sampled_row_never_has_no_error(other):
     ]
 
 
-def test_a_seat_left_alone_by_an_unknown_one_has_no_equity():
-    spots = ["AhKh xxxx | 2s7s9d", "AhKh ???? | 2s7s9d3c4c", "AsKs ???? QdQh | 2s7s9d", "AsKs QdQh"]
-    with pytest.warns(UserWarning, match="unknown seat.*random.*: 3$"):
-        found = cardrank.equity(spots)
-    assert found["equity_1"][:3].tolist() == pytest.approx([np.nan, 1, 536 / 990], nan_ok=True)
-
-
 @pytest.mark.filterwarnings("ignore:hands left out")
 def test_an_unknown_seat_of_a_history_was_still_in():
     seats = pd.DataFrame({"hand_id": "1", "run": 1, "seat": [1, 2, 3], "player": [*"abc"]})
