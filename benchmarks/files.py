@@ -42,13 +42,13 @@ def _camel_totals(bench: Bench, rows: int, runs: int) -> Iterator[Row]:
 
 
 def _camel_ranked(bench: Bench, rows: int, runs: int) -> Row:
-    path, (our_file, their_file) = bench.dealt("camel", rows), _result_files(bench)
+    path, (our_file, their_file) = bench.dealt("camel", rows), result_files(bench)
     ranked = cardrank("score", path, "--json", "-o", our_file)
     ours, theirs = bench.against(
         "polars", ranked, peer("camel_polars", path, "camel", their_file), runs
     )
     if theirs:
-        _same_columns(our_file, their_file, ["hand", "bid", "rank", "winnings"])
+        agree(True, same_columns(our_file, their_file, ["hand", "bid", "rank", "winnings"]))
     return Row(f"camel to ranked Parquet, {count(rows)} lines", ours, "Polars", theirs)
 
 
@@ -66,17 +66,17 @@ def _euler(bench: Bench, rows: int, runs: int) -> Row:
 def _holdem_ranked(bench: Bench) -> Row:
     path, (our_file, their_file) = (
         bench.dealt("holdem", bench.rows, suffix=".csv"),
-        _result_files(bench),
+        result_files(bench),
     )
     score = cardrank("score", path, "--game", "holdem", "--json", "-o", our_file)
     ours, theirs = bench.against("pkrbot", score, peer("holdem_pandas_pkrbot", path, their_file), 5)
     if theirs:
-        _same_columns(our_file, their_file, ["row", "hand", "board", "rank"])
+        agree(True, same_columns(our_file, their_file, ["row", "hand", "board", "rank"]))
     job = f"hold'em CSV to ranked Parquet, {count(bench.rows)} rows"
     return Row(job, ours, "pandas + pkrbot (one core)", theirs)
 
 
-def _result_files(bench: Bench) -> tuple[Path, Path]:
+def result_files(bench: Bench) -> tuple[Path, Path]:
     return bench.folder / "our-result.parquet", bench.folder / "their-result.parquet"
 
 
@@ -89,6 +89,6 @@ def _tiny_file(bench: Bench) -> Iterator[Row]:
     yield Row("the five-line example", ours, "Counter + sorted", counter)
 
 
-def _same_columns(ours: Path, theirs: Path, names: list[str]) -> None:
+def same_columns(ours: Path, theirs: Path, names: list[str]) -> bool:
     first, second = (pq.read_table(path, columns=names) for path in (ours, theirs))
-    agree(True, first.equals(second.cast(first.schema)))
+    return first.equals(second.cast(first.schema))

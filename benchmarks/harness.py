@@ -13,17 +13,23 @@ from typing import IO, Any, NamedTuple
 
 HERE = Path(__file__).parent
 MILLION = 1_000_000
+SCRATCH = "cardrank-benchmarks-"
+"""How the name of a run's temporary folder starts."""
 Command = list[Any]
 MISSING: set[str] = set()
 """The peers that were looked for and are not installed."""
+
+
+class Failed(SystemExit):
+    """A timed process failed. Unless this is caught, the run ends with that process's message."""
 
 
 class Timing(NamedTuple):
     seconds: float
     answer: Any = None
     peak: float | None = None
-    spread: tuple[float, float] | None = None
-    """The fastest and the slowest run."""
+    runs: tuple[float, ...] = ()
+    """The seconds of each run, where `seconds` sums up several."""
 
     def scaled(self, factor: float) -> "Timing":
         """For a peer that was timed on a part of the rows."""
@@ -84,9 +90,7 @@ def _summed_up(runs: list[Timing]) -> Timing:
         [run.seconds for run in runs],
         runs[0].peak and median(run.peak or 0 for run in runs),
     )
-    return Timing(
-        median(seconds), runs[0].answer, peak, (min(seconds), max(seconds)) if runs[1:] else None
-    )
+    return Timing(median(seconds), runs[0].answer, peak, tuple(seconds))
 
 
 def installed(*modules: str) -> bool:
@@ -96,7 +100,7 @@ def installed(*modules: str) -> bool:
 
 
 def count(rows: int) -> str:
-    return f"{rows // MILLION:,}M" if rows % MILLION == 0 else f"{rows:,}"
+    return f"{rows // MILLION:,}M" if rows and rows % MILLION == 0 else f"{rows:,}"
 
 
 def cardrank(*arguments: Any) -> Command:
@@ -114,25 +118,38 @@ def peer(name: str, *arguments: Any) -> Command:
 def process(command: Command, stdin: IO[bytes] | None = None) -> Timing:
     """Time a whole process. Its answer is what it prints, as JSON."""
     for argument in command:  # Replacing a large file takes time, which is not the job's own.
-        if isinstance(argument, Path) and argument.stem.endswith("-result"):
+        if isinstance(argument, Path) and _is_our_result(argument):
             argument.unlink(missing_ok=True)
     launcher = [sys.executable, "-S", HERE / "launch.py", *map(str, command)]
-    done = subprocess.run(launcher, stdin=stdin, capture_output=True, text=True, check=False)
+    done = subprocess.run(
+        launcher, stdin=stdin, capture_output=True, text=True, errors="replace", check=False
+    )
     if done.returncode:
-        raise SystemExit(done.stderr)
+        raise Failed(done.stderr.strip() or f"the process ended with status {done.returncode}")
     *printed, measured = done.stdout.splitlines()
     seconds, peak = map(float, measured.split())
-    return Timing(seconds, json.loads(printed[0]) if printed else None, peak)
+    try:
+        return Timing(seconds, json.loads(printed[0]) if printed else None, peak)
+    except json.JSONDecodeError:
+        raise Failed(f"the process printed {printed[0][:80]!r}, which is no answer") from None
 
 
-def call(function: Callable[[], Any]) -> Callable[[], Timing]:
+def _is_our_result(path: Path) -> bool:
+    return path.stem.endswith("-result") and path.parent.name.startswith(SCRATCH)
+
+
+def call(function: Callable[[], Any], calls: int = 1) -> Callable[[], Timing]:
+    """Time a call in this process. One that is too short to time alone is the median of many."""
+
     def timed() -> Timing:
         gc.disable()  # As timeit does: it would slow the peers, who make many objects.
-        start = time.perf_counter()
-        answer = function()
-        seconds = time.perf_counter() - start
+        each = []
+        for _ in range(calls):
+            start = time.perf_counter()
+            answer = function()
+            each.append(time.perf_counter() - start)
         gc.enable()
-        return Timing(seconds, answer)
+        return Timing(median(each), answer)
 
     return timed
 

@@ -80,6 +80,24 @@ def frames(bench: Bench) -> Iterator[Row]:
     agree(total.answer, ranked.answer, theirs.answer)
     for name, ours in (("total_winnings", total), ("rank", ranked)):
         yield Row(f"`{name}`, {count(len(rows))} rows", ours, "Counter + sorted (one core)", theirs)
+    yield from _ten_rows(bench)
+
+
+def _ten_rows(bench: Bench) -> Iterator[Row]:
+    """The fixed cost of a call, beside that of a pandas call which everyone has a feel for."""
+    hands, calls = cardrank.deal(10, "camel", seed=1), bench.size(200)
+    jobs = [
+        partial(cardrank.rank, hands),
+        partial(cardrank.evaluate, hands, "camel"),
+        partial(hands.sort_values, ["hand", "bid"]),
+    ]
+    ranked, evaluated, theirs = bench.in_turn(*(call(job, calls) for job in jobs))
+    rows = list(zip(hands["hand"], hands["bid"].tolist(), strict=True))
+    weakest_first = sorted(range(len(rows)), key=lambda at: camel_counter.key(rows[at]))
+    by_strength = evaluated.answer.sort_values("strength", kind="stable")
+    agree(weakest_first, ranked.answer.index.tolist(), by_strength.index.tolist())
+    for name, ours in (("rank", ranked), ("evaluate", evaluated)):
+        yield Row(f"`{name}`, ten rows, a call", ours, "pandas `sort_values`, two columns", theirs)
 
 
 def games(bench: Bench) -> Iterator[list[str]]:

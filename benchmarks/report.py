@@ -13,6 +13,8 @@ from harness import Row, Timing
 PACKAGES = """cardrank numpy pandas pyarrow distributed polars duckdb poker-equity pokerfast pkrbot
     phevaluator eval7 pokerkit"""
 CHARTED = ("files", "histories", "evaluators", "frames", "equity", "opponents")
+UNCHARTED = ("example", "samples", "--by", "ten rows")
+"""Words in the jobs that measure a fixed cost, or whose other side does another job."""
 HEADER = ["Job", "cardrank (spread)", "Against", "Theirs", "Ratio"]
 
 
@@ -91,13 +93,7 @@ def draw(page: Path) -> None:
     for name in CHARTED:
         for row in text.partition(f"<!-- {name} -->")[2].partition("<!--")[0].splitlines()[3:]:
             job, _, against, _, ratio = map(str.strip, row.split("|")[1:-1])
-            if (
-                job
-                and ratio
-                and "example" not in job
-                and "samples" not in job
-                and "--by" not in job
-            ):
+            if job and ratio and not any(word in job for word in UNCHARTED):
                 factor = float(ratio.partition("×")[0].replace(",", ""))
                 name = re.sub(r"`| \(on [^)]*\)", "", f"{job} / {against}")
                 speeds[name] = factor if "fast" in ratio else 1 / factor
@@ -116,19 +112,26 @@ def draw(page: Path) -> None:
     figure.savefig(page.with_suffix(".png"))
 
 
+def duration(seconds: float) -> str:
+    scale, digits, unit = _unit(seconds)
+    return f"{seconds * scale:,.{digits}f} {unit}"
+
+
+def _unit(seconds: float) -> tuple[float, int, str]:
+    """The scale, decimals and name of a unit that shows two or three digits of this time."""
+    if seconds < 0.001:
+        return 1e6, int(seconds < 1e-5), "µs"
+    if seconds < 0.01:
+        return 1e3, 2, "ms"
+    return 1, sum(seconds < limit for limit in (0.1, 10, 100)), "s"
+
+
 def _timing(timing: Timing | None, with_spread: bool = False) -> str:
     if timing is None:
         return ""
-    digits = (
-        3
-        if timing.seconds < 0.1
-        else 2
-        if timing.seconds < 10
-        else 1
-        if timing.seconds < 100
-        else 0
-    )
-    text = f"{timing.seconds:,.{digits}f} s"
-    if with_spread and timing.spread:
-        text += " ({:.{digits}f}–{:.{digits}f})".format(*timing.spread, digits=digits)
+    text = duration(timing.seconds)
+    if with_spread and len(timing.runs) > 1:
+        scale, digits, _ = _unit(timing.seconds)
+        low, high = min(timing.runs) * scale, max(timing.runs) * scale
+        text += f" ({low:,.{digits}f}–{high:,.{digits}f})"
     return f"{text}, {timing.peak:,.0f} MiB" if timing.peak else text
