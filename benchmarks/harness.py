@@ -159,3 +159,8 @@ def agree(first: Any, *others: Any) -> None:
     for other in others:
         if other != first and not (isinstance(first, float) and abs(other - first) <= 1e-9 * first):
             raise SystemExit(f"the answers differ: {str([first, *others])[:500]}")
+
+
+def agree_in_summary(first: dict[str, Any], second: dict[str, Any]) -> None:
+    """For the same rows from two inputs, whose summaries name different files."""
+    agree(first | {"files": None}, second | {"files": None})

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from harness import HERE, Bench, Row, agree, cardrank, count, installed, peer
+from harness import HERE, Bench, Row, agree, agree_in_summary, cardrank, count, installed, peer
 
 from cardrank import read_hands
 
@@ -34,7 +34,7 @@ def _seats_as_rows(bench: Bench) -> Iterator[Row]:
         [*showdown, bench.written("wide", wide)],
         runs=5,
     )
-    agree(ours.answer, base.answer)
+    agree_in_summary(ours.answer, base.answer)
     yield Row(
         f"{count(2 * len(deals))} seats as rows, with `--by`",
         ours,

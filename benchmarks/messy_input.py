@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from harness import Bench, Row, agree, cardrank, count, peer, process
+from harness import Bench, Row, agree, agree_in_summary, cardrank, count, peer, process
 
 FACES = "Two Three Four Five Six Seven Eight Nine Ten Jack Queen King Ace"
 WORDS = {
@@ -48,7 +48,7 @@ def spellings(bench: Bench) -> Iterator[Row]:
                 process(peer("camel_counter", lines("good", map(" ".join, rows[::10])))).answer,
             )
         else:
-            agree(ours.answer, theirs.answer)
+            agree_in_summary(ours.answer, theirs.answer)
         return Row(f"{name}, {count(len(rows))} rows", ours, base, theirs, is_peer=False)
 
     yield compared(
