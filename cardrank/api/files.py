@@ -55,6 +55,8 @@ def score_file(
     by: ColumnNames = None,
     street: Street | None = None,
     errors: Errors = "raise",
+    origin: bool = False,
+    top: int | None = None,
 ) -> ScoreSummary:
     """Rank files with a hand in each row, as `cardrank score` does.
 
@@ -67,9 +69,9 @@ def score_file(
 
     def ask(chosen: ChosenGame) -> Score:
         hand_columns = HandColumns(*chosen, best_five=best_five, describe=describe, street=street)
-        return Score(hand_columns, reads_bids=bid != "", ties=ties, order=order)
+        return Score(hand_columns, reads_bids=bid != "", ties=ties, order=order, top=top)
 
-    options = RunOptions.of(output, rejects, threads, scheduler, progress)
+    options = RunOptions.of(output, rejects, threads, scheduler, progress, origin, top)
     summary = run_on_files(ask, GameOptions(game, "camel"), paths, columns, options, memory, errors)
     return cast(ScoreSummary, summary)
 
@@ -94,6 +96,7 @@ def showdown_file(
     by: ColumnNames = None,
     street: Street | None = None,
     errors: Errors = "raise",
+    origin: bool = False,
 ) -> "ShowdownSummary":
     """Settle files with 2 to 10 hands in each row, as `cardrank showdown` does.
 
@@ -106,7 +109,7 @@ def showdown_file(
         return Showdown(hand_columns, seat_size)
 
     columns = ColumnOptions.of(notation, hand=hand, board=board, sheet=sheet, by=by)
-    options = RunOptions.of(output, rejects, threads, scheduler, progress)
+    options = RunOptions.of(output, rejects, threads, scheduler, progress, origin)
     summary = run_on_files(ask, GameOptions(game, "poker"), paths, columns, options, memory, errors)
     return cast("ShowdownSummary", summary)
 
@@ -135,6 +138,7 @@ def equity_file(
     street: Street | None = None,
     errors: Errors = "raise",
     opponents: int = 0,
+    origin: bool = False,
 ) -> "EquitySummary":
     """Find each seat's equity in files of spots, as `cardrank equity` does.
 
@@ -147,7 +151,7 @@ def equity_file(
         return Equity(hand_columns, seat_size, samples=samples, seed=seed, opponents=opponents)
 
     columns = ColumnOptions.of(notation, hand=hand, board=board, dead=dead, sheet=sheet, by=by)
-    options = RunOptions.of(output, rejects, threads, scheduler, progress)
+    options = RunOptions.of(output, rejects, threads, scheduler, progress, origin)
     summary = run_on_files(
         ask, GameOptions(game, "holdem"), paths, columns, options, memory, errors
     )
@@ -167,6 +171,7 @@ def players_file(
     scheduler: "str | Client | None" = None,
     progress: Progress | None = None,
     errors: Errors = "raise",
+    origin: bool = False,
 ) -> "PlayersSummary":
     """Total each player's net and expected net in hand histories, as `cardrank players` does.
 
@@ -175,7 +180,7 @@ def players_file(
     """
     from cardrank.operations.players import Players
 
-    options = RunOptions.of(output, rejects, threads, scheduler, progress)
+    options = RunOptions.of(output, rejects, threads, scheduler, progress, origin)
     options = options._replace(plot=None if plot is None else net_plot(Path(plot)))
     summary = run_on_files(
         lambda chosen: Players(chosen.game, featured=player),
@@ -227,16 +232,17 @@ def run_on_files(
     """
     require_choice("errors", errors, get_args(Errors))
     budget = memory if isinstance(memory, Budget) else Budget(_bytes_in(memory))
-    writes = bool(options.output)
+    writes = bool(options.output) or options.lists_rows
     if game.given is not None:
         ask(game.settled())  # A mistake in the options need not wait for a pipe to fill.
     with exiting_on_termination(), found_input(paths) as found:
         job = Job(
             ask(game.settled(found.sources)),
-            columns,
+            columns.with_file_as_a_column() if options.adds_origin else columns,
             "reject" if options.rejects and errors == "raise" else errors,
             keeps_rows=writes or bool(options.plot and options.plot.needs_rows),
             keeps_others=writes,
+            adds_origin=options.adds_origin,
             budget=budget,
             wording=wording,
         )

@@ -69,16 +69,19 @@ def rank(
     describe: bool = False,
     by: ColumnNames = None,
     street: Street | None = None,
+    top: int | None = None,
 ) -> pd.DataFrame:
     """A new DataFrame in rank order, weakest first, with the index labels kept.
+
+    With `top`, it has only so many of the strongest rows, with the ranks that they have among all.
 
     A bad row raises HandError. With `errors="coerce"` it comes last, with nulls and an `error`.
     """
     game, origin = choose_game(game, "camel")
     hand_columns = HandColumns(game, origin, best_five=best_five, describe=describe, street=street)
     columns = ColumnOptions.of(notation, hand=hand, board=board, bid=bid, decimal=decimal, by=by)
-    score = Score(hand_columns, reads_bids=bid != "", ties=ties)
-    if columns.by:
+    score = Score(hand_columns, reads_bids=bid != "", ties=ties, top=top)
+    if columns.by or top:
         job = DataFrameJob(hands, score, columns, errors)
         return job.frame(job.table())
 
@@ -134,8 +137,7 @@ def total_winnings(
         raise failure
     total: int | None = job.scan.summary()["total_winnings"]
     if total is None:
-        advice = f"name the column with {option('bid')}"
-        raise job.reader.sample.error(f"winnings need a bid for each hand: {advice}")
+        raise HandError(f"winnings need a bid for each hand: name the column with {option('bid')}")
     return total
 
 
@@ -229,13 +231,15 @@ def equity(
     return job.frame(job.table())
 
 
-def players(paths: Paths, game: str | Game = "holdem", *, errors: Errors = "raise") -> pd.DataFrame:
+def players(
+    paths: Paths, game: str | Game = "holdem", *, errors: Errors = "raise", origin: bool = False
+) -> pd.DataFrame:
     """A row for each seat of some hand histories, with its `stake`, `net` and `expected_net`.
 
     With `errors="coerce"`, a damaged hand gets nulls and an `error`.
     """
     require_choice("errors", errors, get_args(Errors))
-    job = Job(Players(find_game(game)), ColumnOptions(), errors)
+    job = Job(Players(find_game(game)), ColumnOptions(), errors, adds_origin=origin)
     with found_input(paths) as found:
         return with_exact_integers(read_whole(job, found))
 
@@ -361,6 +365,7 @@ def read_hands(
     errors: Errors = "raise",
     decimal: Mark | None = None,
     sheet: str | None = None,
+    origin: bool = False,
 ) -> pd.DataFrame:
     """Read and check any input: `hand`, then `board` and `bid` if it has them, then the rest.
 
@@ -377,7 +382,9 @@ def read_hands(
         has_histories = any(source.is_history for source in found.sources)
         if seat_size or has_histories or _holds_deals(found.sources[0], as_deals, shape, columns):
             shape = as_deals
-        table = read_whole(Job(Listing(shape), columns, errors, keeps_others=True), found)
+        table = read_whole(
+            Job(Listing(shape), columns, errors, keeps_others=True, adds_origin=origin), found
+        )
     if has_histories:
         ours = [name for name in HISTORY_COLUMNS if name in table.column_names]
         table = table.select([*ours, *(name for name in table.column_names if name not in ours)])

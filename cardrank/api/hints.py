@@ -59,7 +59,7 @@ def with_hint(error: HandError, sources: list[Source], job: Job) -> HandError:
         return error
     name = error.bad_rows[0].file if error.bad_rows else sources[0].name
     source = next((source for source in sources if source.name == name), None)
-    if source is None or job.column_options.by or source.is_history:
+    if source is None or job.column_options.has_key or source.is_history:
         return error
     if source.name.endswith(".xlsx") and source.size > _LARGEST_WORKBOOK:
         return error

@@ -16,15 +16,17 @@ from cardrank.engine.driver import first_pass
 from cardrank.engine.executor import LocalExecutor
 from cardrank.engine.job import Errors, Job
 from cardrank.engine.origins import Origins, split_bad
-from cardrank.engine.results import ResultChunk, free_names, second_pass
+from cardrank.engine.results import ResultChunk, second_pass
 from cardrank.engine.threads import Threads
 from cardrank.errors import BadRow, HandError, require_choice
+from cardrank.layout.generations import free_names
 from cardrank.layout.names import HISTORY_KEY, are_seats_of_histories
 from cardrank.layout.requests import ColumnOptions
 from cardrank.operations.operation import Operation
 from cardrank.reading.discovery import Input
 from cardrank.reading.pending import PendingBlock, blocks_of_reader, read_all_blocks
-from cardrank.reading.tables.frames import FrameReader, Hands
+from cardrank.reading.tables.frames import FrameReader, Hands, reader_of_hands
+from cardrank.reading.tables.parser import TableParser
 
 _OFTEN_NULL = ("low_strength", "winner")
 """Integer columns that get a nullable type even where, by chance, no value is missing."""
@@ -99,17 +101,16 @@ class DataFrameJob(InMemoryJob):
             columns = columns._replace(by=HISTORY_KEY)
         # A HandError lists every bad row, so even to raise one, they are set aside until the end.
         job = Job(operation, columns, "coerce" if errors == "coerce" else "reject", keeps_rows)
-        self.reader = FrameReader(hands, job.request)
+        self._given, self.reader = reader_of_hands(hands, job.request)
         super().__init__(job, blocks_of_reader(self.reader))
 
     def frame(self, table: pa.Table, others: bool = True) -> pd.DataFrame:
         """A result as a DataFrame, with the caller's index and, if `others`, other columns."""
-        given = self.reader.frame
-        other_columns = self.reader.parser.roles.others(given.shape[1]) if others else []
-        kept = given.iloc[:, other_columns]
+        given, reader = self._given, self.reader
         positions = table["row"].to_numpy() - 1  # Rows are numbered from 1.
-        if not is_ascending(positions):
-            kept = kept.take(positions)
+        if not isinstance(reader, FrameReader):
+            positions = reader.positions()[positions]
+        is_reordered = len(positions) != len(given) or not is_ascending(positions)
 
         keeps_bad_rows = self.scan.job.errors == "coerce"
         columns = {
@@ -117,11 +118,25 @@ class DataFrameJob(InMemoryJob):
             for name, column in zip(table.column_names, table.columns, strict=True)
         }
         result = pd.DataFrame(columns, copy=False)
-        if kept.shape[1]:
+        if others and isinstance(reader, FrameReader) and reader.parser.carried:
+            kept = _carried(given, reader.parser)
+            kept = kept.take(positions) if is_reordered else kept
             renamed = kept.set_axis(free_names(list(kept.columns), table.column_names), axis=1)
             result = pd.concat([result, renamed.reset_index(drop=True)], axis=1)
-        result.index = kept.index.copy()
+        result.index = given.index.take(positions) if is_reordered else given.index.copy()
         return result
+
+
+def _carried(given: pd.DataFrame, parser: TableParser) -> pd.DataFrame:
+    """The caller's other columns. They keep their labels, unless they are an earlier result's."""
+    carried = given.iloc[:, [columns[0] for columns in parser.carried.values()]]
+    if not parser.roles.is_result:
+        return carried
+    carried = carried.set_axis(list(parser.carried), axis=1)
+    for name, (_, *later) in parser.carried.items():
+        for column in later:
+            carried[name] = carried[name].where(carried[name].notna(), given.iloc[:, column].array)
+    return carried
 
 
 def _as_pandas(column: pa.ChunkedArray, nullable: bool) -> Any:

@@ -62,6 +62,8 @@ def _reopened(stream: TextIO | None) -> TextIO:
     """A standard stream that loses nothing, and can print any character. A closed one is None."""
     if stream is None:
         return io.StringIO()
+    if sys.platform == "win32" and stream.isatty():
+        return stream  # A console takes Unicode only through Python's own writer.
     file = WholeWrites(stream.fileno())
     return io.TextIOWrapper(file, stream.encoding, "backslashreplace", line_buffering=True)
 

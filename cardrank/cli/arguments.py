@@ -23,6 +23,7 @@ exit status: 0 done, 1 bad data or failed I/O, 2 wrong usage, 130 interrupted"""
     "score": """
   cardrank score hands.txt                          lines such as: 32T3K 765
   cardrank score hands.txt --game camel-jokers -o ranked.parquet
+  cardrank score days.zip --origin --top 10
   cardrank score hands.csv --game holdem --hand hole --board flop,turn,river
   cardrank score messy.xlsx --game poker --rejects bad.csv --json""",
     "showdown": """
@@ -56,8 +57,9 @@ exit status: 0 done, 1 bad data or failed I/O, 2 wrong usage, 130 interrupted"""
 def parser(first_word: str | None = None) -> ArgumentParser:
     """If `first_word` is a command, the others are left out, which saves a job's start-up time."""
     top = ArgumentParser("cardrank", **_described("cardrank", "Score files of card hands."))
+    top.set_defaults(run=lambda _: top.print_help())
     top.add_argument("--version", action="version", version=f"cardrank {VERSION}")
-    verbs = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    verbs = top.add_subparsers(dest="command", metavar="COMMAND")
     for name in [first_word] if first_word in _COMMANDS else _COMMANDS:
         summary, add_arguments = _COMMANDS[name]
         description = f"{summary[0].upper()}{summary[1:]}."
@@ -86,6 +88,12 @@ def _score(command: ArgumentParser) -> None:
     command.add_argument(
         "--order", choices=get_args(Order), default="rank", help="of the output (default: rank)"
     )
+    command.add_argument(
+        "--top",
+        type=_count,
+        metavar="N",
+        help="keep only the N strongest rows; list them without -o",
+    )
     _add_job(command, with_bid=True)
 
 
@@ -111,7 +119,7 @@ def _players(command: ArgumentParser) -> None:
         "paths",
         nargs="+",
         metavar="FILE",
-        help="hand histories, or folders of them; - is standard input",
+        help="hand histories, or folders or zip files of them; - is standard input",
     )
     _add_game(command, "holdem")
     output = _add_outputs(command, plot_help="draw one player's running net to a .png or .svg")
@@ -193,7 +201,8 @@ def _add_job(command: ArgumentParser, with_bid: bool) -> None:
         "paths",
         nargs="+",
         metavar="FILE",
-        help="text, CSV, Parquet, JSON, xlsx or hand histories; - is standard input",
+        help="text, CSV, Parquet, JSON, xlsx or hand histories; a folder, a zip file or a pattern; "
+        "- is standard input",
     )
     add("--hand", metavar="COLS", help="the columns of the hand, comma-separated")
     add("--board", metavar="COLS", help="the columns of the board; '' says that there is none")
@@ -246,6 +255,7 @@ def _add_outputs(command: ArgumentParser, plot_help: str) -> "_ArgumentGroup":
         default="raise",
         help="coerce: a bad row stays in the result, with nulls and an error",
     )
+    add("--origin", action="store_true", help="add each row's file and line to the result")
     add("--json", action="store_true", help="print the summary as one JSON object")
     add("--plot", metavar="FILE", help=plot_help)
     return group

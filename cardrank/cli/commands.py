@@ -1,6 +1,5 @@
 """What each command does with its arguments."""
 
-import json
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Sequence
@@ -34,7 +33,13 @@ def games(arguments: Namespace) -> None:
 
 
 def score(arguments: Namespace) -> None:
-    ask = partial(Score, reads_bids=arguments.bid != "", ties=arguments.ties, order=arguments.order)
+    ask = partial(
+        Score,
+        reads_bids=arguments.bid != "",
+        ties=arguments.ties,
+        order=arguments.order,
+        top=arguments.top,
+    )
     _job(ask, arguments, bid=arguments.bid, decimal=arguments.decimal)
 
 
@@ -84,10 +89,11 @@ def _job(
     )
     plot = _summary_plot(Path(arguments.plot)) if arguments.plot else None
     extras = {"best_five": arguments.best_five, "describe": arguments.describe}
+    has_rows = arguments.output or getattr(arguments, "top", None)
     notes = [
         f"{as_flag(name, '')} adds a column, which has nowhere to go without -o"
         for name, is_wanted in extras.items()
-        if is_wanted and not arguments.output
+        if is_wanted and not has_rows
     ]
 
     def operation(chosen: ChosenGame) -> Operation[Any]:
@@ -107,7 +113,13 @@ def _run(
     outputs = [name for name in (arguments.output, arguments.rejects, arguments.plot) if name]
     with ProgressBar() as bar:
         options = RunOptions.of(
-            arguments.output, arguments.rejects, arguments.threads, arguments.scheduler, bar.show
+            arguments.output,
+            arguments.rejects,
+            arguments.threads,
+            arguments.scheduler,
+            bar.show,
+            arguments.origin,
+            getattr(arguments, "top", None),
         )
         try:
             summary = run_on_files(
@@ -134,7 +146,7 @@ def _run(
         print(f"cardrank: {note}", file=sys.stderr)
     with redirect_stdout(sys.stderr) if "-" in outputs else nullcontext():
         if arguments.json:
-            print(json.dumps(dict(summary)))
+            print(report.as_json(summary))
         else:
             print(report.summary(summary, arguments.output, arguments.rejects))
 

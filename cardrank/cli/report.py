@@ -26,12 +26,38 @@ def summary(found: Summary, output: str | None, rejects: str | None) -> str:
     """The report of a finished job. `output` and `rejects` name any files that it wrote."""
     paragraphs = [
         _heading(found, shows_rejected=bool(rejects or found.rejected)),
+        _listed(found.top or []),
         _bars(found.by_seat()),
         _bars(dict(reversed(found.by_category().items()))),
         *_leagues(found.by_player()),
         _files_written(output, rejects),
     ]
     return "\n\n".join("\n".join(lines) for lines in paragraphs if lines)
+
+
+def as_json(found: Summary) -> str:
+    """The summary as one object. A user's own columns may hold NaN and dates, which JSON lacks."""
+    import json
+
+    text = json.dumps(dict(found), default=str)
+    return json.dumps(json.loads(text, parse_constant=lambda _: None)) if found.top else text
+
+
+def _listed(rows: list[dict[str, Any]]) -> list[str]:
+    """Some rows of a result as a table, with the rank first."""
+    if not rows:
+        return []
+    names = ["rank", *(name for name in rows[0] if name not in ("rank", "strength", "error"))]
+    columns = []
+    for name in names:
+        values = [row[name] for row in rows]
+        texts = [
+            printable(shortened("" if each is None else str(each))) for each in [name, *values]
+        ]
+        justify = str.rjust if isinstance(values[0], int | float) else str.ljust
+        width = max(map(len, texts))
+        columns.append([justify(text, width) for text in texts])
+    return ["  ".join(cells).rstrip() for cells in zip(*columns, strict=True)]
 
 
 def _heading(found: Summary, *, shows_rejected: bool) -> list[str]:
@@ -137,4 +163,10 @@ def _styled(text: str, code: str) -> str:
     plain = (
         not sys.stdout.isatty() or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
     )
-    return text if plain else f"\x1b[{code}m{text}\x1b[0m"
+    if plain:
+        return text
+    if sys.platform == "win32":
+        from colorama import just_fix_windows_console
+
+        just_fix_windows_console()  # A console prints the codes raw, until it is told of them.
+    return f"\x1b[{code}m{text}\x1b[0m"

@@ -82,11 +82,6 @@ def from_strings(texts: Iterable[str]) -> pa.Array:
     return from_buffer(np.frombuffer(b"".join(encoded), np.uint8), offsets)
 
 
-def repeated(text: str, rows: int) -> pa.Array:
-    """The same text in every row, as a dictionary array so that it is stored once."""
-    return encoded([text], np.zeros(rows, np.intp))
-
-
 def encoded(texts: Sequence[str], indexes: Ints) -> pa.Array:
     """`texts[indexes]` as a dictionary array, which stores each distinct text once."""
     codes: dict[str, int] = {}
@@ -94,11 +89,19 @@ def encoded(texts: Sequence[str], indexes: Ints) -> pa.Array:
     return pa.DictionaryArray.from_arrays(from_numpy(code_of[indexes]), from_strings(codes))
 
 
-def value_counts(texts: pa.Array) -> dict[str, int]:
-    """How often each text occurs in a column without nulls."""
-    encoded = texts if pa.types.is_dictionary(texts.type) else texts.dictionary_encode()
-    counts = np.bincount(to_numpy(encoded.indices), minlength=len(encoded.dictionary))
-    return dict(zip(encoded.dictionary.to_pylist(), counts.tolist(), strict=True))
+def first_filled(columns: Sequence[pa.Array]) -> pa.Array:
+    """For each row, the first of the columns' values that is neither null nor empty text."""
+    if len(columns) == 1:
+        return columns[0]
+    import pyarrow.compute as pc
+
+    first, rest = columns[0], first_filled(columns[1:])
+    if pa.types.is_null(first.type):
+        return rest
+    is_filled = (
+        pc.not_equal(first, "").fill_null(False) if is_string(first.type) else first.is_valid()
+    )
+    return pc.if_else(is_filled, first, rest.cast(first.type))
 
 
 def from_values(values: Sequence[Any]) -> pa.Array:
@@ -217,9 +220,29 @@ def as_strings(array: pa.Array) -> pa.Array:
         return texts_or_nulls(
             [None if each is None else f"{each} {array.type.unit}" for each in counts]
         )
+    if is_zoned(array.type):
+        return _zoned_as_strings(array)
     with suppress(pa.ArrowException):
         return array.cast(pa.large_string())
     return texts_or_nulls(array.to_pylist())
+
+
+def _zoned_as_strings(times: pa.Array) -> pa.Array:
+    """Times with their offsets. pandas knows the zones everywhere, and Arrow not on Windows."""
+    import pyarrow.compute as pc
+
+    in_utc = times.view(pa.timestamp(times.type.unit))
+    zoned = in_utc.to_pandas().dt.tz_localize("UTC").dt.tz_convert(times.type.tz)
+    local = pa.array(zoned.dt.tz_localize(None), in_utc.type)
+    minutes = pc.minutes_between(in_utc, local).dictionary_encode()
+    offsets = [
+        "Z"
+        if times.type.tz == "UTC"
+        else "{}{:02}{:02}".format("+-"[each < 0], *divmod(abs(each), 60))
+        for each in minutes.dictionary.to_pylist()
+    ]
+    parts = local.cast(pa.string()), from_strings(offsets).take(minutes.indices)
+    return pc.binary_join_element_wise(*parts, "")
 
 
 def leaves(array: pa.Array) -> list[pa.Array]:
@@ -298,6 +321,10 @@ def is_utf8(strings: pa.Array) -> bool:
 
 def is_string(data_type: pa.DataType) -> bool:
     return bool(pa.types.is_string(data_type) or pa.types.is_large_string(data_type))
+
+
+def is_zoned(data_type: pa.DataType) -> bool:
+    return bool(pa.types.is_timestamp(data_type) and data_type.tz)
 
 
 def is_list(data_type: pa.DataType) -> bool:

@@ -64,12 +64,12 @@ def first_pass(
     and the running total, after each block. `advice` is added to an error about bad rows.
     """
     step = "reading"
-    if job.column_options.by or executor.has_histories():
+    if job.column_options.has_key or executor.has_histories():
         from cardrank.engine.grouping import HistoryStage, regrouped
         from cardrank.operations.grouped import grouped
 
         job = job._replace(operation=grouped(job.operation))
-        if job.column_options.by:
+        if job.column_options.has_key:
             stage, step = Stage(job), "grouping"
             ledgers = regrouped(stage, executor, lambda total: watch("reading", total))
         else:
@@ -93,4 +93,5 @@ def first_pass(
                 reject(bad)
         total.bad = []
         watch(step, total)
+    stage.trim(store, total, exactly=True)
     return Scan(job, total, store, first_bad_rows)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -46,6 +47,9 @@ class RunOptions(NamedTuple):
     scheduler: "str | Client | None" = None
     progress: Progress | None = None
     plot: Plot | None = None
+    adds_origin: bool = False
+    lists_rows: bool = False
+    """Whether the summary is to hold the result's rows, which are then the top few."""
 
     @classmethod
     def of(
@@ -55,6 +59,8 @@ class RunOptions(NamedTuple):
         threads: int | None,
         scheduler: "str | Client | None",
         progress: Progress | None,
+        origin: bool = False,
+        top: int | None = None,
     ) -> "RunOptions":
         """Check the names that a user gave. `-` is standard output."""
         if output == rejects == "-":
@@ -67,7 +73,9 @@ class RunOptions(NamedTuple):
             raise UsageError(
                 f"the output's name must end in .parquet or .csv, and {output} does not"
             )
-        return cls(_as_path(output), _as_path(rejects), threads, scheduler, progress)
+        paths = _as_path(output), _as_path(rejects)
+        lists_rows = top is not None and output is None
+        return cls(*paths, threads, scheduler, progress, adds_origin=origin, lists_rows=lists_rows)
 
 
 def _as_path(name: PathLike | None) -> Path | None:
@@ -103,6 +111,10 @@ def execute_job(job: Job, found: Input, options: RunOptions) -> Summary:
         if not failure:
             notes = [*found.notes, *misnamed(options.rejects, "CSV")]
             summary = scan.summary([source.name for source in sources], notes)
+            if options.lists_rows:
+                from cardrank.engine.results import top_rows
+
+                summary = replace(summary, top=top_rows(scan))
             if options.plot and staged_plot:
                 with naming(options.plot.name):
                     options.plot.draw(summary, scan, staged_plot)

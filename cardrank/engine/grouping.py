@@ -22,9 +22,9 @@ from cardrank.engine.origins import Origins, bad_rows_of
 from cardrank.engine.stages import MIXED_INPUT, Stage
 from cardrank.engine.store import ByColumn, Chunk, SortedRun
 from cardrank.errors import BidFault, Faults, HandError
-from cardrank.reading.blocks import Block
+from cardrank.reading.blocks import Block, Files
 from cardrank.reading.pending import PendingBlock
-from cardrank.reading.tables.keys import buckets
+from cardrank.reading.tables.keys import buckets, read_keys
 
 _BY_BUCKET = ByColumn("bucket")  # A row's bucket is the hash of its key.
 _BY_ROW = ByColumn("row")
@@ -57,9 +57,12 @@ class WaitingStage(Stage):
     def work_on(self, block: Block, ledger: Ledger) -> None:
         rows = np.arange(block.batch.length)
         # An empty file has no columns, and so none for the key.
-        keys = block.batch["key"] if len(rows) else arrow.from_strings([])
+        keys = block.batch.get("key", arrow.from_strings([]))
+        origins = Origins.in_block(block, rows, ledger.file, _reasons(block))
+        if self.job.column_options.by_file:
+            keys, _ = read_keys([origins.file, keys] if len(keys) else [origins.file])
         waiting = block.batch.adding(
-            **Origins.in_block(block, rows, ledger.file, _reasons(block)).as_batch(),
+            **origins.as_batch(),
             key=keys,
             bucket=buckets(keys),
             is_bid_fault=_are_bid_faults(block),
@@ -153,6 +156,6 @@ def _whole_groups(chunk: Chunk) -> Block:
         texts=lambda some: texts.take(arrow.from_numpy(order[some])),
         lines=rows["line"],
         line_count=0,  # These lines were counted when they were first read.
-        files=rows["file"],
+        files=Files.of(rows["file"]),
         rows=rows["row"],
     )

@@ -19,6 +19,8 @@ class Job(NamedTuple):
     """Whether evaluated rows are stored for a second pass. A summary alone needs only tallies."""
     keeps_others: bool = False
     """Whether the input's other columns travel with the rows."""
+    adds_origin: bool = False
+    """Whether each row of the result names its file and line."""
     budget: Budget = Budget()
     wording: Wording = as_keyword
 

@@ -9,7 +9,7 @@ from cardrank.columnar.schema import Schema
 from cardrank.engine.origins import Origins
 from cardrank.engine.store import SortedRun
 from cardrank.errors import HandError, Notes
-from cardrank.reading.blocks import Block
+from cardrank.reading.blocks import Block, Files
 from cardrank.reading.pending import PendingBlock
 
 
@@ -51,7 +51,9 @@ class Ledger:
         ledger = cls(pending.file, pending.opens_file, pending.size)
         ledger.rows = block.batch.length
         ledger.of_other_games = block.of_other_games
-        ledger.rows_by_file = _by_file(block.files, pending.file, ledger.rows)
+        ledger.rows_by_file = Counter({pending.file or "": ledger.rows})
+        if block.files is not None:
+            ledger.rows_by_file = block.files.counts()
         ledger.lines = block.line_count
         ledger.is_numbered = block.rows is not None
         ledger.fatal = block.fatal
@@ -61,7 +63,7 @@ class Ledger:
     def reject(self, bad: Origins) -> None:
         """Count the block's bad rows, and hold them until they are reported."""
         self.rejected = len(bad.row)
-        self.rejected_by_file = _by_file(bad.file, self.file, self.rejected)
+        self.rejected_by_file = Files.of(bad.file).counts()
         self.bad = [bad]
 
     def keep(self, rows: Batch) -> None:
@@ -109,12 +111,3 @@ class Ledger:
         else:
             self.schema = self.schema.merged(later.schema)
             self.tally = merge(self.tally, later.tally)
-
-
-def _by_file(files: Any, only_file: str | None, rows: int) -> Counter[str]:
-    """How many of some rows each file has. `files` has each row's, unless they are all of one."""
-    if files is None:
-        return Counter({only_file or "": rows})
-    from cardrank.columnar.arrow import value_counts
-
-    return Counter(value_counts(files))

@@ -28,12 +28,7 @@ class Origins(NamedTuple):
     @classmethod
     def in_block(cls, block: Block, rows: Ints, file: str | None, reasons: "pa.Array") -> "Origins":
         """Of some rows of a block. `file` is theirs, unless the block names one for each row."""
-        from cardrank.columnar import arrow
-
-        if block.files is None:
-            files = arrow.repeated(file or "", len(rows))
-        else:
-            files = block.files.take(arrow.from_numpy(rows))
+        files = block.files_of(rows, file).as_arrow()
         numbers = rows + 1 if block.rows is None else block.rows[rows]
         return cls(numbers, block.lines_of(rows), files, block.texts(rows).cast("string"), reasons)
 

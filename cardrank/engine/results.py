@@ -1,6 +1,6 @@
 """The second pass: from stored rows to Arrow tables, the same for a file as for a DataFrame."""
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 from itertools import accumulate
 from typing import Any, NamedTuple
@@ -16,6 +16,7 @@ from cardrank.engine.job import Job
 from cardrank.engine.origins import Origins, split_bad
 from cardrank.engine.result_columns import ResultColumns
 from cardrank.engine.store import Chunk
+from cardrank.layout.generations import free_names, is_earlier
 from cardrank.operations.operation import Operation
 from cardrank.rules.cards import Ints
 
@@ -23,7 +24,8 @@ from cardrank.rules.cards import Ints
 class ResultLayout:
     """The one schema of a job's result, settled when all rows have been read.
 
-    It has the operation's columns, then `error` if bad rows are kept, then the input's other ones.
+    It has the operation's columns, then `error` if bad rows are kept, then `file` and `line` if
+    those were asked for, and then the input's other columns.
     """
 
     def __init__(self, job: Job, rows: Schema, tally: Any) -> None:
@@ -38,7 +40,11 @@ class ResultLayout:
         fields = list(self.ours.schema)
         if self._keeps_bad_rows:
             fields.append(pa.field("error", pa.string()))
-        others = list(rows.other_columns)
+        self._adds_origin = job.adds_origin
+        if self._adds_origin:
+            fields += [pa.field("file", pa.string(), False), pa.field("line", pa.int64(), False)]
+        others = sorted(rows.other_columns, key=lambda field: not is_earlier(field.name))
+        self._other_names = [field.name for field in others]
         names = free_names([each.name for each in others], (field.name for field in fields))
         fields += [pa.field(name, each.type) for name, each in zip(names, others, strict=True)]
         self.schema = pa.schema(fields)
@@ -61,7 +67,10 @@ class ResultLayout:
         return pa.concat_tables([table, self._with_other_columns([*blanks, errors], bad)])
 
     def _with_other_columns(self, columns: list[pa.Array], batch: Batch) -> pa.Table:
-        others = batch["others"].flatten() if len(columns) < len(self.schema) else []
+        others = [batch["others"].field(name) for name in self._other_names]
+        if self._adds_origin:
+            lines = arrow.from_numpy(batch["line"].astype(np.int64, copy=False))
+            others = [batch["file"].dictionary_decode(), lines, *others]
         return pa.Table.from_arrays([*columns, *others], schema=self.schema)
 
 
@@ -101,24 +110,18 @@ def second_pass(scan: Scan) -> tuple[ResultLayout, Iterator[ResultChunk]]:
     return layout, map(partial(ResultChunk, operation, layout), chunks, offsets, starts)
 
 
+def top_rows(scan: Scan) -> list[dict[str, Any]]:
+    """The good rows of a small ranked result, the strongest of each group first."""
+    operation, total = scan.job.operation, scan.total
+    good, _ = split_bad(scan.store.whole(total.schema).gather())
+    finished = operation.finish(good, next(operation.rank_offsets(total.tally, iter([]))), 0)
+    groups = good.get("first_row", np.zeros(good.length))
+    order = np.lexsort([-finished["row"], -finished["rank"], groups])
+    table = ResultLayout(scan.job, total.schema, total.tally).table(finished, None)
+    rows: list[dict[str, Any]] = table.to_pylist()
+    return [rows[at] for at in order]
+
+
 def _tally(operation: Operation[Any], chunk: Chunk) -> Any:
     good, _ = split_bad(chunk.gather())
     return operation.tally(good)
-
-
-def free_names(names: Sequence[Hashable], taken: Iterable[str]) -> list[Hashable]:
-    """Names for the input's other columns. A name that is `taken` gets the suffix `_input`.
-
-    >>> free_names(["id", "rank", "rank_input"], ["hand", "rank"])
-    ['id', 'rank_input_input', 'rank_input']
-    """
-    ours = set(taken)
-    used: set[Hashable] = {*ours, *names}
-    free = []
-    for name in names:
-        if name in ours:
-            while name in used:
-                name = f"{name}_input"
-            used.add(name)
-        free.append(name)
-    return free

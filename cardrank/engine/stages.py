@@ -19,6 +19,7 @@ from cardrank.reading.blocks import Block
 from cardrank.reading.pending import PendingBlock
 
 MIXED_INPUT = "hand histories and tables cannot be one input"
+_TOP_SLACK = 4
 _TARGET_BLOCK_COST = 8_000_000  # In the units of `Operation.cost`: about a fifth of a second.
 
 
@@ -54,7 +55,19 @@ class Stage:
                 total.add(ledger, self.merge)
             store.add(total.runs)
             total.runs = []
+            self.trim(store, total)
             yield total
+
+    def trim(self, store: Store, total: Ledger, exactly: bool = False) -> None:
+        """Drop the rows that can no longer be in the result, if it is to have only the top ones.
+
+        Trimming reads every key, so until the end it waits for there to be many rows too many.
+        """
+        if top := self.job.operation.top():
+            count, ordering = top
+            count += total.rejected if self.job.errors == "coerce" else 0  # Those sort last.
+            if sum(run.length for run in store.runs) > count * (1 if exactly else _TOP_SLACK):
+                store.keep_last(count, ordering)
 
     def cut_by_cost(self, blocks: Iterator[PendingBlock]) -> Iterator[PendingBlock]:
         """Cut blocks of expensive rows to about equal work, so that all workers get a share."""
@@ -95,6 +108,10 @@ class Stage:
             batch = batch.adding(row=block.rows)
         elif job.keeps_rows:
             batch = batch.adding(row=np.arange(1, batch.length + 1, dtype=np.int32))
+        if job.adds_origin and job.keeps_rows:
+            rows = np.arange(batch.length)
+            files = block.files_of(rows, ledger.file).as_arrow()
+            batch = batch.adding(file=files, line=block.lines_of(rows))
         good, faults, ledger.tally, notes = job.operation.process(
             batch, block.faults, job.keeps_rows
         )

@@ -91,7 +91,7 @@ class SortedRun(NamedTuple):
     row_offset: int = 0
     """What to add to its row numbers, to make them count from the start of the input."""
     line_offset: int = 0
-    """The same for line numbers. Only rows that may yet be reported as bad carry those."""
+    """The same for line numbers. Rows carry those only if they may be shown."""
 
     def shifted(self, rows: int, lines: int) -> "SortedRun":
         return self._replace(
@@ -146,6 +146,22 @@ class Store:
             self._bytes_in_memory += 0 if run.path else run.nbytes
         if self._bytes_in_memory > self._budget.memory / 3:
             self.spill()
+
+    def keep_last(self, count: int, ordering: Ordering) -> None:
+        """Drop all rows but the last `count` in some order, in which no two keys may be equal."""
+        runs = [run for run in self.runs if run.length]
+        keys_by_run = [_keys((run, slice(None)), ordering) for run in runs]
+        lowest_kept = np.partition(np.concatenate(keys_by_run), -count)[-count]
+        self.runs, self._bytes_in_memory = [], 0
+        for run, keys in zip(runs, keys_by_run, strict=True):
+            kept = np.flatnonzero(keys >= lowest_kept)
+            if len(kept) == run.length:
+                self.add([run])
+            elif len(kept):
+                rows = run.load().take(kept)
+                self.add(
+                    [run._replace(batch=rows, length=len(kept), nbytes=rows.nbytes, path=None)]
+                )
 
     def spill(self) -> None:
         """Merge the runs in memory as they go to disk, so that few runs overlap."""

@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
-from cardrank.errors import HandError, InputError
+from cardrank.errors import HandError, InputError, option
 from cardrank.layout.headings import Heading, HeadRow, find_heading
 from cardrank.layout.names import names_a_hand, role_by_name
 from cardrank.layout.requests import Request
@@ -284,4 +284,5 @@ def sniff(lines: Sequence[str], file: str, request: Request) -> Dialect:
                 # it to do that. So the line itself stands as a header, with no names.
                 return dialect._replace(heading=dialect.heading._replace(header=head.declaration))
             return dialect
-    raise HandError(f"{file}: these are plain lines, with no columns to choose from")
+    advice = f" ({option('origin')} adds one)" if "file" in request.column_options.by else ""
+    raise HandError(f"{file}: these are plain lines, with no columns to choose from{advice}")

@@ -1,7 +1,7 @@
 """What a job asks of a reader: the columns that the user named, and the rows that it needs."""
 
 from collections.abc import Iterable, Sequence
-from typing import Literal, NamedTuple, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 from cardrank.errors import require_choice
 from cardrank.notation.spellings import CardStyle
@@ -27,6 +27,8 @@ class ColumnOptions(NamedTuple):
     dead: tuple[str, ...] = ()
     by: tuple[str, ...] = ()
     """The key columns, where each row is a seat and rows with one key make a deal."""
+    by_file: bool = False
+    """Whether a row's file is part of its key, besides any such columns."""
     no_board: bool = False
     """Whether the user says that the input has no board, by giving "" for its columns."""
 
@@ -42,9 +44,20 @@ class ColumnOptions(NamedTuple):
         """Check the options as a caller gave them, and make each choice of columns a tuple."""
         require_choice("notation", notation, get_args(Notation))
         require_choice("decimal", decimal or ".", get_args(Mark))
-        names = {role: _names(given) for role, given in columns.items()}
+        names: dict[str, Any] = {role: _names(given) for role, given in columns.items()}
         no_board = isinstance(columns.get("board"), str) and not columns["board"]
         return cls(notation=notation, decimal=decimal, sheet=sheet, no_board=no_board, **names)
+
+    @property
+    def has_key(self) -> bool:
+        return bool(self.by) or self.by_file
+
+    def with_file_as_a_column(self) -> "ColumnOptions":
+        """The options of a job that adds the column `file`, which `by` may then name."""
+        names = self.by[0].split(",") if len(self.by) == 1 else self.by
+        if "file" not in names:
+            return self
+        return self._replace(by=tuple(name for name in names if name != "file"), by_file=True)
 
 
 def _names(names: ColumnNames) -> tuple[str, ...]:
@@ -75,7 +88,7 @@ class Request(NamedTuple):
     @property
     def row_shape(self) -> RowShape:
         """The shape of one input row. With `by`, that is a lone hand, and `shape` is its deal's."""
-        if self.column_options.by:
+        if self.column_options.has_key:
             return self.shape._replace(seat_size=None, has_cards_to_come=False)
         return self.shape
 

@@ -110,7 +110,7 @@ def find_roles(sample: Sample) -> Roles:
         _require_no_codes(sample, hand)
 
     seats: tuple[Columns, ...] = (hand,)
-    if wants_deals and not by and not uci:  # Each row holds several seats.
+    if wants_deals and not options.has_key and not uci:  # Each row holds several seats.
         seats = seat_groups(hand, sample.names, keeps_numbers=not options.hand)
     return Roles(
         seats=seats,
@@ -179,7 +179,8 @@ def _positions(sample: Sample, wanted: tuple[str, ...]) -> Columns:
         for spelling, choices in ((name, names), (name_key(name), keys), (name, numbers)):
             if choices.count(spelling) == 1:
                 return choices.index(spelling)
-        raise sample.error(f"there is no column {name!r}")
+        advice = f" ({option('origin')} adds it)" if name == "file" and sample.file else ""
+        raise sample.error(f"there is no column {name!r}{advice}")
 
     return tuple(map(position, wanted))
 

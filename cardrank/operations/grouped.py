@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cardrank.columnar.batches import Batch
-from cardrank.columnar.ordering import group_edges, stable_order
+from cardrank.columnar.ordering import group_edges, places_among_equals, stable_order
 from cardrank.columnar.schema import Schema
 from cardrank.errors import Faults, Notes
 from cardrank.evaluator.tables import strength_table
@@ -159,6 +159,14 @@ class ScoreWithinGroups(Operation[GroupTally]):
     def __init__(self, score: Score) -> None:
         self.score = score
         self.shape = score.shape
+
+    def process(self, batch: Batch, unreadable: Faults, keeps_rows: bool) -> Evaluation:
+        if not (self.score.top_rows and keeps_rows):
+            return super().process(batch, unreadable, keeps_rows)
+        found = super().process(batch, unreadable, keeps_rows=False)
+        from_the_top = places_among_equals(-found.good["group"][::-1].astype(np.int64))[::-1]
+        top = found.good.take(np.flatnonzero(from_the_top <= self.score.top_rows))
+        return found._replace(good=self.sort(top))
 
     def evaluate(self, batch: Batch) -> Batch:
         batch = self.score.evaluate(batch)

@@ -123,6 +123,10 @@ class Operation(Generic[Tally]):
         """Evaluated rows, put in the order of their `position`."""
         return batch.sorted_by(self.position(batch))
 
+    def top(self) -> "tuple[int, Operation[Any]] | None":
+        """If the result has only the last rows of some order: how many, and who knows the order."""
+        return None
+
     def rank_offsets(self, total: Tally, chunks: Iterator[Tally]) -> Iterator[Ints | None]:
         """For each chunk, the table that `finish` needs to rank its rows, if it needs one.
 

@@ -10,10 +10,10 @@ import numpy as np
 from cardrank.columnar.batches import Batch
 from cardrank.columnar.ordering import places_among_equals
 from cardrank.columnar.schema import Schema
-from cardrank.errors import Notes, require_choice
+from cardrank.errors import Faults, Notes, require_choice, require_whole_number
 from cardrank.evaluator.tables import strength_table
 from cardrank.operations.hand_columns import HandColumns
-from cardrank.operations.operation import BID, ROW, Field, Operation
+from cardrank.operations.operation import BID, ROW, Evaluation, Field, Operation
 from cardrank.operations.ranking import Tally, Ties, bid_times_rank, rank_table
 from cardrank.operations.summaries import Summary
 from cardrank.rules.cards import Ints, look_up
@@ -45,6 +45,7 @@ class Score(Operation[Tally]):
         reads_bids: bool = True,
         ties: Ties = "first",
         order: Order = "rank",
+        top: int | None = None,
     ) -> None:
         require_choice("ties", ties, get_args(Ties))
         require_choice("order", order, get_args(Order))
@@ -53,6 +54,24 @@ class Score(Operation[Tally]):
         self.ties = ties
         self.order = order
         self.can_split_ties = order == "rank"
+        self.top_rows = None if top is None else require_whole_number("top", top, 1)
+        """How many of the strongest rows the result has, if not all."""
+
+    def process(self, batch: Batch, unreadable: Faults, keeps_rows: bool) -> Evaluation:
+        """With `top`, the tally shows how strong a row must be, so that few need be sorted."""
+        if not self.top_rows:
+            return super().process(batch, unreadable, keeps_rows)
+        found = super().process(batch, unreadable, keeps_rows=False)
+        good, tally = found.good, found.tally
+        if good.length > self.top_rows:
+            weaker_ones = np.searchsorted(
+                np.cumsum(tally.counts), good.length - self.top_rows, "right"
+            )
+            good = good.take(np.flatnonzero(good["strength"][:, 0] >= tally.strengths[weaker_ones]))
+        return found._replace(good=self.sort(good) if keeps_rows else good)
+
+    def top(self) -> "tuple[int, Score] | None":
+        return (self.top_rows, Score(self.hand_columns)) if self.top_rows else None
 
     def evaluate(self, batch: Batch) -> Batch:
         batch = self.hand_columns.evaluate(batch)
@@ -93,9 +112,11 @@ class Score(Operation[Tally]):
 
     def rank_offsets(self, total: Tally, chunks: Iterator[Tally]) -> Iterator[Ints | None]:
         """Each strength's rank or, where ties go to the first, the rank before its next row."""
-        if self.ties == "first" and self.order == "rank":
+        if self.ties == "first" and self.order == "rank" and not self.top_rows:
             yield from repeat(None)  # A row's place in the result is its rank.
         ranks = rank_table(self._spread(total).counts, self.ties)
+        if self.ties == "first" and self.top_rows:
+            ranks = np.maximum(ranks, total.rows - self.top_rows)  # The cut may split equal hands.
         while True:
             yield ranks
             if self.ties == "first":
@@ -132,7 +153,7 @@ class Score(Operation[Tally]):
         ]
 
     def metadata(self) -> dict[str, Any]:
-        return {"ties": self.ties}
+        return {"ties": self.ties} | ({"top": self.top_rows} if self.top_rows else {})
 
     def _spread(self, tally: Tally) -> Tally:
         return tally.spread(len(strength_table(self.shape.game).category))

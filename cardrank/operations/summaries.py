@@ -23,6 +23,9 @@ class Summary(Mapping[str, Any]):
     files: list[dict[str, Any]] = field(default_factory=list, kw_only=True, repr=False)
     """Each `file` of the input, with its `rows` and how many of those were `rejected`."""
 
+    top: list[dict[str, Any]] | None = field(default=None, kw_only=True, repr=False)
+    """The strongest rows, if they were asked for and have no file to go to."""
+
     def scored(self) -> tuple[int, str]:
         """How many things were scored, and the noun for one of them, such as `(5, "hand")`."""
         plural = self._KEYS[1]
@@ -61,4 +64,5 @@ class Summary(Mapping[str, Any]):
 
     def _as_dict(self) -> dict[str, Any]:
         own = {name: getattr(self, name) for name in self._KEYS}
-        return own | {"notes": list(self.notes), "files": self.files}
+        top = {} if self.top is None else {"top": self.top}
+        return own | top | {"notes": list(self.notes), "files": self.files}

@@ -1,5 +1,6 @@
 """The `Reader` that each format implements, and the `Block` of rows that it gives back."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import pairwise
@@ -21,6 +22,36 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 
+class Files(NamedTuple):
+    """The file of each of some rows."""
+
+    names: Sequence[str]
+    codes: Ints
+    """For each row, an index into `names`."""
+
+    @classmethod
+    def of(cls, names: "pa.Array") -> "Files":
+        """From a dictionary array, such as `as_arrow` gives."""
+        from cardrank.columnar.arrow import to_numpy
+
+        return cls(names.dictionary.to_pylist(), to_numpy(names.indices))
+
+    def take(self, rows: slice | Ints) -> "Files":
+        return Files(self.names, self.codes[rows])
+
+    def counts(self) -> Counter[str]:
+        """How many of the rows each file has."""
+        counts: Counter[str] = Counter()
+        for name, rows in zip(self.names, np.bincount(self.codes).tolist(), strict=False):
+            counts[name] += rows
+        return counts
+
+    def as_arrow(self) -> "pa.Array":
+        from cardrank.columnar.arrow import encoded
+
+        return encoded(self.names, self.codes)
+
+
 class Block(NamedTuple):
     """Consecutive rows of the input, good and bad. The values in a bad row are arbitrary."""
 
@@ -36,7 +67,7 @@ class Block(NamedTuple):
     notes: Notes = {}  # noqa: RUF012
     fatal: bool = False
     """Whether the job must stop at this block's one bad row, as what follows may be misread."""
-    files: "pa.Array | None" = None
+    files: Files | None = None
     """The file of each row, if the block is not from one file. `lines` are then each file's."""
     rows: Ints | None = None
     """Each row's number in the whole input, in a block whose rows were brought together by key."""
@@ -45,6 +76,12 @@ class Block(NamedTuple):
 
     def lines_of(self, rows: Ints) -> Ints:
         return rows + self.lines.start if isinstance(self.lines, range) else self.lines[rows]
+
+    def files_of(self, rows: Ints, only_file: str | None) -> Files:
+        """The files of some rows. `only_file` is theirs, unless the block names one for each."""
+        if self.files is None:
+            return Files([only_file or ""], np.zeros(len(rows), np.int32))
+        return self.files.take(rows)
 
     def parts(self, edges: Sequence[int]) -> Iterator["Block"]:
         """Cut the block at these rows. The first part has the notes, the last the line count."""
@@ -60,7 +97,7 @@ class Block(NamedTuple):
                 line_count=self.line_count if stop == edges[-1] else 0,
                 notes={} if start else self.notes,
                 fatal=self.fatal,
-                files=None if self.files is None else self.files[start:stop],
+                files=None if self.files is None else self.files.take(slice(start, stop)),
                 rows=None if self.rows is None else self.rows[start:stop],
                 of_other_games=0 if start else self.of_other_games,
             )

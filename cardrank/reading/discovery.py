@@ -180,7 +180,8 @@ class _Search:
                 self.input.sources.append(source)
                 return
         with self._opener.open(source) as opened:
-            source = source._replace(format=opened.content.format)
+            is_verbatim = opened.is_verbatim and opened.file is not None
+            source = source._replace(format=opened.content.format, is_verbatim=is_verbatim)
             if source.format == "zip":
                 self._add_zip(source, opened, is_named)
                 return
@@ -209,7 +210,7 @@ class _Search:
             is_wanted = is_named or is_named_as_data(source.name)
             if kind == "workbook" and not is_named:
                 is_wanted = _has_cards(words_in_workbook(archive, source.name))
-        if kind == "archive" and opened.file and opened.is_verbatim:
+        if kind == "archive" and source.is_verbatim:
             self._add_archive(source)
         elif is_wanted or kind == "archive":
             self.input.sources.append(source)

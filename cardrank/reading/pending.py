@@ -53,8 +53,10 @@ def read_all_blocks(sources: Sequence[Source], request: Request) -> Iterator[Pen
         for group in sharing_blocks(sources, request):
             if len(group) == 1:
                 yield from _read_blocks(opener, group[0], request)
-            else:
+            elif group[0].is_history:
                 yield from _read_small_histories(opener, group, request)
+            else:
+                yield from _read_small_texts(opener, group, request)
 
 
 def read_shard(
@@ -107,26 +109,56 @@ def _read_first_block(read: Callable[[], Block], reader: Reader) -> Block:
 
 
 def sharing_blocks(sources: Sequence[Source], request: Request) -> Iterator[list[Source]]:
-    """The sources in order, with small hand histories together in lists of about a block each.
+    """The sources in order, with small texts of one kind together in lists of about a block each.
 
-    The public sets of hands come as a file for each, and a block has a cost however small it is.
+    Daily exports are many small files, and a block has a cost however small it is.
     """
     group: list[Source] = []
     group_size = 0
     for source in sources:
-        is_small_history = source.is_history and source.stamp and source.size < request.block_bytes
-        joins_group = is_small_history and group_size + source.size <= request.block_bytes
-        if group and not joins_group:
+        is_text = source.format == "text" or source.is_history
+        is_small = is_text and source.stamp and source.size < request.block_bytes // 2
+        has_room = group_size + source.size <= request.block_bytes
+        if group and not (is_small and has_room and source.is_history == group[0].is_history):
             yield group
             group = []
             group_size = 0
-        if is_small_history:
+        if is_small:
             group.append(source)
             group_size += source.size
         else:
             yield [source]
     if group:
         yield group
+
+
+def _read_small_texts(
+    opener: Opener, sources: Sequence[Source], request: Request
+) -> Iterator[PendingBlock]:
+    """The blocks of several small texts, of which those in one dialect share a block."""
+    from cardrank.reading.text.joined import JoinedTexts
+
+    def blocks() -> Iterator[PendingBlock]:
+        if joined and len(held) > 1 and (block := joined.block()):
+            size = sum(source.size for source in held)
+            yield PendingBlock(held[0].name, partial(_already_read, block), size, opens_file=True)
+        else:
+            for source in held:
+                yield from _read_blocks(opener, source, request)
+
+    joined: JoinedTexts | None = None
+    held: list[Source] = []
+    for source in sources:
+        text = opener.read(source, request.block_bytes)
+        may_join = text and not text.lstrip().startswith(b"[") and not request.shape.reads_money
+        if not (text and may_join and joined and joined.add(source.name, text)):
+            yield from blocks()
+            held = []
+            joined = JoinedTexts(source.name, text, request) if text and may_join else None
+            if joined and text and not joined.add(source.name, text):
+                joined = None
+        held.append(source)
+    yield from blocks()
 
 
 def _read_small_histories(

@@ -39,6 +39,8 @@ class Source(NamedTuple):
     partition: "Partition" = ()
     format: Format | None = None
     """None for a pipe that cannot be looked into until its turn comes."""
+    is_verbatim: bool = False
+    """Whether the file at `path` is known to need neither unpacking nor converting."""
     output: OutputKind | None = None
     """Which of cardrank's own outputs it is, if any."""
     game: Game | None = None
@@ -117,6 +119,15 @@ class Opener:
                 raw = Stream(partial(read_some, file), on_disk)
             content = recognised(raw, source.name)
             yield OpenSource(content, on_disk, content.stream is raw, closing)
+
+    def read(self, source: Source, most: int) -> bytes | None:
+        """The whole of a source's content, or None if it has more than `most` bytes."""
+        if source.is_verbatim:
+            with open(source.path or "", "rb", buffering=0) as file:  # noqa: PTH123
+                return file.read() if source.size <= most else None
+        with self.open(source) as opened:
+            content = opened.content.stream.read(most + 1)
+        return content if len(content) <= most else None
 
     def archive(self, source: Source) -> "ZipFile":
         """The zip file at a source's path."""

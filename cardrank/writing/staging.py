@@ -69,11 +69,25 @@ class Staging:
                 return name  # A stream cannot be replaced, only added to.
         target = name.resolve()
         self._require_replaceable(target, name, kind)
+        self._make_folder(target.parent, name)
         staged = self.scratch(name) / "new"
         self._staged[target] = staged
         if folder:
             staged.mkdir()
         return staged
+
+    def _make_folder(self, folder: Path, name: Path) -> None:
+        """Make an output's folder, if there is none. It goes again if it ends up empty."""
+
+        def remove_if_empty() -> None:
+            with suppress(OSError):
+                folder.rmdir()
+
+        if not folder.exists():
+            self._make_folder(folder.parent, name)
+            with naming(name):
+                folder.mkdir(exist_ok=True)
+            self._scratch_folders.callback(remove_if_empty)
 
     def discard(self, *staged: Path | None) -> None:
         """Give up some outputs, so that their earlier files stay."""
@@ -83,19 +97,19 @@ class Staging:
         """Make a hidden folder that is removed at the end.
 
         It is private and in the system's temporary folder, unless it is to be `beside` an output.
-        It then has the permissions of that output's folder, so that a cluster's workers can use it.
+        It then has the permissions of that output's folder: a cluster's workers must use it, and on
+        Windows a file keeps those of the folder in which it was made.
         """
-        from tempfile import TemporaryDirectory, gettempdir
+        if beside:
+            place = beside.resolve()
+        else:
+            from tempfile import gettempdir
 
-        place = beside.resolve() if beside else Path(gettempdir(), "cardrank")
+            place = Path(gettempdir(), "cardrank")
+        folder = place.with_name(f".{place.name[:40]}.{os.urandom(6).hex()}.tmp")
         with naming(beside or place.parent):
-            temporary = TemporaryDirectory(
-                prefix=f".{place.name[:40]}.",
-                suffix=".tmp",
-                dir=place.parent,
-                ignore_cleanup_errors=True,
-            )
-            folder = Path(self._scratch_folders.enter_context(temporary))
+            folder.mkdir(0o777 if beside else 0o700)
+            self._scratch_folders.callback(_remove, folder)
             if beside:
                 with _where_supported(errno.EPERM):
                     folder.chmod(stat.S_IMODE(place.parent.stat().st_mode) | stat.S_IRWXU)
@@ -122,6 +136,16 @@ class Staging:
             )
 
 
+def _remove(folder: Path) -> None:
+    """Remove a scratch folder. It is usually empty by now, which spares a job an import."""
+    try:
+        folder.rmdir()
+    except OSError:
+        from shutil import rmtree
+
+        rmtree(folder, ignore_errors=True)
+
+
 def _holds_only_a_result(folder: Path) -> bool:
     files = [file for file in folder.iterdir() if file.name not in _LEFT_BY_FILE_BROWSERS]
     return folder.suffix.lower() == ".parquet" and all(
@@ -146,7 +170,12 @@ class WholeWrites(io.FileIO):
         whole = memoryview(data).cast("B")
         rest = whole
         while rest:
-            written: int | None = super().write(rest)
+            try:
+                written: int | None = super().write(rest)
+            except OSError as error:
+                if sys.platform == "win32" and error.errno == errno.EINVAL:  # Its word for EPIPE.
+                    raise BrokenPipeError(errno.EPIPE, "the pipe was closed") from None
+                raise
             if written is None:  # The pipe is full, so wait until it takes more.
                 from select import select
 
@@ -164,6 +193,9 @@ def open_output(path: Path) -> Iterator[BinaryIO]:
     descriptor = _descriptor(path)
     if descriptor == 1 and hasattr(sys.stdout, "buffer"):
         sys.stdout.flush()
+        if sys.platform == "win32" and sys.stdout.isatty():  # Only this writer gives it Unicode.
+            yield sys.stdout.buffer
+            return
         try:
             descriptor = sys.stdout.fileno()
         except io.UnsupportedOperation:  # The program that calls us holds its output in memory.

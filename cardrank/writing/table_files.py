@@ -96,11 +96,17 @@ def _for_spreadsheets(table: pa.Table) -> pa.Table:
     names = _kept_as_text(arrow.from_strings(table.column_names)).to_pylist()
     columns = [
         column
-        if pa.types.is_primitive(column.type) or pa.types.is_decimal(column.type)
+        if _is_plain(column.type)
         else _kept_as_text(arrow.as_strings(arrow.contiguous(column)))
         for column in table.columns
     ]
     return pa.Table.from_arrays(columns, names)
+
+
+def _is_plain(data_type: pa.DataType) -> bool:
+    """Whether Arrow's own text for a type is safe in a spreadsheet, and can be had on Windows."""
+    is_number_or_time = pa.types.is_primitive(data_type) or pa.types.is_decimal(data_type)
+    return is_number_or_time and not arrow.is_zoned(data_type)
 
 
 def _kept_as_text(strings: pa.Array) -> pa.Array:

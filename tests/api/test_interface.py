@@ -15,16 +15,16 @@ FUNCTIONS = """read_hands rank total_winnings evaluate showdown encode strength 
     showdown_file equity equity_file deal expand_range players players_file decode strength_table"""
 SHARED_FLAGS = """--game --no-wheel --trips-beat-straight --hand --board --notation -o --output
     --best-five --rejects --json --plot --threads --memory --scheduler --sheet --describe
-    --by --street --errors"""
+    --by --street --errors --origin"""
 FLAGS = {
-    "score": f"{SHARED_FLAGS} --ties --order --bid --decimal",
+    "score": f"{SHARED_FLAGS} --ties --order --bid --decimal --top",
     "showdown": f"{SHARED_FLAGS} --seat-size",
     "equity": f"{SHARED_FLAGS} --seat-size --dead --samples --seed --opponents",
     "compare": "--board --dead --game --samples --seed --json --opponents "
     "--no-wheel --trips-beat-straight",
     "deal": "--game --rows --seats --seat-size --seed -o --output",
     "players": """--game --no-wheel --trips-beat-straight -o --output --rejects --errors --json
-        --plot --player --threads --memory --scheduler""",
+        --origin --plot --player --threads --memory --scheduler""",
     "games": "",
 }
 GAMES = """camel camel-jokers poker holdem omaha short-deck ace-to-five deuce-to-seven omaha-hi-lo

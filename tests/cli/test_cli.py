@@ -106,7 +106,6 @@ def test_a_pipe_gets_the_hint_too_but_a_typo_gets_none(cli, write, monkeypatch):
         ("deal --game poker --rows -1", "whole number"),
         ("deal --game poker --rows 1 --seats 11", "1 to 10"),
         ("deal --game stud-hi-lo --rows 1 --seats 8", "56 cards"),
-        ("", "required"),
     ],
 )
 def test_wrong_usage(command, message, cli, write):

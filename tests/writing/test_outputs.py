@@ -143,9 +143,9 @@ def test_a_folder_of_the_users_is_never_replaced(cli, write, tmp_path):
 
 
 def test_an_output_that_cannot_be_made_is_named(cli, write, tmp_path):
-    output = tmp_path / "gone" / "out.csv"
+    output = tmp_path / "hands.txt" / "out.csv"
     outcome = cli("score", write(EXAMPLE_TEXT), "-o", output)
-    assert outcome == (1, "", f"cardrank: {output}: No such file or directory\n")
+    assert outcome == (1, "", f"cardrank: {output}: Not a directory\n")
 
 
 @posix_only

@@ -6,11 +6,10 @@ from functools import partial
 
 import numpy as np
 
-from cardrank.columnar import arrow
 from cardrank.errors import HandError, Unreadable, option
 from cardrank.layout.requests import Request
 from cardrank.notation.spans import Spans
-from cardrank.reading.blocks import Block, Reader
+from cardrank.reading.blocks import Block, Files, Reader
 from cardrank.reading.formats import Format
 from cardrank.reading.histories.entries import TOO_LONG, Entry, OtherGame, Wanted
 from cardrank.reading.histories.money_rows import MoneyRows
@@ -89,10 +88,10 @@ class HistoryReader(Reader):
             line_count=0,
             notes=dict(notes),
             of_other_games=of_other_games,
-            files=arrow.encoded([entry.file for entry in entries], entry_of),
+            files=Files([entry.file for entry in entries], entry_of),
         )
 
 
 def _stopping_at(entry: Entry) -> Block:
     block = Block.stopping_at(entry.line, entry.title[:40], TOO_LONG)
-    return block._replace(files=arrow.repeated(entry.file, 1))
+    return block._replace(files=Files([entry.file], np.zeros(1, np.intp)))

@@ -15,6 +15,7 @@ from cardrank.layout.requests import Request
 from cardrank.layout.samples import SAMPLE_ROWS, Sample, count_cards_in
 from cardrank.notation.bids import looks_numeric
 from cardrank.reading.blocks import Block, Reader
+from cardrank.reading.tables.lines import LinesReader, are_whole_lines
 from cardrank.reading.tables.parser import TableParser
 from cardrank.rules.games import GAMES
 from cardrank.rules.row_shape import RowShape
@@ -34,25 +35,40 @@ _COLUMNS = (
 _BYTES_PER_ROW = 8  # This turns the size of a block in bytes into rows.
 
 
-class FrameReader(Reader):
-    """The reader of a table in memory. Columns that it does not parse stay in `frame`."""
+def reader_of_hands(
+    hands: Hands, request: Request
+) -> "tuple[pd.DataFrame, FrameReader | LinesReader]":
+    """The caller's hands as a DataFrame, and the reader for it."""
+    frame = _as_frame(hands, request)
+    # pandas numbers the columns of a matrix from 0, but a user's positions count from 1.
+    is_nameless = isinstance(frame.columns, pd.RangeIndex) and frame is not hands
+    names = ["" if is_nameless else str(name) for name in frame.columns]
+    is_short = len(frame) <= SAMPLE_ROWS
+    first_rows = [
+        _as_arrow(column) for _, column in (frame if is_short else frame.iloc[:SAMPLE_ROWS]).items()
+    ]
+    sample = Sample(names, list(map(arrow.cell_texts, first_rows)), request)
+    if len(names) == 1 and not request.column_options.hand:
+        is_text = arrow.is_string(first_rows[0].type) or frame.dtypes.iloc[0] == "category"
+        if is_text and are_whole_lines(sample.cells[0], request):
+            return frame, LinesReader(arrow.contiguous(_as_arrow(frame.iloc[:, 0])), request)
+    _require_the_right_game(sample)
+    parser = TableParser(sample)
+    if is_short:
+        return frame, FrameReader({at: first_rows[at] for at in parser.wanted}, parser)
+    return frame, FrameReader({at: _as_arrow(frame.iloc[:, at]) for at in parser.wanted}, parser)
 
-    def __init__(self, hands: Hands, request: Request) -> None:
-        self.frame = _as_frame(hands, request)
-        # pandas numbers the columns of a matrix from 0, but a user's positions count from 1.
-        is_nameless = isinstance(self.frame.columns, pd.RangeIndex) and not isinstance(
-            hands, pd.DataFrame
-        )
-        names = ["" if is_nameless else str(name) for name in self.frame.columns]
-        first_rows = self.frame.iloc[:SAMPLE_ROWS]
-        cells = [arrow.cell_texts(_as_arrow(column)) for _, column in first_rows.items()]
-        self.sample = Sample(names, cells, request)
-        _require_the_right_game(self.sample)
-        self.parser = TableParser(self.sample)
-        self.notes = self.parser.notes
+
+class FrameReader(Reader):
+    """The reader of a table in memory, which is given the columns that its parser wants."""
+
+    def __init__(self, columns: dict[int, pa.Array], parser: TableParser) -> None:
+        self._columns = columns
+        self.parser = parser
+        self.notes = parser.notes
 
     def blocks(self, shard_range: range | None) -> Iterator[Callable[[], Block]]:
-        columns = {index: _as_arrow(self.frame.iloc[:, index]) for index in self.parser.wanted}
+        columns = self._columns
         block_rows = self.parser.request.block_bytes // _BYTES_PER_ROW
 
         def block(rows: slice) -> Block:
@@ -60,7 +76,7 @@ class FrameReader(Reader):
                 {index: arrow.contiguous(column[rows]) for index, column in columns.items()}
             )
 
-        for start in range(0, max(len(self.frame), 1), block_rows):
+        for start in range(0, max(1, *map(len, columns.values())), block_rows):
             yield partial(block, slice(start, start + block_rows))
 
 

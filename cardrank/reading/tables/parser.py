@@ -59,8 +59,12 @@ class TableParser:
         self.names = unique_names(names)
 
         unused = self.roles.others(len(names))
-        self.others = unused if self.request.keeps_others else []
-        """The columns that are carried into the result as they are."""
+        self.carried = {self.names[column]: [column] for column in unused}
+        """The columns that pass to the result, by name. Of several, a row's first value counts."""
+        if self.roles.is_result:
+            from cardrank.layout.generations import carried_columns
+
+            self.carried = carried_columns(self.names, unused)
         self._watched: list[int] = []
         if watches and not self.roles.is_result:
             self._watched = [column for column in unused if not sample.filled(column)]
@@ -70,7 +74,8 @@ class TableParser:
         """The columns that must be read. A reader may skip the rest."""
         roles = self.roles
         consulted = [*roles.by, *roles.street, *roles.strength, *self._watched]
-        return sorted({*roles.used, *consulted, *self.others})
+        carried = self.carried.values() if self.request.keeps_others else ()
+        return sorted({*roles.used, *consulted}.union(*carried))
 
     def read(
         self,
@@ -127,10 +132,13 @@ class TableParser:
             faults = street_faults | faults
         if roles.from_history:
             batch["from_history"] = np.ones(batch.length, np.bool_)
-        if self.others:
+        if self.carried and self.request.keeps_others:
             from cardrank.columnar import arrow
 
-            others = {self.names[column]: as_arrow(column) for column in self.others}
+            others = {
+                name: arrow.first_filled(list(map(as_arrow, columns)))
+                for name, columns in self.carried.items()
+            }
             batch["others"] = arrow.as_struct(others)
         return batch, faults
 
@@ -159,7 +167,7 @@ class TableParser:
         """Parse one of the hand's columns, and add any ranges in it to `ranges`."""
         roles = self.roles
         style = self.request.style
-        is_one_seat = len(roles.hand) > 1 or roles.by
+        is_one_seat = len(roles.hand) > 1 or self.request.column_options.has_key
         if style.ranges and is_one_seat:
             style = style._replace(ranges="seat")
         texts = _texts(cells)

@@ -44,7 +44,7 @@ def plain_block(lines: Lines, request: Request, has_bids: bool) -> Block:
     parsed = read_column(hands, request.style, request.by_array)
     parsed = parsed._replace(outlines=list(map(_without_frame, parsed.outlines)))
     board = [ParsedCards.blank(len(parsed.cards))] if request.column_options.no_board else []
-    deals, faults = seat([[parsed]], board, request.shape)
+    deals, faults = seat([[parsed]], board, request.row_shape)
     ranges: dict[int, list[str]] = {}
     add_ranges(ranges, parsed, hands, request.style)
     batch = as_batch(deals, ranges).adding(bid=bids)

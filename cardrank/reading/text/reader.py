@@ -34,9 +34,10 @@ class TextReader(Reader):
         self._stream = stream
         self._file = file
         self._request = request
-        self._data_start = 0  # The position in the file of the first line under the heading.
+        self.data_start = 0
+        """The position in the text of the first line under the heading."""
         if stream.peek(len(codecs.BOM_UTF8)) == codecs.BOM_UTF8:
-            self._data_start = len(stream.read(len(codecs.BOM_UTF8)))
+            self.data_start = len(stream.read(len(codecs.BOM_UTF8)))
 
         lines = self._first_lines(name)
         dialect = sniff([decode(line).rstrip("\r\n") for line in lines], name, request)
@@ -69,17 +70,17 @@ class TextReader(Reader):
 
     def blocks(self, shard_range: range | None) -> Iterator[Callable[[], Block]]:
         buffers = self._text_buffers(shard_range)
-        yield partial(self._block, next(buffers, TextBuffer.of(b"")))
+        yield partial(self.block, next(buffers, TextBuffer.of(b"")))
         for text_buffer in buffers:
-            yield partial(self._block, text_buffer)
+            yield partial(self.block, text_buffer)
 
     def shard_ranges(self, size: int) -> list[range]:
         """Ranges of bytes, each of which starts at the start of a line."""
         if not self._file:
             return []
         end = self._file.seek(0, os.SEEK_END)
-        starts = [self._data_start]
-        for position in range(self._data_start + size, end, size):
+        starts = [self.data_start]
+        for position in range(self.data_start + size, end, size):
             self._file.seek(position)
             rest_of_line = self._file.readline(LONGEST_LINE)
             if rest_of_line.endswith(b"\n") and self._file.tell() > starts[-1]:
@@ -103,7 +104,7 @@ class TextReader(Reader):
         find_end = self._delimited.last_record_end if self._delimited else last_line_end
         return text_buffers(stream, self._block_bytes, late_size, find_end)
 
-    def _block(self, text_buffer: TextBuffer) -> Block:
+    def block(self, text_buffer: TextBuffer) -> Block:
         lines = split_lines(text_buffer)
         row = _first_overlong_line(lines, text_buffer)
         if row is not None:
@@ -140,7 +141,7 @@ class TextReader(Reader):
 
     def _skip(self, lines: list[bytes]) -> None:
         """Move the stream past these lines, which are its next."""
-        self._data_start += len(self._stream.read(sum(map(len, lines))))
+        self.data_start += len(self._stream.read(sum(map(len, lines))))
         self.header_lines += len(lines)
 
 

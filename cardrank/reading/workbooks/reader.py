@@ -122,11 +122,11 @@ class SheetReader(Reader):
         self._header = sample.names
         self._parser = TableParser(sample)
         # A column with neither a name nor a value is a margin beside the table, and is not kept.
-        self._parser.others = [
-            column
-            for column in self._parser.others
-            if sample.names[column] or any(row[column] != "" for row in self._rows)
-        ]
+        self._parser.carried = {
+            name: columns
+            for name, columns in self._parser.carried.items()
+            if sample.names[columns[0]] or any(row[columns[0]] != "" for row in self._rows)
+        }
         self.notes: Notes = sheet.heading.notes(name, request) | self._parser.notes
 
     def blocks(self, shard_range: range | None) -> Iterator[Callable[[], Block]]:

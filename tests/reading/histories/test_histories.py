@@ -42,7 +42,7 @@ def test_the_worked_history(write):
     equities = cardrank.equity(seats)["equity"]
     assert equities[[0, 5, 7]].tolist() == pytest.approx([536 / 990, 0.462144572, 0.462144572])
     as_any_table = cardrank.equity(seats.drop(columns="player"), by=["hand_id", "run"])
-    assert as_any_table["equity"].equals(equities)
+    assert as_any_table["equity"].equals(equities.mask(equities == 1))  # It cannot know of a muck.
     summary = cardrank.equity_file(write(TEXT))
     assert (summary.spots, summary.pot_shares[0]) == (4, pytest.approx(536 / 990))
     assert summary.notes == ("hands left out, as they ended in a fold: 1",)
