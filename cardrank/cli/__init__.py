@@ -10,7 +10,7 @@ from typing import TextIO
 
 from cardrank.cli.flags import as_flag
 from cardrank.errors import HandError, InputError, UsageError, printable, worded
-from cardrank.writing.staging import WholeWrites
+from cardrank.writing.descriptors import WholeWrites
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -22,8 +22,9 @@ from cardrank.operations.hand_columns import HandColumns
 from cardrank.operations.operation import Operation
 from cardrank.operations.score import Score
 from cardrank.rules.games import ChosenGame, find_game
+from cardrank.writing.descriptors import STANDARD_OUTPUT, open_output
 from cardrank.writing.signals import exiting_on_termination
-from cardrank.writing.staging import STANDARD_OUTPUT, Staging, misnamed, open_output
+from cardrank.writing.staging import Staging, misnamed
 
 _NOT_DEALT = (".gz", ".bz2", ".zst", ".xlsx", ".json", ".jsonl")
 

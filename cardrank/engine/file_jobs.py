@@ -19,7 +19,8 @@ from cardrank.operations.summaries import Summary
 from cardrank.reading.discovery import Input, PathLike
 from cardrank.reading.pending import read_all_blocks
 from cardrank.reading.sources import Source
-from cardrank.writing.staging import STANDARD_OUTPUT, Staging, misnamed
+from cardrank.writing.descriptors import STANDARD_OUTPUT
+from cardrank.writing.staging import Staging, misnamed
 
 if TYPE_CHECKING:
     from distributed import Client

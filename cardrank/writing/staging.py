@@ -5,21 +5,18 @@ and renamed.
 """
 
 import errno
-import io
 import os
 import re
 import stat
-import sys
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any, BinaryIO
 
 from cardrank.columnar.stored import OutputKind, kind_of_file
 from cardrank.errors import UsageError, naming, printable
+from cardrank.writing.descriptors import descriptor_of
 from cardrank.writing.signals import uninterrupted
 
-STANDARD_OUTPUT = Path("/dev/stdout")
 PART_NAME = "part-{:06}.parquet"
 _SUFFIXES_OF_OTHER_FORMATS = """7z arrow br bz2 db feather gz json jsonl lz4 lzma ndjson ods orc pq
     tar tgz tsv xls xlsx xz zip zst"""
@@ -60,7 +57,7 @@ class Staging:
 
         With a `kind`, it may replace only an earlier output of that kind, or an empty file.
         """
-        if _descriptor(name) is not None:
+        if descriptor_of(name) is not None:
             return name
         with suppress(FileNotFoundError):
             status = name.stat()
@@ -154,62 +151,6 @@ def _holds_only_a_result(folder: Path) -> bool:
         and kind_of_file(file) == "result"
         for file in files
     )
-
-
-class WholeWrites(io.FileIO):
-    """An open descriptor whose `write` takes all that it is given, or raises.
-
-    One system call may take only a part: after a signal, on a full pipe that does not block, or in
-    a file that cannot grow.
-    """
-
-    def __init__(self, descriptor: int) -> None:
-        super().__init__(descriptor, "w", closefd=False)
-
-    def write(self, data: Any) -> int:
-        whole = memoryview(data).cast("B")
-        rest = whole
-        while rest:
-            try:
-                written: int | None = super().write(rest)
-            except OSError as error:
-                if sys.platform == "win32" and error.errno == errno.EINVAL:  # Its word for EPIPE.
-                    raise BrokenPipeError(errno.EPIPE, "the pipe was closed") from None
-                raise
-            if written is None:  # The pipe is full, so wait until it takes more.
-                from select import select
-
-                select([], [self], [])
-            rest = rest[written or 0 :]
-        return len(whole)
-
-
-@contextmanager
-def open_output(path: Path) -> Iterator[BinaryIO]:
-    """Open a file to add to it. A path such as /dev/stdout is written through its descriptor.
-
-    Opening that path again would give it a position of its own, and overwrite other output.
-    """
-    descriptor = _descriptor(path)
-    if descriptor == 1 and hasattr(sys.stdout, "buffer"):
-        sys.stdout.flush()
-        if sys.platform == "win32" and sys.stdout.isatty():  # Only this writer gives it Unicode.
-            yield sys.stdout.buffer
-            return
-        try:
-            descriptor = sys.stdout.fileno()
-        except io.UnsupportedOperation:  # The program that calls us holds its output in memory.
-            yield sys.stdout.buffer
-            return
-    with path.open("ab") if descriptor is None else WholeWrites(descriptor) as file:
-        yield file
-
-
-def _descriptor(path: Path) -> int | None:
-    """The open file descriptor that a path stands for, if it stands for one."""
-    if numbered := re.fullmatch(r"/(?:dev|proc/self)/fd/(\d+)", path.as_posix()):
-        return int(numbered[1])
-    return {"/dev/stdout": 1, "/dev/stderr": 2}.get(path.as_posix())
 
 
 def misnamed(name: Path | None, kind: str) -> tuple[str, ...]:

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from cardrank.columnar import arrow
 from cardrank.errors import naming
-from cardrank.writing.staging import open_output
+from cardrank.writing.descriptors import open_output
 
 SMALL_INTEGER = 1 << 27
 """Integers below this may be stored as differences. fastparquet misreads those of larger ones."""
