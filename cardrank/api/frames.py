@@ -164,7 +164,7 @@ def evaluate(
     )
     listing = Evaluate(hand_columns)
     job = DataFrameJob(hands, listing, ColumnOptions.of(notation, hand=hand, board=board), errors)
-    return job.frame(job.table(), others=False).drop(columns="row")
+    return job.frame(job.table(), is_bare=True)
 
 
 def showdown(

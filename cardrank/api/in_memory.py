@@ -2,7 +2,8 @@
 
 import sys
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
+from functools import cache, lru_cache
 from typing import Any, get_args
 
 import numpy as np
@@ -30,19 +31,23 @@ from cardrank.reading.tables.parser import TableParser
 
 _OFTEN_NULL = ("low_strength", "winner")
 """Integer columns that get a nullable type even where, by chance, no value is missing."""
-_NULLABLE = {pa.int32(): pd.Int32Dtype(), pa.int64(): pd.Int64Dtype()}
+_TEXT_TYPE = pd.api.types.pandas_dtype("str")  # Before pandas 3, text is Python objects.
+_FEWEST_ROWS_FOR_THREADS = 10_000
+_NULLABLE: dict[pa.DataType, Any] = {pa.int32(): pd.Int32Dtype(), pa.int64(): pd.Int64Dtype()}
 
 
 class InMemoryJob:
     """A job whose rows all stay in memory. Making one runs its first pass."""
 
-    def __init__(self, job: Job, blocks: Iterator[PendingBlock]) -> None:
+    def __init__(self, job: Job, blocks: Iterator[PendingBlock], is_small: bool = False) -> None:
+        """A job that `is_small` has no work for a second thread."""
+        self._thread_count = 1 if is_small else None
         bad_rows: list[BadRow] = []
 
         def reject(bad: Origins) -> None:
             bad_rows.extend(bad.as_bad_rows())
 
-        with Threads() as threads:
+        with Threads(self._thread_count) as threads:
             executor = LocalExecutor(blocks, threads, job.budget)
             on_bad_rows = reject if job.errors == "reject" else None
             self.scan = first_pass(job, executor, on_bad_rows)
@@ -59,7 +64,7 @@ class InMemoryJob:
     def table(self) -> pa.Table:
         """Run the second pass, and return the whole result."""
         _, chunks = second_pass(self.scan)
-        with Threads() as threads:
+        with Threads(self._thread_count) as threads:
             return pa.concat_tables(threads.map(ResultChunk.table, chunks))
 
 
@@ -102,10 +107,11 @@ class DataFrameJob(InMemoryJob):
         # A HandError lists every bad row, so even to raise one, they are set aside until the end.
         job = Job(operation, columns, "coerce" if errors == "coerce" else "reject", keeps_rows)
         self._given, self.reader = reader_of_hands(hands, job.request)
-        super().__init__(job, blocks_of_reader(self.reader))
+        is_small = len(self._given) < _FEWEST_ROWS_FOR_THREADS and not operation.is_expensive
+        super().__init__(job, blocks_of_reader(self.reader), is_small)
 
-    def frame(self, table: pa.Table, others: bool = True) -> pd.DataFrame:
-        """A result as a DataFrame, with the caller's index and, if `others`, other columns."""
+    def frame(self, table: pa.Table, is_bare: bool = False) -> pd.DataFrame:
+        """A result on the caller's index. A bare one has neither `row` nor their other columns."""
         given, reader = self._given, self.reader
         positions = table["row"].to_numpy() - 1  # Rows are numbered from 1.
         if not isinstance(reader, FrameReader):
@@ -116,26 +122,44 @@ class DataFrameJob(InMemoryJob):
         columns = {
             name: _as_pandas(column, nullable=keeps_bad_rows or name.startswith(_OFTEN_NULL))
             for name, column in zip(table.column_names, table.columns, strict=True)
+            if name != "row" or not is_bare
         }
-        result = pd.DataFrame(columns, copy=False)
-        if others and isinstance(reader, FrameReader) and reader.parser.carried:
-            kept = _carried(given, reader.parser)
-            kept = kept.take(positions) if is_reordered else kept
-            renamed = kept.set_axis(free_names(list(kept.columns), table.column_names), axis=1)
-            result = pd.concat([result, renamed.reset_index(drop=True)], axis=1)
-        result.index = given.index.take(positions) if is_reordered else given.index.copy()
-        return result
+        names: list[Hashable] = list(columns)
+        arrays = list(columns.values())
+        if not is_bare and isinstance(reader, FrameReader):
+            carried = _carried(given, reader.parser)
+            names += free_names([name for name, _ in carried], table.column_names)
+            arrays += [values.take(positions) for _, values in carried]
+        index = given.index.take(positions) if is_reordered else given.index.copy()
+        return _frame_of(arrays, names, index)
 
 
-def _carried(given: pd.DataFrame, parser: TableParser) -> pd.DataFrame:
+def _frame_of(arrays: list[Any], names: list[Hashable], index: "pd.Index[Any]") -> pd.DataFrame:
+    """A DataFrame whose columns are these arrays, of exactly their types, under any labels."""
+    columns = {
+        at: pd.Series(array, index, object) if array.dtype == object else array
+        for at, array in enumerate(arrays)
+    }
+    frame = pd.DataFrame(columns, index, copy=False)
+    frame.columns = _labels(*names).copy()
+    return frame
+
+
+@lru_cache(64, typed=True)
+def _labels(*names: Hashable) -> "pd.Index[Any]":
+    return pd.Index(names, tupleize_cols=False)
+
+
+def _carried(given: pd.DataFrame, parser: TableParser) -> list[tuple[Hashable, Any]]:
     """The caller's other columns. They keep their labels, unless they are an earlier result's."""
-    carried = given.iloc[:, [columns[0] for columns in parser.carried.values()]]
-    if not parser.roles.is_result:
-        return carried
-    carried = carried.set_axis(list(parser.carried), axis=1)
-    for name, (_, *later) in parser.carried.items():
+    carried = []
+    for name, (first, *later) in parser.carried.items():
+        values = given.iloc[:, first]
         for column in later:
-            carried[name] = carried[name].where(carried[name].notna(), given.iloc[:, column].array)
+            values = values.where(values.notna(), given.iloc[:, column].array)
+        is_numpy = isinstance(values.dtype, np.dtype)
+        label = name if parser.roles.is_result and isinstance(values.name, str) else values.name
+        carried.append((label, values.to_numpy() if is_numpy else values.array))
     return carried
 
 
@@ -146,9 +170,24 @@ def _as_pandas(column: pa.ChunkedArray, nullable: bool) -> Any:
     """
     if pa.types.is_integer(column.type) and not (nullable or column.null_count):
         return np.require(arrow.to_numpy(arrow.contiguous(column)), requirements="W")
-    # As part of a table, strings stay in Arrow. Alone, they would pass through Python objects.
-    table = pa.table([column], names=[""])
-    return table.to_pandas(types_mapper=_NULLABLE.get)[""].copy()
+    if pa.types.is_dictionary(column.type):
+        labelled = arrow.contiguous(column)
+        codes = np.where(arrow.is_valid(labelled), arrow.to_numpy(labelled.indices), np.int8(-1))
+        dtype = _ordered_categories(*labelled.dictionary.to_pylist())
+        return pd.Categorical.from_codes(codes, dtype=dtype, validate=False)
+    if pa.types.is_floating(column.type):
+        return np.require(column.to_numpy(), requirements="W")
+    if column.type in _NULLABLE:
+        return _NULLABLE[column.type].__from_arrow__(column).copy()
+    if isinstance(_TEXT_TYPE, pd.StringDtype):
+        return _TEXT_TYPE.__from_arrow__(column)  # type: ignore[attr-defined]
+    return column.to_numpy()
+
+
+@cache
+def _ordered_categories(*labels: str) -> pd.CategoricalDtype:
+    """pandas takes longer to check these than a small job takes to run."""
+    return pd.CategoricalDtype(list(labels), ordered=True)
 
 
 def with_exact_integers(table: pa.Table) -> pd.DataFrame:

@@ -2,10 +2,12 @@
 
 from argparse import ArgumentParser, ArgumentTypeError, RawDescriptionHelpFormatter, _ArgumentGroup
 from collections.abc import Callable
+from functools import partial
 from typing import Any, get_args
 
 from cardrank.api.files import DEFAULT_MEMORY
 from cardrank.cli import commands
+from cardrank.cli.flags import terminal_width
 from cardrank.engine.job import Errors
 from cardrank.layout.requests import Mark, Notation
 from cardrank.operations.hand_columns import Street
@@ -71,7 +73,7 @@ def _described(name: str, description: str) -> dict[str, Any]:
     return {
         "description": description,
         "epilog": "examples:" + _EXAMPLES[name],
-        "formatter_class": RawDescriptionHelpFormatter,
+        "formatter_class": partial(RawDescriptionHelpFormatter, width=terminal_width() - 2),
         "allow_abbrev": False,
     }
 

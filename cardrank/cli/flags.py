@@ -1,4 +1,16 @@
-"""How a shell user writes an option."""
+"""What a message must know of the shell: how an option is written, and how wide a line may be."""
+
+import os
+from contextlib import suppress
+
+
+def terminal_width() -> int:
+    """As shutil tells it, whose import would load three compression libraries for every job."""
+    with suppress(KeyError, ValueError):
+        return int(os.environ["COLUMNS"]) or 80
+    with suppress(OSError):
+        return os.get_terminal_size().columns or 80
+    return 80
 
 
 def as_flag(name: str, value: str) -> str:

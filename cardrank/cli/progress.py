@@ -1,9 +1,10 @@
 """A progress bar on standard error: only on a terminal, and only once a job has taken a while."""
 
-import shutil
 import sys
 import time
 from typing import Any
+
+from cardrank.cli.flags import terminal_width
 
 DELAY = 1.0
 """Seconds that a job runs before its bar appears."""
@@ -43,7 +44,7 @@ class ProgressBar:
         self._close()
         if not knows_length:
             bar_format = _UNKNOWN_LENGTH
-        elif shutil.get_terminal_size().columns >= _COLUMNS_FOR_A_BAR:
+        elif terminal_width() >= _COLUMNS_FOR_A_BAR:
             bar_format = _KNOWN_LENGTH
         else:
             bar_format = _NARROW

@@ -1,13 +1,13 @@
 """Summaries for a person: the answer first, then counts with bars."""
 
 import os
-import shutil
 import sys
 import textwrap
 from collections.abc import Mapping
 from math import floor, log10
 from typing import Any
 
+from cardrank.cli.flags import terminal_width
 from cardrank.errors import counted, printable, shortened
 from cardrank.operations.summaries import Summary
 from cardrank.rules.games import GAMES
@@ -124,7 +124,7 @@ def share(count: float, total: float) -> str:
 def games() -> str:
     """The list of games, with their descriptions wrapped to the terminal's width."""
     indent = max(map(len, GAMES)) + 2
-    width = max(shutil.get_terminal_size().columns, indent + _NARROWEST_DESCRIPTION)
+    width = max(terminal_width(), indent + _NARROWEST_DESCRIPTION)
     entries = [game.name.ljust(indent) + game.description for game in GAMES.values()]
     return "\n".join(
         textwrap.fill(entry, width, subsequent_indent=" " * indent) for entry in entries
@@ -140,7 +140,7 @@ def _bars(counts: Mapping[str, float]) -> list[str]:
     rows = [(name, f"{round(count, 2):,}", share(count, total)) for name, count in counts.items()]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     name_width, number_width, percent_width = widths
-    room = min(shutil.get_terminal_size().columns - sum(widths) - _SPACING, _WIDEST_BAR)
+    room = min(terminal_width() - sum(widths) - _SPACING, _WIDEST_BAR)
     lines = []
     for (name, number, percent), count in zip(rows, counts.values(), strict=True):
         line = f"{name:{name_width}}  {number:>{number_width}}  {percent:>{percent_width}}"

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from cardrank.columnar.ordering import is_ascending, stable_order
 from cardrank.rules.cards import NO_CARD, UNKNOWN, Cards, Ints, Mask
-from cardrank.rules.deals import Deals, no_cards
+from cardrank.rules.deals import Deals, no_cards, rows_first, rows_last
 
 
 class Batch(dict[str, Any]):
@@ -124,7 +124,7 @@ class Batch(dict[str, Any]):
 def not_given(rows: int, shape: Sequence[int], dtype: np.dtype[Any]) -> NDArray[Any]:
     """A column of the value that means "not given": NO_CARD for cards, and otherwise 0."""
     value = NO_CARD if dtype == np.uint8 else 0
-    return np.moveaxis(np.full((*shape, rows), value, dtype), -1, 0)
+    return rows_first(np.full((*shape, rows), value, dtype))
 
 
 def padded(column: NDArray[Any], shape: Sequence[int]) -> NDArray[Any]:
@@ -149,7 +149,7 @@ def take_rows(column: Any, rows: slice | Ints) -> Any:
         if column.flags.c_contiguous:
             return column.take(rows, axis=0)
         # Cards are stored with the row as their fastest axis, and should stay so.
-        return np.moveaxis(np.moveaxis(column, 0, -1).take(rows, axis=-1), -1, 0)
+        return rows_first(rows_last(column).take(rows, axis=-1))
     from cardrank.columnar.arrow import from_numpy
 
     return column.take(from_numpy(rows))

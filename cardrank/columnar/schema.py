@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cardrank.columnar.batches import Batch, not_given, padded
+from cardrank.rules.deals import rows_first
 
 
 class Schema:
@@ -92,5 +93,5 @@ def _stacked(
         not_given(rows, shape, dtype) if column is None else padded(column, shape)
         for column, rows in zip(columns, lengths, strict=True)
     ]
-    rows_fastest = np.moveaxis(np.empty((*shape, sum(lengths)), dtype), -1, 0)
+    rows_fastest = rows_first(np.empty((*shape, sum(lengths)), dtype))
     return np.concatenate(parts or [empty], out=rows_fastest)

@@ -4,7 +4,6 @@ A job must know them for two reasons: a result that is scored again keeps its ga
 may replace an earlier output but no other file.
 """
 
-import json
 import re
 from dataclasses import asdict
 from pathlib import Path
@@ -18,7 +17,7 @@ OutputKind = Literal["result", "list of rejected rows"]
 REJECTS_COLUMNS = {"file": "string", "line": "int64", "text": "string", "reason": "string"}
 _KEY = b"cardrank"
 _LONGEST_HEADER = 1 << 13
-_RESULT_HEADER = re.compile(
+_RESULT_HEADER = (
     rb'"row",("board",)?("dead",)?"hand(_1)?",[^\n]*"(strength|equity|run_outs)(_1)?"'
     rb'|"hand_id","seat","player","hand",[^\n]*"expected_net"'
 )
@@ -26,6 +25,8 @@ _RESULT_HEADER = re.compile(
 
 def result_metadata(game: Game, more: dict[str, Any]) -> dict[bytes, str]:
     """The metadata of a Parquet result. `more` is what its operation says of how it was made."""
+    import json
+
     rules = asdict(game)
     del rules["name"], rules["description"]
     about = {"format": RESULT_FORMAT, "version": VERSION, "game": game.name, "rules": rules}
@@ -36,6 +37,8 @@ def stored_game(schema: Any, name: str) -> Game | None:
     """The game of a Parquet result, from its Arrow schema. None for any other table."""
     if kind_of_parquet(schema) != "result":
         return None
+    import json
+
     about = json.loads(schema.metadata[_KEY])
     if about["format"] > RESULT_FORMAT:
         raise InputError(
@@ -56,7 +59,7 @@ def kind_of_text(head: bytes) -> OutputKind | None:
     """Which of our CSV outputs starts with these bytes, if any. They quote every name."""
     if head.startswith(b'"%s"\n' % '","'.join(REJECTS_COLUMNS).encode()):
         return "list of rejected rows"
-    return "result" if _RESULT_HEADER.match(head) else None
+    return "result" if head.startswith(b'"') and re.match(_RESULT_HEADER, head) else None
 
 
 def kind_of_file(path: Path) -> OutputKind | None:

@@ -1,6 +1,7 @@
 """An operation's fields as Arrow columns."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -82,12 +83,18 @@ class ResultColumns:
         return pc.coalesce(arrow.texts_or_nulls(_of_seat(given, column)[:, 0]), array)
 
 
+@lru_cache(256)
 def _arrow_field(column: Column, all_nullable: bool) -> pa.Field:
     """Parquet is quicker to write where it need not record that each value is present."""
     field = column.field
     nullable = all_nullable or field.by_seat or field.nullable
     metadata = _polars_enum(field.labels) if field.kind == "category" else None
     return pa.field(column.name, _ARROW_TYPES[field.kind], nullable, metadata)
+
+
+@lru_cache(16)
+def _labels(names: Sequence[str]) -> pa.Array:
+    return arrow.from_strings(names)
 
 
 def _polars_enum(labels: Sequence[str]) -> dict[str, str]:
@@ -117,7 +124,7 @@ def _as_arrow(values: Any, field: Field, game: Game) -> pa.Array:
     if field.kind == "fraction":
         return arrow.from_numpy(values, ~np.isnan(values))
     if field.kind == "category":
-        indexes, labels = arrow.from_numpy(values, values >= 0), arrow.from_strings(field.labels)
+        indexes, labels = arrow.from_numpy(values, values >= 0), _labels(field.labels)
         return pa.DictionaryArray.from_arrays(indexes, labels, ordered=True, safe=False)
     is_given = values > 0 if field.nullable or field.by_seat else None
     return arrow.from_numpy(values.astype(field.kind, copy=False), is_given)

@@ -177,7 +177,9 @@ class Store:
     def chunks(self, schema: Schema) -> list[Chunk]:
         """All rows, in chunks that fit the budget. With no rows, there is one empty chunk."""
         runs = [run for run in self.runs if run.length]
-        return self._chunks(runs, schema) if runs else [Chunk([], self._ordering, schema)]
+        if sum(run.nbytes for run in runs) < self._budget.least_chunk_bytes:
+            return [Chunk([(run, slice(0, run.length)) for run in runs], self._ordering, schema)]
+        return self._chunks(runs, schema)
 
     def whole(self, schema: Schema) -> Chunk:
         """All rows as one chunk, whatever the budget."""

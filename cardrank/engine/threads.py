@@ -50,24 +50,27 @@ class Threads:
 
     def __init__(self, count: int | None = None) -> None:
         self.count = thread_count(count)
-        self._is_over = Event()  # Long tasks watch this, and give up once the pool is closed.
-        self._pool = ThreadPoolExecutor(
-            self.count, initializer=stop_when, initargs=(self._is_over,)
-        )
+        self._pool: ThreadPoolExecutor | None = None
+        if self.count > 1:
+            self._is_over = Event()  # Long tasks watch this, and give up once the pool is closed.
+            self._pool = ThreadPoolExecutor(
+                self.count, initializer=stop_when, initargs=(self._is_over,)
+            )
         _warm_heap()
 
     def __enter__(self) -> "Threads":
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._is_over.set()
-        self._pool.shutdown(cancel_futures=True)
+        if self._pool:
+            self._is_over.set()
+            self._pool.shutdown(cancel_futures=True)
 
     def map(self, work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
         work = partial(_with_warm_heap, work)
-        if self.count == 1:
+        if not self._pool:
             return map(work, items)
-        futures = ahead_of_use(lambda item: self._pool.submit(work, item), items, self.count + 1)
+        futures = ahead_of_use(partial(self._pool.submit, work), items, self.count + 1)
         return map(Future.result, futures)
 
 

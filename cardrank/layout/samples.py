@@ -9,7 +9,7 @@ from cardrank.errors import HandError, printable, shortened
 from cardrank.layout.names import name_key, unique_names
 from cardrank.layout.requests import Request
 from cardrank.notation.bids import MISSING, looks_numeric
-from cardrank.notation.spellings import MOST_CARDS, number_of_cards
+from cardrank.notation.spellings import MOST_CARDS, CardStyle, number_of_cards
 from cardrank.rules.cards import FACES
 from cardrank.rules.games import STREETS
 
@@ -40,9 +40,13 @@ def at_least_half(findings: Iterable[bool]) -> bool:
 
 def count_cards_in(text: str, request: Request) -> int:
     """How many cards a text holds, or 0 if any part of it is not a card."""
-    if request.style.ranges and text.strip().isdigit():
+    return _count_cards(text, request.style)
+
+
+def _count_cards(text: str, style: CardStyle) -> int:
+    if style.ranges and text.strip().isdigit():
         return 0  # `99` may be a range, but a column of such texts far more likely holds numbers.
-    return number_of_cards(shortened(text, _LONGEST_CELL), request.style)
+    return number_of_cards(shortened(text, _LONGEST_CELL), style)
 
 
 def looks_like_cards(text: str, request: Request) -> bool:
@@ -109,7 +113,8 @@ class Sample(NamedTuple):
 
     def card_counts(self, column: int) -> list[int]:
         """The number of cards in each filled cell."""
-        return [count_cards_in(cell, self.request) for cell in self.filled(column)]
+        style = self.request.style
+        return [_count_cards(cell, style) for cell in self.filled(column)]
 
     def most_cards(self, columns: Iterable[int]) -> int:
         """The cards in the fullest cell of each of these columns, added up."""
@@ -124,7 +129,9 @@ class Sample(NamedTuple):
 
     def holds_cards(self, columns: Sequence[int], least: int = 1) -> bool:
         """Whether any cell has `least` cards. Of several columns, one card in any is enough."""
-        return self.most_cards(columns) >= (least if len(columns) == 1 else 1)
+        style, least = self.request.style, least if len(columns) == 1 else 1
+        cells = (cell for column in columns for cell in self.cells[column])
+        return any(_count_cards(cell, style) >= least for cell in cells)
 
     def holds_hands(self) -> bool:
         """Whether the table has cards anywhere."""

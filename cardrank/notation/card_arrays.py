@@ -26,6 +26,7 @@ from cardrank.rules.seating import ParsedCards
 
 _Outline = str | Unreadable
 """A text's outline or, if the text cannot be read, the reason."""
+_FEW_FOR_A_TEMPLATE = 3
 _UINT64_BYTES = 8
 _VISIBLE_ASCII = range(ord("!"), ord("~") + 1)
 _STARTS_OF_NULLS_AND_FRACTIONS = b"nN#<."  # As in null, NaN, #N/A, <NA> and the .0 of 22222.0.
@@ -64,7 +65,7 @@ class _ColumnBuilder:
 def read_column(spans: Spans, style: CardStyle, by_array: bool = True) -> ParsedCards:
     """The cards and outline of each text. Without `by_array`, only the general parser is used."""
     lengths = spans.lengths
-    may_use_template = by_array and len(lengths) > FEW and not style.ids
+    may_use_template = by_array and len(lengths) > _FEW_FOR_A_TEMPLATE and not style.ids
     if may_use_template and (templated := _read_by_template(spans, lengths, style)):
         cards, outline, fits = templated
         if fits.all():

@@ -2,7 +2,6 @@
 
 import codecs
 import io
-import json
 import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -122,7 +121,12 @@ def _unpacked_by_arrow(stream: Stream, codec: str) -> Any:
 
 def as_utf8(stream: Stream, name: str) -> Stream:
     """Convert UTF-16 and UTF-32. Any other stream is returned as it is."""
-    encoding = json.detect_encoding(stream.peek(4))  # By the byte-order mark, or the zero bytes.
+    start = stream.peek(4)
+    if start.isascii() and b"\0" not in start:
+        return stream
+    import json
+
+    encoding = json.detect_encoding(start)  # By the byte-order mark, or the zero bytes.
     if encoding.startswith("utf-8"):
         return stream
     decoder = codecs.getincrementaldecoder(encoding)()

@@ -6,9 +6,10 @@ axis, and a table has many rows and few cards.
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cardrank.factorize import factorize_rows
 from cardrank.rules.cards import NO_CARD, UNKNOWN, Cards, Ints
@@ -38,7 +39,16 @@ class Deals(NamedTuple):
 
 def no_cards(rows: int, *shape: int) -> Cards:
     """An array of NO_CARD with the shape `(rows, *shape)`, stored column by column."""
-    return np.moveaxis(np.full((*shape, rows), NO_CARD, np.uint8), -1, 0)
+    return rows_first(np.full((*shape, rows), NO_CARD, np.uint8))
+
+
+def rows_first(array: NDArray[Any]) -> NDArray[Any]:
+    """A view with the last axis moved to the front. `np.moveaxis` takes ten times as long."""
+    return array.transpose(-1, *range(array.ndim - 1))
+
+
+def rows_last(array: NDArray[Any]) -> NDArray[Any]:
+    return array.transpose(*range(1, array.ndim), 0)
 
 
 def count_cards(cards: Cards) -> Cards:
@@ -79,8 +89,7 @@ def all_cards(*arrays: Cards) -> Cards:
 
     Padding is kept, so it may lie between cards.
     """
-    rows_last = [np.moveaxis(array, 0, -1) for array in arrays if array.size]
-    columns = [array.reshape(-1, array.shape[-1]) for array in rows_last]
+    columns = [rows_last(array).reshape(-1, len(array)) for array in arrays if array.size]
     if not columns:
         return no_cards(len(arrays[0]), 0)
     if len(columns) == 1:

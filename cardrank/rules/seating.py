@@ -14,7 +14,7 @@ import numpy as np
 from cardrank.errors import Faults, Unreadable
 from cardrank.factorize import factorize_rows
 from cardrank.rules.cards import Cards, Ints
-from cardrank.rules.deals import Deals, all_cards, no_cards
+from cardrank.rules.deals import Deals, all_cards, no_cards, rows_first
 from cardrank.rules.legality import shared_faults
 from cardrank.rules.outlines import card_count, group_sizes, without_separators
 from cardrank.rules.row_shape import RowShape
@@ -146,4 +146,4 @@ def _follow_plans(columns: Cards, plans: list[_Plan], plan_of: Ints) -> Deals:
         columns[:, other_rows] = padded[sources[plan_of[other_rows]].T, other_rows]
 
     hands = columns[:board_start].reshape(seats, seat_size, rows)
-    return Deals(np.moveaxis(hands, -1, 0), columns[board_start:].T)
+    return Deals(rows_first(hands), columns[board_start:].T)

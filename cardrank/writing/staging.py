@@ -11,6 +11,7 @@ import stat
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from cardrank.columnar.stored import OutputKind, kind_of_file
 from cardrank.errors import UsageError, naming, printable
@@ -160,11 +161,16 @@ def misnamed(name: Path | None, kind: str) -> tuple[str, ...]:
     return ()
 
 
+def sync_file(file: BinaryIO) -> None:
+    with _where_supported():
+        os.fsync(file.fileno())
+
+
 def _sync(path: Path) -> None:
     """Flush a file, or a folder of files, to disk, so that a power cut cannot leave it empty."""
     for part in path.iterdir() if path.is_dir() else [path]:
-        with part.open("ab") as file, _where_supported():
-            os.fsync(file.fileno())
+        with part.open("ab") as file:
+            sync_file(file)
     if path.is_dir():
         _sync_folder(path)
 

@@ -1,6 +1,7 @@
 """Writes Arrow tables to a Parquet or CSV file."""
 
 from collections.abc import Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ import pyarrow as pa
 from cardrank.columnar import arrow
 from cardrank.errors import naming
 from cardrank.writing.descriptors import open_output
+from cardrank.writing.staging import sync_file
 
 SMALL_INTEGER = 1 << 27
 """Integers below this may be stored as differences. fastparquet misreads those of larger ones."""
@@ -37,6 +39,8 @@ class TableWriter:
         self._closing = ExitStack()
         with naming(name):
             self._file = self._closing.enter_context(open_output(path))
+        self._sync: Future[None] | None = None
+        self._syncer = self._closing.enter_context(ThreadPoolExecutor(1)) if path != name else None
 
     def __enter__(self) -> "TableWriter":
         return self
@@ -46,6 +50,8 @@ class TableWriter:
         with suppress(OSError) if error else naming(self._name), self._closing:
             if self._writer:
                 self._writer.close()
+            if self._sync:
+                self._sync.result()  # A disk reports a failure only once.
 
     def write(self, table: pa.Table) -> None:
         if table.schema != self._schema:  # Arrow's CSV writer would write garbage, or crash.
@@ -54,6 +60,14 @@ class TableWriter:
         with naming(self._name):
             self._writer = self._writer or self._open(table.schema)
             self._writer.write_table(table)
+            self._sync_in_background()
+
+    def _sync_in_background(self) -> None:
+        """Keep the disk busy while rows are made, or the last sync would have it all to do."""
+        if self._syncer and (self._sync is None or self._sync.done()):
+            if self._sync:
+                self._sync.result()
+            self._sync = self._syncer.submit(sync_file, self._file)
 
     def _open(self, schema: pa.Schema) -> Any:
         if not self._parquet:

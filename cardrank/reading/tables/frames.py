@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from cardrank.columnar import arrow
-from cardrank.errors import NotATable, UsageError, option
+from cardrank.errors import HandError, NotATable, UsageError, option
 from cardrank.layout.requests import Request
 from cardrank.layout.samples import SAMPLE_ROWS, Sample, count_cards_in
 from cardrank.notation.bids import looks_numeric
@@ -52,8 +52,13 @@ def reader_of_hands(
         is_text = arrow.is_string(first_rows[0].type) or frame.dtypes.iloc[0] == "category"
         if is_text and are_whole_lines(sample.cells[0], request):
             return frame, LinesReader(arrow.contiguous(_as_arrow(frame.iloc[:, 0])), request)
-    _require_the_right_game(sample)
-    parser = TableParser(sample)
+    try:
+        parser = TableParser(sample)
+    except HandError:
+        _require_the_right_game(sample)
+        raise
+    if not sample.holds_cards(parser.roles.hand):
+        _require_the_right_game(sample)
     if is_short:
         return frame, FrameReader({at: first_rows[at] for at in parser.wanted}, parser)
     return frame, FrameReader({at: _as_arrow(frame.iloc[:, at]) for at in parser.wanted}, parser)
@@ -180,6 +185,8 @@ def _column_at_fault(table: Any) -> str:
 
 def _as_arrow(column: "pd.Series[Any]") -> pa.Array | pa.ChunkedArray:
     """A column in Arrow. Mixed objects become text, as Arrow would force them to one type."""
+    if isinstance(column.array, pd.arrays.ArrowStringArray):
+        return column.array.__arrow_array__()
     if column.dtype != object or pd.api.types.infer_dtype(column) == "string":
         with suppress(pa.ArrowException, UnicodeError, TypeError):
             return pa.array(column, from_pandas=True)
