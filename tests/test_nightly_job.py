@@ -43,12 +43,14 @@ def test_many_small_files_give_what_each_would(seed, tmp_path):
         rows = camel_rows(rng.randint(1, 30), seed=100 * seed + day, faces="TJQKA")
         rows[-1] = ("AAXAA", 1) if len(rows) > 2 and rng.random() < 0.2 else rows[-1]
         text, first_line = LAYOUTS[layout](rows)
-        pack = rng.choice([bytes, gzip.compress])
-        (folder / str(day)).write_bytes(pack(text.encode()))
+        content = text.encode()
+        if seed == 0 or (seed == 1 and day % 9 < 4):
+            content, first_line = pd.DataFrame(rows, columns=["hand", "bid"]).to_parquet(), 1
+        (folder / str(day)).write_bytes(rng.choice([bytes, gzip.compress])(content))
         expected += [(f"{folder}/{day}", line, *row) for line, row in enumerate(rows, first_line)]
     output, rejects = tmp_path / "new" / "out.parquet", tmp_path / "bad.csv"
     summary = cardrank.score_file(
-        folder, output=output, rejects=rejects, order="input", origin=True, memory=blocks_of(2000)
+        folder, output=output, rejects=rejects, order="input", origin=True, memory=blocks_of(10_000)
     )
     good = [each for each in expected if each[2] != "AAXAA"]
     found = pd.read_parquet(output)[["file", "line", "hand", "bid"]]

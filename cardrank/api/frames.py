@@ -58,7 +58,7 @@ def rank(
     hands: Hands,
     game: str | Game | None = None,
     *,
-    ties: Ties = "first",
+    ties: Ties | str = "first",
     hand: ColumnNames = None,
     board: ColumnNames = None,
     bid: str | int | None = None,
@@ -99,7 +99,7 @@ def rank(
     rows = hand_columns.evaluate(rows.take(weakest_first(category, tiebreakers, game)))
 
     # 4. A hand's place in that order is its rank.
-    ranks = ranks_in_order(rows["strength"][:, 0], ties)
+    ranks = ranks_in_order(rows["strength"][:, 0], score.ties)
 
     # 5. It wins its bid times its rank.
     finished = score.with_ranks(rows, ranks)
@@ -112,7 +112,7 @@ def total_winnings(
     hands: Hands,
     game: str | Game | None = None,
     *,
-    ties: Ties = "first",
+    ties: Ties | str = "first",
     hand: ColumnNames = None,
     board: ColumnNames = None,
     bid: str | int | None = None,

@@ -298,6 +298,19 @@ def reorderable(array: pa.Array) -> pa.Array:
     return array if data_type == array.type else array.cast(data_type)
 
 
+def with_copied_dictionaries(array: pa.Array) -> pa.Array:
+    """The same column, or struct of columns, with dictionaries of its own."""
+    if pa.types.is_dictionary(array.type):
+        copy = pa.concat_arrays([array.dictionary])
+        return pa.DictionaryArray.from_arrays(
+            array.indices, copy, ordered=array.type.ordered, safe=False
+        )
+    if pa.types.is_struct(array.type) and "dictionary" in str(array.type) and not array.null_count:
+        columns = list(map(with_copied_dictionaries, array.flatten()))
+        return pa.StructArray.from_arrays(columns, fields=list(array.type))
+    return array
+
+
 def _without_views(data_type: pa.DataType) -> pa.DataType:
     """The type with its string and binary views, at any depth, replaced by plain types."""
     if is_list(data_type):

@@ -111,9 +111,12 @@ class Batch(dict[str, Any]):
         """Map a spilled file whose columns are like this batch's. Only the pages used are read."""
         import pyarrow as pa
 
+        from cardrank.columnar.arrow import with_copied_dictionaries
+
         with pa.memory_map(str(path)) as file:
             rows = pa.ipc.open_stream(file).read_next_batch()
-        batch = Batch(zip(self, rows.columns, strict=True))
+        # A dictionary outlives the rows taken from it, and Windows cannot remove a mapped file.
+        batch = Batch(zip(self, map(with_copied_dictionaries, rows.columns), strict=True))
         for name, like in self.items():
             if isinstance(like, np.ndarray):
                 shape = (len(rows), *like.shape[1:])

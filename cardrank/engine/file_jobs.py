@@ -163,7 +163,7 @@ def _write_result(
     schema = layout.schema.with_metadata(
         result_metadata(operation.shape.game, operation.metadata())
     )
-    kinds = layout.ours.kinds | dict.fromkeys(_small_integers(scan, layout.ours.kinds), "int32")
+    kinds = layout.kinds | dict.fromkeys(_small_integers(scan, layout.ours.kinds), "int32")
     open_table = partial(TableWriter, name=name, schema=schema, kinds=kinds)
     written, rows = 0, sum(run.length for run in scan.store.runs)
     with closing(executor.write(chunks, open_table, staged)) as writing:

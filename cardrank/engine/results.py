@@ -48,6 +48,13 @@ class ResultLayout:
         names = free_names([each.name for each in others], (field.name for field in fields))
         fields += [pa.field(name, each.type) for name, each in zip(names, others, strict=True)]
         self.schema = pa.schema(fields)
+        self.kinds = self.ours.kinds
+        """The kind of each column that cardrank has made, in this run or in an earlier one."""
+        for name, field in zip(names, others, strict=True):
+            if is_earlier(field.name) and pa.types.is_integer(field.type):
+                self.kinds[str(name)] = "int64"
+        if self._adds_origin:
+            self.kinds["line"] = "int64"
 
     def table(self, finished: Batch, bad: Batch | None) -> pa.Table:
         """The good rows, then any bad ones, which have only `row`, `error` and other columns."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import repeat
-from typing import Any, Literal, get_args
+from typing import Any, Literal, cast, get_args
 
 import numpy as np
 
@@ -43,15 +43,15 @@ class Score(Operation[Tally]):
         hand_columns: HandColumns,
         *,
         reads_bids: bool = True,
-        ties: Ties = "first",
-        order: Order = "rank",
+        ties: str = "first",
+        order: str = "rank",
         top: int | None = None,
     ) -> None:
         require_choice("ties", ties, get_args(Ties))
         require_choice("order", order, get_args(Order))
         self.hand_columns = hand_columns
         self.shape = hand_columns.fitted(RowShape.of_hand(hand_columns.game, reads_bids))
-        self.ties = ties
+        self.ties = cast(Ties, ties)
         self.order = order
         self.can_split_ties = order == "rank"
         self.top_rows = None if top is None else require_whole_number("top", top, 1)

@@ -36,6 +36,11 @@ class Files(NamedTuple):
 
         return cls(names.dictionary.to_pylist(), to_numpy(names.indices))
 
+    @classmethod
+    def in_turn(cls, names: Sequence[str], rows: Ints) -> "Files":
+        """Of so many rows from each file, one file after another."""
+        return cls(names, np.repeat(np.arange(len(names), dtype=np.int32), rows))
+
     def take(self, rows: slice | Ints) -> "Files":
         return Files(self.names, self.codes[rows])
 

@@ -22,6 +22,8 @@ from cardrank.reading.streams import LONGEST_LINE, Stream
 
 PathLike = str | os.PathLike[str]
 Paths = PathLike | IO[Any] | Iterable[PathLike | IO[Any]]
+_SMALL_CONTENT = 1 << 15
+_MOST_CONTENT = 16 << 20  # In bytes, for all the small files whose unpacked content is kept.
 _NO_CARDS = "with no cards"
 _HIDDEN = "whose name starts with _ or ."
 _REJECTS = "of rejected rows"
@@ -70,6 +72,7 @@ class _Search:
         self._opener = closing.enter_context(Opener())
         self._names_by_identity: dict[object, str] = {}
         self._has_met_a_pipe = False
+        self._room_for_content = _MOST_CONTENT
         self._passed_over: dict[str, list[str]] = {}  # In the current folder, by the reason.
 
     def add_name(self, name: str) -> None:
@@ -193,6 +196,11 @@ class _Search:
             else:
                 head = opened.content.stream.peek(HEAD_BYTES)
                 source = source._replace(output=kind_of_text(head))
+                if not is_verbatim and self._room_for_content > 0:
+                    content = opened.content.stream.peek(_SMALL_CONTENT)
+                    if len(content) < _SMALL_CONTENT:
+                        source = source._replace(content=content)
+                        self._room_for_content -= len(content)
                 is_wanted = is_named or _may_hold_cards(source, opened.content.stream)
         if not is_named and source.output == "list of rejected rows":
             self._pass_over(source.name, _REJECTS)

@@ -56,7 +56,7 @@ def read_all_blocks(sources: Sequence[Source], request: Request) -> Iterator[Pen
             elif group[0].is_history:
                 yield from _read_small_histories(opener, group, request)
             else:
-                yield from _read_small_texts(opener, group, request)
+                yield from _read_small_files(opener, group, request)
 
 
 def read_shard(
@@ -109,17 +109,17 @@ def _read_first_block(read: Callable[[], Block], reader: Reader) -> Block:
 
 
 def sharing_blocks(sources: Sequence[Source], request: Request) -> Iterator[list[Source]]:
-    """The sources in order, with small texts of one kind together in lists of about a block each.
+    """The sources in order, with small files of one kind together in lists of about a block each.
 
     Daily exports are many small files, and a block has a cost however small it is.
     """
     group: list[Source] = []
     group_size = 0
     for source in sources:
-        is_text = source.format == "text" or source.is_history
-        is_small = is_text and source.stamp and source.size < request.block_bytes // 2
+        may_share = source.format not in ("zip", "binary") and source.stamp
+        is_small = may_share and source.size < request.block_bytes // 2
         has_room = group_size + source.size <= request.block_bytes
-        if group and not (is_small and has_room and source.is_history == group[0].is_history):
+        if group and not (is_small and has_room and _kind(source) == _kind(group[0])):
             yield group
             group = []
             group_size = 0
@@ -132,11 +132,15 @@ def sharing_blocks(sources: Sequence[Source], request: Request) -> Iterator[list
         yield group
 
 
-def _read_small_texts(
+def _kind(source: Source) -> str | None:
+    return "history" if source.is_history else source.format
+
+
+def _read_small_files(
     opener: Opener, sources: Sequence[Source], request: Request
 ) -> Iterator[PendingBlock]:
-    """The blocks of several small texts, of which those in one dialect share a block."""
-    from cardrank.reading.text.joined import JoinedTexts
+    """The blocks of several small files, of which those with one layout share a block."""
+    from cardrank.reading.small_files import Joined, joined_from
 
     def blocks() -> Iterator[PendingBlock]:
         if joined and len(held) > 1 and (block := joined.block()):
@@ -146,17 +150,14 @@ def _read_small_texts(
             for source in held:
                 yield from _read_blocks(opener, source, request)
 
-    joined: JoinedTexts | None = None
+    joined: Joined | None = None
     held: list[Source] = []
     for source in sources:
-        text = opener.read(source, request.block_bytes)
-        may_join = text and not text.lstrip().startswith(b"[") and not request.shape.reads_money
-        if not (text and may_join and joined and joined.add(source.name, text)):
+        content = opener.read(source, request.block_bytes)
+        if not (content and joined and joined.add(source, content)):
             yield from blocks()
             held = []
-            joined = JoinedTexts(source.name, text, request) if text and may_join else None
-            if joined and text and not joined.add(source.name, text):
-                joined = None
+            joined = joined_from(source, content, request) if content else None
         held.append(source)
     yield from blocks()
 

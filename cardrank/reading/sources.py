@@ -41,6 +41,8 @@ class Source(NamedTuple):
     """None for a pipe that cannot be looked into until its turn comes."""
     is_verbatim: bool = False
     """Whether the file at `path` is known to need neither unpacking nor converting."""
+    content: bytes | None = None
+    """All of a small packed file's content, if a first look has unpacked it anyway."""
     output: OutputKind | None = None
     """Which of cardrank's own outputs it is, if any."""
     game: Game | None = None
@@ -122,6 +124,8 @@ class Opener:
 
     def read(self, source: Source, most: int) -> bytes | None:
         """The whole of a source's content, or None if it has more than `most` bytes."""
+        if source.content is not None:
+            return source.content if len(source.content) <= most else None
         if source.is_verbatim:
             with open(source.path or "", "rb", buffering=0) as file:  # noqa: PTH123
                 return file.read() if source.size <= most else None

@@ -55,3 +55,33 @@ raise SystemExit(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 def test_a_fork_while_a_thread_builds_tables():
     assert subprocess.run([sys.executable, "-c", FORK_WHILE_BUILDING]).returncode == 0
+
+
+LOADED = """
+import sys, numpy
+before = set(sys.modules)
+from cardrank.cli import main
+main(sys.argv[1:])
+print(*set(sys.modules) - before)
+"""
+NOT_FOR_A_PLAIN_JOB = """histories equity group players seats showdown tables.p workbooks delimited
+    json trie ranges folders strays archives small_files hints cluster dask plot words best_five"""
+
+
+@pytest.mark.parametrize("writes", [False, True])
+def test_a_plain_job_loads_only_what_it_needs(write, tmp_path, writes):
+    """Start-up is a large share of a million-line job, and every module adds to it."""
+    output = ["-o", tmp_path / "out.parquet"] if writes else []
+    command = [sys.executable, "-c", LOADED, "score", write("32T3K 765\nT55J5 684\n"), *output]
+    loaded = subprocess.check_output(command, text=True).splitlines()[-1].split()
+    ours = [name for name in loaded if name.startswith("cardrank")]
+    assert not [name for name in ours for part in NOT_FOR_A_PLAIN_JOB.split() if part in name]
+    assert len(ours) <= (82 if writes else 75)
+    packages = {name.partition(".")[0] for name in loaded if name[0] != "_"}
+    libraries = packages - sys.stdlib_module_names - {"cardrank", "numpy"}
+    if writes:
+        assert not libraries & {"pandas", "tqdm", "matplotlib", "distributed", "python_calamine"}
+        assert not {"pyarrow.compute", "pyarrow.dataset"} & set(loaded)
+    else:
+        assert not libraries
+        assert not packages & {"json", "shutil", "tempfile", "zipfile", "gzip", "decimal"}

@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from distributed import Client, LocalCluster
-from support import EXAMPLE_TEXT, ROOT, camel_rows, camel_text, read_csv, seat_rows
+from support import EXAMPLE_TEXT, ROOT, blocks_of, camel_rows, camel_text, read_csv, seat_rows
 
 import cardrank
 from cardrank.engine.dask_workers import connected
@@ -94,7 +94,7 @@ def test_the_parts_equal_the_one_machine_result(order, ties, client, write, tmp_
 def test_showdowns_and_replacing_an_earlier_result(client, cli, write, tmp_path):
     deals = [tmp_path / "two.txt", tmp_path / "six.txt"]
     for path, seats in zip(deals, (2, 6), strict=True):
-        cli("deal", "--game", "omaha", "--rows", 900, "--seats", seats, "--seed", 1, "-o", path)
+        cli("deal", "--game", "omaha", "--rows", 3000, "--seats", seats, "--seed", 1, "-o", path)
     options = {"game": "omaha-hi-lo", "best_five": True}
     assert assert_same(cardrank.showdown_file, deals, client, tmp_path, **options) > 1
     assert assert_same(cardrank.showdown_file, write(""), client, tmp_path, **options) == 1
@@ -257,3 +257,25 @@ def test_players_on_many_small_files(client, tmp_path):
             (folder / f"{number}{name}").write_bytes((ROOT / "data/histories" / name).read_bytes())
     assert assert_same(cardrank.players_file, folder, client, tmp_path) >= 1
     assert assert_same(cardrank.equity_file, folder, client, tmp_path) >= 1
+
+
+@pytest.mark.parametrize("more", [{}, {"by": "file"}, {"order": "input", "ties": "min"}])
+def test_the_top_rows_and_their_origins_on_a_cluster(client, write, tmp_path, more):
+    rows = camel_rows(6000, faces="QKA")
+    texts = [
+        camel_text(rows[:5000]) + "bad\n",
+        camel_text(rows[5000:5020]),
+        camel_text(rows[5020:5040]),
+    ]
+    paths = [write(text, f"{day}.txt") for day, text in enumerate(texts)]
+    options = more | {"top": 30, "origin": True, "errors": "coerce", "memory": blocks_of(3000)}
+    cardrank.score_file(paths, output=tmp_path / "one.parquet", **options)
+    cardrank.score_file(paths, output=tmp_path / "many.parquet", scheduler=client, **options)
+    assert (
+        pq.read_table(tmp_path / "many.parquet").to_pylist()
+        == pq.read_table(tmp_path / "one.parquet").to_pylist()
+    )
+    assert (
+        cardrank.score_file(paths, scheduler=client, **options).top
+        == cardrank.score_file(paths, **options).top
+    )

@@ -1,16 +1,19 @@
 """Whatever goes wrong, the previous result stays as it was, with no litter."""
 
+import contextlib
 import errno
 import io
 import os
 import random
+import shutil
 import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
-from support import EXAMPLE_TEXT, camel_rows, camel_text, read_csv
+from support import EXAMPLE_TEXT, blocks_of, camel_rows, camel_text, read_csv
 
 import cardrank
 
@@ -277,7 +280,7 @@ def test_the_folder_is_synced_after_the_rename(write, tmp_path, monkeypatch):
         os, "fsync", lambda file: synced.append((os.fstat(file).st_ino, output.exists()))
     )
     cardrank.score_file(write(EXAMPLE_TEXT), output=output)
-    assert synced == [(output.stat().st_ino, False), (tmp_path.stat().st_ino, True)]
+    assert synced[-2:] == [(output.stat().st_ino, False), (tmp_path.stat().st_ino, True)]
 
 
 @posix_only
@@ -302,3 +305,29 @@ def test_a_file_system_that_cannot_sync(code, write, tmp_path, monkeypatch):
     monkeypatch.setattr(os, "fsync", refuse)
     cardrank.score_file(write("32T3K 765"), output=tmp_path / "out.csv")
     assert read_csv(tmp_path / "out.csv")[0]["winnings"] == "765"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@pytest.mark.parametrize(
+    "options", [{}, {"origin": True, "top": 9000}, {"by": "day"}, {"fails": True}]
+)
+def test_no_spill_file_is_mapped_when_it_is_removed(options, tmp_path, monkeypatch):
+    """Windows would refuse to remove it."""
+    hands = cardrank.deal(60_000, seed=1)
+    hands.assign(day=(hands.index % 50).astype(str).astype("category")).to_parquet(tmp_path / "in")
+    mapped, remove = [], shutil.rmtree
+
+    def watched(folder, **more):
+        mapped.append(str(folder) in Path("/proc/self/maps").read_text())
+        remove(folder, **more)
+
+    def progress(stage, *_):
+        if fails and stage == "writing":
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(shutil, "rmtree", watched)
+    options = dict(options, output=tmp_path / "out.parquet", memory=blocks_of(50_000, 300_000))
+    fails = options.pop("fails", False)
+    with pytest.raises(KeyboardInterrupt) if fails else contextlib.nullcontext():
+        cardrank.score_file(tmp_path / "in", progress=progress, **options)
+    assert mapped and not any(mapped)

@@ -6,7 +6,7 @@ estimated before any is read, and that decides how many are read at once.
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from importlib import import_module
 from typing import BinaryIO
@@ -70,6 +70,7 @@ def _reading(name: str) -> Iterator[None]:
 class ParquetReader(Reader):
     def __init__(self, source: Source, file: BinaryIO, request: Request) -> None:
         self._name = name = source.name
+        self._source = source
         self._request = request
         self._open = partial(
             pq.ParquetFile,
@@ -92,6 +93,10 @@ class ParquetReader(Reader):
             }
             self._names = [*stored_names, *self._partition]
             self._empty = pa.Table.from_batches([], schema)
+            self._is_plain = not any(
+                column.max_repetition_level or column.physical_type == "INT96"
+                for column in self._file.schema
+            )
             cells = [arrow.cell_texts(column) for column in self._columns(self._first_rows(), 0)]
         self._parser = TableParser(Sample(self._names, cells, request, name))
         self.notes = dict(self._parser.notes)
@@ -122,6 +127,28 @@ class ParquetReader(Reader):
             yield partial(self._block, pa.Table.from_batches(batches), columns, first_row)
         else:
             yield partial(self._block, self._empty, all_columns, first_row)
+
+    def table_like_its_own(self, source: Source, content: bytes) -> pa.Table | None:
+        """All rows of another file, if it has this one's columns and is surely small unpacked."""
+        if source.partition != self._source.partition or self._index or b"PAR1PAR1" in content:
+            return None
+        with _reading(source.name):
+            other = pq.ParquetFile(pa.BufferReader(content), page_checksum_verification=True)
+            schema, metadata = other.schema_arrow, other.metadata
+            groups = map(metadata.row_group, range(metadata.num_row_groups))
+            most_bytes = metadata.num_rows * sum(group.total_byte_size for group in groups)
+            if schema != self._empty.schema or most_bytes > _LARGE_ROW_GROUP or not self._is_plain:
+                return None
+            if _named_range_index(schema, metadata.num_rows):
+                return None
+            table = other.read(use_threads=False)
+            return table if len(table) == metadata.num_rows else None
+
+    def block_of(self, tables: list[pa.Table]) -> Block | None:
+        """The block of some such tables, or None if one is damaged, which its reader can tell."""
+        with suppress(InputError):
+            return self._block(pa.concat_tables(tables), list(range(len(self._names))), 0)
+        return None
 
     def shard_ranges(self, size: int) -> list[range]:
         """Ranges of row groups."""
