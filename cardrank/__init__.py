@@ -23,8 +23,8 @@ if TYPE_CHECKING:
     )
     from cardrank.api.matrices import strength
     from cardrank.errors import HandError, UsageError
+    from cardrank.operations.accounts import PlayersSummary
     from cardrank.operations.equity.operation import EquitySummary
-    from cardrank.operations.players import PlayersSummary
     from cardrank.operations.score import ScoreSummary
     from cardrank.operations.showdown import ShowdownSummary
     from cardrank.rules.cards import NO_CARD
@@ -61,6 +61,7 @@ __all__ = [
 ]
 
 # Importing pandas takes longer than scoring a million hands, so each name loads on first use.
+# lazy_loader would do this, but its own imports would be paid for by every command.
 _MODULES = {
     "errors": ["HandError", "UsageError"],
     "rules.cards": ["NO_CARD"],
@@ -68,7 +69,7 @@ _MODULES = {
     "operations.score": ["ScoreSummary"],
     "operations.showdown": ["ShowdownSummary"],
     "operations.equity.operation": ["EquitySummary"],
-    "operations.players": ["PlayersSummary"],
+    "operations.accounts": ["PlayersSummary"],
     "api.matrices": ["strength"],
     "api.files": ["equity_file", "players_file", "score_file", "showdown_file"],
 }

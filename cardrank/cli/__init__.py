@@ -1,6 +1,5 @@
 """The command line: arguments, summary, progress, plot and exit status."""
 
-import atexit
 import gc
 import io
 import os
@@ -48,14 +47,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def run() -> None:
     """The program's entry point. It owns the process, and so may tune it for a short life."""
-    statuses: list[int] = []
-    atexit.register(_leave, statuses)  # Handlers run in reverse, so any later ones still do.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy would start threads that idle.
     gc.set_threshold(200_000)  # Imports make many objects, and no garbage.
     sys.stdout, sys.stderr = _reopened(sys.stdout), _reopened(sys.stderr)
-    statuses.append(main())
+    status = main()
     _flush_or_discard_output()
-    sys.exit(statuses[0])
+    gc.freeze()  # Python's last collections would take a twentieth of a million-line job.
+    sys.exit(status)
 
 
 def _reopened(stream: TextIO | None) -> TextIO:
@@ -66,13 +64,6 @@ def _reopened(stream: TextIO | None) -> TextIO:
         return stream  # A console takes Unicode only through Python's own writer.
     file = WholeWrites(stream.fileno())
     return io.TextIOWrapper(file, stream.encoding, "backslashreplace", line_buffering=True)
-
-
-def _leave(statuses: list[int]) -> None:
-    """End a finished command without Python's teardown, a twentieth of a million-line job."""
-    if statuses:
-        sys.stderr.flush()
-        os._exit(statuses[0])
 
 
 def _fail(status: int, message: str) -> int:

@@ -12,21 +12,18 @@ from cardrank.rules.cards import Ints
 from cardrank.rules.games import HIGHEST_BID
 
 
-def bids_in(column: pa.Array, decimal: DecimalMark, by_array: bool) -> tuple[Ints, Faults]:
-    """The bid in each cell, and the reason for each cell that holds no valid bid.
-
-    If `by_array` is false, every cell goes through the general parser.
-    """
+def bids_in(column: pa.Array, decimal: DecimalMark) -> tuple[Ints, Faults]:
+    """The bid in each cell, and the reason for each cell that holds no valid bid."""
     if pa.types.is_decimal(column.type):
         # Arrow would print a decimal as 765.000, which is ambiguous. `cell_texts` gives 765.
         column = arrow.from_strings(arrow.cell_texts(column))
     if not (pa.types.is_integer(column.type) or pa.types.is_floating(column.type)):
-        return read_bids(texts_in(arrow.as_strings(column)), decimal, by_array)
+        return read_bids(texts_in(arrow.as_strings(column)), decimal)
 
     numbers = arrow.to_numpy(column)
     with np.errstate(invalid="ignore", over="ignore"):
         bids = numbers.astype(np.int64)
-        is_read = arrow.is_valid(column) & (bids == numbers) & (bids >= 0) & by_array
+        is_read = arrow.is_valid(column) & (bids == numbers) & (bids >= 0)
     unread = np.flatnonzero(~is_read | (bids > HIGHEST_BID))
     if not len(unread):
         return bids, {}

@@ -16,16 +16,13 @@ _UNAMBIGUOUS_MARKS = {None: b"' ,", ".": b"' ,", ",": b"' .", "either": b"' "}
 """For each `DecimalMark`, the marks that surely group thousands even if a number has only one."""
 
 
-def read_bids(spans: Spans, decimal: DecimalMark, by_array: bool) -> tuple[Ints, Faults]:
-    """The bid in each text, and the reason for each text that is no valid bid.
-
-    If `by_array` is false, every text goes through the general parser.
-    """
+def read_bids(spans: Spans, decimal: DecimalMark) -> tuple[Ints, Faults]:
+    """The bid in each text, and the reason for each text that is no valid bid."""
     bids, digits = trailing_number(spans)
     is_read = (digits == spans.lengths) & (digits > 0)
     if np.count_nonzero(~is_read) > FEW:
         bids, is_read = _grouped_numbers(_trimmed(spans), decimal)
-    unread = np.flatnonzero(~(is_read & by_array) | (bids > HIGHEST_BID))
+    unread = np.flatnonzero(~is_read | (bids > HIGHEST_BID))
     return reread_bids(bids, unread, spans.take(unread), decimal)
 
 
@@ -38,12 +35,12 @@ def reread_bids(
     """
     representatives, codes = texts.factorize()
     bid_by_code = np.zeros(len(representatives), np.int64)
-    reason_by_code = np.full(len(representatives), "", object)
+    reason_by_code = np.full(len(representatives), None, object)
     for code, representative in enumerate(representatives.tolist()):
         try:
             bid_by_code[code] = read_bid(texts.text(representative), decimal)
         except Unreadable as error:
-            reason_by_code[code] = str(error)
+            reason_by_code[code] = error.fault
     bids[rows] = bid_by_code[codes]
     is_bad = reason_by_code.astype(np.bool_)[codes]
     reasons = reason_by_code[codes[is_bad]].tolist()

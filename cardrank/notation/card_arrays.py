@@ -62,10 +62,10 @@ class _ColumnBuilder:
         return ParsedCards(self._cards, self._outlines, outline_of)
 
 
-def read_column(spans: Spans, style: CardStyle, by_array: bool = True) -> ParsedCards:
-    """The cards and outline of each text. Without `by_array`, only the general parser is used."""
+def read_column(spans: Spans, style: CardStyle) -> ParsedCards:
+    """The cards and outline of each text."""
     lengths = spans.lengths
-    may_use_template = by_array and len(lengths) > _FEW_FOR_A_TEMPLATE and not style.ids
+    may_use_template = len(lengths) > _FEW_FOR_A_TEMPLATE and not style.ids
     if may_use_template and (templated := _read_by_template(spans, lengths, style)):
         cards, outline, fits = templated
         if fits.all():
@@ -77,7 +77,7 @@ def read_column(spans: Spans, style: CardStyle, by_array: bool = True) -> Parsed
         unread = np.flatnonzero(lengths)
 
     short_rows = _worth_walking(unread, lengths)
-    if by_array and len(short_rows) > FEW:
+    if len(short_rows) > FEW:
         is_settled = _read_by_trie(spans, short_rows, lengths[short_rows], style, into=column)
         unread = np.setdiff1d(unread, short_rows[is_settled], assume_unique=True)
     if len(unread):

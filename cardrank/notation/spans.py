@@ -1,6 +1,5 @@
 """Many texts in one buffer: the form in which the array parsers see lines and cells."""
 
-import codecs
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -14,8 +13,6 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 Buffer = bytes | bytearray
-DECODING_ERRORS = "cardrank-windows-1252"
-"""The error handler that reads a byte which is not UTF-8 as Windows-1252."""
 FEW = 16
 """Up to this many texts are quicker to read one at a time than as arrays."""
 MARGIN = 512
@@ -27,7 +24,7 @@ _LONGEST_SCAN = 40  # Each byte that is scanned costs a pass over all the texts.
 
 
 class Spans(NamedTuple):
-    """Texts as ranges of one buffer with margins: text `i` is `data[starts[i] : ends[i]]`."""
+    """UTF-8 texts in one buffer with margins: text `i` is `data[starts[i] : ends[i]]`."""
 
     data: Bytes
     starts: Ints
@@ -59,7 +56,7 @@ class Spans(NamedTuple):
         return Spans(np.concatenate([self.data, added.data]), starts, ends)
 
     def text(self, row: int) -> str:
-        return decode(self.data[self.starts[row] : self.ends[row]].tobytes())
+        return self.data[self.starts[row] : self.ends[row]].tobytes().decode(errors="replace")
 
     def factorize(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """Give equal texts one code. Returns a representative row for each, and each row's code.
@@ -152,21 +149,6 @@ def _are_evenly_spaced(starts: Ints, step: int) -> bool:
     if starts[-1] - starts[0] != step * (len(starts) - 1):  # This usually spares the full check.
         return False
     return bool((np.diff(starts) == step).all())
-
-
-def decode(data: Buffer) -> str:
-    """Read UTF-8, and any byte that is not UTF-8 as Windows-1252."""
-    return data.decode(errors=DECODING_ERRORS)
-
-
-def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
-    """The error handler of `decode`. Latin-1 supplies the five bytes that Windows-1252 lacks."""
-    assert isinstance(error, UnicodeDecodeError)
-    byte = error.object[error.start : error.start + 1]
-    return byte.decode("cp1252", "ignore") or byte.decode("latin-1"), error.start + 1
-
-
-codecs.register_error(DECODING_ERRORS, _as_windows_1252)
 
 
 def byte_set(characters: bytes) -> Mask:

@@ -1,10 +1,10 @@
 """Knows a file's format by its content, whatever the file is named."""
 
-import codecs
 from typing import Literal, NamedTuple
 
 from cardrank.errors import InputError
-from cardrank.reading.streams import Stream, as_utf8, decompressed
+from cardrank.reading.encodings import narrowed
+from cardrank.reading.streams import Stream, decompressed
 
 Format = Literal["text", "Parquet", "zip", "PHH", "PokerStars", "binary"]
 """An xlsx workbook is a zip file. "binary" is any other that is not text, such as a picture."""
@@ -26,7 +26,7 @@ _UNREAD_FORMATS = {
 class Content(NamedTuple):
     format: Format
     stream: Stream
-    """The file's bytes from its start, unpacked and, if they are text, in UTF-8."""
+    """The file's bytes from its start, unpacked. Text is in UTF-8 or in Windows-1252."""
 
 
 def recognised(raw: Stream, name: str) -> Content:
@@ -43,13 +43,13 @@ def recognised(raw: Stream, name: str) -> Content:
     if not magic and name.lower().endswith((".parquet", ".xlsx", ".zip")):
         raise InputError(f"{name}: the file is empty, so it is truncated or corrupt")
 
-    text = as_utf8(stream, name)
-    try:
-        head = text.peek(HEAD_BYTES)
-    except InputError:
-        if text is stream or magic.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            raise
-        return Content("binary", stream)  # Its zero bytes only made it look like UTF-16.
+    text, head = stream, stream.peek(HEAD_BYTES)
+    if b"\0" in head[:64] and (wide := narrowed(stream, head, name)):
+        try:
+            text, head = wide, wide.peek(HEAD_BYTES)
+        except InputError:
+            if name.lower().endswith((".txt", ".csv", ".tsv")):
+                raise
     control_bytes = len(head) - len(head.translate(None, _CONTROL_BYTES))
     if control_bytes > max(2, len(head) // 20) or magic.startswith(b"%PDF"):
         return Content("binary", text)

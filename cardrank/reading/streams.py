@@ -1,6 +1,5 @@
-"""Turns a file or a pipe into buffers of whole lines: it unpacks, decodes and finds line ends."""
+"""Turns a file or a pipe into buffers of whole lines: it unpacks, and finds line ends."""
 
-import codecs
 import io
 import os
 from collections.abc import Callable, Iterator
@@ -117,29 +116,6 @@ def _unpacked_by_arrow(stream: Stream, codec: str) -> Any:
     import pyarrow as pa
 
     return pa.CompressedInputStream(pa.PythonFile(stream, "r"), codec).read
-
-
-def as_utf8(stream: Stream, name: str) -> Stream:
-    """Convert UTF-16 and UTF-32. Any other stream is returned as it is."""
-    start = stream.peek(4)
-    if start.isascii() and b"\0" not in start:
-        return stream
-    import json
-
-    encoding = json.detect_encoding(start)  # By the byte-order mark, or the zero bytes.
-    if encoding.startswith("utf-8"):
-        return stream
-    decoder = codecs.getincrementaldecoder(encoding)()
-
-    def read(size: int) -> bytes:
-        size = max(size, 8)  # Enough for a byte-order mark and a character.
-        try:
-            data = stream.read(size)
-            return decoder.decode(data, final=len(data) < size).encode()
-        except UnicodeError:
-            raise InputError(f"{name}: the {encoding} text is truncated or corrupt") from None
-
-    return Stream(read)
 
 
 def last_line_end(data: Buffer, stop: int) -> int:

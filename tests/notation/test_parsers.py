@@ -6,6 +6,7 @@ import json
 import random
 from itertools import combinations
 
+import numpy as np
 import oracle
 import pandas as pd
 import pytest
@@ -13,9 +14,15 @@ from support import blocks_of, camel_rows, deck_for, read_csv, sources_of
 
 import cardrank
 from cardrank import HandError
+from cardrank.columnar import arrow
+from cardrank.columnar.columns import BID, BOARD, HANDS
 from cardrank.layout.requests import ColumnOptions, Request
+from cardrank.notation import arrow_cells, bid_arrays, card_arrays
+from cardrank.notation.spans import Spans
 from cardrank.operations.listing import Listing
 from cardrank.reading.pending import read_all_blocks
+from cardrank.reading.text import plain
+from cardrank.reading.text.json_lines import JsonText
 from cardrank.rules.row_shape import RowShape
 
 WORDS = "two three four five six seven eight nine ten jack queen king ace"
@@ -96,6 +103,27 @@ def mutated(data, rng):
     return bytes(data)
 
 
+def by_the_general_parsers(path, request):
+    """As `every_row`, where the array parsers are made to leave every text to the general ones."""
+
+    def no_numbers(spans, are_lines=False):
+        return np.zeros(len(spans.ends), np.int64), np.zeros(len(spans.ends), np.uint8)
+
+    def bids_as_texts(column, decimal):
+        texts = Spans.of(map(arrow.as_parser_text, column.to_pylist()))
+        return bid_arrays.read_bids(texts, decimal)
+
+    with pytest.MonkeyPatch.context() as patch:
+        for module in (card_arrays, bid_arrays, plain):
+            patch.setattr(module, "FEW", np.inf)
+        patch.setattr(card_arrays, "_FEW_FOR_A_TEMPLATE", np.inf)
+        patch.setattr(bid_arrays, "trailing_number", no_numbers)
+        patch.setattr(plain, "trailing_number", no_numbers)
+        patch.setattr(arrow_cells, "bids_in", bids_as_texts)
+        patch.setattr(JsonText, "_read_with_arrow", lambda *_: None)
+        return every_row(path, request)
+
+
 def every_row(path, request):
     """Each row's line, with its seats, board and bid, or with None if it is bad."""
     rows, lines = [], 0
@@ -107,11 +135,10 @@ def every_row(path, request):
                 return f"line {lines + block.lines[0]}: {faults}"
             for row, line in enumerate(block.lines):
                 groups = [
-                    bytes(cards).rstrip(b"?")
-                    for cards in (*batch["hands"][row], batch["board"][row])
+                    bytes(cards).rstrip(b"?") for cards in (*batch[HANDS][row], batch[BOARD][row])
                 ]
                 cards = b"|".join(groups[:-1]).rstrip(b"|"), groups[-1]  # NO_CARD is "?" as a byte.
-                bid = batch["bid"][row] if "bid" in batch else None
+                bid = batch[BID][row] if BID in batch else None
                 rows.append((lines + line, None if row in faults else (cards, bid)))
             lines += block.line_count
     except (HandError, OSError) as error:
@@ -126,8 +153,11 @@ def test_the_array_parsers_agree_with_the_general_one_on_mutated_bytes(seed, wri
         game, clean, messy = random_input(rng)
         path = write(mutated(random_file(list(clean[0]), messy, rng), rng))
         request = Request(RowShape.of_hand(cardrank.GAMES[game], bids=True))
-        fast = every_row(path, request._replace(block_bytes=rng.choice([700, 1 << 20])))
-        assert fast == every_row(path, request._replace(by_array=False)), path.read_bytes()
+        # Each block has an encoding of its own, so damaged UTF-8 is read alike only in like blocks.
+        in_blocks = request._replace(block_bytes=rng.choice([700, 1 << 20]))
+        request = request if path.read_bytes().isascii() else in_blocks
+        fast = every_row(path, in_blocks)
+        assert fast == by_the_general_parsers(path, request), path.read_bytes()
         compared += isinstance(fast, list)
     assert compared > 60
 
@@ -149,7 +179,7 @@ def test_bids_by_array_agree_with_the_general_parser(form, decimal, write):
         RowShape.of_hand(cardrank.GAMES["camel"], bids=True), ColumnOptions(decimal=decimal)
     )
     fast = every_row(path, request)
-    assert fast == every_row(path, request._replace(by_array=False))
+    assert fast == by_the_general_parsers(path, request)
     assert 800 < sum(row is not None for _, row in fast) < 3500
 
 
@@ -171,7 +201,7 @@ def test_seats_by_array_agree_with_the_general_parser(game, write):
         Request(RowShape.of_deal(rules, None)),
     )
     fast = every_row(path, request)
-    assert fast == every_row(path, request._replace(by_array=False))
+    assert fast == by_the_general_parsers(path, request)
     assert 300 < sum(row is not None for _, row in fast) < 2900
 
 
@@ -186,7 +216,7 @@ def test_card_codes_by_array_agree_with_the_general_parser(seed, write):
         RowShape.of_hand(cardrank.GAMES["poker-jokers"]), ColumnOptions(notation="ids")
     )
     fast = every_row(write(data), request)
-    assert fast == every_row(write(data), request._replace(by_array=False))
+    assert fast == by_the_general_parsers(write(data), request)
     assert 100 < sum(row is not None for _, row in fast) < 480
 
 

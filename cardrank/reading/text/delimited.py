@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from cardrank.errors import Faults, printable
+from cardrank.errors import Fault, Faults, printable
 from cardrank.layout.dialects import Delimited
 from cardrank.layout.records import Records, field_quotes, outside_quotes, split_records, unquoted
 from cardrank.notation.bid_arrays import trailing_number
@@ -166,13 +166,13 @@ class DelimitedText:
         has_split_number = _any_between(_starts_split_number(fields), starts, stops - 1)
         has_split_number &= dialect.separator == ","
 
-        def fault(index: int) -> str | None:
+        def fault(index: int) -> Fault | None:
             count = field_counts[rows[index]]
             expected = "under a header of" if dialect.heading.header else "where other rows have"
             reason = f"{count} fields {expected} {width}"
             if has_split_number[index] and (has_extra_value[index] or count > dialect.usual_fields):
-                return f"{reason} (a number with a comma in it needs quotes)"
-            return reason if has_extra_value[index] else None
+                return Fault(f"{reason} (a number with a comma in it needs quotes)")
+            return Fault(reason) if has_extra_value[index] else None
 
         keys = [field_counts[rows], has_extra_value.view(np.uint8), has_split_number.view(np.uint8)]
         return shared_faults(rows, keys, fault)

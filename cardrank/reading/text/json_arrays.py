@@ -1,16 +1,15 @@
 """Rewrites a JSON array of records as JSON Lines, as it is read.
 
 Each record stays on the line where it started, so that errors name the right line. Records that
-shared a line get one each.
+shared a line get one each. A streaming parser such as ijson tells no lines, and limits no record.
 """
 
-import codecs
 import json
 import re
 from collections.abc import Iterator
 
 from cardrank.errors import InputError
-from cardrank.notation.spans import DECODING_ERRORS
+from cardrank.reading.encodings import decoded_pieces
 from cardrank.reading.streams import LONGEST_LINE, Stream
 
 ARRAY_OF_RECORDS = re.compile(rb'(\xef\xbb\xbf)?\s*\[\s*(\{\s*"|\]\s*$)')
@@ -26,7 +25,7 @@ def as_json_lines(stream: Stream, name: str) -> Stream:
 
 def _rewritten(stream: Stream, name: str) -> Iterator[str]:
     """The JSON Lines text, a part at a time."""
-    reader = codecs.getreader("utf-8")(stream, DECODING_ERRORS)
+    pieces = decoded_pieces(stream)
     decoder = json.JSONDecoder(strict=False)
     text = ""
     position = 0
@@ -37,7 +36,7 @@ def _rewritten(stream: Stream, name: str) -> Iterator[str]:
     line_ends_in_record = 0  # These are taken out of a record, and put back after it.
     while True:
         if has_more and len(text) - position <= LONGEST_LINE:  # The next record may be cut off.
-            more = reader.read(2 * LONGEST_LINE)
+            more = next(pieces, "")
             has_more = bool(more)
             text = text[position:] + more
             position = 0

@@ -16,11 +16,11 @@ import pyarrow.json
 
 from cardrank.columnar import arrow
 from cardrank.columnar.common_types import common_type, converted
-from cardrank.errors import Faults, InputError
+from cardrank.errors import Fault, Faults, InputError
 from cardrank.layout.dialects import MOST_COLUMNS
 from cardrank.layout.requests import Request
 from cardrank.layout.samples import Sample
-from cardrank.notation.spans import Lines, Spans, decode
+from cardrank.notation.spans import Lines, Spans
 from cardrank.reading.blocks import Block
 from cardrank.reading.tables.parser import TableParser
 from cardrank.rules.cards import look_up
@@ -104,7 +104,7 @@ class JsonText:
 
     def _read_with_arrow(self, lines: Spans) -> pa.Table | None:
         """The lines as a table, or None unless each is one object with the first lines' types."""
-        if not (self._request.by_array and len(lines.starts)):
+        if not len(lines.starts):
             return None
         if (look_up(lines.data, lines.starts) != ord("{")).any():
             return None
@@ -121,9 +121,7 @@ class JsonText:
         if has_nested_objects and self._request.keeps_others:
             return None
 
-        data = lines.data[lines.starts[0] : lines.ends[-1]]
-        is_ascii = data.max() < 128
-        text = data if is_ascii else decode(data.tobytes()).encode()
+        text = lines.data[lines.starts[0] : lines.ends[-1]]
         with suppress(pa.ArrowException, UnicodeError):
             table = pyarrow.json.read_json(
                 pa.BufferReader(pa.py_buffer(text)),
@@ -179,9 +177,9 @@ def _parse(lines: Iterable[str]) -> tuple[list[Record], Faults]:
             if line.count("[") + line.count("{") > MOST_NESTING and _is_too_deep(record):
                 raise RecursionError
         except RecursionError:
-            faults[row] = f"values are nested past the limit of {MOST_NESTING} levels"
+            faults[row] = Fault(f"values are nested past the limit of {MOST_NESTING} levels")
         except ValueError as error:
-            faults[row] = f"not a JSON object ({getattr(error, 'msg', error)})"
+            faults[row] = Fault(f"not a JSON object ({getattr(error, 'msg', error)})")
         records.append({} if row in faults else record)
     return records, faults
 

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cardrank.errors import Faults, Unreadable
+from cardrank.columnar.columns import BID
+from cardrank.errors import Fault, Faults, Unreadable
 from cardrank.layout.requests import Request
 from cardrank.layout.samples import count_cards_in
 from cardrank.notation.bid_arrays import read_bids, trailing_number
@@ -41,13 +42,13 @@ def plain_block(lines: Lines, request: Request, has_bids: bool) -> Block:
     bid_faults: Faults = {}
     if has_bids:
         hands, bids, bid_faults = _split_lines(lines.spans, request)
-    parsed = read_column(hands, request.style, request.by_array)
+    parsed = read_column(hands, request.style)
     parsed = parsed._replace(outlines=list(map(_without_frame, parsed.outlines)))
     board = [ParsedCards.blank(len(parsed.cards))] if request.column_options.no_board else []
     deals, faults = seat([[parsed]], board, request.row_shape)
     ranges: dict[int, list[str]] = {}
     add_ranges(ranges, parsed, hands, request.style)
-    batch = as_batch(deals, ranges).adding(bid=bids)
+    batch = as_batch(deals, ranges).adding({BID: bids})
     faults = with_bid_faults(faults, bid_faults, request)
     return Block.of_lines(batch, faults, lines.spans, lines.numbers, lines.physical_count)
 
@@ -62,11 +63,9 @@ def _without_frame(outline: str | Unreadable) -> str | Unreadable:
 def _split_lines(lines: Spans, request: Request) -> tuple[Spans, Ints, Faults]:
     """The text of each line's cards, each line's bid, and the faults of the bids."""
     hands, bids, faults, is_split = _split_by_digits(lines)
-    if not request.by_array:
-        is_split[:] = False
-    elif is_split.all():
+    if is_split.all():
         return hands, bids, faults
-    elif np.count_nonzero(~is_split) > FEW:
+    if np.count_nonzero(~is_split) > FEW:
         hands, bids, faults, is_split = _split_by_words(lines, request)
 
     other_rows = np.flatnonzero(~is_split)
@@ -81,10 +80,10 @@ def _split_lines(lines: Spans, request: Request) -> tuple[Spans, Ints, Faults]:
         try:
             bids[row] = read_bid(bid, decimal)
         except Unreadable as error:
-            faults[row] = str(error)
+            faults[row] = error.fault
             if _is_cards(bid, request):
                 hand = line
-                faults[row] = "no bid"
+                faults[row] = Fault("no bid")
         other_hands.append(hand)
     return hands.replacing(other_rows, other_hands), bids, faults
 
@@ -129,7 +128,7 @@ def _split_by_words(lines: Spans, request: Request) -> _Split:
 
     # Lines with no bid to read get an empty word, whose fault is kept only if the line is done.
     words = words._replace(ends=np.where(lacks_bid | ~is_split, words.starts, words.ends))
-    bids, faults = read_bids(words, request.column_options.decimal, by_array=True)
+    bids, faults = read_bids(words, request.column_options.decimal)
     for row in np.flatnonzero(~is_split).tolist():
         del faults[row]
 
@@ -139,7 +138,7 @@ def _split_by_words(lines: Spans, request: Request) -> _Split:
     is_cards = [_is_cards(words.text(row), request) for row in bad_rows[representatives]]
     end_in_cards = bad_rows[np.array(is_cards, np.bool_)[codes]]
     lacks_bid[end_in_cards] = True
-    faults |= dict.fromkeys(end_in_cards.tolist(), "no bid")
+    faults |= dict.fromkeys(end_in_cards.tolist(), Fault("no bid"))
     hands = hands._replace(ends=np.where(lacks_bid, lines.ends, hands.ends))
     return _Split(hands, bids, faults, is_split)
 

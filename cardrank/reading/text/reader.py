@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import pairwise, takewhile
@@ -13,8 +14,9 @@ from cardrank.errors import InputError
 from cardrank.layout.dialects import BLANK, Delimited, JsonLines, sniff
 from cardrank.layout.requests import Request
 from cardrank.layout.samples import SAMPLE_ROWS
-from cardrank.notation.spans import Lines, TextBuffer, decode, split_lines
+from cardrank.notation.spans import MARGIN, Lines, TextBuffer, split_lines
 from cardrank.reading.blocks import Block, Reader
+from cardrank.reading.encodings import decoded
 from cardrank.reading.streams import LONGEST_LINE, Stream, last_line_end, text_buffers
 from cardrank.reading.text.plain import plain_block
 
@@ -40,7 +42,9 @@ class TextReader(Reader):
             self.data_start = len(stream.read(len(codecs.BOM_UTF8)))
 
         lines = self._first_lines(name)
-        dialect = sniff([decode(line).rstrip("\r\n") for line in lines], name, request)
+        dialect = sniff(
+            re.split(r"\r\n?|\n", decoded(b"".join(lines)))[: len(lines)], name, request
+        )
         heading = dialect.heading
         self._skip(lines[: heading.lines])
         self._header = heading.header.cells if heading.header else []
@@ -105,6 +109,10 @@ class TextReader(Reader):
         return text_buffers(stream, self._block_bytes, late_size, find_end)
 
     def block(self, text_buffer: TextBuffer) -> Block:
+        if not text_buffer.buffer.isascii():
+            text_buffer = TextBuffer.of(
+                decoded(text_buffer.buffer[MARGIN : text_buffer.end]).encode()
+            )
         lines = split_lines(text_buffer)
         row = _first_overlong_line(lines, text_buffer)
         if row is not None:
@@ -124,7 +132,7 @@ class TextReader(Reader):
             is_whole_input = len(head) < size
             whole_lines = head if is_whole_input else head[: last_line_end(head, size)]
             lines = whole_lines.splitlines(keepends=True)
-            if lines and not is_whole_input and BLANK.fullmatch(decode(whole_lines)):
+            if lines and not is_whole_input and BLANK.fullmatch(decoded(whole_lines)):
                 self._skip(lines)  # Any number of blank lines may come first, so none is kept.
                 size = max(size, 1 << 16)
                 continue

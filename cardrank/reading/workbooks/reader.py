@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator
 from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
-from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from cardrank.columnar import arrow
 from cardrank.errors import UNCOUNTED, HandError, InputError, Notes, option, printable
@@ -21,7 +20,7 @@ from cardrank.reading.streams import Stream
 from cardrank.reading.tables.parser import TableParser
 from cardrank.reading.tables.second_headers import stop_at_second_header
 from cardrank.reading.text.reader import TextReader
-from cardrank.reading.workbooks.sheet_xml import mended
+from cardrank.reading.workbooks.cells import Workbook
 
 
 class Sheet(NamedTuple):
@@ -56,11 +55,11 @@ class Sheet(NamedTuple):
 def open_workbook(name: str, file: BinaryIO, request: Request) -> Reader:
     """Read the sheet that was named, or else the one visible sheet that holds hands."""
     try:
-        file, has_uncomputed = mended(name, file)
-        sheets = list(_sheets(name, CalamineWorkbook.from_filelike(file), request))
-    except (InputError, KeyboardInterrupt, SystemExit, MemoryError):
+        book = Workbook(name, file)
+        sheets = list(_sheets(name, book, request))
+    except (InputError, MemoryError):
         raise
-    except BaseException as error:  # A panic in calamine is not an Exception.
+    except Exception as error:  # The zip and XML parsers, and openpyxl, each raise their own.
         raise InputError(f"{name}: the xlsx file is truncated or corrupt ({error})") from None
     first_sheet = sheets[0] if sheets else Sheet("", {}, Heading([], None, []))
     chosen, *with_more = [sheet for sheet in sheets if sheet.holds_hands(request)] or [first_sheet]
@@ -79,27 +78,25 @@ def open_workbook(name: str, file: BinaryIO, request: Request) -> Reader:
     for other in (sheet.name for sheet in sheets if sheet is not chosen):
         note = f'{name}: read the sheet "{chosen.name}", and not "{other}"'
         reader.notes[printable(f"{note} ({option('sheet', other)} would)")] = UNCOUNTED
-    if has_uncomputed:
+    if book.has_uncomputed_formulas:
         note = "it has formulas that were never computed, read as text: save it from a spreadsheet"
         reader.notes[printable(f"{name}: {note}")] = UNCOUNTED
     return reader
 
 
-def _sheets(name: str, book: CalamineWorkbook, request: Request) -> Iterator[Sheet]:
+def _sheets(name: str, book: Workbook, request: Request) -> Iterator[Sheet]:
     """The sheet that the user named, or else every visible one. Empty sheets are left out."""
-    worksheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     wanted = request.column_options.sheet
     if wanted is None:
-        titles = [sheet.name for sheet in worksheets if sheet.visible == SheetVisibleEnum.Visible]
+        titles = [title for title, is_visible in book.is_visible.items() if is_visible]
     else:
-        titles = [sheet.name for sheet in worksheets if sheet.name.lower() == wanted.lower()]
+        titles = [title for title in book.is_visible if title.lower() == wanted.lower()]
         if not titles:
-            listed = ", ".join(sheet.name for sheet in worksheets)
+            listed = ", ".join(book.is_visible)
             raise InputError(f"{name}: there is no sheet {wanted!r}. The sheets are: {listed}")
 
     for title in titles:
-        all_rows = book.get_sheet_by_name(title).to_python(skip_empty_area=False)
-        rows = {line: row for line, row in enumerate(all_rows, 1) if row.count("") < len(row)}
+        rows = {line: row for line, row in book.rows(title).items() if row.count("") < len(row)}
         first_rows: list[HeadRow] = []
         for line, values in rows.items():
             cells = [arrow.as_text(value) for value in values]
@@ -145,17 +142,10 @@ class SheetReader(Reader):
 
 
 def _as_entered(values: list[Any]) -> list[Any]:
-    """A column's values in the types that the user would expect.
-
-    calamine gives a whole number as a float, an empty cell as "", and a midnight as a date.
-    """
-    has_times = any(isinstance(value, datetime.datetime) for value in values)
-
-    def restored(value: Any) -> Any:
-        if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
-            return int(value)
-        if has_times and type(value) is datetime.date:
-            return datetime.datetime.combine(value, datetime.time())
-        return None if value == "" else value
-
-    return list(map(restored, values))
+    """A column's values, with null for an empty cell, and as dates if none has a time of day."""
+    times = [value for value in values if isinstance(value, datetime.datetime)]
+    if times and not any(value.time() != datetime.time() for value in times):
+        values = [
+            value.date() if isinstance(value, datetime.datetime) else value for value in values
+        ]
+    return [None if value == "" else value for value in values]

@@ -110,13 +110,16 @@ def test_a_named_sheet(write):
         cardrank.score_file(path, sheet="third")
 
 
+MAIN = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
+
+
 @pytest.mark.parametrize(
     ("cell", "river"),
     [
         ('<c r="C2" t="str"><f>D1</f></c>', "=D1"),
         ("<c r='C2' t='str'>\n <f>D1</f>\n</c>", "=D1"),
-        ('<x:c xmlns:x="x" r="C2"><x:f>D1</x:f></x:c>', "=D1"),
-        ('<x:c xmlns:x="x" r="C2" t="str"><x:f>D1</x:f><x:v>3c</x:v></x:c>', "3c"),
+        (f'<x:c xmlns:x="{MAIN}" r="C2"><x:f>D1</x:f></x:c>', "=D1"),
+        (f'<x:c xmlns:x="{MAIN}" r="C2" t="str"><x:f>D1</x:f><x:v>3c</x:v></x:c>', "3c"),
         ('<c r="C2" t="str"><f>D1</f><v></v></c>', ""),
     ],
 )
