@@ -8,14 +8,18 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from numbers import Integral
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 SHOWN_ROWS = 10
 """The most bad rows that one error message lists."""
 SHOWN_CHARACTERS = 120
 """The most characters of the input that a message quotes, by default."""
-Faults = dict[int, str]
-"""The reason why each bad row is bad, by row index. Subclasses of `str` mark special faults."""
+FaultKind = Literal["other", "bid", "no board", "seat size", "ambiguous", "amount"]
+"""The kinds that some code treats apart.
+
+A fault in the cards is reported in place of one in the "bid". One in an "amount" of money does not
+keep a row from a job that needs no amounts. The rest decide which hint a message may end in.
+"""
 Notes = dict[str, int]
 """Messages about what was skipped or assumed, each with a count, or with `UNCOUNTED`."""
 UNCOUNTED = 0
@@ -28,16 +32,15 @@ _OPTION_MARK = "\ufdd0"
 _OPTION_PLACEHOLDER = rf"{_OPTION_MARK}(?P<name>\w+)=(?P<value>.*?){_OPTION_MARK}"
 
 
-class BidFault(str):
-    """The reason why a bid is bad. Any fault in the row's cards is reported in its place."""
+class Fault(NamedTuple):
+    """The reason why a row is bad."""
+
+    text: str
+    kind: FaultKind = "other"
 
 
-class NoBoardFault(str):
-    """The reason why a row that needs a board, and has none, is bad."""
-
-
-class SeatSizeFault(str):
-    """The reason why a row with a seat of the wrong size is bad."""
+Faults = dict[int, Fault]
+"""The fault of each bad row, by row index."""
 
 
 def option(name: str, value: object = None) -> str:
@@ -129,7 +132,14 @@ class NotATable(UsageError, TypeError):
 
 
 class Unreadable(Exception):
-    """One text or row cannot be read. The message becomes its fault, and reading goes on."""
+    """One text or row cannot be read. That becomes its fault, and reading goes on."""
+
+    def __init__(self, text: str, kind: FaultKind = "other") -> None:
+        super().__init__(text, kind)
+        self.fault = Fault(text, kind)
+
+    def __str__(self) -> str:
+        return self.fault.text
 
 
 def require_choice(name: str, value: str, choices: Sequence[str]) -> None:

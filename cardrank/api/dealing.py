@@ -4,16 +4,15 @@ from collections.abc import Iterator
 
 import pyarrow as pa
 
-from cardrank.columnar.batches import Batch
 from cardrank.engine.result_columns import ResultColumns
 from cardrank.engine.threads import Threads
-from cardrank.operations.operation import BID, BOARD, Field
+from cardrank.operations.operation import BID_FIELD, BOARD_FIELD, Field
 from cardrank.rules.dealer import Dealer
 
 
 def dealt_columns(dealer: Dealer) -> ResultColumns:
-    board = [BOARD] if dealer.game.has_board else []
-    bid = [BID] if dealer.has_bids else []
+    board = [BOARD_FIELD] if dealer.game.has_board else []
+    bid = [BID_FIELD] if dealer.has_bids else []
     return ResultColumns([Field("hand", "cards"), *board, *bid], dealer.game, all_nullable=True)
 
 
@@ -22,6 +21,6 @@ def dealt_tables(dealer: Dealer, threads: Threads) -> Iterator[pa.Table]:
 
     def table(first_row: int) -> pa.Table:
         deals, bids = dealer.deal(first_row)
-        return columns.table(Batch(hand=deals.hands, board=deals.board, bid=bids))
+        return columns.table({"hand": deals.hands, "board": deals.board, "bid": bids})
 
     return threads.map(table, dealer.blocks())

@@ -7,9 +7,8 @@ from typing import NamedTuple
 from cardrank.engine.job import Job
 from cardrank.errors import (
     SHOWN_ROWS,
+    FaultKind,
     HandError,
-    NoBoardFault,
-    SeatSizeFault,
     as_keyword,
     option,
     printable,
@@ -29,7 +28,7 @@ class Trial(NamedTuple):
     """How well an input's first rows fit a shape."""
 
     share_of_good_rows: float = 0
-    first_fault: str | None = None
+    first_fault: FaultKind | None = None
 
 
 def try_reading(
@@ -49,17 +48,17 @@ def try_reading(
     faults = Listing(shape).faults(block.batch, block.faults)
     return Trial(
         share_of_good_rows=1 - len(faults) / block.batch.length,
-        first_fault=faults[min(faults)] if faults else None,
+        first_fault=faults[min(faults)].kind if faults else None,
     )
 
 
 def with_hint(error: HandError, sources: list[Source], job: Job) -> HandError:
     """Where the file is plainly another game's, add the command that would read it."""
-    if job.operation.shape.reads_money:
+    if job.comes_in_groups:
         return error
     name = error.bad_rows[0].file if error.bad_rows else sources[0].name
     source = next((source for source in sources if source.name == name), None)
-    if source is None or job.column_options.has_key or source.is_history:
+    if source is None or job.column_options.has_key:
         return error
     if source.name.endswith(".xlsx") and source.size > _LARGEST_WORKBOOK:
         return error
@@ -72,12 +71,12 @@ def with_hint(error: HandError, sources: list[Source], job: Job) -> HandError:
     as_asked = try_reading(source, shape, job.column_options, text)
     if as_asked.share_of_good_rows >= 0.5:
         return error
-    if option("game") in (as_asked.first_fault or ""):
+    if as_asked.first_fault == "ambiguous":
         return error  # It may be read in two ways, and only the user knows which is meant.
-    if isinstance(as_asked.first_fault, NoBoardFault) and shape.seat_size:
+    if as_asked.first_fault == "no board" and shape.seat_size:
         return error  # Another game might read it, but only by cutting its cards anew.
     for other in _candidates(shape):
-        if isinstance(as_asked.first_fault, SeatSizeFault) and not other.seat_size:
+        if as_asked.first_fault == "seat size" and not other.seat_size:
             continue  # As one hand, its seats would be joined.
         trial = try_reading(source, other, ColumnOptions(sheet=job.column_options.sheet), text)
         if trial.share_of_good_rows == 1:

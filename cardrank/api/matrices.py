@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cardrank.engine.threads import Threads
-from cardrank.errors import BadRow, Faults, HandError, UsageError, worded
+from cardrank.errors import BadRow, Fault, Faults, HandError, UsageError, worded
 from cardrank.evaluator.search import strengths
 from cardrank.evaluator.tables import Strengths
 from cardrank.rules.cards import JOKER, NO_CARD, Cards, Ints
@@ -74,7 +74,7 @@ def _require_no_faults(faults: Faults, *matrices: Ints) -> None:
 
     if faults:
         raise HandError.listing(
-            [BadRow(row + 1, text(row), worded(faults[row])) for row in sorted(faults)]
+            [BadRow(row + 1, text(row), worded(faults[row].text)) for row in sorted(faults)]
         )
 
 
@@ -109,6 +109,6 @@ def _as_cards(codes: Ints, faults: Faults) -> Cards:
         for row, column in np.argwhere(is_bad).tolist():
             code = codes[row, column]
             advice = "; it may only pad a row's end" if code == NO_CARD else ""
-            faults.setdefault(row, f"{code} is not a card code{advice}")
+            faults.setdefault(row, Fault(f"{code} is not a card code{advice}"))
             cards[row, column] = NO_CARD
     return cards

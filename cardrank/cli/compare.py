@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 
 from cardrank.api.game_options import GameOptions
+from cardrank.cli.flags import as_flag
 from cardrank.columnar.batches import Batch
-from cardrank.errors import HandError, UsageError, option, printable
+from cardrank.columnar.columns import BOARD, DEAD, HANDS
+from cardrank.errors import HandError, UsageError, option, printable, worded
 from cardrank.evaluator.best_five import best_fives, tiebreaking_faces
 from cardrank.evaluator.search import strengths
 from cardrank.evaluator.tables import strength_table
@@ -17,9 +19,9 @@ from cardrank.layout.requests import ColumnOptions, Request
 from cardrank.layout.samples import Sample
 from cardrank.notation.spans import Spans
 from cardrank.notation.spellings import CardStyle, number_of_cards
-from cardrank.operations.equity.operation import Equity
+from cardrank.operations.equity.operation import IS_SAMPLED, MEASURES, Equity
 from cardrank.operations.hand_columns import HandColumns
-from cardrank.operations.showdown import Showdown
+from cardrank.operations.showdown import CHIPS, Showdown
 from cardrank.reading.tables.parser import TableParser
 from cardrank.rules.cards import RANDOM, RANGE, UNKNOWN, Cards, card_names
 from cardrank.rules.games import MOST_SEATS
@@ -43,7 +45,8 @@ def compare(arguments: Namespace) -> None:
     operation = _operation(arguments)
     spot = operation.evaluate(_read(operation, hands, arguments.board or "", arguments.dead))
     seats = _seats(operation, spot, [*hands, *["random"] * arguments.opponents])
-    notes = [note.removeprefix("spots ") for note in operation.notes(spot)]
+    sampled = f"estimated from {operation.samples:,} samples, with seed {operation.seed}"
+    notes = [sampled] if spot[IS_SAMPLED][0] else []
 
     game = operation.shape.game
     if arguments.json:
@@ -52,9 +55,8 @@ def compare(arguments: Namespace) -> None:
     title = [
         game.name if arguments.game else f"{game.name} (judged from the cards; --game chooses)"
     ]
-    title += [f"{name} {cards}" for name in ("board", "dead") if (cards := _text(spot[name][0]))]
-    title += [] if spot["is_sampled"][0] else ["exact"]
-    print("; ".join(title + notes), *_table(seats), sep="\n")
+    title += [f"{each.name} {cards}" for each in (BOARD, DEAD) if (cards := _text(spot[each][0]))]
+    print("; ".join(title + (notes or ["exact"])), *_table(seats), sep="\n")
 
 
 def _operation(arguments: Namespace) -> Equity:
@@ -94,13 +96,18 @@ def _read(operation: Equity, hands: list[str], board: str, dead: str) -> Batch:
         return Spans.of([cells[at]])
 
     block = parser.read(column, column, Spans.of(["spot"]), lines=range(1, 2), line_count=1)
-    if not block.faults and (block.batch["hands"] == UNKNOWN).any():
+    if not block.faults and (block.batch[HANDS] == UNKNOWN).any():
         raise UsageError("compare takes no unknown seat: for one with any cards, write random")
-    if not block.faults and block.batch["hands"].shape[1] > len(hands):
+    if not block.faults and block.batch[HANDS].shape[1] > len(hands):
         raise UsageError("give each hand as an argument of its own, and the board with --board")
     if faults := operation.faults(block.batch, block.faults):
-        raise HandError(printable(faults[0].replace(option("seat_size"), option("game"))))
+        raise HandError(printable(worded(faults[0].text, _as_its_flag)))
     return block.batch
+
+
+def _as_its_flag(name: str, value: str) -> str:
+    """Here the hands themselves tell the size of a seat, so only the game can be wrong."""
+    return as_flag("game" if name == "seat_size" else name, value)
 
 
 def _seats(operation: Equity, spot: Batch, typed: list[str]) -> list[dict[str, Any]]:
@@ -109,7 +116,7 @@ def _seats(operation: Equity, spot: Batch, typed: list[str]) -> list[dict[str, A
     seats = []
     for at, (hand, strength) in enumerate(zip(made.seats, strengths(made, game).T, strict=True)):
         seat: dict[str, Any] = {
-            "hand": _text(spot["hands"][0, at]) or typed[at],
+            "hand": _text(spot[HANDS][0, at]) or typed[at],
             "description": None,
             "best_five": None,
         }
@@ -117,29 +124,26 @@ def _seats(operation: Equity, spot: Batch, typed: list[str]) -> list[dict[str, A
             category = game.order[strength_table(game).category[strength[0]]]
             seat["description"] = describe(category, tiebreaking_faces(game)[strength[0]].tolist())
             seat["best_five"] = _text(best_fives(hand, made.board, strength, game)[0])
-        measures = {"equity", "win", "tie", "std_error"}
         seats.append(
-            seat | {name: float(values[0, at]) for name, values in spot.items() if name in measures}
+            seat | {each.name: float(spot[each][0, at]) for each in MEASURES if each in spot}
         )
     return [seat | {"outs": outs} for seat, outs in zip(seats, _outs(operation, spot), strict=True)]
 
 
 def _outs(operation: Equity, spot: Batch) -> list[list[str]]:
     """With one board card to come, those that win the whole pot for each seat that is behind."""
-    game, hands, board = operation.shape.game, spot["hands"], spot["board"]
+    game, hands, board = operation.shape.game, spot[HANDS], spot[BOARD]
     are_known = not np.isin(hands, [RANDOM, RANGE]).any()
     on_board = board.shape[1]
     if not (are_known and on_board == max(game.board_sizes) - 1 and on_board in game.board_sizes):
         return [[] for _ in hands[0]]
-    left = np.setdiff1d(game.deck, np.hstack([hands.ravel(), board[0], spot["dead"][0]])).astype(
+    left = np.setdiff1d(game.deck, np.hstack([hands.ravel(), board[0], spot[DEAD][0]])).astype(
         np.uint8
     )
-    rivers = Batch(
-        hands=hands.repeat(len(left), axis=0),
-        board=np.column_stack([board.repeat(len(left), axis=0), left]),
-    )
+    boards = np.column_stack([board.repeat(len(left), axis=0), left])
+    rivers = Batch({HANDS: hands.repeat(len(left), axis=0), BOARD: boards})
     now, then = (
-        Showdown(operation.hand_columns).evaluate(each)["chips"].T for each in (spot, rivers)
+        Showdown(operation.hand_columns).evaluate(each)[CHIPS].T for each in (spot, rivers)
     )
     return [
         [_NAMES[card] for card in left[later == POT][::-1]] if chips[0] < now.max() else []

@@ -104,6 +104,13 @@ def first_filled(columns: Sequence[pa.Array]) -> pa.Array:
     return pc.if_else(is_filled, first, rest.cast(first.type))
 
 
+def repeating_texts(values: Sequence[str | None]) -> pa.Array:
+    """A string array, with a null for each None. Each distinct text is encoded once."""
+    codes = {text: code for code, text in enumerate(dict.fromkeys(values))}
+    indexes = np.fromiter(map(codes.__getitem__, values), np.int32, len(values))
+    return texts_or_nulls(list(codes)).take(from_numpy(indexes))
+
+
 def from_values(values: Sequence[Any]) -> pa.Array:
     """An array of the values' own type or, if they have no one type, of their text."""
     data_type = type_of(values)

@@ -1,24 +1,32 @@
 """Rows as named arrays: the one form in which they travel from a reader to a result."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from cardrank.columnar.columns import BID, BOARD, DEAD, HANDS, RANGES, UNDEALT, Column, T
 from cardrank.columnar.ordering import is_ascending, stable_order
-from cardrank.rules.cards import NO_CARD, UNKNOWN, Cards, Ints, Mask
+from cardrank.rules.cards import NO_CARD, Cards, Ints
 from cardrank.rules.deals import Deals, no_cards, rows_first, rows_last
 
 
-class Batch(dict[str, Any]):
-    """Named numpy or Arrow arrays, each with one entry for each row along its first axis.
+class Batch(dict[Column[Any], Any]):
+    """numpy or Arrow arrays, each with one entry for each row along its first axis.
 
-    Every reader gives `hands[row, seat, card]` and `board[row, card]`. The properties below are
-    the columns that an input may lack. The engine adds `row`, the row's number in the input, and
-    an operation adds what it finds, such as `strength`.
+    A reader gives the cards. The engine adds each row's number in the input, and an operation adds
+    what it finds, such as a strength. The properties below stand in for columns that may be absent.
     """
+
+    if TYPE_CHECKING:
+
+        def __getitem__(self, column: Column[T]) -> T: ...
+
+    @classmethod
+    def of(cls, deals: Deals) -> "Batch":
+        return cls({HANDS: deals.hands, BOARD: deals.board})
 
     @property
     def length(self) -> int:
@@ -30,58 +38,44 @@ class Batch(dict[str, Any]):
 
     @property
     def deals(self) -> Deals:
-        return Deals(self["hands"], self["board"])
+        return Deals(self[HANDS], self[BOARD])
 
     @property
     def bids(self) -> Ints | None:
         """None if the input has no bids. A job's inputs must agree on this."""
-        return self.get("bid")
+        return self.get(BID)
 
     @property
     def dead(self) -> Cards:
         """The cards that cannot come, by row and card. By default there are none."""
-        cards: Cards = self.get("dead", no_cards(self.length, 0))
+        cards: Cards = self.get(DEAD, no_cards(self.length, 0))
         return cards
 
     @property
     def undealt(self) -> Ints:
         """How many of five board cards were still to come when the betting ended, or else 0."""
-        counts: Ints = self.get("undealt", np.zeros(self.length, np.int8))
+        counts: Ints = self.get(UNDEALT, np.zeros(self.length, np.int8))
         return counts
-
-    @property
-    def from_history(self) -> Mask:
-        """Which rows are the seats of a hand history, and so were still in the pot at the end."""
-        flags: Mask = self.get("from_history", np.zeros(self.length, np.bool_))
-        return flags
-
-    @property
-    def mucked(self) -> Mask:
-        """Which rows are the seats of a hand history that gave up their claim at the showdown."""
-        flags: Mask = self.get("mucked", np.zeros(self.length, np.bool_))
-        return flags
-
-    @property
-    def has_unseen_claimant(self) -> Mask:
-        """Which deals of a hand history have a seat that neither showed nor gave up its claim."""
-        claimants = self.get("claimants", False)
-        found: Mask = (claimants & (self["hands"][:, :, 0] == UNKNOWN)).any(axis=1)
-        return found
 
     @property
     def ranges(self) -> list[str | None]:
         """For each row, the text of the ranges in its seats, joined by bars. Most have none."""
-        texts = self.get("ranges")
+        texts = self.get(RANGES)
         return [None] * self.length if texts is None else texts.to_pylist()
 
-    def adding(self, **columns: Any) -> "Batch":
+    def adding(self, columns: Mapping[Column[Any], Any]) -> "Batch":
         """A copy with these columns added or replaced. One that is given as None is not added."""
-        given = {name: column for name, column in columns.items() if column is not None}
-        return Batch(self | given)
+        return Batch(self | {key: array for key, array in columns.items() if array is not None})
 
-    def without(self, *names: str) -> "Batch":
+    def without(self, *columns: Column[Any]) -> "Batch":
         """A copy without these columns, whether or not it has them."""
-        return Batch({name: column for name, column in self.items() if name not in names})
+        return Batch({key: array for key, array in self.items() if key not in columns})
+
+    def only(self, *columns: Column[Any]) -> "Batch":
+        return Batch({key: array for key, array in self.items() if key in columns})
+
+    def by_name(self) -> dict[str, Any]:
+        return {column.name: array for column, array in self.items()}
 
     def take(self, rows: slice | Ints) -> "Batch":
         return Batch({name: take_rows(column, rows) for name, column in self.items()})
@@ -103,7 +97,7 @@ class Batch(dict[str, Any]):
             data = pa.py_buffer(np.ascontiguousarray(column).ravel())
             return pa.Array.from_buffers(pa.binary(column[:1].nbytes), len(column), [None, data])
 
-        rows = pa.RecordBatch.from_arrays(list(map(as_arrow, self.values())), list(self))
+        rows = pa.RecordBatch.from_arrays(list(map(as_arrow, self.values())), list(self.by_name()))
         with path.open("xb") as file, pa.ipc.new_stream(file, rows.schema) as writer:
             writer.write_batch(rows)
 

@@ -13,11 +13,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cardrank.columnar.batches import Batch, not_given, padded
+from cardrank.columnar.columns import OTHERS, Column
 from cardrank.rules.deals import rows_first
 
 
 class Schema:
-    def __init__(self, arrays: dict[str, NDArray[Any]], arrow_types: dict[str, Any]) -> None:
+    def __init__(
+        self, arrays: dict[Column[Any], NDArray[Any]], arrow_types: dict[Column[Any], Any]
+    ) -> None:
         self._arrays = arrays
         """For each numpy column, an empty array of its type."""
         self._arrow_types = arrow_types
@@ -29,23 +32,23 @@ class Schema:
     @classmethod
     def _of_one(cls, batch: Batch) -> "Schema":
         arrays, arrow_types = {}, {}
-        for name, column in batch.items():
+        for key, column in batch.items():
             if isinstance(column, np.ndarray):
-                arrays[name] = np.empty((0, *column.shape[1:]), column.dtype)
+                arrays[key] = np.empty((0, *column.shape[1:]), column.dtype)
             else:
-                arrow_types[name] = column.type
+                arrow_types[key] = column.type
         return cls(arrays, arrow_types)
 
-    def has(self, name: str) -> bool:
-        return name in self._arrays or name in self._arrow_types
+    def has(self, key: Column[Any]) -> bool:
+        return key in self._arrays or key in self._arrow_types
 
-    def dtype(self, name: str) -> np.dtype[Any]:
-        return self._arrays[name].dtype
+    def dtype(self, key: Column[Any]) -> np.dtype[Any]:
+        return self._arrays[key].dtype
 
     @property
     def other_columns(self) -> Any:
         """The Arrow fields of the user's own columns, which travel as one struct, `others`."""
-        return self._arrow_types.get("others", ())
+        return self._arrow_types.get(OTHERS, ())
 
     def arrow_columns(self) -> "Schema":
         """The same schema without its numpy columns."""
@@ -54,26 +57,26 @@ class Schema:
     def merged(self, other: "Schema") -> "Schema":
         """A schema that holds the rows of both."""
         arrow_types = dict(self._arrow_types)
-        for name, kind in other._arrow_types.items():
+        for key, kind in other._arrow_types.items():
             from cardrank.columnar.common_types import common_columns
 
-            arrow_types[name] = common_columns(arrow_types.get(name, kind), kind)
+            arrow_types[key] = common_columns(arrow_types.get(key, kind), kind)
         wider = {
-            name: empty
-            for name, empty in other._arrays.items()
-            if name not in self._arrays or empty.itemsize > self._arrays[name].itemsize
+            key: empty
+            for key, empty in other._arrays.items()
+            if key not in self._arrays or empty.itemsize > self._arrays[key].itemsize
         }
         return Schema(self._arrays | wider, arrow_types)
 
     def concatenate(self, batches: Sequence[Batch]) -> Batch:
         """Join batches, or none. What one of them lacks is filled in as not given."""
         joined, lengths = Batch(), [batch.length for batch in batches]
-        for name, empty in self._arrays.items():
-            joined[name] = _stacked([batch.get(name) for batch in batches], lengths, empty)
-        for name, kind in self._arrow_types.items():
+        for key, empty in self._arrays.items():
+            joined[key] = _stacked([batch.get(key) for batch in batches], lengths, empty)
+        for key, kind in self._arrow_types.items():
             from cardrank.columnar.common_types import joined_as
 
-            joined[name] = joined_as(kind, [batch.get(name) for batch in batches], lengths)
+            joined[key] = joined_as(kind, [batch.get(key) for batch in batches], lengths)
         return joined
 
 

@@ -23,13 +23,19 @@ _RESULT_HEADER = (
 )
 
 
-def result_metadata(game: Game, more: dict[str, Any]) -> dict[bytes, str]:
+def result_metadata(game: Game | None, more: dict[str, Any]) -> dict[bytes, str]:
     """The metadata of a Parquet result. `more` is what its operation says of how it was made."""
     import json
 
-    rules = asdict(game)
-    del rules["name"], rules["description"]
-    about = {"format": RESULT_FORMAT, "version": VERSION, "game": game.name, "rules": rules}
+    rules = game and {
+        name: rule for name, rule in asdict(game).items() if name not in ("name", "description")
+    }
+    about = {
+        "format": RESULT_FORMAT,
+        "version": VERSION,
+        "game": game and game.name,
+        "rules": rules,
+    }
     return {_KEY: json.dumps(about | more)}
 
 
@@ -45,7 +51,7 @@ def stored_game(schema: Any, name: str) -> Game | None:
             f"{name}: this result has format {about['format']}, and cardrank {VERSION} reads "
             f"up to format {RESULT_FORMAT}: upgrade cardrank"
         )
-    return Game(about["game"], **about["rules"])
+    return Game(about["game"], **about["rules"]) if about["game"] else None
 
 
 def kind_of_parquet(schema: Any) -> OutputKind | None:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 from cardrank.layout.requests import Request
 from cardrank.rules.games import MOST_SEATS
@@ -18,10 +18,6 @@ BOARD = rf"(board|community)(cards?)?{_AS_TEXT}\d*"
 STREET = r"(board|community)?(flop|turn|river)(cards?)?\d*"
 DEAD = r"dead(cards?)?\d*"
 BID = r"(bids?|bets?|wager|stake)(amount)?"
-
-# These are the columns of the rows that a hand history is read as, and those that name one deal.
-HISTORY_COLUMNS = ("hand_id", "run", "seat", "player", "hand", "board", "street")
-HISTORY_KEY = ("hand_id", "run")
 
 
 def name_key(name: str) -> str:
@@ -128,8 +124,3 @@ def unique_names(names: Sequence[str]) -> list[str]:
             name = f"{stem}.{repeats[stem]}"
         unique[name] = None
     return list(unique)
-
-
-def are_seats_of_histories(names: Iterable[Hashable]) -> bool:
-    """Whether a table has the columns that hand histories are read as. It may lack the board."""
-    return {*names, "board"} >= set(HISTORY_COLUMNS)

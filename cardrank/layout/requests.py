@@ -78,8 +78,8 @@ class Request(NamedTuple):
     block_bytes: int = BLOCK_BYTES
     whole_rows: bool = False
     """Whether the text of a bad row must show those other columns too."""
-    by_array: bool = True
-    """False turns the fast array parsers off. Tests use it to compare them with the general one."""
+    comes_in_groups: bool = False
+    """Whether the reader itself must say which rows belong together."""
 
     @property
     def game(self) -> Game:

@@ -19,9 +19,7 @@ from cardrank.layout.names import (
     BID,
     BOARD,
     DEAD,
-    HISTORY_KEY,
     STREET,
-    are_seats_of_histories,
     name_groups,
     name_key,
     seat_groups,
@@ -45,11 +43,9 @@ class Roles(NamedTuple):
     by: Columns = ()
     """The key that brings rows together as a deal. It also goes into the result as it is."""
     street: Columns = ()
-    """The street on which a hand history's betting ended. It too is copied to the result."""
+    """The street on which the betting ended. It too is copied to the result."""
     uci: bool = False
     """Whether each card is two of the hand's columns: a number for its suit, then for its rank."""
-    from_history: bool = False
-    """Whether the table was read from hand histories, so that each row is a seat that stayed in."""
     is_result: bool = False
     """Whether cardrank wrote the table."""
     strength: Columns = ()
@@ -79,10 +75,7 @@ def find_roles(sample: Sample) -> Roles:
     dead = _positions(sample, options.dead)
     by = _positions(sample, options.by)
 
-    has_history_columns = are_seats_of_histories(sample.names)
     wants_deals = shape.seat_size is not None
-    if has_history_columns and wants_deals and not by:
-        raise sample.error(f"these rows are a seat each: use {option('by', ','.join(HISTORY_KEY))}")
     has_street = shape.has_cards_to_come and by and {"hand_id", "street"} <= set(sample.names)
     street = _positions(sample, ("street",)) if has_street else ()
 
@@ -120,7 +113,6 @@ def find_roles(sample: Sample) -> Roles:
         by=by,
         street=street,
         uci=uci,
-        from_history=bool(by) and has_history_columns,
         is_result=is_result,
         strength=_stated_strength(sample) if is_result and not options.hand else (),
     )

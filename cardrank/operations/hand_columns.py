@@ -5,16 +5,19 @@ from typing import Literal, get_args
 import numpy as np
 
 from cardrank.columnar.batches import Batch
+from cardrank.columnar.columns import BOARD, HANDS, STATED_STRENGTH, Column
 from cardrank.columnar.ordering import group_edges
 from cardrank.errors import HandError, Notes, UsageError, option, require_choice
 from cardrank.evaluator.search import low_strengths, strengths
 from cardrank.evaluator.tables import spelled_hands, strength_table
-from cardrank.operations.operation import BOARD, Field
+from cardrank.operations.operation import BOARD_FIELD, Field, Values
 from cardrank.rules.cards import Cards, Ints, look_up
 from cardrank.rules.deals import count_cards
 from cardrank.rules.games import STREETS, Game, GameOrigin
 from cardrank.rules.row_shape import RowShape
 
+STRENGTH: Column[Ints] = Column("strength", "seat")
+LOW_STRENGTH: Column[Ints] = Column("low_strength", "seat")
 Street = Literal["preflop", "flop", "turn", "river"]
 
 
@@ -47,19 +50,19 @@ class HandColumns:
         return shape._replace(game_origin=self.origin, street=self.street)
 
     def board_in_play(self, batch: Batch) -> Cards:
-        board: Cards = batch["board"]
+        board: Cards = batch[BOARD]
         return board[:, : STREETS[self.street]] if self.street else board
 
     def notes(self, batch: Batch) -> Notes:
         """A note on the boards that stop short of the street that was asked for."""
         if not self.street:
             return {}
-        short = np.count_nonzero(count_cards(batch["board"]) < STREETS[self.street])
+        short = np.count_nonzero(count_cards(batch[BOARD]) < STREETS[self.street])
         note = f"boards that stop before the {self.street}, and are taken as they stand"
         return {note: int(short)} if short else {}
 
     def board_fields(self) -> list[Field]:
-        return [BOARD] if self.game.has_board else []
+        return [BOARD_FIELD] if self.game.has_board else []
 
     def fields(self, by_seat: bool) -> list[Field]:
         fields = [
@@ -78,25 +81,25 @@ class HandColumns:
 
     def evaluate(self, batch: Batch) -> Batch:
         """Add `strength`, and `low_strength` in hi-lo, by row and seat."""
-        batch = batch.adding(board=self.board_in_play(batch))
+        batch = batch.adding({BOARD: self.board_in_play(batch)})
         deals, game = batch.deals, self.game
         lows = low_strengths(deals, game) if game.low_qualifier else None
         found = strengths(deals, game)
-        stated = batch.get("stated_strength")
-        if stated is not None and ((stated != found[:, 0]) & (stated > 0)).any():
+        stated = batch.get(STATED_STRENGTH)
+        if stated is not None and ((stated != found[:, : stated.shape[1]]) & (stated > 0)).any():
             raise HandError(
                 f"the input has an earlier result whose strengths are not those of {game.name}: "
                 f"say which game to play with {option('game')}, and any house rules"
             )
-        return batch.without("stated_strength").adding(strength=found, low_strength=lows)
+        return batch.without(STATED_STRENGTH).adding({STRENGTH: found, LOW_STRENGTH: lows})
 
-    def finish(self, batch: Batch) -> Batch:
-        """Add `hand`, and the columns that follow from the strength."""
-        game, found = self.game, batch["strength"]
-        hands = batch["hands"] if game.suited else look_up(spelled_hands(game), found)
+    def finish(self, batch: Batch) -> Values:
+        """A batch's columns, with `hand`, and with the columns that follow from the strength."""
+        game, found = self.game, batch[STRENGTH]
+        hands = batch[HANDS] if game.suited else look_up(spelled_hands(game), found)
         category = look_up(strength_table(game).category, found.T).T.view(np.int8)
         category[found == 0] = -1
-        finished = batch.adding(hand=hands, category=category)
+        finished = batch.by_name() | {"hand": hands, "category": category}
         if self.best_five:  # Without suits, all five cards play, and in the order dealt.
             finished["best_five"] = self._best_fives(batch) if game.suited else hands
         if self.describe:
@@ -108,8 +111,8 @@ class HandColumns:
     def _best_fives(self, batch: Batch) -> Cards:
         from cardrank.evaluator.best_five import best_fives
 
-        seats = zip(batch.deals.seats, batch["strength"].T, strict=True)
-        fives = [best_fives(hand, batch["board"], found, self.game) for hand, found in seats]
+        seats = zip(batch.deals.seats, batch[STRENGTH].T, strict=True)
+        fives = [best_fives(hand, batch[BOARD], found, self.game) for hand, found in seats]
         return np.stack(fives, axis=1)
 
     def count_categories(self, counts_by_strength: Ints) -> dict[str, int]:

@@ -1,11 +1,21 @@
 """The two plainest questions: what are the cards, and what is each hand worth on its own?"""
 
+import numpy as np
+
 from cardrank.columnar.batches import Batch
+from cardrank.columnar.columns import BID, HANDS
 from cardrank.columnar.schema import Schema
 from cardrank.errors import Notes
 from cardrank.operations.hand_columns import HandColumns
-from cardrank.operations.operation import BID, BOARD, ROW, Field, Operation
-from cardrank.rules.cards import Ints
+from cardrank.operations.operation import (
+    BID_FIELD,
+    BOARD_FIELD,
+    ROW_FIELD,
+    Field,
+    Operation,
+    Values,
+)
+from cardrank.rules.cards import UNKNOWN, Ints
 from cardrank.rules.row_shape import RowShape
 
 
@@ -24,12 +34,16 @@ class Listing(Operation[None]):
     def merge(self, earlier: None, later: None) -> None:
         return None
 
-    def finish(self, batch: Batch, rank_offsets: Ints | None, rows_before: int) -> Batch:
-        return batch.adding(hand=batch["hands"])
+    def finish(self, batch: Batch, rank_offsets: Ints | None, rows_before: int) -> Values:
+        values = batch.by_name() | {"hand": batch[HANDS]}
+        is_unseen = batch[HANDS][:, :, 0] == UNKNOWN
+        if is_unseen.shape[1] == 1 and is_unseen.any():  # Among several, `spell_seats` writes it.
+            values["hand_text"] = np.where(is_unseen, "????", np.array(None))
+        return values
 
     def fields(self, schema: Schema) -> list[Field]:
-        board = [BOARD] if self.shape.game.has_board else []
-        bid = [BID] if schema.has("bid") else []
+        board = [BOARD_FIELD] if self.shape.game.has_board else []
+        bid = [BID_FIELD] if schema.has(BID) else []
         return [Field("hand", "cards"), *board, *bid]
 
 
@@ -46,8 +60,8 @@ class Evaluate(Listing):
     def notes(self, evaluated: Batch) -> Notes:
         return self.hand_columns.notes(evaluated)
 
-    def finish(self, batch: Batch, rank_offsets: Ints | None, rows_before: int) -> Batch:
+    def finish(self, batch: Batch, rank_offsets: Ints | None, rows_before: int) -> Values:
         return self.hand_columns.finish(batch)
 
     def fields(self, schema: Schema) -> list[Field]:
-        return [ROW, *self.hand_columns.fields(by_seat=False)]
+        return [ROW_FIELD, *self.hand_columns.fields(by_seat=False)]

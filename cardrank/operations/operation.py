@@ -7,10 +7,12 @@ from typing import Any, Generic, Literal, NamedTuple, TypeVar
 import numpy as np
 
 from cardrank.columnar.batches import Batch
+from cardrank.columnar.columns import BOARD, ROW
 from cardrank.columnar.schema import Schema
-from cardrank.errors import BidFault, Faults, Notes
+from cardrank.errors import Faults, Notes
 from cardrank.operations.summaries import Summary
 from cardrank.rules.cards import Cards, Ints
+from cardrank.rules.games import Game
 from cardrank.rules.legality import find_faults
 from cardrank.rules.row_shape import RowShape
 
@@ -18,13 +20,13 @@ Tally = TypeVar("Tally")
 
 
 class Field(NamedTuple):
-    """A column of a result, whose values are the finished batch's array of the same name."""
+    """A column of a result, whose array is under the same name in what `finish` returns."""
 
     name: str
-    kind: Literal["int32", "int64", "fraction", "cards", "category", "text", "arrow text", "bool"]
+    kind: Literal["int32", "int64", "fraction", "cards", "category", "text", "bool", "timestamp"]
     """A fraction is null where it is NaN, a category where it is -1, and text where it is empty.
 
-    The values are numpy arrays, but for "arrow text".
+    That is for values in numpy. Those in Arrow have their own nulls.
     """
     by_seat: bool = False
     """Whether the array's second axis is the seat. Each seat gets a column, such as `hand_2`."""
@@ -34,9 +36,25 @@ class Field(NamedTuple):
     """The names of a category's values, lowest first."""
 
 
-ROW = Field("row", "int64")
-BOARD = Field("board", "cards", nullable=True)
-BID = Field("bid", "int64")
+ROW_FIELD = Field("row", "int64")
+BOARD_FIELD = Field("board", "cards", nullable=True)
+BID_FIELD = Field("bid", "int64")
+
+
+Values = dict[str, Any]
+"""The array of each field, by its name."""
+
+
+class Selection(NamedTuple):
+    """The rows of a table that a question is about."""
+
+    rows: Ints
+    batch: Batch
+    """Those rows, with the columns that the question needs."""
+    faults: Faults
+    """The faults that matter to it, by the rows of the whole table."""
+    notes: Notes
+    of_other_games: int
 
 
 class Evaluation(NamedTuple):
@@ -61,10 +79,16 @@ class Operation(Generic[Tally]):
     """What a legal row looks like."""
     is_expensive = False
     """Whether a row may take far longer than reading it, so that blocks are cut by `cost`."""
+    needs_groups = False
+    """Whether it takes only rows that their reader has put in groups."""
     can_split_ties = False
     """Whether rows of one `position` may go to different chunks. If so, positions are small."""
 
     # The first pass.
+
+    def select(self, table: Batch, faults: Faults) -> Selection:
+        """Where a reader gives whole groups: the rows to count, before any is numbered."""
+        raise NotImplementedError
 
     def cost(self, batch: Batch) -> Ints:
         """The work of each row, good or bad, in evaluations of a seven-card hand or their like.
@@ -83,7 +107,7 @@ class Operation(Generic[Tally]):
 
     def faults(self, batch: Batch, unreadable: Faults) -> Faults:
         """One reason for each bad row: its first fault, reading from the left."""
-        in_cards = {row: why for row, why in unreadable.items() if not isinstance(why, BidFault)}
+        in_cards = {row: why for row, why in unreadable.items() if why.kind != "bid"}
         return unreadable | self.check(batch) | in_cards
 
     def check(self, batch: Batch) -> Faults:
@@ -92,7 +116,7 @@ class Operation(Generic[Tally]):
 
     def board_in_play(self, batch: Batch) -> Cards:
         """The part of each row's board that the answer is about."""
-        board: Cards = batch["board"]
+        board: Cards = batch[BOARD]
         return board
 
     def evaluate(self, batch: Batch) -> Batch:
@@ -116,7 +140,7 @@ class Operation(Generic[Tally]):
 
     def position(self, batch: Batch) -> Ints:
         """Keys that put evaluated rows in the order of the result. Ties keep their order."""
-        rows: Ints = batch["row"]
+        rows: Ints = batch[ROW]
         return rows
 
     def sort(self, batch: Batch) -> Batch:
@@ -134,7 +158,7 @@ class Operation(Generic[Tally]):
         """
         return repeat(None)
 
-    def finish(self, batch: Batch, rank_offsets: Ints | None, rows_before: int) -> Batch:
+    def finish(self, batch: Batch, rank_offsets: Ints | None, rows_before: int) -> Values:
         """The arrays of the `fields` for one chunk, which follows `rows_before` rows."""
         raise NotImplementedError
 
@@ -145,6 +169,10 @@ class Operation(Generic[Tally]):
     def seats(self, total: Tally) -> int | None:
         """How many seats get numbered columns in the result. None, if a row is one hand."""
         return None
+
+    def game_played(self, total: Tally) -> Game | None:
+        """The game of the result, unless its rows are of several."""
+        return self.shape.game
 
     def metadata(self) -> dict[str, Any]:
         """What a stored result says of how it was made, besides the game."""

@@ -8,12 +8,13 @@ from typing import Any, Literal, cast, get_args
 import numpy as np
 
 from cardrank.columnar.batches import Batch
+from cardrank.columnar.columns import BID, HANDS, ROW
 from cardrank.columnar.ordering import places_among_equals
 from cardrank.columnar.schema import Schema
 from cardrank.errors import Faults, Notes, require_choice, require_whole_number
 from cardrank.evaluator.tables import strength_table
-from cardrank.operations.hand_columns import HandColumns
-from cardrank.operations.operation import BID, ROW, Evaluation, Field, Operation
+from cardrank.operations.hand_columns import STRENGTH, HandColumns
+from cardrank.operations.operation import BID_FIELD, ROW_FIELD, Evaluation, Field, Operation, Values
 from cardrank.operations.ranking import Tally, Ties, bid_times_rank, rank_table
 from cardrank.operations.summaries import Summary
 from cardrank.rules.cards import Ints, look_up
@@ -67,7 +68,7 @@ class Score(Operation[Tally]):
             weaker_ones = np.searchsorted(
                 np.cumsum(tally.counts), good.length - self.top_rows, "right"
             )
-            good = good.take(np.flatnonzero(good["strength"][:, 0] >= tally.strengths[weaker_ones]))
+            good = good.take(np.flatnonzero(good[STRENGTH][:, 0] >= tally.strengths[weaker_ones]))
         return found._replace(good=self.sort(good) if keeps_rows else good)
 
     def top(self) -> "tuple[int, Score] | None":
@@ -77,15 +78,15 @@ class Score(Operation[Tally]):
         batch = self.hand_columns.evaluate(batch)
         bids = batch.bids
         if bids is not None and bids.max(initial=0) <= np.iinfo(np.int16).max:
-            batch["bid"] = bids.astype(np.int16)  # That is less to sort and to hold.
+            batch[BID] = bids.astype(np.int16)  # That is less to sort and to hold.
         # Without suits a hand's strength tells what its cards are, so they need not travel.
-        return batch if self.shape.game.suited else batch.without("hands")
+        return batch if self.shape.game.suited else batch.without(HANDS)
 
     def notes(self, evaluated: Batch) -> Notes:
         return self.hand_columns.notes(evaluated)
 
     def tally(self, evaluated: Batch) -> Tally:
-        return Tally.of(evaluated["strength"][:, 0], evaluated.bids)
+        return Tally.of(evaluated[STRENGTH][:, 0], evaluated.bids)
 
     def merge(self, earlier: Tally, later: Tally) -> Tally:
         return self._spread(earlier).followed_by(later)
@@ -104,7 +105,7 @@ class Score(Operation[Tally]):
     def position(self, batch: Batch) -> Ints:
         if self.order == "input":
             return super().position(batch)
-        strengths: Ints = batch["strength"][:, 0]
+        strengths: Ints = batch[STRENGTH][:, 0]
         # A bad row that stays in the result has strength 0, and comes last.
         return (
             strengths if strengths.all() else np.where(strengths, strengths, ABOVE_EVERY_STRENGTH)
@@ -122,8 +123,8 @@ class Score(Operation[Tally]):
             if self.ties == "first":
                 ranks = ranks + self._spread(next(chunks)).counts
 
-    def finish(self, batch: Batch, rank_offsets: Ints | None, rows_before: int) -> Batch:
-        strengths = batch["strength"][:, 0]
+    def finish(self, batch: Batch, rank_offsets: Ints | None, rows_before: int) -> Values:
+        strengths = batch[STRENGTH][:, 0]
         if rank_offsets is None:
             ranks: Ints = np.arange(rows_before + 1, rows_before + batch.length + 1)
         elif self.ties == "first":
@@ -132,21 +133,21 @@ class Score(Operation[Tally]):
             ranks = look_up(rank_offsets, strengths)
         return self.with_ranks(batch, ranks)
 
-    def with_ranks(self, batch: Batch, ranks: Ints) -> Batch:
+    def with_ranks(self, batch: Batch, ranks: Ints) -> Values:
         """The arrays of the result's fields, for rows whose ranks are known."""
-        finished = self.hand_columns.finish(batch).adding(rank=ranks)
+        finished = self.hand_columns.finish(batch) | {"rank": ranks}
         if batch.bids is None:
             return finished
         bids = batch.bids.astype(np.int64)
-        return finished.adding(bid=bids, winnings=bid_times_rank(bids, ranks, batch["row"]))
+        return finished | {"bid": bids, "winnings": bid_times_rank(bids, ranks, batch[ROW])}
 
     def fields(self, schema: Schema) -> list[Field]:
-        has_bids = schema.has("bid")
+        has_bids = schema.has(BID)
         return [
-            ROW,
+            ROW_FIELD,
             Field("hand", "cards"),
             *self.hand_columns.board_fields(),
-            *([BID] if has_bids else []),
+            *([BID_FIELD] if has_bids else []),
             *self.hand_columns.fields(by_seat=False),
             Field("rank", "int64"),
             *([Field("winnings", "int64")] if has_bids else []),

@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from cardrank.columnar.batches import Batch
+from cardrank.columnar.columns import BOARD, Column
 from cardrank.columnar.schema import Schema
 from cardrank.errors import Notes
 from cardrank.evaluator.tables import strength_table
-from cardrank.operations.hand_columns import HandColumns
-from cardrank.operations.operation import ROW, Field, Operation
+from cardrank.operations.hand_columns import LOW_STRENGTH, STRENGTH, HandColumns
+from cardrank.operations.operation import ROW_FIELD, Field, Operation, Values
 from cardrank.operations.summaries import Summary
 from cardrank.rules.cards import Cards, Ints
 from cardrank.rules.deals import count_cards
@@ -18,6 +19,7 @@ from cardrank.rules.games import MOST_SEATS
 from cardrank.rules.pots import POT, divide_pots
 from cardrank.rules.row_shape import RowShape
 
+CHIPS: Column[Ints] = Column("chips", "seat")
 WINNER = Field("winner", "int32", nullable=True)
 
 
@@ -66,24 +68,24 @@ class Showdown(Operation[PotTally]):
 
     def evaluate(self, batch: Batch) -> Batch:
         batch = self.hand_columns.evaluate(batch)
-        lows = batch["low_strength"].T if self.shape.game.low_qualifier else None
-        return batch.adding(chips=divide_pots(batch["strength"].T, lows).T)
+        lows = batch[LOW_STRENGTH].T if self.shape.game.low_qualifier else None
+        return batch.adding({CHIPS: divide_pots(batch[STRENGTH].T, lows).T})
 
     def notes(self, evaluated: Batch) -> Notes:
         if self.hand_columns.street:
             return self.hand_columns.notes(evaluated)
         whole_board = max(self.shape.board_sizes)
-        unfinished = np.count_nonzero(count_cards(evaluated["board"]) < whole_board)
+        unfinished = np.count_nonzero(count_cards(evaluated[BOARD]) < whole_board)
         note = "deals settled as they stand, with board cards still to come"
         return {note: int(unfinished)} if unfinished else {}
 
     def tally(self, evaluated: Batch) -> PotTally:
         wins, chips = np.zeros((2, MOST_SEATS), np.int64)
-        for seat, taken in enumerate(evaluated["chips"].T):
+        for seat, taken in enumerate(evaluated[CHIPS].T):
             wins[seat] = np.count_nonzero(taken == POT)
             chips[seat] = taken.sum(dtype=np.int64)
         size = len(strength_table(self.shape.game).category)
-        counts = np.bincount(evaluated["strength"].ravel("K"), minlength=size)
+        counts = np.bincount(evaluated[STRENGTH].ravel("K"), minlength=size)
         counts[0] = 0  # Those are the empty seats.
         split_pots = int(chips.sum() // POT - wins.sum())
         seats = evaluated.deals.seats_in_use()
@@ -111,15 +113,15 @@ class Showdown(Operation[PotTally]):
             categories=self.hand_columns.count_categories(total.counts),
         )
 
-    def finish(self, batch: Batch, rank_offsets: Ints | None, rows_before: int) -> Batch:
-        takes_all = batch["chips"] == POT
+    def finish(self, batch: Batch, rank_offsets: Ints | None, rows_before: int) -> Values:
+        takes_all = batch[CHIPS] == POT
         winner = np.where(takes_all.any(axis=1), takes_all.argmax(axis=1) + 1, 0).astype(np.int32)
-        share = np.where(batch["strength"] > 0, batch["chips"] / POT, np.nan)
-        return self.hand_columns.finish(batch).adding(share=share, winner=winner)
+        share = np.where(batch[STRENGTH] > 0, batch[CHIPS] / POT, np.nan)
+        return self.hand_columns.finish(batch) | {"share": share, "winner": winner}
 
     def fields(self, schema: Schema) -> list[Field]:
         return [
-            ROW,
+            ROW_FIELD,
             *self.hand_columns.board_fields(),
             Field("hand", "cards", by_seat=True),
             *self.hand_columns.fields(by_seat=True),

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cardrank.errors import Faults, NoBoardFault, SeatSizeFault, counted, option
+from cardrank.errors import Fault, Faults, counted, option
 from cardrank.factorize import factorize_rows
 from cardrank.rules.cards import JOKER, NO_CARD, RANDOM, UNKNOWN, Cards, Ints, Mask, card_names
 from cardrank.rules.deals import Deals, all_cards, count_cards
@@ -50,14 +50,14 @@ def find_faults(deals: Deals, shape: RowShape) -> Faults:
     return deck_faults(cards.T, shape.game, only_cards=only_cards) | size_faults
 
 
-def shared_faults(rows: Ints, keys: Sequence[Ints], fault: Callable[[int], str | None]) -> Faults:
+def shared_faults(rows: Ints, keys: Sequence[Ints], fault: Callable[[int], Fault | None]) -> Faults:
     """Find the faults of some rows, where rows with equal keys have the same fault or none.
 
     Each array in `keys` is as long as `rows`. `fault` takes an index into them, and is called only
     once for each distinct combination of keys.
     """
     representatives, codes = factorize_rows(keys, len(rows))
-    reasons = np.array([fault(index) for index in representatives.tolist()], object)
+    reasons = np.fromiter(map(fault, representatives.tolist()), object)
     has_fault = reasons.astype(np.bool_)
     bad = np.flatnonzero(has_fault[codes])
     return dict(zip(rows[bad].tolist(), reasons[codes[bad]].tolist(), strict=True))
@@ -88,7 +88,7 @@ def _size_faults(deals: Deals, shape: RowShape) -> Faults:
     random_seats = is_random.sum(axis=1)
     last_seat = (is_taken * seat_numbers).max(axis=1)
 
-    def fault(row: int) -> str | None:
+    def fault(row: int) -> Fault | None:
         counts = _Counts(
             in_seats=in_seats[row].tolist(),
             on_board=int(on_board[row]),
@@ -102,21 +102,23 @@ def _size_faults(deals: Deals, shape: RowShape) -> Faults:
     return shared_faults(np.arange(len(on_board)), keys, fault)
 
 
-def _size_fault(counts: _Counts, shape: RowShape) -> str | None:
+def _size_fault(counts: _Counts, shape: RowShape) -> Fault | None:
     """What is wrong with one row's numbers of seats and cards, if anything."""
     game = shape.game
     if counts.last_seat + shape.opponents > MOST_SEATS:
-        return f"with {counted(shape.opponents, 'opponent')}, it has more than {MOST_SEATS} seats"
+        opponents = counted(shape.opponents, "opponent")
+        return Fault(f"with {opponents}, it has more than {MOST_SEATS} seats")
     if not any(counts.in_seats) and not counts.random_seats:
         if counts.unknown_seats:
-            return "no seat is known"
-        return "no hole cards" if counts.on_board else "no cards"
+            return Fault("no seat is known")
+        return Fault("no hole cards" if counts.on_board else "no cards")
     if counts.on_board and not game.has_board:
-        return f"a board, but {game.name} has none"
+        return Fault(f"a board, but {game.name} has none")
     if not counts.on_board and 0 not in shape.board_sizes:
-        return NoBoardFault(
+        return Fault(
             f"no board: {game.name} needs {describe_sizes(shape.board_sizes)} board cards to make "
-            f"a hand, after a | or in the {option('board')} columns"
+            f"a hand, after a | or in the {option('board')} columns",
+            "no board",
         )
     if fault := _seat_fault(counts, shape):
         return fault
@@ -125,7 +127,7 @@ def _size_fault(counts: _Counts, shape: RowShape) -> str | None:
     return None
 
 
-def _seat_fault(counts: _Counts, shape: RowShape) -> str | None:
+def _seat_fault(counts: _Counts, shape: RowShape) -> Fault | None:
     """What is wrong with the seats of a row that has at least one, if anything."""
     sizes = [size for size in counts.in_seats if size]
     noun = "hole card" if shape.game.has_board else "card"
@@ -140,7 +142,7 @@ def _seat_fault(counts: _Counts, shape: RowShape) -> str | None:
         fault = f"{lone_seat}, but {shape.describe_seats()}"
         if shape.has_cards_to_come:
             fault += f"; {option('opponents', 1)} adds one with any cards"
-        return fault
+        return Fault(fault)
     if not sizes:
         return None
 
@@ -155,13 +157,15 @@ def _seat_fault(counts: _Counts, shape: RowShape) -> str | None:
     for seat, size in enumerate(counts.in_seats, 1):
         if size and size not in legal_sizes:
             cards = counted(size, "card")
-            return SeatSizeFault(f"seat {seat} has {cards}, but {shape.describe_seats()}")
+            return Fault(f"seat {seat} has {cards}, but {shape.describe_seats()}", "seat size")
     return None
 
 
-def _wrong_size(count: int, noun: str, legal_sizes: tuple[int, ...], game: Game) -> str:
+def _wrong_size(count: int, noun: str, legal_sizes: tuple[int, ...], game: Game) -> Fault:
     too_few = ", too few to make a hand" if count < min(legal_sizes) else ""
-    return f"{counted(count, noun)}{too_few}: {game.name} takes {describe_sizes(legal_sizes)}"
+    return Fault(
+        f"{counted(count, noun)}{too_few}: {game.name} takes {describe_sizes(legal_sizes)}"
+    )
 
 
 def deck_faults(columns: Cards, game: Game, *, only_cards: bool = False) -> Faults:
@@ -189,7 +193,7 @@ def deck_faults(columns: Cards, game: Game, *, only_cards: bool = False) -> Faul
     cards = columns[first_too_many]
     copies = copies_in_row[first_too_many]
     return shared_faults(
-        bad_rows, [cards, copies], lambda index: _deck_fault(cards[index], copies[index], game)
+        bad_rows, [cards, copies], lambda at: Fault(_deck_fault(cards[at], copies[at], game))
     )
 
 

@@ -114,7 +114,8 @@ def _split_unmarked_board(outline: str, shape: RowShape) -> tuple[str, str]:
     if shape.has_cards_to_come and _may_end_in_a_board(outline, shape):
         raise Unreadable(
             "the last cards may be the board, or more seats: put a | before the board, "
-            "or at the end if there is none"
+            "or at the end if there is none",
+            "ambiguous",
         )
     if shape.seat_size is not None or not game.board_may_be_unmarked or len(cards) < 5:
         return outline, ""
@@ -234,7 +235,8 @@ def _require_one_way_to_cut(outline: str, shape: RowShape) -> None:
         raise Unreadable(
             f"{cards} cards may be {cards // size} seats of {shape.game.name}, "
             "or the larger hands of another game: put a | between the seats, "
-            f"or use {option('game')} or {option('seat_size')}"
+            f"or use {option('game')} or {option('seat_size')}",
+            "ambiguous",
         )
 
 

@@ -18,8 +18,6 @@ class RowShape(NamedTuple):
     reads_bids: bool = False
     has_cards_to_come: bool = False
     """Whether rows are spots for equity, which may have dead cards, ranges and `random` seats."""
-    reads_money: bool = False
-    """Whether rows are all the seats of hand histories, with their amounts."""
     opponents: int = 0
     """How many `random` seats are to follow those that a row has."""
     game_origin: GameOrigin = "given"

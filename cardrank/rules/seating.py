@@ -35,6 +35,10 @@ class ParsedCards(NamedTuple):
         """A column of empty texts."""
         return cls(no_cards(rows, 0), [""])
 
+    def take(self, rows: Ints) -> "ParsedCards":
+        outline_of = None if self.outline_of is None else self.outline_of[rows]
+        return ParsedCards(self.cards.T.take(rows, axis=1).T, self.outlines, outline_of)
+
     def outline(self, row: int) -> str:
         """The outline of one row. Raises `Unreadable` if its text could not be parsed."""
         outline = self.outlines[0 if self.outline_of is None else self.outline_of[row]]
@@ -68,7 +72,7 @@ def seat(
     representatives, plan_of = factorize_rows(varied, rows if varied else min(rows, 1))
 
     plans: list[_Plan] = []
-    reasons: dict[int, str] = {}  # By the index of the plan.
+    reasons: Faults = {}  # By the index of the plan.
     for index, row in enumerate(representatives.tolist()):
         try:
             hand_outline = "/".join(_outline(seat_columns, row) for seat_columns in hand)
@@ -76,7 +80,7 @@ def seat(
             plans.append(_plan(columns, row, group_sizes(hand_outline, board_outline, shape)))
         except Unreadable as error:
             plans.append(_Plan(seats=[], board=[]))
-            reasons[index] = str(error)
+            reasons[index] = error.fault
 
     cards = all_cards(*(column.cards for column in columns))
     deals = _follow_plans(cards.T, plans, plan_of)

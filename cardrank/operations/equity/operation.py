@@ -8,15 +8,25 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cardrank.columnar.batches import Batch, padded
+from cardrank.columnar.columns import BOARD, DEAD, HANDS, Column
 from cardrank.columnar.schema import Schema
-from cardrank.errors import Faults, Notes, Unreadable, UsageError, option, require_whole_number
+from cardrank.errors import (
+    Fault,
+    Faults,
+    Notes,
+    Unreadable,
+    UsageError,
+    option,
+    require_whole_number,
+)
 from cardrank.operations.equity.enumeration import showdown_work
 from cardrank.operations.equity.problems import KnownCards, Problem, by_size, problems
 from cardrank.operations.hand_columns import HandColumns
-from cardrank.operations.operation import ROW, Field, Operation
+from cardrank.operations.operation import ROW_FIELD, Field, Operation, Values
 from cardrank.operations.ranking import exact_dot
+from cardrank.operations.seats import IS_BLANK, is_real_play
 from cardrank.operations.summaries import Summary
-from cardrank.rules.cards import JOKER, NO_CARD, RANDOM, RANGE, UNKNOWN, Cards, Ints, Mask
+from cardrank.rules.cards import JOKER, NO_CARD, RANDOM, RANGE, UNKNOWN, Cards, Floats, Ints, Mask
 from cardrank.rules.deals import all_cards, count_cards
 from cardrank.rules.games import MOST_SEATS, WHOLE_BOARD
 from cardrank.rules.legality import deck_faults, find_faults
@@ -34,7 +44,12 @@ _NO_ANSWER = (
     "spots with null equities, as the cards of a seat are unknown "
     "(for an opponent with any cards, write random)"
 )
-_MEASURES = ("equity", "win", "tie", "std_error")
+EQUITY: Column[Floats] = Column("equity", "seat")
+MEASURES: list[Column[Floats]] = [
+    EQUITY,
+    *(Column(name, "seat") for name in ("win", "tie", "std_error")),
+]
+IS_SAMPLED: Column[Mask] = Column("is_sampled", "deal")
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +98,7 @@ class Equity(Operation[ShareTally]):
         )
         """0 asks for exact answers."""
         self.seed = require_whole_number("seed", seed or 0)
-        self._measures = _MEASURES if self.samples else _MEASURES[:3]
+        self._measures = MEASURES if self.samples else MEASURES[:3]
         self._job = os.urandom(8)  # Names this job's cache of counted spots, on any worker.
 
     def board_in_play(self, batch: Batch) -> Cards:
@@ -91,21 +106,21 @@ class Equity(Operation[ShareTally]):
         if self.hand_columns.street or not batch.undealt.any():
             return self.hand_columns.board_in_play(batch)
         # A history has the whole board, of which `undealt` cards came after the betting had ended.
-        was_dealt = np.arange(batch["board"].shape[1]) < WHOLE_BOARD - batch.undealt[:, None]
-        return np.where(was_dealt, batch["board"], np.uint8(NO_CARD))
+        was_dealt = np.arange(batch[BOARD].shape[1]) < WHOLE_BOARD - batch.undealt[:, None]
+        return np.where(was_dealt, batch[BOARD], np.uint8(NO_CARD))
 
     def as_spots(self, batch: Batch) -> Batch:
         """The rows with their boards in play, and the opponents after their last seat."""
-        batch = batch.adding(board=self.board_in_play(batch))
+        batch = batch.adding({BOARD: self.board_in_play(batch)})
         if not self.shape.opponents:
             return batch
-        hands = batch["hands"]
+        hands = batch[HANDS]
         seat_numbers = np.arange(1, hands.shape[1] + 1)
         last_seat = ((hands[:, :, 0] != NO_CARD) * seat_numbers).max(axis=1, initial=0)
         hands = padded(hands, (hands.shape[1] + self.shape.opponents, hands.shape[2]))
         for opponent in range(self.shape.opponents):
             hands[np.arange(batch.length), last_seat + opponent, 0] = RANDOM
-        return batch.adding(hands=hands)
+        return batch.adding({HANDS: hands})
 
     def cost(self, batch: Batch) -> Ints:
         costs = np.ones(batch.length, np.int64)
@@ -130,7 +145,7 @@ class Equity(Operation[ShareTally]):
         if batch.dead.size:
             with_dead = deck_faults(all_cards(*batch.deals, batch.dead).T, self.shape.game)
             faults = {
-                row: f"{why}, counting the dead cards" for row, why in with_dead.items()
+                row: Fault(f"{why.text}, counting the dead cards") for row, why in with_dead.items()
             } | faults
         legal = np.delete(np.arange(batch.length), list(faults))
         for rows, _, problem in problems(
@@ -139,7 +154,7 @@ class Equity(Operation[ShareTally]):
             try:
                 self._require_answerable(problem)
             except Unreadable as error:
-                faults |= dict.fromkeys(legal[rows].tolist(), str(error))
+                faults |= dict.fromkeys(legal[rows].tolist(), error.fault)
         return faults
 
     def _require_answerable(self, problem: Problem) -> None:
@@ -157,7 +172,7 @@ class Equity(Operation[ShareTally]):
     def evaluate(self, batch: Batch) -> Batch:
         """Add the measures by row and seat. They are NaN in a row that gets no answer."""
         batch = self.as_spots(batch)
-        found = np.zeros((len(_MEASURES), batch["hands"].shape[1], batch.length))
+        found = np.zeros((len(MEASURES), batch[HANDS].shape[1], batch.length))
         is_sampled = np.zeros(batch.length, np.bool_)
         for rows, seats, problem in problems(batch, self.shape):
             if self._is_sampled(problem):
@@ -167,8 +182,8 @@ class Equity(Operation[ShareTally]):
                 found[:3, seats[:, None], rows] = problem.exactly(self._job)
         has_no_answer = self._would_mislead(batch)
         found[..., has_no_answer] = np.nan
-        measures = {name: values.T for name, values in zip(self._measures, found, strict=False)}
-        return batch.adding(is_sampled=is_sampled & ~has_no_answer, **measures)
+        measures = dict(zip(self._measures, (values.T for values in found), strict=False))
+        return batch.adding({IS_SAMPLED: is_sampled & ~has_no_answer}).adding(measures)
 
     def _would_mislead(self, batch: Batch) -> Mask:
         """The rows that must get null equities, because of a seat whose cards are unknown.
@@ -177,31 +192,31 @@ class Equity(Operation[ShareTally]):
         the pot. But it leaves no answer for a seat that is then alone or, in a hand history, where
         it mucked only after the cards to come had come.
         """
-        is_unknown = batch["hands"][:, :, 0] == UNKNOWN
+        is_unknown = batch[HANDS][:, :, 0] == UNKNOWN
         if not is_unknown.any():
             return np.zeros(batch.length, np.bool_)
-        is_blank = batch.get("is_blank", np.zeros_like(is_unknown))
-        seat_sizes = count_cards(batch["hands"])
+        is_blank = batch.get(IS_BLANK, np.zeros_like(is_unknown))
+        seat_sizes = count_cards(batch[HANDS])
         if self.shape.has_open_seats:
             has_cards_to_come = seat_sizes.max(axis=1) < self.shape.seat_size
         else:
-            has_cards_to_come = count_cards(batch["board"]) < max(self.shape.board_sizes)
+            has_cards_to_come = count_cards(batch[BOARD]) < max(self.shape.board_sizes)
         is_alone = np.count_nonzero(seat_sizes, axis=1) == 1
-        blank_matters = np.where(batch.from_history, has_cards_to_come, is_alone)
+        blank_matters = np.where(is_real_play(batch), has_cards_to_come, is_alone)
         misleads: Mask = (is_unknown & (~is_blank | blank_matters[:, None])).any(axis=1)
         return misleads
 
     def notes(self, evaluated: Batch) -> Notes:
         sampled = f"spots estimated from {self.samples:,} samples each, with seed {self.seed}"
         counts: dict[str, Any] = {
-            sampled: np.count_nonzero(evaluated["is_sampled"]),
-            _NO_ANSWER: np.count_nonzero(np.isnan(evaluated["equity"][:, 0])),
+            sampled: np.count_nonzero(evaluated[IS_SAMPLED]),
+            _NO_ANSWER: np.count_nonzero(np.isnan(evaluated[EQUITY][:, 0])),
         }
         found = {note: int(count) for note, count in counts.items() if count}
         return self.hand_columns.notes(evaluated) | found
 
     def tally(self, evaluated: Batch) -> ShareTally:
-        equities = evaluated["equity"].T[: evaluated.deals.seats_in_use()]
+        equities = evaluated[EQUITY].T[: evaluated.deals.seats_in_use()]
         seats = np.rint(np.nan_to_num(equities) * _WHOLE_POT).astype(np.int64)
         return ShareTally(evaluated.length, [exact_dot(seat, np.ones_like(seat)) for seat in seats])
 
@@ -213,11 +228,11 @@ class Equity(Operation[ShareTally]):
         shares = [share / _WHOLE_POT for share in total.shares]
         return EquitySummary(self.shape.game.name, rejected, notes, total.spots, shares)
 
-    def finish(self, batch: Batch, rank_offsets: Ints | None, rows_before: int) -> Batch:
-        hands = batch["hands"]
+    def finish(self, batch: Batch, rank_offsets: Ints | None, rows_before: int) -> Values:
+        hands = batch[HANDS]
         is_in_pot = count_cards(hands) > 0
-        measures = {name: np.where(is_in_pot, batch[name], np.nan) for name in self._measures}
-        finished = batch.adding(hand=hands, **measures)
+        measures = {each.name: np.where(is_in_pot, batch[each], np.nan) for each in self._measures}
+        finished = batch.by_name() | measures | {"hand": hands}
         is_range, is_unknown = hands[:, :, 0] == RANGE, hands[:, :, 0] == UNKNOWN
         if is_range.any() or is_unknown.any():
             texts = np.where(is_unknown, "????", np.array(None))
@@ -230,21 +245,21 @@ class Equity(Operation[ShareTally]):
 
     def made_hands(self, batch: Batch) -> Batch:
         """The batch with only those seats filled that have a hand to rank already."""
-        hands, game = batch["hands"], self.shape.game
-        has_board = np.isin(count_cards(batch["board"]), game.board_sizes)
+        hands, game = batch[HANDS], self.shape.game
+        has_board = np.isin(count_cards(batch[BOARD]), game.board_sizes)
         has_real_cards = hands[:, :, 0] <= JOKER  # Higher codes mark ranges and unknown seats.
         is_whole = np.isin(count_cards(hands), game.hand_sizes) & has_real_cards
         is_made = is_whole & has_board[:, None]
-        return batch.adding(hands=np.where(is_made[:, :, None], hands, np.uint8(NO_CARD)))
+        return batch.adding({HANDS: np.where(is_made[:, :, None], hands, np.uint8(NO_CARD))})
 
     def fields(self, schema: Schema) -> list[Field]:
         return [
-            ROW,
+            ROW_FIELD,
             *self.hand_columns.board_fields(),
-            *([Field("dead", "cards", nullable=True)] if schema.has("dead") else []),
+            *([Field("dead", "cards", nullable=True)] if schema.has(DEAD) else []),
             Field("hand", "cards", by_seat=True),
             *self.hand_columns.optional_fields(by_seat=True),
-            *(Field(name, "fraction", by_seat=True) for name in self._measures),
+            *(Field(each.name, "fraction", by_seat=True) for each in self._measures),
         ]
 
     def seats(self, total: ShareTally) -> int:

@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from cardrank.columnar.batches import Batch
+from cardrank.columnar.columns import BOARD, HANDS
 from cardrank.columnar.ordering import stable_order
 from cardrank.errors import Unreadable
 from cardrank.factorize import factorize_rows
@@ -123,10 +124,10 @@ class SameSize(NamedTuple):
 
 def by_size(batch: Batch, shape: RowShape) -> Iterator[SameSize]:
     """Group the rows that have any seat in the pot."""
-    hands = batch["hands"]
+    hands = batch[HANDS]
     is_random = hands[:, :, 0] == RANDOM
     seat_sizes = count_cards(hands) - is_random  # `random` is written as one card, and has none.
-    sizes = [*seat_sizes.T, count_cards(batch["board"]), count_cards(batch.dead)]
+    sizes = [*seat_sizes.T, count_cards(batch[BOARD]), count_cards(batch.dead)]
     has_ranges = (hands[:, :, 0] == RANGE).any(axis=1)
     flags = [each.view(np.uint8) for each in (*is_random.T, has_ranges)]
     examples, codes = factorize_rows([*sizes, *flags], batch.length)
@@ -136,7 +137,7 @@ def by_size(batch: Batch, shape: RowShape) -> Iterator[SameSize]:
         in_pot = np.flatnonzero((seat_sizes[example] > 0) | is_random[example])
         if not len(in_pot):
             continue
-        groups = zip([*batch.deals.seats, batch["board"], batch.dead], sizes, strict=True)
+        groups = zip([*batch.deals.seats, batch[BOARD], batch.dead], sizes, strict=True)
         *seats, board, dead = (
             cards.T[: size[example]].take(rows, axis=1) for cards, size in groups
         )
