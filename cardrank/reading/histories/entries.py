@@ -1,44 +1,16 @@
 """What a format gives the reader: a file's text, cut into hands that have yet to be replayed."""
 
-import codecs
 import io
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from cardrank.errors import HandError, option
-from cardrank.notation.spans import DECODING_ERRORS
-from cardrank.reading.histories.replay import LeftOut, Replay
+from cardrank.reading.encodings import decoded_pieces
+from cardrank.reading.histories.replay import Replay
 from cardrank.reading.streams import Stream
-from cardrank.rules.games import GAMES
 
 LONGEST_HAND = 1 << 20
 """In characters."""
 TOO_LONG = f"a hand is longer than the limit of {LONGEST_HAND >> 20} MiB"
-_BYTES_AT_ONCE = 1 << 18
-
-
-class OtherGame(LeftOut):
-    """A hand that is not of the job's game."""
-
-
-class Wanted(NamedTuple):
-    """What a job needs of a hand."""
-
-    game: str
-    game_is_assumed: bool
-    amounts: bool
-    """Showdowns and equities need none, and go on reading a hand whose amounts are damaged."""
-
-    def require_game(self, game: str) -> None:
-        if game == self.game:
-            return
-        if self.game_is_assumed and game in GAMES:
-            raise HandError(
-                f"the input has hands of {game}, and not only of {self.game}: "
-                f"say which game to read, as with {option('game', game)}"
-            )
-        advice = f" ({option('game', game)} reads them)" if game in GAMES else ""
-        raise OtherGame(f"hands left out, as they are of {game}{advice}")
 
 
 class Entry(NamedTuple):
@@ -50,7 +22,7 @@ class Entry(NamedTuple):
     text: str
     name: str | None
     """What it is called before it has been replayed. None if its title is damaged."""
-    replay: Callable[[Wanted], Replay] | None
+    replay: Callable[[], Replay] | None
     """Raises Unreadable for a damaged hand, or LeftOut. None if the hand is past the limit."""
 
     @property
@@ -63,19 +35,14 @@ def whole_lines(stream: Stream) -> Iterator[str]:
 
     A line that is past the limit for a hand comes in parts.
     """
-    utf8 = codecs.getincrementaldecoder("utf-8")(DECODING_ERRORS)
-    decoder = io.IncrementalNewlineDecoder(utf8, translate=True)
+    line_ends = io.IncrementalNewlineDecoder(None, translate=True)
     rest = ""
-    while True:
-        data = stream.read(_BYTES_AT_ONCE)
-        is_last = len(data) < _BYTES_AT_ONCE
+    for piece in decoded_pieces(stream):
         # Files that were joined may each bring a byte-order mark.
-        text = rest + decoder.decode(data, is_last).replace("\ufeff", "")
-        if is_last:
-            yield text
-            return
+        text = rest + line_ends.decode(piece).replace("\ufeff", "")
         end = text.rfind("\n") + 1
         if len(text) - end > LONGEST_HAND:
             end = len(text)
         rest = text[end:]
         yield text[:end]
+    yield rest + line_ends.decode("", final=True)

@@ -9,14 +9,24 @@
 """
 
 import re
-from decimal import Decimal, InvalidOperation
+from calendar import timegm
+from contextlib import suppress
+from datetime import date, datetime, time
+from decimal import Decimal
 from functools import lru_cache
 from typing import Any
 
 from cardrank.errors import Unreadable, shortened
-from cardrank.reading.histories.entries import Wanted
-from cardrank.reading.histories.replay import HIGHEST_AMOUNT, ZERO, Replay, Seat
-from cardrank.rules.games import STUD_CARDS, WHOLE_BOARD
+from cardrank.reading.histories.replay import (
+    HIGHEST_AMOUNT,
+    ROUNDING,
+    UNIT,
+    OtherGame,
+    Replay,
+    Seat,
+    shown,
+)
+from cardrank.rules.games import STREETS, STUD_CARDS, WHOLE_BOARD
 
 # By variant: our game, and the number of cards that a seat ends with.
 _VARIANTS = {
@@ -37,20 +47,17 @@ _MOST_CARDS = 52  # For one seat or the board.
 _UNKNOWN = "??"
 _PLAYERS = {f"p{number}": number - 1 for number in range(1, 100)}
 _LEAST_SITE_NUMBER = 100_000  # A smaller `hand` counts within an event, and repeats across files.
-_ROUNDING = Decimal("1e-6")  # Writers that count in floats leave no more than this over.
+_UNKNOWN_STACK = HIGHEST_AMOUNT * UNIT
 
 
-def replay_fields(fields: dict[str, Any], name_in_file: str, wanted: Wanted) -> Replay:
+def replay_fields(fields: dict[str, Any], name_in_file: str) -> Replay:
     """Follow a hand's actions. It goes by `name_in_file`, unless it has a site's number."""
     variant = fields.get("variant")
     if not isinstance(variant, str):
         raise Unreadable("the hand has no variant")
-    game, size = _VARIANTS.get(variant, ("games that cardrank cannot rank", 0))
-    wanted.require_game(game)
-    number = str(fields.get("hand", ""))
-    is_a_count = number.isdecimal() and int(number[:20]) < _LEAST_SITE_NUMBER
-    name = name_in_file if is_a_count or not number else number
-    hand = _PhhReplay(name, fields, size, wanted.amounts)
+    if variant not in _VARIANTS:
+        raise OtherGame("hands left out, as they are of games that cardrank cannot rank")
+    hand = _PhhReplay(name_in_file, fields, *_VARIANTS[variant])
     hand.play()
     return hand
 
@@ -58,12 +65,9 @@ def replay_fields(fields: dict[str, Any], name_in_file: str, wanted: Wanted) -> 
 class _PhhReplay(Replay):
     """A replay that reads its events from PHH's fields. Its seats are in the order p1, p2, ..."""
 
-    def __init__(
-        self, name: str, fields: dict[str, Any], seat_size: int, reads_amounts: bool
-    ) -> None:
+    def __init__(self, name: str, fields: dict[str, Any], game: str, seat_size: int) -> None:
         self._fields = fields
         self._seat_size = seat_size
-        self._reads_amounts = reads_amounts
         self._actions = [
             action.partition("#")[0].split() for action in self._listed("actions", str)
         ]
@@ -75,28 +79,46 @@ class _PhhReplay(Replay):
             raise Unreadable("the seats are not numbered apart, from 0 or 1")
         seats = [Seat(numbers[at], players[at] or None) for at in range(count)]
         super().__init__(name, seats, has_board=seat_size < WHOLE_BOARD)
+        self.game = game
         self._hands: list[list[str]] = [[] for _ in seats]
         self._board: list[str] = []
-        self._stacks: list[Decimal] = []
-        self._have_acted: set[int] = set()  # The seats that have acted in this round of betting.
         self._draws = [0] * count
+        self._is_betting = False  # Whether any seat has acted in this round.
         self._has_showdown = False
+        self._describe()
+
+    def _describe(self) -> None:
+        fields = self._fields
+
+        def text(key: str) -> str | None:
+            return str(fields.get(key, "")) or None
+
+        number = text("hand") or "0"
+        if not number.isdecimal() or int(number[:20]) >= _LEAST_SITE_NUMBER:
+            self.name, self.has_site_number = number, True
+        self.site, self.table = text("venue"), text("table")
+        self.currency = text("currency") or text("currency_symbol") or "chips"
+        if (
+            "level" in fields and self.currency == "chips"
+        ):  # Only a tournament's blinds have levels.
+            self.tournament, self.currency = text("event"), "tournament chips"
+        if isinstance(fields.get("time"), time):
+            with suppress(KeyError, TypeError, ValueError, OverflowError):
+                day = date(fields["year"], fields["month"], fields["day"])
+                self.time = timegm(datetime.combine(day, fields["time"]).timetuple())
 
     def play(self) -> None:
-        self._follow_actions()
+        if len(self.seats) > 1:
+            self._post_forced_bets()
+        for words in self._actions:
+            self._follow(words)
         self._end_the_cards()
         if self._stops_in_mid_play():
             raise Unreadable("the hand is cut off: a player has yet to act")
         every_seat = self.seats
+        self.end_betting()
         self.finish()
-        if self._reads_amounts:
-            self._settle(every_seat)
-
-    def _follow_actions(self) -> None:
-        if self._reads_amounts and len(self.seats) > 1:
-            self._post_forced_bets()
-        for words in self._actions:
-            self._follow(words)
+        self._settle(every_seat)
 
     def _follow(self, words: list[str]) -> None:
         match words:
@@ -105,7 +127,7 @@ class _PhhReplay(Replay):
             case ["d", "db", cards]:
                 _deal(self._board, cards)
                 self.start_street(len(self._board))
-                self._have_acted.clear()
+                self._is_betting = False
             case ["d", "dh", player, cards]:
                 _deal(self._hands[_player(player)], cards)
                 self.seats[_player(player)].takes_part = True
@@ -118,10 +140,12 @@ class _PhhReplay(Replay):
                 self._end_betting_round()
             case [player, "sm", *cards] if self._is_dealt_in(player):
                 # `sm -` shows the cards that were dealt, and a bare `sm` mucks them.
-                shown = () if cards == ["-"] else _cards("".join(cards))
-                _show(self._hands[_player(player)], shown)
+                seen = () if cards == ["-"] else _cards("".join(cards))
+                _show(self._hands[_player(player)], seen)
                 self._has_showdown = True
-                self.seats[_player(player)].mucked = not cards
+                # The last seat with a claim keeps it, whatever it then does with its cards.
+                claimants = [seat for seat in self.seats if not (seat.folded or seat.mucked)]
+                self.seats[_player(player)].mucked = not cards and len(claimants) > 1
             case _:
                 raise Unreadable(
                     f"{shortened(' '.join(words), 30)!r} is not an action of this hand"
@@ -133,51 +157,51 @@ class _PhhReplay(Replay):
 
     def _end_betting_round(self) -> None:
         """In stud and draw games, cards that come after some betting start a new round of it."""
-        if self._have_acted:
-            self.start_street(self.dealt)
-        self._have_acted.clear()
+        if self._is_betting:
+            self.end_betting()
+        self._is_betting = False
 
     def _bet(self, at: int, verb: str, rest: list[str]) -> None:
         """Follow a fold (`f`), a check or call (`cc`), a bring-in (`pb`), or a bet or raise."""
         seat = self.seats[at]
-        self._have_acted.add(at)
+        self._is_betting = True
+        if self.has_board and self.dealt not in STREETS.values():
+            raise Unreadable("the board has a number of cards that no street has")
         if verb == "f":
             self.fold(seat)
             return
-        self.act(seat)
-        if not self._reads_amounts:
-            return
-        behind = self._stacks[at] - seat.stake
+        behind = _UNKNOWN_STACK if seat.stack is None else seat.stack - seat.stake
         if verb == "cc":
-            seat.add_to_bet(min(max(each.bet for each in self.seats) - seat.bet, behind))
+            self.act(seat, min(max([each.bet for each in self.seats]) - seat.bet, behind))
         elif verb == "pb":
-            seat.add_to_bet(min(_amount(self._fields.get("bring_in"), "`bring_in`"), behind))
+            bring_in = self._amount(self._fields.get("bring_in"), "`bring_in`")
+            self.act(seat, min(bring_in, behind), reopens=True)
         else:
-            total = _amount("".join(rest), "a bet")
-            if not seat.bet < total <= seat.bet + behind:
-                raise Unreadable(f"p{at + 1} cannot bet to {total}")
-            seat.raise_to(total)
+            total = self._amount("".join(rest), "a bet")
+            if not seat.bet < total <= seat.bet + behind + ROUNDING:
+                self.doubt_amounts(f"p{at + 1} cannot bet to {shown(total)}")
+            self.act(seat, total - seat.bet, reopens=True)
 
     def _post_forced_bets(self) -> None:
         count = len(self.seats)
-        self._stacks = self._amounts("starting_stacks", may_be_unknown=True)
-        antes = self._amounts("antes") or [ZERO] * count
-        blinds = self._amounts("blinds_or_straddles") or [ZERO] * count
-        if not self._stacks:
-            raise Unreadable("the hand has no `starting_stacks`")
+        stacks = self._amounts("starting_stacks")
+        antes = self._amounts("antes") or [0] * count
+        blinds = self._amounts("blinds_or_straddles") or [0] * count
+        if not stacks:
+            self.doubt_amounts("the hand has no `starting_stacks`")
+            return
         # Any straddles come after the two blinds. Short deck has one blind, on the button.
-        self.big_blind = max(blinds[:2]) or max(blinds) or None
-        self.currency = str(
-            self._fields.get("currency") or self._fields.get("currency_symbol") or "chips"
-        )
+        self.big_blind = max(0, *blinds[:2]) or max(0, *blinds) or None
         self.antes_limit_claims = self._fields.get("ante_trimming_status") is True
         if count == 2:  # Heads-up, the button, who is p2, posts the small blind.
             antes, blinds = antes[::-1], blinds[::-1]
-        antes = list(map(min, antes, self._stacks))
+        antes = list(map(min, antes, stacks))
         most = sorted(antes)[-2] if self.antes_limit_claims else max(antes)
-        for seat, ante, blind, stack in zip(self.seats, antes, blinds, self._stacks, strict=True):
+        for seat, ante, blind, stack in zip(self.seats, antes, blinds, stacks, strict=True):
+            seat.stack = None if stack == _UNKNOWN_STACK else stack
             seat.ante = min(ante, most)
-            seat.add_to_bet(min(blind, stack - seat.ante))
+            # pokerkit writes the blind of a player who has just sat down as a negative one.
+            seat.add_to_bet(min(abs(blind), stack - seat.ante))
 
     def _still_in(self) -> list[int]:
         return [at for at, seat in enumerate(self.seats) if seat.takes_part and not seat.folded]
@@ -194,26 +218,14 @@ class _PhhReplay(Replay):
             return False
         if any(self._draws[at] < _DRAWS.get(self._fields["variant"], 0) for at in live):
             return True
-        if self._reads_amounts:
-            return self._awaits_a_bet()
-        with_amounts = _PhhReplay(self.name, self._fields, self._seat_size, reads_amounts=True)
-        try:
-            with_amounts._follow_actions()
-        except Unreadable:
-            return False  # This job needs no amounts, so bad ones do not cost it the hand.
-        return with_amounts._awaits_a_bet()
-
-    def _awaits_a_bet(self) -> bool:
-        """Whether a seat that is known to have chips left has a bet to answer or a turn to take."""
-        with_chips = [
-            at
-            for at in self._still_in()
-            if self._stacks[at].is_finite() and self._stacks[at] - self.seats[at].stake > _ROUNDING
-        ]
-        highest = max(self.seats[at].bets for at in self._still_in())
-        if any(self.seats[at].bets < highest for at in with_chips):
+        if self.amounts_fault:
+            return False  # A job that needs no amounts does not lose the hand to bad ones.
+        seats = [self.seats[at] for at in live]
+        with_chips = [seat for seat in seats if seat.stack is not None and not seat.is_all_in]
+        highest = max(seat.bets for seat in seats)
+        if any(seat.bets < highest for seat in with_chips):
             return True
-        return len(with_chips) > 1 and not self._have_acted.issuperset(with_chips)
+        return len(with_chips) > 1 and not all(map(self.has_had_its_turn, with_chips))
 
     def _end_the_cards(self) -> None:
         """Give each seat its cards, and the hand its boards."""
@@ -233,18 +245,23 @@ class _PhhReplay(Replay):
 
     def _settle(self, every_seat: list[Seat]) -> None:
         """Take the winnings from whichever field records them, if any does."""
-        self.return_uncalled_bet()
-        count = len(every_seat)
-        paid = self._amounts("winnings", count)
-        if not any(paid) and all(stack.is_finite() for stack in self._stacks):
-            finishing = self._amounts("finishing_stacks", count)
-            stacks = zip(finishing, self._stacks, every_seat, strict=False)
-            paid = [after - before + seat.stake for after, before, seat in stacks]
+        top, uncalled = self.return_uncalled_bet()
+        paid = self._amounts("winnings", len(every_seat))
+        staked = sum(seat.stake for seat in every_seat)
+        # Files converted from PartyPoker count an uncalled bet as won.
+        may_hold_uncalled = sum(paid) > staked + ROUNDING or "party" in (self.site or "").lower()
+        if any(paid) and may_hold_uncalled and paid[every_seat.index(top)] >= uncalled:
+            paid[every_seat.index(top)] -= uncalled
+        if not any(paid) and None not in [seat.stack for seat in every_seat]:
+            finishing = zip(
+                self._amounts("finishing_stacks", len(every_seat)), every_seat, strict=False
+            )
+            paid = [after - (seat.stack or 0) + seat.stake for after, seat in finishing]
         if not any(paid):  # Winnings of all zeros are what a writer has before it settles a hand.
             return
-        self.fees = sum((seat.stake for seat in every_seat), ZERO) - sum(paid)
-        if min(paid) < -_ROUNDING or self.fees < -_ROUNDING:
-            raise Unreadable("the stakes do not add up to what the hand says was won")
+        self.fees = staked - sum(paid)
+        if min(paid) < -ROUNDING or self.fees < -ROUNDING:
+            self.doubt_amounts("the stakes do not add up to what the hand says was won")
         for seat, amount in zip(every_seat, paid, strict=True):
             seat.winnings = amount
 
@@ -256,30 +273,35 @@ class _PhhReplay(Replay):
             raise Unreadable(f"`{key}` is not as the specification has it")
         return list(values)
 
-    def _amounts(self, key: str, count: int = 0, may_be_unknown: bool = False) -> list[Decimal]:
-        """A field that has an amount for each seat. Empty if it is absent."""
+    def _amounts(self, key: str, count: int = 0) -> list[int]:
+        """A field that has an amount for each seat. Empty if it is absent or damaged."""
         values = self._fields.get(key, [])
         if not isinstance(values, list) or len(values) not in (0, count or len(self.seats)):
-            raise Unreadable(f"`{key}` does not have an amount for each player")
-        if key == "blinds_or_straddles":  # pokerkit writes a newcomer's blind as a negative one.
-            values = [abs(value) if isinstance(value, int | float) else value for value in values]
+            self.doubt_amounts(f"`{key}` does not have an amount for each player")
+            return []
         return [
-            Decimal(value)
-            if may_be_unknown and value == float("inf")
-            else _amount(value, f"`{key}`")
+            _UNKNOWN_STACK
+            if key == "starting_stacks" and value == float("inf")
+            else self._amount(value, f"`{key}`", may_be_negative=key == "blinds_or_straddles")
             for value in values
         ]
 
+    def _amount(self, value: object, what: str, may_be_negative: bool = False) -> int:
+        amount = _in_units(str(value))
+        if amount is None or (amount < 0 and not may_be_negative):
+            self.doubt_amounts(f"{shortened(str(value), 20)!r} is not an amount, in {what}")
+            return 0
+        return amount
 
-def _amount(value: object, what: str) -> Decimal:
-    """A float goes by way of its shortest text, so that 0.1 is a tenth."""
-    try:
-        amount = Decimal(str(value))
-        if ZERO <= amount < HIGHEST_AMOUNT:
-            return amount
-    except InvalidOperation:
-        pass
-    raise Unreadable(f"{shortened(str(value), 20)!r} is not an amount, in {what}")
+
+@lru_cache(4096)
+def _in_units(text: str) -> int | None:
+    """A float comes by way of its shortest text, so that 0.1 is a tenth."""
+    with suppress(ArithmeticError):
+        amount = Decimal(text)
+        if abs(amount) < HIGHEST_AMOUNT:
+            return round(amount * UNIT)
+    return None
 
 
 def _runs(board: list[str], seen: int) -> list[list[str]]:

@@ -1,18 +1,18 @@
 """Where the hands begin in PHH: a TOML document is one hand, or has a table for each.
 
 A file may be far larger than memory, so it is cut at its table headers, and tomllib reads each
-section. A line that only looks like a header, inside a string or an array, leaves the section
-before it unfinished, and then the two are read as one.
+section. A line may only look like a header: in a string of several lines, or as an array's last.
 """
 
 import re
 import tomllib
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain, pairwise
 from typing import Any, NamedTuple, NoReturn
 
 from cardrank.errors import Unreadable
-from cardrank.reading.histories.entries import LONGEST_HAND, Entry, Wanted, whole_lines
+from cardrank.reading.histories.entries import LONGEST_HAND, Entry, whole_lines
 from cardrank.reading.histories.phh import replay_fields
 from cardrank.reading.streams import Stream
 
@@ -24,9 +24,11 @@ _MOST_KEY_PARTS = 32
 _PAST_A_LIMIT = re.compile(
     rf"\.{_KEY}(?:\.{_KEY}){{{_MOST_KEY_PARTS - 1}}}|0[xob][0-9a-fA-F_]{{200}}"
 )
-_HEADER = re.compile(rf"^[ \t]*\[\[?{_KEY}(?:\.{_KEY})*+\]\]?[ \t]*(?:#.*)?$", re.MULTILINE)
+_HEADER = rf"(?P<header>^[ \t]*+\[\[?{_KEY}(?:\.{_KEY})*+\]\]?[ \t]*+(?:#.*)?$(?!\s*+[],]))"
+_CUT_HEADER = r"""(?P<cut>^\[\[?[\w.'" -]*+$)"""
+_LONG_STRING = r"=[ \t]*+(?P<quotes>\"\"\"|''')(?s:.*?)(?:(?P=quotes)|(?P<open_string>\Z))"
+_BOUNDARY = re.compile(f"{_HEADER}|{_CUT_HEADER}|{_LONG_STRING}", re.MULTILINE)
 _FIELDS_OF_A_HAND = {"variant", "actions"}
-_MOST_JOINS = 200  # Each join parses the text again, so an open string must not go on for ever.
 
 
 class Section(NamedTuple):
@@ -41,7 +43,8 @@ def phh_entries(stream: Stream, file: str) -> Iterator[Entry]:
     last_hand: TablePath | None = None
     empty: tuple[TablePath, Entry] | None = None  # A header alone: a parent, or a hand cut off.
     repeats: dict[TablePath, int] = {}
-    for section, document in _documents(_sections(stream)):
+    for section in _sections(stream):
+        document = _parsed(section.text)
         entry = partial(Entry, file, section.line, section.text)
         if len(section.text) > LONGEST_HAND:
             yield entry(None, None)
@@ -82,7 +85,7 @@ def _name_by_header(section: Section, file: str) -> str:
     return _name(file, path)
 
 
-def _refuse(reason: str, wanted: Wanted) -> NoReturn:
+def _refuse(reason: str) -> NoReturn:
     raise Unreadable(reason)
 
 
@@ -114,52 +117,37 @@ def _tables(
         yield path, table
 
 
-def _documents(sections: Iterator[Section]) -> Iterator[tuple[Section, Table | str]]:
-    """Parse each section, joined to those after it if it is unfinished. Damage gives its reason."""
-    ahead: list[Section] = []
-    while section := (ahead.pop(0) if ahead else next(sections, None)):
-        document = first_try = _parsed(section.text)
-        joined, joins = section, 0
-        while _is_unfinished(document) and joins < _MOST_JOINS and len(joined.text) <= LONGEST_HAND:
-            if joins == len(ahead):
-                if not (following := next(sections, None)):
-                    break
-                ahead.append(following)
-            joined = joined._replace(text=joined.text + ahead[joins].text)
-            joins += 1
-            document = _parsed(joined.text)
-        if isinstance(document, str):
-            yield section, first_try
-        else:
-            del ahead[:joins]
-            yield joined, document
-
-
 def _parsed(text: str) -> Table | str:
     if _PAST_A_LIMIT.search(text):
         return f"a key has more than {_MOST_KEY_PARTS} parts, or a number is too long"
     try:
         return tomllib.loads(text)
     except (RecursionError, ValueError) as error:
-        return f"the hand is not TOML ({error})".replace("at line", "at its line")
-
-
-def _is_unfinished(document: Table | str) -> bool:
-    """tomllib gives the place of an error in its message, and in Python 3.11 nowhere else."""
-    return isinstance(document, str) and "at end of document" in document
+        return f"the hand is not TOML ({error}, counting from the hand's first line)"
 
 
 def _sections(stream: Stream) -> Iterator[Section]:
     held, line = "", 1
-    for more in whole_lines(stream):
-        searched = len(held) or 1
-        held += more
+    for more, following in pairwise(chain(whole_lines(stream), [None])):
+        held += more or ""
         start = 0
-        for header in _HEADER.finditer(held, searched) if "\n[" in held or " [" in held else ():
-            yield Section(line, held[start : header.start()])
-            line += held.count("\n", start, header.start())
-            start = header.start()
+        for header in _headers(held, is_whole=following is None):
+            yield Section(line, held[start:header])
+            line += held.count("\n", start, header)
+            start = header
         held = held[start:]
         if len(held) > LONGEST_HAND:
             break
     yield Section(line, held)
+
+
+def _headers(text: str, is_whole: bool) -> Iterator[int]:
+    """Where each header starts, after the first byte. A string that never ends hides none."""
+    position = 1
+    has_headers = "\n[" in text or "\n " in text or "\n\t" in text
+    while has_headers and (found := _BOUNDARY.search(text, position)):
+        position = found.end()
+        if found["header"] or found["cut"]:
+            yield found.start()
+        elif found["open_string"] is not None and (is_whole or len(text) > LONGEST_HAND):
+            position = found.end("quotes")

@@ -11,215 +11,155 @@ A name may hold anything, even a colon, so lines are read from their ends.
 """
 
 import re
-from decimal import Decimal
-from functools import lru_cache
+from operator import attrgetter
 
 from cardrank.errors import Unreadable, shortened
-from cardrank.reading.histories.entries import Wanted
-from cardrank.reading.histories.replay import HIGHEST_AMOUNT, ZERO, LeftOut, Replay, Seat
+from cardrank.reading.histories.pokerstars_lines import (
+    Action,
+    amount_in,
+    is_about_money,
+    read_action,
+    sign_in,
+)
+from cardrank.reading.histories.pokerstars_money import Payments
+from cardrank.reading.histories.pokerstars_titles import KNOWN_ROOMS, Title, read_title, site_named
+from cardrank.reading.histories.replay import LeftOut, Replay, Seat
+from cardrank.rules.games import WHOLE_BOARD
 
 SUMMARY = "\n*** SUMMARY ***"
 TOTAL_POT = "\nTotal pot"
 _HOLE_CARDS = "\n*** HOLE CARDS ***"
 _ACTIONS = ("folds", "checks", "calls ", "bets ", "raises ", "posts ", "shows [", "mucks hand")
+_OTHER_ROOM = "the hand is from {}, whose text cardrank does not read"
 _RUNS = {None: 0, "FIRST": 0, "SECOND": 1, "THIRD": 2}
-_RUN_OF_HEADING = {
-    " ".join(filter(None, ["***", word, street])): run
+_HEADINGS = {
+    " ".join(filter(None, ["***", word, street.upper()])): (run, street)
     for word, run in _RUNS.items()
-    for street in ("FLOP", "TURN", "RIVER")
+    for street in ("flop", "turn", "river", "board")
 }
-
-_HOLDEM = r"(?P<unsupported>Split |Swap )?(?P<short>6\+ |Short ?Deck )?(?:Texas )?Hold ?'?em"
-_OMAHA = r"(?:(?P<size>[56]) Card )?(?P<omaha>Omaha|PLO)(?:-?(?P<size_after>[56])\b)?"
-_GAME = re.compile(
-    rf"{_HOLDEM}|(?P<short_alone>Short ?Deck)|{_OMAHA}(?P<low> Hi/Lo| H/L)?", re.IGNORECASE
-)
-_BLINDS = re.compile(r"\(([^\s()/\d]*+\d[^\s()/]*+)/([^\s()/\d]*+\d[^\s()/]*+)")
-_SEAT = re.compile(r"\nSeat (\d{1,3}): (.*) \(([^\s()\d]*+\d[^\s()]*+)[^()\n]*+\)")
-_PAYMENT = re.compile(r"(.*) (collected|cashed out the hand for) (\S+)(?: from .*| \|.*)?")
+_LABELS = [f"Seat {number}" for number in range(1000)]
+_SIZES = {"flop": (0, 3), "turn": (3, 4), "river": (4, 5)}
+"""The cards on the board before and after a street."""
+_USUAL_CODES = ("USD", "EUR", "GBP")  # Their signs say as much.
+_SEAT = re.compile(r"\nSeat (\d{1,3}): (.*) \(([^\s()\d]*+\d[^\s()]*+)[^()\n]*+\).*")
+_TABLE = re.compile(r"\nTable '(.*)'")
+_PAYMENT = re.compile(r"(.*) (collected|cashed out the hand for) (\S+)( from .*| \|.*)?")
 _UNCALLED = re.compile(r"Uncalled bet \((\S+)\) returned to (.*)")
 _RESULT = re.compile(r"(?: \([^()]*\))* (folded|showed|mucked)(?: \[([^]]*)]|(?! \[))")
-_WON = re.compile(r"(?:won|collected) \((\S+?)\)")
-_BOARD = re.compile(r"(?:(FIRST|SECOND|THIRD) )?Board \[([^]]*)]")
-# An amount may have a currency symbol before or after it, commas between thousands, and a point or
-# a comma before its fraction.
-_AMOUNT = re.compile(
-    r"\(?(?P<before>[^\d\s()-]*)(?P<whole>\d{1,3}(?:,\d{3})+|\d+)(?:\.(?P<fraction>\d+)|,(?P<cents>\d\d?))?"
-    r"(?P<after>[^\d\s().,]*)\)?\.?"
-)
+_BOARD = re.compile(r"(?:(FIRST|SECOND|THIRD) )?Board(?: (FIRST|SECOND|THIRD))?:? ?\[([^]]*)]")
 
 
-def replay_text(text: str, name: str | None, wanted: Wanted) -> Replay:
+def replay_text(text: str, name: str | None) -> Replay:
     """Follow a hand's text. `name` is the number in its title."""
     if name is None:
         raise Unreadable("a hand whose title is missing or damaged")
+    site = site_named(text[: text.index(" #")])
+    try:
+        hand = _replayed(text, name)
+    except Unreadable:
+        if site in KNOWN_ROOMS:
+            raise
+        raise Unreadable(_OTHER_ROOM.format(site or "a room without a name")) from None
+    hand.site = site
+    if hand.amounts_fault and site not in KNOWN_ROOMS:
+        hand.amounts_fault = _OTHER_ROOM.format(site or "a room without a name")
+    return hand
+
+
+def _replayed(text: str, name: str) -> Replay:
+    if "Rs. " in text:
+        text = re.sub(r"Rs\. (?=\d)", "Rs.", text)
     play, _, summary = text.partition(SUMMARY)
     if "\nHand cancelled" in play:
         raise LeftOut("hands left out, as they were cancelled")
     if TOTAL_POT not in summary:
         raise Unreadable("the hand is cut off")
-    # Without its number and its date, a title is the same from hand to hand.
-    title = play[: play.find("\n")].partition(":")[2].partition(" - 20")[0]
-    game, size = _game_of(title)
-    wanted.require_game(game)
+    title, time = read_title(play[play.find(":") + 1 : play.find("\n")])
     before_cards, *after_cards = play.split(_HOLE_CARDS)
     if len(after_cards) != 1:
         raise Unreadable("the hand does not deal its hole cards once")
 
-    hand = _TextReplay(name, before_cards, size, wanted.amounts)
-    if wanted.amounts:
-        hand.big_blind = _big_blind_in(title)
-    after_seats = before_cards[before_cards.rfind("\nSeat ") :].split("\n")[2:]
-    hand.play(after_seats + after_cards[0].split("\n")[1:])
+    listed = list(_SEAT.finditer(before_cards))
+    hand = _TextReplay(name, title, [each.groups() for each in listed])
+    hand.time = time
+    hand.table = (table := _TABLE.search(before_cards)) and table[1]
+    after_seats = before_cards[listed[-1].end() :] if listed else ""
+    hand.play(after_seats.split("\n")[1:] + after_cards[0].split("\n")[1:])
     hand.sum_up(summary.split("\n"))
     return hand
-
-
-@lru_cache(256)
-def _game_of(title: str) -> tuple[str, int]:
-    """Our name for the game that a title names, and the number of cards in a seat.
-
-    Any other game gets words that fit the note "hands left out, as they are of ...".
-    """
-    # Braces hold the name of a club, and the name of a mix of games comes before the game's own.
-    found = [None, *_GAME.finditer(title.rpartition("}")[2])][-1]
-    if not found or found["unsupported"]:
-        return "games that are not read from this format", 0
-    if not found["omaha"]:
-        return "short-deck" if found["short"] or found["short_alone"] else "holdem", 2
-    seat_size = int(found["size"] or found["size_after"] or 4)
-    return "omaha-hi-lo" if found["low"] else "omaha", seat_size
-
-
-@lru_cache(256)
-def _big_blind_in(title: str) -> Decimal | None:
-    """A title gives the blinds or, in a fixed-limit game, the two sizes of a bet."""
-    found = _BLINDS.findall(title)
-    if not found:
-        return None
-    smaller, larger = found[-1]  # A tournament's name comes earlier, and may have a "(2/3)" in it.
-    is_fixed_limit = " Limit" in title and not re.search("(No|Pot) Limit", title)
-    return _amount(smaller if is_fixed_limit else larger)
-
-
-@lru_cache(8192)
-def _amount(text: str) -> Decimal:
-    found = _AMOUNT.fullmatch(text)
-    if found:
-        whole, fraction = found["whole"].replace(",", ""), found["fraction"] or found["cents"] or 0
-        if (amount := Decimal(f"{whole}.{fraction}")) < HIGHEST_AMOUNT:
-            return amount
-    raise Unreadable(f"{shortened(text, 20)!r} is not an amount")
-
-
-@lru_cache(4096)
-def _pot_and_fees(line: str) -> tuple[Decimal, Decimal]:
-    """Read a line such as `Total pot $12 | Rake $0.50 | Jackpot $0.10`."""
-    total, *fees = (part.split() for part in line.removeprefix("Total pot").split("|"))
-    return _amount("".join(total[:1])), sum((_amount(words[-1]) for words in fees if words), ZERO)
-
-
-@lru_cache(4096)
-def _currency(amount: str) -> str:
-    found = _AMOUNT.fullmatch(amount)
-    return (found and (found["before"] or found["after"])) or "chips"
-
-
-@lru_cache(8192)
-def _action(text: str) -> tuple[str, str] | None:
-    """The verb of an action such as `calls $4`, and its amount or cards. None if it is none."""
-    match text.split():
-        case ["folds" | "checks", more, *_] if more[0] not in "[(":
-            return None  # The colon before it was part of a name, such as `Ann: folds`.
-        case ["calls" | "bets" as verb, amount, *_]:
-            return verb, amount
-        case ["raises", _, "to", total, *_] | ["raises", "to", total, *_]:
-            return "raises", total
-        case ["folds" | "checks" | "mucks" | "raises" as verb, *_]:
-            return verb, ""
-        case ["posts" | "straddle", *_]:
-            return "posts", text.strip()
-        case ["shows", *_]:
-            return "shows", text.partition("[")[2].partition("]")[0]
-        case ["Receives", "Cashout", amount] | ["Pays", "Cashout", "Risk", amount]:
-            return text.split()[0].lower(), amount
-        case _:
-            return None
 
 
 class _TextReplay(Replay):
     """A replay that reads its events from lines of text."""
 
-    def __init__(self, name: str, before_cards: str, seat_size: int, reads_amounts: bool) -> None:
-        listed = _SEAT.findall(before_cards)
+    has_site_number = True
+    _has_small_blind = False
+
+    def __init__(self, name: str, title: Title, listed: list[tuple[str, ...]]) -> None:
+        """`listed` has each seat's number, player and stack."""
         super().__init__(name, [Seat(int(number), player) for number, player, _ in listed])
-        self._seat_size = seat_size
-        self._reads_amounts = reads_amounts
+        self.game, self._seat_sizes, self.big_blind, code, self.tournament = title
+        self._stacks = {player: stack for _, player, stack in listed}
         self._by_player = {seat.player: seat for seat in self.seats}
-        self._by_label = {
-            f"Seat {number}": seat for (number, _, _), seat in zip(listed, self.seats, strict=True)
-        }
+        self._by_label = {_LABELS[seat.number]: seat for seat in self.seats}
         if not len(listed) == len(self._by_player) == len(self._by_label):
             raise Unreadable("a seat or a player is listed twice")
-        self._has_small_blind = False
-        self._paid: list[Seat] = []
-        self._paid_from_pot = ZERO
-        self._has_cash_out = False
-        if reads_amounts and listed:
-            self.currency = _currency(listed[0][2].rstrip(","))
+        self._payments = Payments(self)
+        self._dealt_face_up: set[Seat] = set()
+
+        sign = sign_in(listed[0][2].rstrip(",")) if listed else None
+        if self.tournament:
+            self.currency = "tournament chips"
+        elif code and not (sign and code in _USUAL_CODES):
+            self.currency = code
+        elif sign:
+            self.currency = sign
+
+    def is_all_in(self, seat: Seat) -> bool:
+        """A stack is read only here, as few hands need one."""
+        seat.stack = amount_in(self._stacks[seat.player or ""].rstrip(","))
+        return seat.is_all_in
 
     def play(self, lines: list[str]) -> None:
         """Follow the lines between the list of seats and the summary."""
+        by_player = self._by_player
         for line in lines:
-            if "***" in line and self._follow_heading(line):
-                continue
             player, _, text = line.rpartition(": ")
-            seat = self._by_player.get(player)
-            if seat and (action := _action(text)):
-                self._act(seat, *action)
-            else:
+            seat = by_player.get(player)
+            if seat and (action := read_action(text)):
+                self._follow_action(seat, action, line)
+            elif not (line.startswith("*** ") and self._follow_heading(line)):
                 self._follow_other_line(line.rstrip(), player, text)
+        self.end_betting()
 
-    def _follow_heading(self, line: str) -> bool:
-        """Follow a line such as `*** SECOND TURN *** [2c 7d 9h] [Js]`, if it is one."""
-        heading, _, cards = line.partition(" ***")
-        run = _RUN_OF_HEADING.get(heading)
-        if run is None or "]" not in cards:
-            return line.startswith("*** ") and not cards
-        self._deal(run, cards.replace("[", " ").replace("]", " ").split())
-        return True
-
-    def _act(self, seat: Seat, verb: str, detail: str) -> None:
-        if verb == "folds":
+    def _follow_action(self, seat: Seat, action: Action, line: str) -> None:
+        verb, amount, words, is_all_in = action
+        if amount is None:
+            self.doubt_amounts(f"no amount can be read in {shortened(line, 60)!r}")
+            amount = 0
+        if is_all_in:
+            seat.says_all_in = True
+        if verb == "folds" and not self._payments.paid:
             self.fold(seat)
-        elif verb in ("checks", "calls", "bets", "raises"):
-            self.act(seat)
-            if not self._reads_amounts or verb == "checks":
-                return
-            if verb != "raises":
-                seat.add_to_bet(_amount(detail))
-            elif detail:
-                seat.raise_to(_amount(detail))
-            else:
-                raise Unreadable("a raise does not say to what")
+        elif verb == "calls" or verb == "checks":
+            self.act(seat, amount)
+        elif verb == "raises":
+            self.act(seat, amount - seat.bet, reopens=True)
+        elif verb == "bets":
+            self.act(seat, amount, reopens=True)
         elif verb == "posts":
-            seat.takes_part = True
-            if self._reads_amounts:
-                self._post(seat, detail)
-        elif verb == "shows":
-            self._see(seat, detail)
-        elif verb == "mucks":
-            seat.takes_part = seat.mucked = True
-        elif verb == "receives":
-            self._pay(seat, detail, is_cash_out=True)
-        elif verb == "pays" and self._reads_amounts:
-            seat.collect(-_amount(detail))
+            self._post(seat, words, amount)
+        elif verb == "room pays":
+            self._payments.from_room(seat, amount, words)
+        elif verb == "insures":
+            self._payments.insure(seat)
+        else:  # To fold once the pot is paid is to muck.
+            self._see(seat, words)
+            seat.mucked |= verb != "shows"
 
-    def _post(self, seat: Seat, action: str) -> None:
+    def _post(self, seat: Seat, kind: str, amount: int) -> None:
         """Follow a forced bet. Only the live part of it counts toward the seat's later calls."""
-        action, is_all_in, _ = action.partition(" and is all-in")
-        kind, _, text = action.rpartition(" ")
-        amount = _amount(text)
+        seat.takes_part = True
         if "ante" in kind:
             seat.ante += amount
         elif "small & big" in kind:
@@ -230,12 +170,43 @@ class _TextReplay(Replay):
             # A second small blind is one that a player missed earlier, and so is dead too.
             seat.dead_blind += amount
         elif kind == "straddle":  # GGPoker gives the seat's total, which may include its blind.
-            seat.raise_to(amount)
+            seat.add_to_bet(amount - seat.bet)
         else:
             seat.add_to_bet(amount)
             self._has_small_blind |= "small" in kind
-            if self.big_blind is None and not is_all_in and ("big" in kind or "button" in kind):
+            is_big_blind = "big" in kind or "button" in kind
+            if self.big_blind is None and is_big_blind and not seat.says_all_in:
                 self.big_blind = amount
+
+    def _follow_heading(self, line: str) -> bool:
+        """Follow a line such as `*** SECOND TURN *** [2c 7d 9h] [Js]`, if it is one."""
+        heading, _, cards = line.partition(" ***")
+        if heading not in _HEADINGS or "]" not in cards:
+            return not cards.strip()
+        run, street = _HEADINGS[heading]
+        self._deal(run, street, cards.replace("[", " ").replace("]", " ").split())
+        return True
+
+    def _deal(self, run: int, street: str, cards: list[str]) -> None:
+        """A street's line has the board so far, in any order, or else just its new card."""
+        size_before, size = _SIZES.get(street) or (self.dealt_at_last_action, WHOLE_BOARD)
+        run = run and self._run(run, shared=size_before)
+        before = self.boards[run]
+        if len(before) != size_before:
+            raise Unreadable(f"the {street} comes out of order: a line is lost or repeated")
+        board = cards
+        if cards[:size_before] != before:
+            board = before + [card for card in cards if card not in before]
+        if len(board) != size or len(cards) not in (size, size - size_before):
+            raise Unreadable("the board changes from one street to the next")
+        self.boards[run] = board
+        self.start_street(size)
+
+    def _run(self, run: int, shared: int) -> int:
+        """The index of a run's board. A new run starts with so many cards of the first."""
+        if run >= len(self.boards):
+            self.boards.append(self.boards[0][:shared])
+        return min(run, len(self.boards) - 1)
 
     def _follow_other_line(self, line: str, before_colon: str, after_colon: str) -> None:
         """Follow a line that is no seated player's action. Most say nothing about the hand."""
@@ -244,16 +215,21 @@ class _TextReplay(Replay):
         elif line.endswith('"') and ' said, "' in line:
             return
         elif line.startswith("Uncalled") and (uncalled := _UNCALLED.fullmatch(line)):
-            if self._reads_amounts:
-                self._seat_of(uncalled[2]).add_to_bet(-_amount(uncalled[1]))
+            self._seat_of(uncalled[2]).add_to_bet(-self._payments.amount(uncalled[1]))
         elif (payment := _PAYMENT.fullmatch(line)) and payment[1] in self._by_player:
-            player, verb, amount = payment.groups()
-            self._pay(self._by_player[player], amount, is_cash_out=verb != "collected")
-        elif line.startswith("Cash Drop to Pot"):
-            if self._reads_amounts:
-                self.house_money += _amount(line.split()[-1])
+            player, verb, amount, rest = payment.groups()
+            if verb == "collected":
+                self._payments.from_pot(self._by_player[player], amount)
+            else:
+                self._payments.cash_out(self._by_player[player], amount, states_fee=bool(rest))
+        elif line.startswith(("Cash Drop to Pot", "STP added")):
+            self.house_money += self._payments.amount(line.replace(":", " ").split()[-1])
         elif before_colon and " in chips" not in line and after_colon.startswith(_ACTIONS):
             raise Unreadable("a player acts who has no seat")
+        else:
+            player = max(filter(line.startswith, self._stacks), key=len, default="")
+            if is_about_money(line.removeprefix(player)):
+                self.doubt_amounts(f"a line about money is not understood: {shortened(line, 60)!r}")
 
     def _deal_to(self, player_and_cards: str) -> None:
         """GGPoker names every player here, but gives only the hero's cards."""
@@ -261,102 +237,84 @@ class _TextReplay(Replay):
             seat.takes_part = True
         else:
             player, _, cards = player_and_cards.rpartition(" [")
-            self._see(self._seat_of(player), cards.rstrip("]"))
+            self._dealt_face_up.add(seat := self._seat_of(player))
+            if not cards.endswith("]"):
+                raise Unreadable("the cards that are dealt are cut off")
+            self._see(seat, cards[:-1])
 
     def _seat_of(self, player: str) -> Seat:
         if player not in self._by_player:
             raise Unreadable("a player acts who has no seat")
         return self._by_player[player]
 
-    def _pay(self, seat: Seat, amount: str, is_cash_out: bool = False) -> None:
-        """A cash-out is paid by the room, and anything else out of the pot."""
-        seat.takes_part = True
-        self._paid.append(seat)
-        self._has_cash_out |= is_cash_out
-        if self._reads_amounts:
-            seat.collect(_amount(amount))
-            if not is_cash_out:
-                self._paid_from_pot += _amount(amount)
-
-    def _deal(self, run: int, cards: list[str]) -> None:
-        """A street's line has the whole board so far. A later run branches off the first."""
-        if run >= len(self.boards):
-            # The runs share the cards that were out when the betting ended. At least the last card
-            # of this line is new.
-            shared = min(self.dealt_at_last_action, len(cards) - 1)
-            self.boards.append(self.boards[0][:shared])
-            run = len(self.boards) - 1
-        before = self.boards[run]
-        if cards[: len(before)] != before:
-            raise Unreadable("the board changes from one street to the next")
-        self.boards[run] = cards
-        self.start_street(len(cards))
-
     def _see(self, seat: Seat, text: str | None) -> None:
         """Note that a seat takes part, and any cards that it shows. Part of a hand is not kept."""
         seat.takes_part = True
         if not text or text == seat.cards:
             return
-        cards = text.split()
-        if len(cards) > self._seat_size or (
-            seat.cards and not set(cards) <= set(seat.cards.split())
-        ):
+        cards, known = text.split(), seat.cards.split()
+        disagrees = known and not (set(cards) <= set(known) or set(known) <= set(cards))
+        if disagrees or len(cards) > self._seat_sizes[-1]:
             raise Unreadable(f"the cards of seat {seat.number} do not agree with its hand")
-        if len(cards) == self._seat_size and not seat.cards:
+        if len(cards) in self._seat_sizes and len(cards) > len(known):
             seat.cards = " ".join(cards)
 
     def sum_up(self, lines: list[str]) -> None:
         """Follow the summary, and finish the hand."""
-        pot_line, has_payments = "", bool(self._paid)
+        pot_line, boards = "", []
         for line in lines:
             label, _, rest = line.partition(": ")
             if seat := self._by_label.get(label):
                 if not seat.folded or "[" in rest:
-                    self._sum_up_seat(seat, rest.removeprefix(seat.player or ""), has_payments)
+                    self._sum_up_seat(seat, rest.removeprefix(seat.player or ""))
             elif line.startswith("Total pot"):
                 pot_line = line
             elif line and (board := _BOARD.match(line)):
-                run = min(_RUNS[board[1]], len(self.boards) - 1)
-                if not set(board[2].split()) <= set(self.boards[run]):
-                    raise Unreadable("the summary has another board")
-        self.seats.sort(key=lambda seat: seat.number)
-        self.finish()
-        if self._paid:
-            # A text need not say who mucked, but it says who was paid. A seat that stayed in and
-            # was not paid has no claim on the pot, just as if it had mucked.
-            for seat in self.live:
-                seat.mucked = seat not in self._paid
-        if self._reads_amounts:
-            self._settle(pot_line)
+                boards.append((_RUNS[board[1] or board[2]], board[3].split()))
+        for run, cards in boards:
+            self._sum_up_board(run, cards)
+        has_no_showdown = len(self.boards[0]) < WHOLE_BOARD
+        for seat in self.seats:
+            if (
+                seat.mucked
+                and (seat.unanswered or has_no_showdown)
+                and seat not in self._payments.paid
+            ):
+                self._fold_unsaid(seat)
 
-    def _sum_up_seat(self, seat: Seat, result: str, has_payments: bool) -> None:
+        self.seats.sort(key=attrgetter("number"))
+        self.hero = self._dealt_face_up.pop() if len(self._dealt_face_up) == 1 else None
+        if len(self._seat_sizes) > 1:  # Under the title Omaha, the fullest hand tells the size.
+            longest = max(len(seat.cards) for seat in self.seats)
+            for seat in self.seats:
+                seat.cards = seat.cards if len(seat.cards) > longest - 3 else ""
+        self.finish()
+        self._payments.settle(pot_line)
+        del (
+            self._payments
+        )  # It refers to this hand, which would then have to wait for a collection.
+
+    def _sum_up_seat(self, seat: Seat, result: str) -> None:
         """Follow what comes after the name in a line such as `Seat 2: Bob mucked [Ah Kd]`."""
         if found := _RESULT.match(result):
             self._see(seat, found[2])
             if found[1] == "folded" and not seat.folded:
-                seat.folded = True
-                seat.street = self.street
+                self._fold_unsaid(seat)
         elif "[" in result and "]" not in result:
             raise Unreadable("the hand is cut off")
-        for amount in () if has_payments else _WON.findall(result):
-            self._pay(seat, amount)
+        self._payments.read_summary(seat, result)
 
-    def _settle(self, pot_line: str) -> None:
-        """Check the stakes and the payments against the pot that the summary states."""
-        stated, self.fees = _pot_and_fees(pot_line)
-        staked = self.house_money + sum(seat.stake for seat in self.seats)
-        if staked != stated:  # Older files, and some converters, leave out the uncalled bet.
-            self.return_uncalled_bet()
-            staked = self.house_money + sum(seat.stake for seat in self.seats)
-        if staked != stated:
-            staked, stated = staked.normalize(), stated.normalize()
-            raise Unreadable(f"the stakes add up to {staked:f}, but the pot is {stated:f}")
-        if stated and not self._paid:
-            raise Unreadable("nobody is paid the pot")
-        if self._paid_from_pot > stated:
-            paid, stated = self._paid_from_pot.normalize(), stated.normalize()
-            raise Unreadable(f"the seats collect {paid:f}, but the pot is {stated:f}")
-        if not self._has_cash_out:  # Some converters state no rake, though they take it off.
-            self.fees = stated - self._paid_from_pot
-        for seat in self.seats:
-            seat.winnings = seat.winnings or ZERO
+    def _fold_unsaid(self, seat: Seat) -> None:
+        """A fold that no line records came where the seat left a bet unanswered, or at the end."""
+        seat.folded = True
+        seat.street = seat.street or self.street
+
+    def _sum_up_board(self, run: int, cards: list[str]) -> None:
+        """Some rooms give the cards that come after an all-in only here."""
+        board = self.boards[run and self._run(run, shared=self.dealt_at_last_action)]
+        if cards != board and (new := [card for card in cards if card not in board]):
+            live = [seat for seat in self.seats if seat.takes_part and not seat.folded]
+            with_chips = [seat for seat in live if not self.is_all_in(seat)]
+            if len(board) + len(new) != WHOLE_BOARD or len(live) < 2 or len(with_chips) > 1:
+                raise Unreadable("the summary has another board")
+            board += new

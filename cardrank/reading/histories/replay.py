@@ -1,64 +1,106 @@
-"""One hand, followed from its first card to its last chip. Both formats drive this same replay."""
+"""One hand, followed from its first card to its last chip. Both formats drive this same replay.
+
+Amounts are integers, in units of 10 ** -8, so that they add up exactly.
+"""
 
 from decimal import Decimal
 
 from cardrank.errors import Unreadable
 from cardrank.rules.games import STREETS, WHOLE_BOARD
 
-ZERO = Decimal(0)
-HIGHEST_AMOUNT = Decimal(10**14)
+UNIT = 10**8
+HIGHEST_AMOUNT = 10**14
+ROUNDING = UNIT // 10**6  # Writers that count in floats leave no more than this over.
 _STREET_OF_BOARD = {cards: street for street, cards in STREETS.items()}
 
 
 class LeftOut(Exception):
-    """A hand that is not damaged, but has no part in this job. The argument is the note on it."""
+    """A hand that is not damaged, but that no job can use. The argument is the note on it."""
+
+
+class OtherGame(LeftOut):
+    """A hand of a game that cannot be replayed."""
+
+
+def shown(amount: int) -> str:
+    """An amount as a person would write it."""
+    return f"{(Decimal(amount) / UNIT).normalize():f}"
 
 
 class Seat:
-    """One player's part in a hand. The class's values are those with which a hand begins."""
-
-    takes_part = False
-    """Whether it was dealt in. A history may also list those who sit out."""
-    cards = ""
-    """The hole cards, with spaces between them. Empty unless all of them were seen."""
-    folded = False
-    mucked = False
-    """Whether it stayed to the end, and then gave up its claim to the pot."""
-    street: str | None = None
-    """The street on which it folded."""
-    bet = ZERO
-    """What it has bet on the current street."""
-    bets = ZERO
-    """What it has bet on all streets."""
-    ante = ZERO
-    dead_blind = ZERO
-    """A blind that counts toward no bet."""
-    winnings: Decimal | None = None
-    """What it was paid, if the history says."""
+    """One player's part in a hand."""
 
     def __init__(self, number: int, player: str | None) -> None:
         self.number = number
         self.player = player
+        self.takes_part = False
+        """Whether it was dealt in. A history may also list those who sit out."""
+        self.cards = ""
+        """The hole cards, with spaces between them. Empty unless all of them were seen."""
+        self.folded = False
+        self.mucked = False
+        """Whether it stayed to the end, and then gave up its claim to the pot."""
+        self.street: str | None = None
+        """The street on which it folded, or left a bet unanswered, or else the hand's last."""
+        self.stack: int | None = None
+        """What it had when the hand began, if that is known."""
+        self.says_all_in = False
+        self.bet = 0
+        """What it has bet on the current street."""
+        self.bets = 0
+        """What it has bet on all streets."""
+        self.ante = 0
+        self.dead_blind = 0
+        """A blind that counts toward no bet."""
+        self.unanswered = 0
+        """A bet that stood against it when a round of betting ended."""
+        self.last_turn = -1
+        self.winnings: int | None = None
+        """What it was paid, if the history says."""
 
     @property
-    def stake(self) -> Decimal:
+    def stake(self) -> int:
         return self.bets + self.ante + self.dead_blind
 
-    def add_to_bet(self, amount: Decimal) -> None:
+    @property
+    def is_all_in(self) -> bool:
+        return self.says_all_in or (self.stack is not None and self.stack - self.stake <= ROUNDING)
+
+    def add_to_bet(self, amount: int) -> None:
         """A blind, a call or a bet. An uncalled bet comes back as a negative amount."""
         self.bet += amount
         self.bets += amount
 
-    def raise_to(self, total: Decimal) -> None:
-        self.bets += total - self.bet
-        self.bet = total
-
-    def collect(self, amount: Decimal) -> None:
-        self.winnings = (self.winnings or ZERO) + amount
+    def collect(self, amount: int) -> None:
+        self.winnings = (self.winnings or 0) + amount
 
 
 class Replay:
-    """The state of a hand. A format's reader feeds it, and then calls `finish`."""
+    """The state of a hand. A format's reader feeds it, and then calls `finish`.
+
+    Damage to the cards or to the order of play raises `Unreadable`. Damage to the amounts is only
+    noted, since a showdown can be settled without them.
+    """
+
+    game: str | None = None
+    has_site_number = False
+    """Whether its name is the number that a site gave it, by which a copy of it is known."""
+    site: str | None = None
+    table: str | None = None
+    tournament: str | None = None
+    time: int | None = None
+    """When it began, in seconds from 1970 by its own clock."""
+    hero: Seat | None = None
+    currency = "chips"
+    big_blind: int | None = None
+    house_money = 0
+    """What the room added to the pot."""
+    fees = 0
+    """The rake, and all else that the room took out of the pot."""
+    antes_limit_claims = True
+    """Whether a seat that paid a part of the ante can win only that much of each other's."""
+    amounts_fault: str | None = None
+    """The first thing that was wrong with the amounts."""
 
     def __init__(self, name: str, seats: list[Seat], has_board: bool = True) -> None:
         self.name = name
@@ -69,41 +111,72 @@ class Replay:
         self.dealt = 0
         """How many board cards are out."""
         self.dealt_at_last_action = 0
+        self._turn = 0  # Each bet or street gives every seat a new turn.
         self.live: list[Seat] = []
         """The seats that never folded."""
-        self.currency = "chips"
-        self.big_blind: Decimal | None = None
-        self.house_money = ZERO
-        """What the room added to the pot."""
-        self.fees = ZERO
-        """The rake, and all else that the room took out of the pot."""
-        self.antes_limit_claims = True
-        """Whether a seat that paid a part of the ante can win only that much of each other's."""
 
     @property
     def street(self) -> str | None:
         """The last street on which anyone acted. Games without a board have none."""
         return _STREET_OF_BOARD.get(self.dealt_at_last_action) if self.has_board else None
 
-    def act(self, seat: Seat) -> None:
-        """Note that a seat checks, calls, bets or raises."""
+    def doubt_amounts(self, reason: str) -> None:
+        self.amounts_fault = self.amounts_fault or reason
+
+    def act(self, seat: Seat, amount: int = 0, reopens: bool = False) -> None:
+        """A seat checks, or puts in more chips. A bet or a raise `reopens` the betting."""
+        if seat.last_turn == self._turn or seat.folded:
+            raise Unreadable(f"seat {seat.number} acts out of turn: a line is lost or repeated")
+        if seat.unanswered:
+            self._doubt_answer(seat)
+        self._turn += reopens
+        seat.last_turn = self._turn
         seat.takes_part = True
+        seat.bet += amount
+        seat.bets += amount
         self.dealt_at_last_action = self.dealt
 
     def fold(self, seat: Seat) -> None:
-        self.act(seat)
-        seat.folded = True
-        seat.street = self.street
+        if seat.unanswered:
+            self._doubt_answer(seat)
+        if not seat.folded:
+            seat.takes_part = seat.folded = True
+            self.dealt_at_last_action = self.dealt
+            seat.street = self.street
+
+    def has_had_its_turn(self, seat: Seat) -> bool:
+        return seat.last_turn == self._turn
 
     def start_street(self, dealt: int) -> None:
+        self.end_betting()
         self.dealt = dealt
-        for seat in self.seats:
-            seat.bet = ZERO
 
-    def return_uncalled_bet(self) -> None:
+    def end_betting(self) -> None:
+        """End a round, and mark each seat that has yet to answer its highest bet."""
+        self._turn += 1
+        highest = 0
+        for seat in self.seats:
+            if seat.bet > highest:
+                highest = seat.bet
+        for seat in self.seats if highest else ():
+            is_short = not seat.folded and seat.bet < highest - ROUNDING
+            if is_short and not (seat.unanswered or self.is_all_in(seat)):
+                seat.unanswered = highest
+                seat.street = self.street
+            seat.bet = 0
+
+    def is_all_in(self, seat: Seat) -> bool:
+        return seat.is_all_in
+
+    def _doubt_answer(self, seat: Seat) -> None:
+        bet = f"a bet of {shown(seat.unanswered)}"
+        self.doubt_amounts(f"the hand goes on while {bet} stands against seat {seat.number}")
+
+    def return_uncalled_bet(self) -> tuple[Seat, int]:
         """Give back what the highest bettor put in beyond the next highest."""
         second, top = sorted(self.seats, key=lambda seat: seat.bets)[-2:]
-        top.bets = second.bets
+        uncalled, top.bets = top.bets - second.bets, second.bets
+        return top, uncalled
 
     def finish(self) -> None:
         """Drop the seats that sat out, and check that the hand was played to its end."""
@@ -111,11 +184,18 @@ class Replay:
         self.live = [seat for seat in self.seats if not seat.folded]
         if len(self.seats) < 2:
             raise Unreadable("fewer than two seats take part")
-        is_whole = all(len(board) == WHOLE_BOARD for board in self.boards)
-        if self.has_board and len(self.live) > 1 and not is_whole:
+        if self.has_board and len(self.live) > 1 and set(map(len, self.boards)) != {WHOLE_BOARD}:
             raise Unreadable("the hand is cut off: two seats are in, but the board is not whole")
+        for seat in self.live:
+            # A seat whose stack is unknown may have been all-in, if it never acted again.
+            if seat.unanswered and seat.stack is not None and len(self.live) > 1:
+                self._doubt_answer(seat)
+            seat.street = self.street
 
-    def claims(self) -> list[Decimal]:
+    def whole_pot(self) -> int:
+        return self.house_money + sum([seat.stake for seat in self.seats])
+
+    def claims(self) -> list[int]:
         """For each seat, how much of every other seat's stake it can win.
 
         Antes count only if every seat paid one. A lone one, such as the big blind's, is dead money.
@@ -124,24 +204,23 @@ class Replay:
             return [seat.bets + seat.ante for seat in self.seats]
         return [seat.bets for seat in self.seats]
 
-    def pots(self, claims: list[Decimal]) -> dict[Decimal, Decimal]:
+    def pots(self, claims: list[int]) -> dict[int, float]:
         """The main pot and the side pots, less their share of the fees, by the claim each takes.
 
         A seat that is still in contests every pot whose claim is no higher than its own.
         """
-        whole = sum(seat.stake for seat in self.seats) + self.house_money
+        whole = self.whole_pot()
         levels = sorted(
             {claim for claim, seat in zip(claims, self.seats, strict=True) if not seat.folded}
         )
         if len(levels) == 1:
             return {levels[0]: whole - self.fees}
         dead_money = whole - sum(claims)
-        pots, in_lower_pots = {}, ZERO
+        pots, in_lower_pots = {}, 0
         for level in levels:
             up_to_here = dead_money + sum(min(claim, level) for claim in claims)
             if level == levels[-1]:
                 up_to_here = whole  # Seats that folded may have put in more than any who stayed.
-            pot = up_to_here - in_lower_pots
-            pots[level] = pot - self.fees * pot / whole if self.fees and whole else pot
+            pots[level] = (up_to_here - in_lower_pots) * (whole - self.fees) / (whole or 1)
             in_lower_pots = up_to_here
         return pots
