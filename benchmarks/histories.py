@@ -48,7 +48,9 @@ def _text(bench: Bench) -> Iterator[Row]:
     """Copies of four hands, each of which reaches a showdown."""
     hands = (SAMPLES / "friday.txt").read_text() + "\n\n"
     copies, their_copies = bench.size(12_500), bench.size(250)
-    whole, part = bench.written("all", hands * copies), bench.written("part", hands * their_copies)
+    numbered = [hands.replace("Hand #", f"Hand #{copy}") for copy in range(copies)]
+    whole = bench.written("all", "".join(numbered))
+    part = bench.written("part", "".join(numbered[:their_copies]))
     jobs = [cardrank(verb, whole, "--game", "holdem", "--json") for verb in ("showdown", "players")]
     jobs += [peer("histories_pokerkit", part)] if installed("pokerkit") else []
     showdown, players, *peers = bench.in_turn(*jobs, runs=3)

@@ -31,6 +31,11 @@ def sources_of(paths):
         return found.sources
 
 
+def copies(text, count):
+    """The hands of a history so many times over, each time under other numbers."""
+    return "".join(text.replace("Hand #", f"Hand #{number}0") + "\n\n" for number in range(count))
+
+
 def read_csv(path):
     with Path(path).open(newline="", encoding="utf-8") as file:
         return list(csv.DictReader(file))

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast, get_args
 
 from cardrank.api.game_options import GameOptions
-from cardrank.engine.driver import Scan
 from cardrank.engine.file_jobs import Plot, Progress, RunOptions, execute_job
 from cardrank.engine.job import Errors, Job
+from cardrank.engine.scan import Scan
 from cardrank.engine.store import Budget
 from cardrank.errors import HandError, UsageError, Wording, as_keyword, option, require_choice
 from cardrank.layout.requests import ColumnNames, ColumnOptions, Mark, Notation
@@ -25,11 +25,12 @@ from cardrank.writing.signals import exiting_on_termination
 if TYPE_CHECKING:
     from distributed import Client
 
+    from cardrank.operations.accounts import PlayersSummary
     from cardrank.operations.equity.operation import EquitySummary
-    from cardrank.operations.players import PlayersSummary
     from cardrank.operations.showdown import ShowdownSummary
 
 DEFAULT_MEMORY = "1GB"
+_MEMORY_FOR_HISTORIES = 200_000_000
 
 
 def score_file(
@@ -160,7 +161,7 @@ def equity_file(
 
 def players_file(
     paths: Paths,
-    game: str | Game = "holdem",
+    game: str | Game | None = None,
     *,
     output: PathLike | None = None,
     plot: PathLike | None = None,
@@ -175,15 +176,15 @@ def players_file(
 ) -> "PlayersSummary":
     """Total each player's net and expected net in hand histories, as `cardrank players` does.
 
-    `plot` names a picture of the running totals of `player`, by default the one with the most
-    hands. The arguments that it shares with `score_file` mean the same.
+    `plot` names a picture of the running totals of `player`, by default the one whose histories
+    they are. The arguments that it shares with `score_file` mean the same.
     """
     from cardrank.operations.players import Players
 
     options = RunOptions.of(output, rejects, threads, scheduler, progress, origin)
     options = options._replace(plot=None if plot is None else net_plot(Path(plot)))
     summary = run_on_files(
-        lambda chosen: Players(chosen.game, featured=player),
+        lambda chosen: Players(chosen, featured=player),
         GameOptions(game, "holdem"),
         paths,
         ColumnOptions(),
@@ -236,13 +237,18 @@ def run_on_files(
     if game.given is not None:
         ask(game.settled())  # A mistake in the options need not wait for a pipe to fill.
     with exiting_on_termination(), found_input(paths) as found:
+        operation = ask(game.settled(found.sources))
+        comes_in_groups = operation.needs_groups or found.comes_in_groups
+        if comes_in_groups:  # Beside the time that a replay takes, spilling early costs nothing.
+            budget = budget._replace(memory=min(budget.memory, _MEMORY_FOR_HISTORIES))
         job = Job(
-            ask(game.settled(found.sources)),
+            operation,
             columns.with_file_as_a_column() if options.adds_origin else columns,
             "reject" if options.rejects and errors == "raise" else errors,
             keeps_rows=writes or bool(options.plot and options.plot.needs_rows),
             keeps_others=writes,
             adds_origin=options.adds_origin,
+            comes_in_groups=comes_in_groups,
             budget=budget,
             wording=wording,
         )

@@ -14,6 +14,7 @@ from cardrank.api.in_memory import DataFrameJob, read_whole, warn, with_exact_in
 from cardrank.api.matrices import legal_cards
 from cardrank.columnar import arrow
 from cardrank.columnar.batches import Batch
+from cardrank.columnar.columns import BOARD, HANDS
 from cardrank.engine.job import Errors, Job
 from cardrank.engine.result_columns import ResultColumns
 from cardrank.engine.results import ResultLayout
@@ -31,27 +32,27 @@ from cardrank.evaluator.best_five import cards_that_play, with_stand_ins, with_w
 from cardrank.evaluator.classify import classify, weakest_first
 from cardrank.evaluator.search import best_strengths
 from cardrank.evaluator.tables import examples
-from cardrank.layout.names import HISTORY_COLUMNS
 from cardrank.layout.requests import ColumnNames, ColumnOptions, Mark, Notation
 from cardrank.notation.bids import tidied
 from cardrank.notation.spellings import MOST_CARDS
 from cardrank.operations.equity.operation import Equity
 from cardrank.operations.equity.ranges import parse_range
-from cardrank.operations.hand_columns import HandColumns, Street
+from cardrank.operations.hand_columns import STRENGTH, HandColumns, Street
 from cardrank.operations.listing import Evaluate, Listing
 from cardrank.operations.players import Players
 from cardrank.operations.ranking import Ties, ranks_in_order
 from cardrank.operations.score import Score
 from cardrank.operations.showdown import Showdown
 from cardrank.reading.discovery import Paths, found_input
+from cardrank.reading.in_memory.frames import Hands
 from cardrank.reading.sources import Source
-from cardrank.reading.tables.frames import Hands
 from cardrank.rules.cards import NO_CARD, Cards, spell
 from cardrank.rules.dealer import Dealer
 from cardrank.rules.deals import all_cards, count_cards
 from cardrank.rules.games import Game, choose_game, find_game
 from cardrank.rules.legality import deck_faults
 from cardrank.rules.row_shape import RowShape
+from cardrank.seat_table import HISTORY_COLUMNS
 
 
 def rank(
@@ -88,9 +89,9 @@ def rank(
     # 1. The DataFrame becomes an integer card matrix, of the five cards that play.
     job = DataFrameJob(hands, Listing(score.shape), columns, errors)
     rows, coerced = job.rows()
-    rows["board"] = hand_columns.board_in_play(rows)
+    rows[BOARD] = hand_columns.board_in_play(rows)
     warn(worded_notes(hand_columns.notes(rows)))
-    cards = with_stand_ins(cards_that_play(rows["hands"][:, 0], rows["board"], game), game)
+    cards = with_stand_ins(cards_that_play(rows[HANDS][:, 0], rows[BOARD], game), game)
 
     # 2. bincount and sort over its rows give each hand's type and tie-breakers.
     category, tiebreakers = classify(cards, game)
@@ -99,13 +100,13 @@ def rank(
     rows = hand_columns.evaluate(rows.take(weakest_first(category, tiebreakers, game)))
 
     # 4. A hand's place in that order is its rank.
-    ranks = ranks_in_order(rows["strength"][:, 0], score.ties)
+    ranks = ranks_in_order(rows[STRENGTH][:, 0], score.ties)
 
     # 5. It wins its bid times its rank.
     finished = score.with_ranks(rows, ranks)
 
     layout = ResultLayout(job.scan.job._replace(operation=score), job.scan.total.schema, None)
-    return job.frame(layout.table(finished, coerced))
+    return job.frame(layout.table(finished, rows, coerced))
 
 
 def total_winnings(
@@ -232,14 +233,14 @@ def equity(
 
 
 def players(
-    paths: Paths, game: str | Game = "holdem", *, errors: Errors = "raise", origin: bool = False
+    paths: Paths, game: str | Game | None = None, *, errors: Errors = "raise", origin: bool = False
 ) -> pd.DataFrame:
     """A row for each seat of some hand histories, with its `stake`, `net` and `expected_net`.
 
     With `errors="coerce"`, a damaged hand gets nulls and an `error`.
     """
     require_choice("errors", errors, get_args(Errors))
-    job = Job(Players(find_game(game)), ColumnOptions(), errors, adds_origin=origin)
+    job = Job(Players(choose_game(game, "holdem")), ColumnOptions(), errors, adds_origin=origin)
     with found_input(paths) as found:
         return with_exact_integers(read_whole(job, found))
 
@@ -280,7 +281,7 @@ def strength_table(game: str | Game = "poker") -> pd.DataFrame:
     strengths = np.arange(1, len(hands) + 1, dtype=np.int32)
     no_board = hands[:, :0]
     rows = hand_columns.finish(
-        Batch(hands=hands[:, None], board=no_board, strength=strengths[:, None])
+        Batch({HANDS: hands[:, None], BOARD: no_board, STRENGTH: strengths[:, None]})
     )
     if (
         game.wild and game.suited
@@ -379,7 +380,7 @@ def read_hands(
     with found_input(paths) as found:
         game, _ = GameOptions(game, "camel").settled(found.sources)
         shape, as_deals = RowShape.of_hand(game, bid != ""), RowShape.of_deal(game, seat_size)
-        has_histories = any(source.is_history for source in found.sources)
+        has_histories = found.comes_in_groups
         if seat_size or has_histories or _holds_deals(found.sources[0], as_deals, shape, columns):
             shape = as_deals
         table = read_whole(

@@ -15,19 +15,20 @@ from cardrank.columnar.batches import Batch
 from cardrank.columnar.ordering import is_ascending
 from cardrank.engine.driver import first_pass
 from cardrank.engine.executor import LocalExecutor
+from cardrank.engine.inputs import job_blocks
 from cardrank.engine.job import Errors, Job
 from cardrank.engine.origins import Origins, split_bad
 from cardrank.engine.results import ResultChunk, second_pass
 from cardrank.engine.threads import Threads
 from cardrank.errors import BadRow, HandError, require_choice
 from cardrank.layout.generations import free_names
-from cardrank.layout.names import HISTORY_KEY, are_seats_of_histories
 from cardrank.layout.requests import ColumnOptions
 from cardrank.operations.operation import Operation
 from cardrank.reading.discovery import Input
-from cardrank.reading.pending import PendingBlock, blocks_of_reader, read_all_blocks
-from cardrank.reading.tables.frames import FrameReader, Hands, reader_of_hands
+from cardrank.reading.in_memory.frames import FrameReader, Hands, reader_of_hands
+from cardrank.reading.pending import PendingBlock, blocks_of_reader
 from cardrank.reading.tables.parser import TableParser
+from cardrank.seat_table import HISTORY_KEY, are_seats_of_histories
 
 _OFTEN_NULL = ("low_strength", "winner")
 """Integer columns that get a nullable type even where, by chance, no value is missing."""
@@ -71,7 +72,8 @@ class InMemoryJob:
 def read_whole(job: Job, found: Input) -> pa.Table:
     """The result of a job on files, as one table."""
     warn(found.notes)
-    in_memory = InMemoryJob(job, read_all_blocks(found.sources, job.request))
+    job = job._replace(comes_in_groups=job.operation.needs_groups or found.comes_in_groups)
+    in_memory = InMemoryJob(job, job_blocks(job, found.sources))
     if not in_memory.scan.total.rows and (failure := in_memory.scan.nothing_scored()):
         raise failure
     return in_memory.table()

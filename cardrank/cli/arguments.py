@@ -123,12 +123,12 @@ def _players(command: ArgumentParser) -> None:
         metavar="FILE",
         help="hand histories, or folders or zip files of them; - is standard input",
     )
-    _add_game(command, "holdem")
+    _add_game(command, "holdem", without_one="every game")
     output = _add_outputs(command, plot_help="draw one player's running net to a .png or .svg")
     output.add_argument(
         "--player",
         metavar="NAME",
-        help="whom to lead with and plot (default: the one with the most hands)",
+        help="whom to lead with and plot (default: the one whose histories they are)",
     )
     _add_resources(command)
 
@@ -171,10 +171,11 @@ _COMMANDS: dict[str, tuple[str, Callable[[ArgumentParser], None]]] = {
 }
 
 
-def _add_game(command: ArgumentParser, default: str) -> None:
+def _add_game(command: ArgumentParser, default: str, without_one: str = "") -> None:
     add = command.add_argument
     command.set_defaults(default_game=default)
-    add("--game", help=f"see `cardrank games` (default: that of a result, or else {default})")
+    without_one = without_one or f"that of a result, or else {default}"
+    add("--game", help=f"see `cardrank games` (default: {without_one})")
     _add_house_rules(command)
 
 

@@ -67,7 +67,7 @@ def players(arguments: Namespace) -> None:
     from cardrank.operations.players import Players
 
     plot = net_plot(Path(arguments.plot)) if arguments.plot else None
-    _run(lambda chosen: Players(chosen.game, arguments.player), ColumnOptions(), plot, arguments)
+    _run(lambda chosen: Players(chosen, arguments.player), ColumnOptions(), plot, arguments)
 
 
 def compare(arguments: Namespace) -> None:

@@ -63,7 +63,7 @@ def _listed(rows: list[dict[str, Any]]) -> list[str]:
 def _heading(found: Summary, *, shows_rejected: bool) -> list[str]:
     """The answer, if there is one, and a line that accounts for every row. The first is bold."""
     scored, noun = found.scored()
-    counts = counted(scored, f"{found.game} {noun}") + " scored"
+    counts = counted(scored, f"{found.game} {noun}" if found.game else noun) + " scored"
     if scored + found.rejected != found.rows:  # A deal may span several rows.
         counts += f" from {counted(found.rows, 'row')}, of which {found.rejected:,} rejected"
     elif shows_rejected:

@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Callable, Generator, Iterator
+from copy import deepcopy
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from cardrank.engine.executor import LocalExecutor
+from cardrank.engine.inputs import job_blocks
 from cardrank.engine.job import Job
 from cardrank.engine.ledger import Ledger
 from cardrank.engine.results import ResultChunk
@@ -17,10 +19,10 @@ from cardrank.layout.requests import Request
 from cardrank.reading.pending import (
     PendingBlock,
     open_reader,
-    read_all_blocks,
     read_shard,
     sharing_blocks,
 )
+from cardrank.reading.seen import Seen
 from cardrank.reading.sources import Source
 from cardrank.writing.staging import PART_NAME
 from cardrank.writing.table_files import TableWriter
@@ -38,6 +40,8 @@ class Shard(NamedTuple):
     """The bytes or the row groups to read, or None for all."""
     opens_file: bool
     size: int
+    seen: Seen | None = None
+    """Those of its records that an earlier shard has too."""
 
 
 class ClusterExecutor:
@@ -62,12 +66,9 @@ class ClusterExecutor:
         self._workers = workers
         self._scratch = scratch
 
-    def has_histories(self) -> bool:
-        return any(source.is_history for source in self._sources)
-
     def read(self, stage: Stage) -> Iterator[Ledger]:
         # Reading is little of the work in expensive rows, and the client can share it out by cost.
-        if stage.is_expensive and not self.has_histories():
+        if stage.is_expensive and not stage.job.comes_in_groups:
             return self.account_for(self._client.blocks, stage)
         block_bytes = self._request.block_bytes
         total_bytes = sum(source.size for source in self._sources)
@@ -76,7 +77,16 @@ class ClusterExecutor:
         together = sharing_blocks(self._sources, self._request)
         shards = [shard for sources in together for shard in self._shards(sources, size)]
         work = partial(_account_for_shard, stage=stage, scratch=self._scratch)
-        return self._workers.map(work, shards)
+        ledgers = self._workers.map(work, shards)
+        if not stage.job.comes_in_groups:
+            return ledgers
+        # Shards cannot see each other's records. One that has copies of earlier ones is read again.
+        seen = Seen()
+        checked = (
+            (shard._replace(seen=seen.take_in(ledger.seen)), ledger)
+            for shard, ledger in zip(shards, ledgers, strict=True)
+        )
+        return self._workers.map(partial(_without_copies, work=work), checked)
 
     def _shards(self, sources: list[Source], size: int) -> list[Shard]:
         source = sources[0]
@@ -134,13 +144,19 @@ def _account_for_block(block: PendingBlock, stage: Stage, scratch: Path | None) 
 
 def _account_for_shard(shard: Shard, stage: Stage, scratch: Path | None) -> Ledger:
     request = stage.job.request
+    seen = deepcopy(shard.seen) or Seen()  # A task may run twice, so it changes no argument.
     if shard.shard_range is None:
-        blocks = read_all_blocks(shard.sources, request)
+        blocks = job_blocks(stage.job, shard.sources, seen)
     else:
         blocks = read_shard(shard.sources[0], request, shard.shard_range, shard.opens_file)
     ledger = _one_ledger(blocks, stage, scratch)
-    ledger.size = shard.size
+    ledger.size, ledger.seen = shard.size, seen
     return ledger
+
+
+def _without_copies(first_try: tuple[Shard, Ledger], work: Callable[[Shard], Ledger]) -> Ledger:
+    shard, ledger = first_try
+    return work(shard) if shard.seen else ledger
 
 
 def _one_ledger(blocks: Iterator[PendingBlock], stage: Stage, scratch: Path | None) -> Ledger:

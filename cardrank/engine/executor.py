@@ -1,7 +1,6 @@
 """Where a job runs: the interface, and its implementation on this machine's threads."""
 
 from collections.abc import Callable, Generator, Iterator
-from itertools import chain
 from operator import methodcaller
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
@@ -19,9 +18,6 @@ if TYPE_CHECKING:
 
 class Executor(Protocol):
     """A job's input, and the threads or the cluster that will work on it."""
-
-    def has_histories(self) -> bool:
-        """Whether the input is hand histories."""
 
     def read(self, stage: Stage) -> Iterator[Ledger]:
         """Put the whole input through a stage. This can be done only once."""
@@ -57,20 +53,6 @@ class LocalExecutor:
         self._threads = threads
         self._budget = budget
         self._spill_folder = spill_folder
-
-    def has_histories(self) -> bool:
-        """A pipe must be opened to be known, so this looks ahead to the first block with rows."""
-        seen = []
-        for pending in self.blocks:
-            if pending.is_history:
-                seen.append(pending)
-                break
-            block = pending.read()
-            seen.append(pending.with_block(block))
-            if block.batch.length:
-                break
-        self.blocks = chain(seen, self.blocks)
-        return seen[-1].is_history
 
     def read(self, stage: Stage) -> Iterator[Ledger]:
         return self.account_for(self.blocks, stage)

@@ -7,17 +7,19 @@ from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from cardrank.columnar.columns import BID
 from cardrank.columnar.stored import REJECTS_COLUMNS, result_metadata
-from cardrank.engine.driver import Scan, first_pass
+from cardrank.engine.driver import first_pass
 from cardrank.engine.executor import Executor, LocalExecutor
+from cardrank.engine.inputs import job_blocks
 from cardrank.engine.job import Job
 from cardrank.engine.ledger import Ledger
 from cardrank.engine.origins import Origins
+from cardrank.engine.scan import Scan
 from cardrank.engine.threads import Threads
 from cardrank.errors import UsageError, naming, option
 from cardrank.operations.summaries import Summary
 from cardrank.reading.discovery import Input, PathLike
-from cardrank.reading.pending import read_all_blocks
 from cardrank.reading.sources import Source
 from cardrank.writing.descriptors import STANDARD_OUTPUT
 from cardrank.writing.staging import Staging, misnamed
@@ -128,7 +130,7 @@ def _start_executor(
     job: Job, sources: list[Source], options: RunOptions, staging: Staging, stack: ExitStack
 ) -> Executor:
     threads = stack.enter_context(Threads(options.threads))
-    blocks = read_all_blocks(sources, job.request)
+    blocks = job_blocks(job, sources)
     local = LocalExecutor(blocks, threads, job.budget, cache(staging.scratch))
     if options.scheduler is None:
         return local
@@ -161,7 +163,7 @@ def _write_result(
     layout, chunks = second_pass(scan)
     operation = scan.job.operation
     schema = layout.schema.with_metadata(
-        result_metadata(operation.shape.game, operation.metadata())
+        result_metadata(operation.game_played(scan.total.tally), operation.metadata())
     )
     kinds = layout.kinds | dict.fromkeys(_small_integers(scan, layout.ours.kinds), "int32")
     open_table = partial(TableWriter, name=name, schema=schema, kinds=kinds)
@@ -177,7 +179,7 @@ def _small_integers(scan: Scan, names: Collection[str]) -> list[str]:
     from cardrank.writing.table_files import SMALL_INTEGER
 
     small = ["row", "rank"] if scan.total.rows < SMALL_INTEGER else []
-    if "bid" in names and scan.total.schema.dtype("bid").itemsize <= 2:
+    if "bid" in names and scan.total.schema.dtype(BID).itemsize <= 2:
         small.append("bid")
     return [name for name in small if name in names]
 

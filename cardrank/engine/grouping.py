@@ -1,46 +1,38 @@
-"""Bringing together the rows that belong together. No other part of the engine knows of groups.
+"""Brings together the rows that have one key.
 
-The seats of a hand history come in whole deals already. Rows with a `--by` key may lie anywhere, so
-they wait in a store, in the order of a hash of their key, and come back as blocks of whole groups.
+They may lie anywhere, so they wait in a store, in the order of a hash of their key, and come back
+as blocks of whole groups.
 """
 
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import chain
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 import pyarrow as pa
 
 from cardrank.columnar import arrow
+from cardrank.columnar.columns import FILE, GROUP, KEY, LINE, ROW, SEAT, Column
 from cardrank.columnar.ordering import stable_order
 from cardrank.columnar.schema import Schema
 from cardrank.engine.executor import Executor
 from cardrank.engine.job import Job
 from cardrank.engine.ledger import Ledger
-from cardrank.engine.origins import Origins, bad_rows_of
-from cardrank.engine.stages import MIXED_INPUT, Stage
+from cardrank.engine.origins import REASON, TEXT, Origins, bad_rows_of
+from cardrank.engine.stages import Stage
 from cardrank.engine.store import ByColumn, Chunk, SortedRun
-from cardrank.errors import BidFault, Faults, HandError
+from cardrank.errors import Fault, FaultKind, Faults
 from cardrank.reading.blocks import Block, Files
+from cardrank.reading.keys import buckets, read_keys
 from cardrank.reading.pending import PendingBlock
-from cardrank.reading.tables.keys import buckets, read_keys
+from cardrank.rules.cards import Ints
 
-_BY_BUCKET = ByColumn("bucket")  # A row's bucket is the hash of its key.
-_BY_ROW = ByColumn("row")
-
-
-class HistoryStage(Stage):
-    """Evaluates blocks of hand histories, whose reader has grouped the seats into deals."""
-
-    def read(self, pending: PendingBlock) -> Block:
-        block = pending.read()
-        if pending.is_history or block.fatal:
-            return block
-        if block.batch.length:
-            raise HandError(f"{pending.file}: {MIXED_INPUT}")
-        # An empty file is of no kind, so it may stand among histories.
-        return block._replace(batch=block.batch.adding(group=np.arange(0)))
+_BUCKET: Column[Ints] = Column("bucket", "row")  # The hash of a row's key.
+_FAULT_KIND: Column[Ints] = Column("fault_kind", "row")  # An index into `_KINDS`.
+_KINDS = get_args(FaultKind)
+_BY_BUCKET = ByColumn(_BUCKET)
+_BY_ROW = ByColumn(ROW)
 
 
 class WaitingStage(Stage):
@@ -51,22 +43,17 @@ class WaitingStage(Stage):
         self.ordering = _BY_BUCKET
         self.is_expensive = False
 
-    def read(self, pending: PendingBlock) -> Block:
-        return pending.read()
-
     def work_on(self, block: Block, ledger: Ledger) -> None:
         rows = np.arange(block.batch.length)
         # An empty file has no columns, and so none for the key.
-        keys = block.batch.get("key", arrow.from_strings([]))
+        keys = block.batch.get(KEY, arrow.from_strings([]))
         origins = Origins.in_block(block, rows, ledger.file, _reasons(block))
         if self.job.column_options.by_file:
             keys, _ = read_keys([origins.file, keys] if len(keys) else [origins.file])
-        waiting = block.batch.adding(
-            **origins.as_batch(),
-            key=keys,
-            bucket=buckets(keys),
-            is_bid_fault=_are_bid_faults(block),
-        )
+        kinds = np.zeros(len(rows), np.int8)
+        kinds[list(block.faults)] = [_KINDS.index(fault.kind) for fault in block.faults.values()]
+        waiting = block.batch.without(GROUP, SEAT).adding(origins.as_batch())
+        waiting = waiting.adding({KEY: keys, _BUCKET: buckets(keys), _FAULT_KIND: kinds})
         ledger.keep(_BY_BUCKET.sort(waiting))
         if block.faults and self.job.errors == "raise":
             _, bad = bad_rows_of(block, block.faults, ledger.file, self.job.wording)
@@ -128,34 +115,27 @@ def _reasons(block: Block) -> Any:
     """Why each row could not be read, or null."""
     if not block.faults:
         return pa.nulls(block.batch.length, pa.string())
-    return arrow.texts_or_nulls([block.faults.get(row) for row in range(block.batch.length)])
-
-
-def _are_bid_faults(block: Block) -> Any:
-    """Which rows have a `BidFault`. A store keeps a fault's text, but not its Python class."""
-    is_bid_fault = np.zeros(block.batch.length, np.bool_)
-    is_bid_fault[[row for row, why in block.faults.items() if isinstance(why, BidFault)]] = True
-    return is_bid_fault
+    faults = map(block.faults.get, range(block.batch.length))
+    return arrow.texts_or_nulls([fault and fault.text for fault in faults])
 
 
 def _whole_groups(chunk: Chunk) -> Block:
     """A block of waiting rows, in which those of each key stand together and have one `group`."""
     waiting = chunk.gather()
-    groups = arrow.to_numpy(waiting["key"].dictionary_encode().indices)
+    groups = arrow.to_numpy(waiting[KEY].dictionary_encode().indices)
     order = stable_order(groups)
-    texts = waiting["text"]  # Only bad rows need their input text, so it is not reordered.
-    rows = waiting.without("key", "bucket", "text").adding(group=groups).take(order)
+    texts = waiting[TEXT]  # Only bad rows need their input text, so it is not reordered.
+    rows = waiting.without(KEY, _BUCKET, TEXT).adding({GROUP: groups}).take(order)
 
     faults = Faults()
-    for row in np.flatnonzero(arrow.is_valid(rows["reason"])).tolist():
-        kind = BidFault if rows["is_bid_fault"][row] else str
-        faults[row] = kind(rows["reason"][row].as_py())
+    for row in np.flatnonzero(arrow.is_valid(rows[REASON])).tolist():
+        faults[row] = Fault(rows[REASON][row].as_py(), _KINDS[rows[_FAULT_KIND][row]])
     return Block(
-        batch=rows.without("is_bid_fault", *Origins._fields),
+        batch=rows.without(_FAULT_KIND, ROW, LINE, FILE, REASON),
         faults=faults,
         texts=lambda some: texts.take(arrow.from_numpy(order[some])),
-        lines=rows["line"],
+        lines=rows[LINE],
         line_count=0,  # These lines were counted when they were first read.
-        files=Files.of(rows["file"]),
-        rows=rows["row"],
+        files=Files.of(rows[FILE]),
+        rows=rows[ROW],
     )

@@ -5,12 +5,14 @@ from collections.abc import Callable
 from typing import Any
 
 from cardrank.columnar.batches import Batch
+from cardrank.columnar.columns import BID
 from cardrank.columnar.schema import Schema
 from cardrank.engine.origins import Origins
 from cardrank.engine.store import SortedRun
 from cardrank.errors import HandError, Notes
 from cardrank.reading.blocks import Block, Files
 from cardrank.reading.pending import PendingBlock
+from cardrank.reading.seen import Seen
 
 
 class Ledger:
@@ -42,6 +44,8 @@ class Ledger:
         """The columns of the evaluated rows."""
         self.runs: list[SortedRun] = []
         """The evaluated rows, as sorted batches, until they are moved to a store."""
+        self.seen = Seen()
+        """Of a shard: the records that it has read, of which a later shard may have copies."""
         self.bad: list[Origins] = []
         """The bad rows that have yet to be reported."""
 
@@ -105,8 +109,8 @@ class Ledger:
             self.tally = later.tally
         elif not later.rows:
             self.schema = self.schema.merged(later.schema.arrow_columns())
-        elif self.schema.has("bid") != later.schema.has("bid"):
-            these, those = ("no bids", "bids") if self.schema.has("bid") else ("bids", "none")
+        elif self.schema.has(BID) != later.schema.has(BID):
+            these, those = ("no bids", "bids") if self.schema.has(BID) else ("bids", "none")
             raise HandError(f"{later.file} has {these}, but the rows before it have {those}")
         else:
             self.schema = self.schema.merged(later.schema)

@@ -1,11 +1,12 @@
 """Where rows came from, and what is wrong with them: all that it takes to report one."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from cardrank.columnar.batches import Batch
-from cardrank.errors import BadRow, Faults, Wording, worded
+from cardrank.columnar.columns import FILE, LINE, ROW, Column
+from cardrank.errors import BadRow, Fault, Faults, Wording, worded
 from cardrank.reading.blocks import Block
 from cardrank.rules.cards import Ints
 
@@ -13,8 +14,13 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 
+TEXT: Column[Any] = Column("text", "row")
+REASON: Column[Any] = Column("reason", "row")
+_COLUMNS = (ROW, LINE, FILE, TEXT, REASON)
+
+
 class Origins(NamedTuple):
-    """Columns about some rows. In a store they travel in the rows' batch, under these names."""
+    """Columns about some rows. In a store they travel in the rows' batch."""
 
     row: Ints
     line: Ints
@@ -34,10 +40,10 @@ class Origins(NamedTuple):
 
     @classmethod
     def in_batch(cls, batch: Batch) -> "Origins":
-        return cls(*(batch[name] for name in cls._fields))
+        return cls(*(batch[column] for column in _COLUMNS))
 
     def as_batch(self) -> Batch:
-        return Batch(self._asdict())
+        return Batch(zip(_COLUMNS, self, strict=True))
 
     def shifted(self, rows: int, lines: int) -> "Origins":
         return self._replace(row=self.row + rows, line=self.line + lines)
@@ -59,15 +65,15 @@ def bad_rows_of(
     rows = np.sort(np.fromiter(faults, np.intp, len(faults)))
     if block.rows is not None:
         rows = rows[np.argsort(block.rows[rows])]
-    numbers: dict[str, int] = {}  # Many rows have few reasons, and each is worded once.
+    numbers: dict[Fault, int] = {}  # Many rows have few reasons, and each is worded once.
     codes = np.array([numbers.setdefault(faults[row], len(numbers)) for row in rows.tolist()])
-    reasons = arrow.from_strings(worded(reason, wording) for reason in numbers)
+    reasons = arrow.from_strings(worded(fault.text, wording) for fault in numbers)
     return rows, Origins.in_block(block, rows, file, reasons.take(arrow.from_numpy(codes)))
 
 
 def split_bad(batch: Batch) -> tuple[Batch, Batch | None]:
     """Part the good rows from any bad ones that were kept among them, as `errors="coerce"` asks."""
-    reasons = batch.get("reason")
+    reasons = batch.get(REASON)
     if reasons is None or reasons.null_count == batch.length:
         return batch, None
     from cardrank.columnar.arrow import is_valid

@@ -9,8 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from cardrank.columnar import arrow
-from cardrank.columnar.batches import Batch
-from cardrank.operations.operation import Field
+from cardrank.operations.operation import Field, Values
 from cardrank.rules.cards import NO_CARD
 from cardrank.rules.games import Game
 from cardrank.writing.lines import spell_seats
@@ -21,7 +20,7 @@ _ARROW_TYPES = {
     "fraction": pa.float64(),
     "cards": pa.string(),
     "text": pa.string(),
-    "arrow text": pa.string(),
+    "timestamp": pa.timestamp("us"),
     "bool": pa.bool_(),
     "category": pa.dictionary(pa.int8(), pa.string(), ordered=True),
 }
@@ -66,13 +65,13 @@ class ResultColumns:
         """Each column's kind of field, by which a writer chooses its encoding."""
         return {column.name: column.field.kind for column in self.columns}
 
-    def arrays(self, finished: Batch) -> list[pa.Array]:
+    def arrays(self, finished: Values) -> list[pa.Array]:
         return [self._array(finished, column) for column in self.columns]
 
-    def table(self, finished: Batch) -> pa.Table:
+    def table(self, finished: Values) -> pa.Table:
         return pa.Table.from_arrays(self.arrays(finished), schema=self.schema)
 
-    def _array(self, finished: Batch, column: Column) -> pa.Array:
+    def _array(self, finished: Values, column: Column) -> pa.Array:
         array = _as_arrow(_of_seat(finished[column.field.name], column), column.field, self._game)
         # A seat that holds a range has no cards to spell, and equity gives its text as `hand_text`.
         given = finished.get(f"{column.field.name}_text")
@@ -113,7 +112,7 @@ def _of_seat(values: Any, column: Column) -> Any:
 
 
 def _as_arrow(values: Any, field: Field, game: Game) -> pa.Array:
-    if field.kind == "arrow text":
+    if not isinstance(values, np.ndarray):
         return values
     if field.kind == "cards" and values.dtype == np.uint8:
         seats = values if values.ndim == 3 else values[:, None]

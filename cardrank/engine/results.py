@@ -10,14 +10,15 @@ import pyarrow as pa
 
 from cardrank.columnar import arrow
 from cardrank.columnar.batches import Batch
+from cardrank.columnar.columns import FILE, LINE, OTHERS, ROW
 from cardrank.columnar.schema import Schema
-from cardrank.engine.driver import Scan
 from cardrank.engine.job import Job
 from cardrank.engine.origins import Origins, split_bad
 from cardrank.engine.result_columns import ResultColumns
+from cardrank.engine.scan import Scan
 from cardrank.engine.store import Chunk
 from cardrank.layout.generations import free_names, is_earlier
-from cardrank.operations.operation import Operation
+from cardrank.operations.operation import Operation, Values
 from cardrank.rules.cards import Ints
 
 
@@ -56,17 +57,17 @@ class ResultLayout:
         if self._adds_origin:
             self.kinds["line"] = "int64"
 
-    def table(self, finished: Batch, bad: Batch | None) -> pa.Table:
+    def table(self, finished: Values, good: Batch, bad: Batch | None) -> pa.Table:
         """The good rows, then any bad ones, which have only `row`, `error` and other columns."""
         columns = self.ours.arrays(finished)
-        no_errors = [pa.nulls(finished.length, pa.string())] if self._keeps_bad_rows else []
-        table = self._with_other_columns([*columns, *no_errors], finished)
+        no_errors = [pa.nulls(good.length, pa.string())] if self._keeps_bad_rows else []
+        table = self._with_other_columns([*columns, *no_errors], good)
         if bad is None:
             return table
         # A null index takes a null. Unlike a new array of nulls, that keeps a column's categories.
         null_indexes = pa.nulls(bad.length, pa.int64())
         blanks = [
-            arrow.from_numpy(bad["row"]) if name == "row" else column.take(null_indexes)
+            arrow.from_numpy(bad[ROW]) if name == "row" else column.take(null_indexes)
             for name, column in zip(self.ours.schema.names, columns, strict=True)
         ]
         bad_rows = Origins.in_batch(bad).as_bad_rows()
@@ -74,10 +75,10 @@ class ResultLayout:
         return pa.concat_tables([table, self._with_other_columns([*blanks, errors], bad)])
 
     def _with_other_columns(self, columns: list[pa.Array], batch: Batch) -> pa.Table:
-        others = [batch["others"].field(name) for name in self._other_names]
+        others = [batch[OTHERS].field(name) for name in self._other_names]
         if self._adds_origin:
-            lines = arrow.from_numpy(batch["line"].astype(np.int64, copy=False))
-            others = [batch["file"].dictionary_decode(), lines, *others]
+            lines = arrow.from_numpy(batch[LINE].astype(np.int64, copy=False))
+            others = [batch[FILE].dictionary_decode(), lines, *others]
         return pa.Table.from_arrays([*columns, *others], schema=self.schema)
 
 
@@ -95,7 +96,7 @@ class ResultChunk(NamedTuple):
     def table(self) -> pa.Table:
         good, bad = split_bad(self.chunk.gather())
         finished = self.operation.finish(good, self.rank_offsets, self.rows_before)
-        table = self.layout.table(finished, bad)
+        table = self.layout.table(finished, good, bad)
         if bad is None:
             return table
         positions = np.append(self.operation.position(good), self.operation.position(bad))
@@ -122,9 +123,9 @@ def top_rows(scan: Scan) -> list[dict[str, Any]]:
     operation, total = scan.job.operation, scan.total
     good, _ = split_bad(scan.store.whole(total.schema).gather())
     finished = operation.finish(good, next(operation.rank_offsets(total.tally, iter([]))), 0)
-    groups = good.get("first_row", np.zeros(good.length))
+    groups = finished.get("first_row", np.zeros(good.length))
     order = np.lexsort([-finished["row"], -finished["rank"], groups])
-    table = ResultLayout(scan.job, total.schema, total.tally).table(finished, None)
+    table = ResultLayout(scan.job, total.schema, total.tally).table(finished, good, None)
     rows: list[dict[str, Any]] = table.to_pylist()
     return [rows[at] for at in order]
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from cardrank.columnar.batches import take_rows
+from cardrank.columnar.columns import FILE, LINE, OTHERS, ROW
 from cardrank.columnar.ordering import group_edges
 from cardrank.columnar.schema import Schema, concatenate
 from cardrank.engine.job import Job
@@ -14,20 +15,15 @@ from cardrank.engine.ledger import Ledger
 from cardrank.engine.origins import bad_rows_of
 from cardrank.engine.store import Ordering, Store
 from cardrank.engine.threads import Workers
-from cardrank.errors import HandError
 from cardrank.reading.blocks import Block
 from cardrank.reading.pending import PendingBlock
 
-MIXED_INPUT = "hand histories and tables cannot be one input"
 _TOP_SLACK = 4
 _TARGET_BLOCK_COST = 8_000_000  # In the units of `Operation.cost`: about a fifth of a second.
 
 
 class Stage:
-    """Turns blocks into ledgers, by checking, evaluating and tallying their rows.
-
-    This class serves tables whose rows stand alone. Its subclasses serve rows that come in groups.
-    """
+    """Turns blocks into ledgers, by checking, evaluating and tallying their rows."""
 
     def __init__(self, job: Job) -> None:
         self.job = job
@@ -74,7 +70,7 @@ class Stage:
         return chain.from_iterable(map(self._parts, blocks)) if self.is_expensive else blocks
 
     def _parts(self, pending: PendingBlock) -> Iterator[PendingBlock]:
-        block = self.read(pending)
+        block = pending.read()
         rows = block.batch.length
         if block.fatal or not rows:
             yield pending.with_block(block)
@@ -86,13 +82,8 @@ class Stage:
                 size=size, opens_file=pending.opens_file and not number
             )
 
-    def read(self, pending: PendingBlock) -> Block:
-        if pending.is_history:  # This stage was chosen because the first input is a table.
-            raise HandError(f"{pending.file}: {MIXED_INPUT}")
-        return pending.read()
-
     def account_for(self, pending: PendingBlock) -> Ledger:
-        block = self.read(pending)
+        block = pending.read()
         ledger = Ledger.of_block(pending, block)
         if block.fatal:
             _, bad = bad_rows_of(block, block.faults, pending.file, self.job.wording)
@@ -105,13 +96,13 @@ class Stage:
         """Set a block's bad rows apart, evaluate and tally the rest, and fill in the ledger."""
         job, batch = self.job, block.batch
         if block.rows is not None:
-            batch = batch.adding(row=block.rows)
+            batch = batch.adding({ROW: block.rows})
         elif job.keeps_rows:
-            batch = batch.adding(row=np.arange(1, batch.length + 1, dtype=np.int32))
+            batch = batch.adding({ROW: np.arange(1, batch.length + 1, dtype=np.int32)})
         if job.adds_origin and job.keeps_rows:
             rows = np.arange(batch.length)
             files = block.files_of(rows, ledger.file).as_arrow()
-            batch = batch.adding(file=files, line=block.lines_of(rows))
+            batch = batch.adding({FILE: files, LINE: block.lines_of(rows)})
         good, faults, ledger.tally, notes = job.operation.process(
             batch, block.faults, job.keeps_rows
         )
@@ -120,8 +111,8 @@ class Stage:
             indexes, bad = bad_rows_of(block, faults, ledger.file, job.wording)
             ledger.reject(bad)
             if job.errors == "coerce" and job.keeps_rows:
-                others = take_rows(batch["others"], indexes) if "others" in batch else None
-                coerced = bad.as_batch().adding(others=others)
+                others = take_rows(batch[OTHERS], indexes) if OTHERS in batch else None
+                coerced = bad.as_batch().adding({OTHERS: others})
                 good = job.operation.sort(concatenate([good, coerced]))
         if job.keeps_rows:
             ledger.keep(good)

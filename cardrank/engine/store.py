@@ -15,6 +15,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from cardrank.columnar.batches import Batch
+from cardrank.columnar.columns import LINE, OTHERS, ROW, Column
 from cardrank.columnar.ordering import group_edges
 from cardrank.columnar.schema import Schema
 from cardrank.engine.threads import Workers
@@ -49,12 +50,11 @@ class ByColumn:
 
     can_split_ties = False
 
-    def __init__(self, name: str) -> None:
-        self.name = name
+    def __init__(self, column: Column[Ints]) -> None:
+        self._column = column
 
     def position(self, batch: Batch) -> Ints:
-        keys: Ints = batch[self.name]
-        return keys
+        return batch[self._column]
 
     def sort(self, batch: Batch) -> Batch:
         return batch.sorted_by(self.position(batch))
@@ -119,10 +119,10 @@ class Chunk(NamedTuple):
         batch = self.schema.concatenate([run.load().take(rows) for run, rows in self.slices])
         lengths = np.array([rows.stop - rows.start for _, rows in self.slices], np.intp)
         row_offsets = np.array([run.row_offset for run, _ in self.slices], np.int64)
-        batch["row"] = batch["row"] + row_offsets.repeat(lengths)
-        if self.schema.has("line"):
+        batch[ROW] = batch[ROW] + row_offsets.repeat(lengths)
+        if self.schema.has(LINE):
             line_offsets = np.array([run.line_offset for run, _ in self.slices], np.int64)
-            batch["line"] = batch["line"] + line_offsets.repeat(lengths)
+            batch[LINE] = batch[LINE] + line_offsets.repeat(lengths)
         return self.ordering.sort(batch)
 
 
@@ -231,10 +231,10 @@ def _keys(sample: tuple[SortedRun, slice | Ints], ordering: Ordering) -> Ints:
     that repeats one hand a billion times is cut as evenly as any other.
     """
     run, rows = sample
-    batch = run.load().without("others").take(rows)
-    batch["row"] = batch["row"] + np.int64(run.row_offset)
+    batch = run.load().without(OTHERS).take(rows)
+    batch[ROW] = batch[ROW] + np.int64(run.row_offset)
     keys = ordering.position(batch).astype(np.int64)
-    return keys << _ROW_BITS | batch["row"] if ordering.can_split_ties else keys
+    return keys << _ROW_BITS | batch[ROW] if ordering.can_split_ties else keys
 
 
 def _locate(run: SortedRun, ordering: Ordering, cuts: Ints) -> Ints:

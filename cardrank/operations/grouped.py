@@ -8,22 +8,27 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cardrank.columnar.batches import Batch
+from cardrank.columnar.columns import CLAIMS_POT, GROUP, HANDS, ROW, Column
 from cardrank.columnar.ordering import group_edges, places_among_equals, stable_order
 from cardrank.columnar.schema import Schema
 from cardrank.errors import Faults, Notes
 from cardrank.evaluator.tables import strength_table
-from cardrank.operations.listing import Listing
-from cardrank.operations.operation import Evaluation, Field, Operation
+from cardrank.operations.hand_columns import STRENGTH
+from cardrank.operations.operation import Evaluation, Field, Operation, Selection, Values
 from cardrank.operations.ranking import exact_dot, ranks_in_order
 from cardrank.operations.score import ABOVE_EVERY_STRENGTH, Score, ScoreSummary
 from cardrank.operations.seats import Seats
-from cardrank.operations.showdown import WINNER, Showdown
+from cardrank.operations.showdown import CHIPS, WINNER, Showdown
 from cardrank.operations.summaries import Summary
 from cardrank.rules.cards import UNKNOWN, Ints
 from cardrank.rules.deals import all_cards
 from cardrank.rules.legality import deck_faults
 from cardrank.rules.pots import POT
 
+RANK: Column[Ints] = Column("rank", "row")
+FIRST_ROW: Column[Ints] = Column("first_row", "row")
+"""The first row of a row's group, by which the groups are ordered."""
+_PLACE: Column[Ints] = Column("place", "seat")
 _ABOVE_EVERY_ROW = 1 << 40
 
 
@@ -34,10 +39,8 @@ def grouped(operation: Operation[Any]) -> Operation[Any]:
             return ScoreWithinGroups(operation)
         case Showdown():
             return ShowdownBySeat(operation)
-        case Listing():
-            return ListingBySeat(operation)
-        case _ if operation.shape.reads_money:
-            return operation  # It knows no other rows than the seats of whole hands.
+        case _ if operation.needs_groups:
+            return operation
         case _:
             return SeatPerRow(operation)
 
@@ -52,6 +55,11 @@ class SeatPerRow(Operation[Any]):
         self.inner = inner
         self.shape = inner.shape
         self.is_expensive = inner.is_expensive
+
+    def select(self, table: Batch, faults: Faults) -> Selection:
+        from cardrank.operations.recorded import at_showdown
+
+        return at_showdown(table, faults, self.shape)
 
     def cost(self, batch: Batch) -> Ints:
         """A deal's first row bears all of its cost, so that no block is cut inside a deal."""
@@ -89,7 +97,7 @@ class SeatPerRow(Operation[Any]):
     def summary(self, total: Any, rejected: int, notes: tuple[str, ...]) -> Summary:
         return self.inner.summary(total, rejected, notes)
 
-    def finish(self, batch: Batch, rank_offsets: Ints | None, rows_before: int) -> Batch:
+    def finish(self, batch: Batch, rank_offsets: Ints | None, rows_before: int) -> Values:
         """To the inner operation, each row is now a deal of one seat."""
         return self.inner.finish(batch, rank_offsets, rows_before)
 
@@ -98,15 +106,6 @@ class SeatPerRow(Operation[Any]):
 
     def metadata(self) -> dict[str, Any]:
         return self.inner.metadata()
-
-
-class ListingBySeat(SeatPerRow):
-    """The seats of a history as text, in which `????` keeps what a showdown must know of a seat."""
-
-    def finish(self, batch: Batch, rank_offsets: Ints | None, rows_before: int) -> Batch:
-        stayed_unseen = batch["hands"][:, :, 0] == UNKNOWN
-        texts = np.where(stayed_unseen, "????", np.array(None)) if stayed_unseen.any() else None
-        return super().finish(batch, rank_offsets, rows_before).adding(hand_text=texts)
 
 
 class ShowdownBySeat(SeatPerRow):
@@ -118,25 +117,26 @@ class ShowdownBySeat(SeatPerRow):
         That seat takes the pot if all the others mucked. Otherwise nobody can say who does.
         """
         deals = super().evaluate(batch)
-        strengths = deals["strength"].T
+        strengths = deals[STRENGTH].T
         better_seats = sum((seat > strengths).astype(np.int32) for seat in strengths)
         place = np.where(strengths > 0, better_seats + 1, 0).T
 
-        by_claim, claimants = deals.has_unseen_claimant, deals["claimants"]
+        claimants = deals.get(CLAIMS_POT, np.zeros(place.shape, np.bool_))
+        by_claim = (claimants & (deals[HANDS][:, :, 0] == UNKNOWN)).any(axis=1)
         if by_claim.any():
             is_decided = (claimants.sum(axis=1) == 1)[:, None]
-            deals["chips"][by_claim] = (POT * (claimants & is_decided))[by_claim]
+            deals[CHIPS][by_claim] = (POT * (claimants & is_decided))[by_claim]
             place[by_claim] = (np.where(claimants, 1, 2) * is_decided)[by_claim]
-        return deals.adding(place=place)
+        return deals.adding({_PLACE: place})
 
     def notes(self, evaluated: Batch) -> Notes:
-        undecided = int(np.count_nonzero(~evaluated["chips"].any(axis=1)))
+        undecided = int(np.count_nonzero(~evaluated[CHIPS].any(axis=1)))
         note = "hands with null shares, as a seat neither showed nor mucked"
         return super().notes(evaluated) | ({note: undecided} if undecided else {})
 
-    def finish(self, batch: Batch, rank_offsets: Ints | None, rows_before: int) -> Batch:
-        share = np.where(batch["place"] > 0, batch["chips"] / POT, np.nan)
-        return super().finish(batch, rank_offsets, rows_before).adding(share=share)
+    def finish(self, batch: Batch, rank_offsets: Ints | None, rows_before: int) -> Values:
+        share = np.where(batch[_PLACE] > 0, batch[CHIPS] / POT, np.nan)
+        return super().finish(batch, rank_offsets, rows_before) | {"share": share}
 
     def fields(self, schema: Schema) -> list[Field]:
         place = Field("place", "int32", by_seat=True)
@@ -164,34 +164,34 @@ class ScoreWithinGroups(Operation[GroupTally]):
         if not (self.score.top_rows and keeps_rows):
             return super().process(batch, unreadable, keeps_rows)
         found = super().process(batch, unreadable, keeps_rows=False)
-        from_the_top = places_among_equals(-found.good["group"][::-1].astype(np.int64))[::-1]
+        from_the_top = places_among_equals(-found.good[GROUP][::-1].astype(np.int64))[::-1]
         top = found.good.take(np.flatnonzero(from_the_top <= self.score.top_rows))
         return found._replace(good=self.sort(top))
 
     def evaluate(self, batch: Batch) -> Batch:
         batch = self.score.evaluate(batch)
-        keys = batch["group"].astype(np.int64) * ABOVE_EVERY_STRENGTH + batch["strength"][:, 0]
+        keys = batch[GROUP].astype(np.int64) * ABOVE_EVERY_STRENGTH + batch[STRENGTH][:, 0]
         order = stable_order(keys)
         batch = batch.take(order)
-        edges = group_edges(batch["group"])
+        edges = group_edges(batch[GROUP])
         starts, sizes = edges[:-1], np.diff(edges)
 
         # Rank the whole batch by (group, strength), and take off the ranks of the groups before.
-        levels = np.cumsum(np.diff(keys[order], prepend=-1) > 0)
+        levels = np.cumsum(np.diff(keys[order], prepend=-1) > 0, dtype=np.int64)
         ranks_before = levels[starts] - 1 if self.score.ties == "dense" else starts
         ranks = ranks_in_order(levels, self.score.ties) - np.repeat(ranks_before, sizes)
-        first_rows = np.minimum.reduceat(batch["row"], starts)
-        return batch.adding(rank=ranks, first_row=np.repeat(first_rows, sizes))
+        first_rows = np.minimum.reduceat(batch[ROW], starts)
+        return batch.adding({RANK: ranks, FIRST_ROW: np.repeat(first_rows, sizes)})
 
     def notes(self, evaluated: Batch) -> Notes:
         return self.score.notes(evaluated)
 
     def tally(self, evaluated: Batch) -> GroupTally:
         size = len(strength_table(self.shape.game).category)
-        counts = np.bincount(evaluated["strength"][:, 0], minlength=size)
+        counts = np.bincount(evaluated[STRENGTH][:, 0], minlength=size)
         if evaluated.bids is None:
             return GroupTally(counts, None)
-        return GroupTally(counts, exact_dot(evaluated.bids.astype(np.int64), evaluated["rank"]))
+        return GroupTally(counts, exact_dot(evaluated.bids.astype(np.int64), evaluated[RANK]))
 
     def merge(self, earlier: GroupTally, later: GroupTally) -> GroupTally:
         winnings = None if earlier.winnings is None else earlier.winnings + (later.winnings or 0)
@@ -212,10 +212,10 @@ class ScoreWithinGroups(Operation[GroupTally]):
         if self.score.order == "input":
             return rows
         # A bad row that stays in the result has no group's first row, and comes last.
-        return np.where(batch["first_row"], batch["first_row"], rows + _ABOVE_EVERY_ROW)
+        return np.where(batch[FIRST_ROW], batch[FIRST_ROW], rows + _ABOVE_EVERY_ROW)
 
-    def finish(self, batch: Batch, rank_offsets: Ints | None, rows_before: int) -> Batch:
-        return self.score.with_ranks(batch, batch["rank"])
+    def finish(self, batch: Batch, rank_offsets: Ints | None, rows_before: int) -> Values:
+        return self.score.with_ranks(batch, batch[RANK])
 
     def fields(self, schema: Schema) -> list[Field]:
         return self.score.fields(schema)

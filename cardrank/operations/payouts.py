@@ -4,62 +4,65 @@ Each pot is an equity problem of its own, among the seats that paid into it in f
 the other seats that did not fold are dead cards in it. On a whole board, that gives the showdown's
 payouts. On the board as it stood when the betting ended, it gives what each seat could expect.
 
-A row's `claim` is how much of each other stake the seat can win, or -1 if it folded. A pot's amount
-is stored in `pot`, in the row of one seat whose claim is just enough to contest it. Here a *deal*
-is a whole hand of poker, and a *hand* is one seat's cards.
+Here a *deal* is a whole hand of poker, and a *hand* is one seat's cards.
 """
 
 import numpy as np
 
 from cardrank.columnar.batches import Batch
-from cardrank.operations.equity.operation import Equity
+from cardrank.columnar.columns import BOARD, CLAIMS_POT, DEAD, HANDS, Column
+from cardrank.operations.equity.operation import EQUITY, Equity
 from cardrank.operations.hand_columns import HandColumns
 from cardrank.operations.seats import Seats
 from cardrank.rules.cards import NO_CARD, UNKNOWN, Cards, Floats, Mask
 from cardrank.rules.games import Game
+from cardrank.seat_table import CLAIM, CONTESTED_POT, FOLDED, WINNINGS
+
+LATER_BOARDS: Column[Cards] = Column("later_boards", "deal")
+"""By row, run and card, the boards of any runs after the first."""
 
 
 class Payouts:
-    """Works on the rows of `MoneyRows`, a block at a time, and gives an amount for each row."""
+    """Gives an amount for each row of a table of seats, all of one game."""
 
-    def __init__(self, game: Game) -> None:
+    def __init__(self, rows: Batch, game: Game) -> None:
+        self._rows = rows
+        self._seats = Seats(rows)
         self._equity = Equity(HandColumns(game))
 
-    def by_the_cards(self, seats: Seats, rows: Batch) -> Floats:
+    def by_the_cards(self) -> Floats:
         """The winnings in deals whose history omits them. NaN where an unknown hand might win."""
-        is_wanted = np.isnan(rows["winnings"][seats.first_rows])
-        contends = seats.by_seat(~rows["folded"] & ~rows["mucked"], False)
-        later_boards = rows["later_boards"][seats.first_rows]
-        has_run = later_boards[:, :, 0] != NO_CARD  # By deal and run, after the first.
+        seats, deals = self._seats, self._seats.deals
+        is_wanted = np.isnan(self._rows[WINNINGS][seats.first_rows])
+        has_run = (deals[LATER_BOARDS] != NO_CARD).any(axis=2)  # By deal and run, after the first.
 
-        total = self._shared(seats, rows, is_wanted, contends, seats.deals["board"])
-        for run, boards in enumerate(later_boards.transpose(1, 0, 2)):
-            total += self._shared(seats, rows, is_wanted & has_run[:, run], contends, boards)
+        total = self._shared(is_wanted, deals[CLAIMS_POT], deals[BOARD])
+        for run, boards in enumerate(deals[LATER_BOARDS].transpose(1, 0, 2)):
+            total += self._shared(is_wanted & has_run[:, run], deals[CLAIMS_POT], boards)
         return seats.by_row(total / (1 + has_run.sum(axis=1))[:, None])
 
-    def expected(self, seats: Seats, rows: Batch) -> Floats:
+    def expected(self) -> Floats:
         """The expected winnings, where the betting ended early and all live cards are known.
 
         Other deals get NaN.
         """
-        deals, is_live = seats.deals, seats.by_seat(~rows["folded"], False)
-        are_known = ~(is_live & (deals["hands"][:, :, 0] == UNKNOWN)).any(axis=1)
+        seats, deals = self._seats, self._seats.deals
+        is_live = seats.by_seat(~self._rows[FOLDED])
+        are_known = ~(is_live & (deals[HANDS][:, :, 0] == UNKNOWN)).any(axis=1)
         is_wanted = (deals.undealt > 0) & (is_live.sum(axis=1) > 1) & are_known
-        boards = self._equity.board_in_play(deals)
-        amounts = self._shared(seats, rows, is_wanted, is_live, boards)
+        amounts = self._shared(is_wanted, is_live, self._equity.board_in_play(deals))
         return seats.by_row(np.where(is_wanted[:, None], amounts, np.nan))
 
-    def _shared(
-        self, seats: Seats, rows: Batch, is_wanted: Mask, contends: Mask, boards: Cards
-    ) -> Floats:
+    def _shared(self, is_wanted: Mask, contends: Mask, boards: Cards) -> Floats:
         """By deal and seat, what each is due from the pots of the deals that are wanted."""
-        claims = seats.by_seat(rows["claim"], -1.0)  # An empty seat is like one that folded.
-        pots = seats.by_seat(rows["pot"], 0.0)
+        seats = self._seats
+        claims = seats.by_seat(self._rows[CLAIM], -1)  # An empty seat is like one that folded.
+        pots = seats.by_seat(self._rows[CONTESTED_POT])
         # From here on, arrays have an entry for each pot.
         deal_of, stored_at = np.nonzero((pots > 0) & is_wanted[:, None])
         has_paid_in = claims[deal_of] >= claims[deal_of, stored_at][:, None]
         is_in = has_paid_in & contends[deal_of]
-        hands = seats.deals["hands"][deal_of]
+        hands = seats.deals[HANDS][deal_of]
 
         # A pot with one seat left in it needs no cards. A pot has no answer if an unknown hand
         # contests it, or if all of its seats mucked.
@@ -83,10 +86,8 @@ class Payouts:
         """By pot and seat, the equities of the seats that are in."""
         no_card = np.uint8(NO_CARD)
         dead = np.where(is_dead[:, :, None], hands, no_card).reshape(len(hands), -1)
-        spots = Batch(
-            hands=np.where(is_in[:, :, None], hands, no_card),
-            board=boards,
-            dead=np.sort(dead, axis=1),  # Known cards come first, with no gaps.
-        )
-        equities: Floats = self._equity.evaluate(spots)["equity"]
+        in_pot = np.where(is_in[:, :, None], hands, no_card)
+        dead.sort(axis=1)  # Known cards come first, with no gaps.
+        spots = Batch({HANDS: in_pot, BOARD: boards, DEAD: dead})
+        equities: Floats = self._equity.evaluate(spots)[EQUITY]
         return equities

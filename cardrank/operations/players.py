@@ -1,188 +1,227 @@
 """Players: what did each seat of a hand history stake and win, and what could it expect to?"""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from cardrank.columnar import arrow
 from cardrank.columnar.batches import Batch
+from cardrank.columnar.columns import BOARD, GROUP, HANDS, OTHERS, SEAT, Column
+from cardrank.columnar.ordering import group_edges
 from cardrank.columnar.schema import Schema
-from cardrank.errors import Faults, Notes, UsageError, counted, printable
+from cardrank.errors import Fault, Faults, Notes, UsageError
 from cardrank.factorize import factorize_rows
-from cardrank.operations.operation import BOARD, Evaluation, Field, Operation
-from cardrank.operations.payouts import Payouts
+from cardrank.operations.accounts import UNIT, Account, Accounts, PlayersSummary, totals
+from cardrank.operations.operation import (
+    BOARD_FIELD,
+    Evaluation,
+    Field,
+    Operation,
+    Selection,
+    Values,
+)
+from cardrank.operations.payouts import LATER_BOARDS, Payouts
+from cardrank.operations.recorded import of_game
 from cardrank.operations.seats import Seats
-from cardrank.operations.summaries import Summary
 from cardrank.rules.cards import Floats, Ints
-from cardrank.rules.deals import all_cards, count_cards
-from cardrank.rules.games import Game
+from cardrank.rules.deals import all_cards, count_cards, no_cards
+from cardrank.rules.games import GAMES, ChosenGame, Game
 from cardrank.rules.legality import deck_faults
 from cardrank.rules.row_shape import RowShape
+from cardrank.seat_table import (
+    CLAIM,
+    CONTESTED_POT,
+    GAME,
+    GAME_NAMES,
+    IS_HERO,
+    RUN,
+    STAKE,
+    WINNINGS,
+)
 
-_DECIMALS = 8  # Amounts are exact to this many places, and are added up as integers.
-_UNIT = 10**_DECIMALS
-
-
-class Account(NamedTuple):
-    """One player's totals in one currency. Amounts are in units of 10 ** -8."""
-
-    hands: int = 0
-    net: int = 0
-    expected_net: int = 0
+DESCRIPTIONS: Column[Any] = Column("descriptions", "row")
+"""The table's other columns. The result has those that `fields` lists, and in its order."""
+NET: Column[Floats] = Column("net", "row")
+EXPECTED_NET: Column[Floats] = Column("expected_net", "row")
 
 
 class PlayerTally(NamedTuple):
     hands: int
-    accounts: dict[tuple[str, str], Account]
-    """By player and currency."""
-
-
-@dataclass(frozen=True, eq=False)
-class PlayersSummary(Summary):
-    _KEYS = ("game", "hands", "rejected", "players")
-
-    hands: int
-    players: list[dict[str, Any]]
-    """`player`, `currency`, `hands`, `net` and `expected_net` for each, the highest net first."""
-    featured: dict[str, Any] | None = field(default=None, repr=False)
-    """The one of those that was asked for, or else the one with the most hands."""
-
-    def answer(self) -> str | None:
-        if not self.featured:
-            return None
-        player, currency, hands, net, expected = self.featured.values()
-        amounts = f"net {net:z.2f}, expected {expected:z.2f}, luck {net - expected:z.2f}"
-        return printable(f"{player}: {amounts} ({currency}) in {counted(hands, 'hand')}")
-
-    def by_player(self) -> list[dict[str, Any]]:
-        return self.players
+    games: set[str]
+    accounts: Accounts
 
 
 class Players(Operation[PlayerTally]):
-    """Its rows come from a history's reader, in whole hands: see `MoneyRows` for their columns."""
+    """Its rows are those of `seat_table`, and come in whole hands."""
 
-    def __init__(self, game: Game, featured: str | None = None) -> None:
-        """`featured` names the player whom the summary leads with."""
-        if not game.suited:
+    needs_groups = True
+
+    def __init__(self, chosen: ChosenGame, featured: str | None = None) -> None:
+        """Unless a game was given, all are read. `featured` is whom the summary leads with."""
+        game = chosen.game
+        self._games = {game.name: game}
+        self._reads_all = chosen.origin != "given"
+        if self._reads_all:
+            self._games = {name: _with_house_rules(GAMES[name], game) for name in GAMES}
+            game = self._games["holdem"]
+        elif not game.suited:
             raise UsageError(f"players reads poker hand histories, and {game.name} has none")
-        self.shape = RowShape.of_deal(game, None)._replace(reads_money=True)
-        self._payouts = Payouts(game)
+        self.shape = RowShape.of_deal(game, None)
         self._featured = featured
 
+    def select(self, table: Batch, faults: Faults) -> Selection:
+        """Each seat once, with the boards of any later runs. A damaged hand is one bad row."""
+        is_kept, notes = np.ones(table.length, np.bool_), Notes()
+        if not self._reads_all:
+            is_kept, notes = of_game(table, self.shape.game.name)
+        is_first_run = table[RUN] == 1
+        starts_group = np.diff(table[GROUP], prepend=-1) > 0
+        hand = np.cumsum(starts_group & is_first_run) - 1
+        later = np.flatnonzero(starts_group & ~is_first_run)
+        boards = no_cards(
+            hand.max(initial=-1) + 1, table[RUN].max(initial=1) - 1, table[BOARD].shape[1]
+        )
+        boards[hand[later], table[RUN][later] - 2] = table[BOARD][later]
+
+        first_rows = group_edges(hand)[:-1]
+        of_hands = {int(first_rows[hand[row]]): faults[row] for row in sorted(faults, reverse=True)}
+        is_damaged = np.isin(hand, hand[list(of_hands)])
+        is_kept &= is_first_run & (starts_group | ~is_damaged)
+        rows = np.flatnonzero(is_kept)
+        table = table.adding({LATER_BOARDS: boards[hand], DESCRIPTIONS: table[OTHERS]})
+        return Selection(
+            rows, table.without(OTHERS, SEAT, RUN).take(rows), of_hands, notes, sum(notes.values())
+        )
+
     def process(self, batch: Batch, unreadable: Faults, keeps_rows: bool) -> Evaluation:
-        seats = Seats(batch)
-        faults, _ = seats.spread_faults(unreadable, self._faults_of_deals(seats, batch))
+        faults = Faults()
+        for game, rows, table in self._by_game(batch):
+            seats = Seats(table)
+            of_rows, _ = seats.spread_faults({}, _faults_of_deals(seats, table, game))
+            faults |= {int(rows[row]): fault for row, fault in of_rows.items()}
+        faults |= unreadable
         good = self.evaluate(batch.without_rows(list(faults)))
         return Evaluation(good, faults, self.tally(good), self.notes(good))
 
-    def _faults_of_deals(self, seats: Seats, rows: Batch) -> Faults:
-        """Seats that folded early may have no cards, so only the cards themselves are checked."""
-        game, faults = self.shape.game, Faults()
-        hands = seats.hands_with_common_card_once()
-        later_boards = rows["later_boards"][seats.first_rows]
-        for board in (seats.deals["board"], *later_boards.transpose(1, 0, 2)):
-            faults |= deck_faults(all_cards(hands, board).T, game)
-            has_wrong_size = ~np.isin(count_cards(board), (0, *game.board_sizes))
-            reason = "the board has a number of cards that no street has"
-            faults |= dict.fromkeys(np.flatnonzero(has_wrong_size).tolist(), reason)
-        return faults | seats.disagreements(rows["board"])
+    def _by_game(self, batch: Batch) -> Iterator[tuple[Game, Ints, Batch]]:
+        for code in np.unique(batch[GAME][batch[GAME] >= 0]).tolist():
+            rows = np.flatnonzero(batch[GAME] == code)
+            yield self._games[GAME_NAMES[code]], rows, batch.without(DESCRIPTIONS).take(rows)
 
     def evaluate(self, batch: Batch) -> Batch:
-        seats = Seats(batch)
-        recorded = batch["winnings"]
-        winnings = np.where(np.isnan(recorded), self._payouts.by_the_cards(seats, batch), recorded)
-        expected = self._payouts.expected(seats, batch)
+        winnings, expected = batch[WINNINGS].copy(), np.full(batch.length, np.nan)
+        for game, rows, table in self._by_game(batch):
+            payouts = Payouts(table, game)
+            recorded = table[WINNINGS]
+            winnings[rows] = np.where(np.isnan(recorded), payouts.by_the_cards(), recorded)
+            expected[rows] = payouts.expected()
         expected = np.where(np.isnan(expected), winnings, expected)
-        return batch.without("later_boards", "claim", "pot", "mucked", "from_history").adding(
-            winnings=_rounded(winnings),
-            net=_rounded(winnings - batch["stake"]),
-            expected_net=_rounded(expected - batch["stake"]),
-        )
+        amounts = {
+            WINNINGS: winnings,
+            NET: winnings - batch[STAKE],
+            EXPECTED_NET: expected - batch[STAKE],
+        }
+        rounded = {column: _rounded(values) for column, values in amounts.items()}
+        return batch.without(LATER_BOARDS, CLAIM, CONTESTED_POT).adding(rounded)
 
     def notes(self, evaluated: Batch) -> Notes:
+        nameless = evaluated[DESCRIPTIONS].field("player").null_count
         counts = {
-            "seats left out of the totals, as they have no name": evaluated["player"].null_count,
+            "seats left out of the totals, as they have no name": nameless,
             "seats left out of the totals, as neither record nor cards tell what they won": (
-                np.count_nonzero(np.isnan(evaluated["net"]))
+                np.count_nonzero(np.isnan(evaluated[NET]))
             ),
         }
         return {note: int(count) for note, count in counts.items() if count}
 
     def tally(self, evaluated: Batch) -> PlayerTally:
-        hands = len(np.unique(evaluated["group"]))
-        rows = evaluated.take(counted_rows(evaluated))
-        players, currencies = (rows[name].dictionary_encode() for name in ("player", "currency"))
-        both = [arrow.to_numpy(players.indices), arrow.to_numpy(currencies.indices)]
-        firsts, codes = factorize_rows(both, rows.length)
-        names = (
-            rows[name].take(arrow.from_numpy(firsts)).to_pylist() for name in ("player", "currency")
+        hands = len(np.unique(evaluated[GROUP]))
+        games = {GAME_NAMES[code] for code in np.unique(evaluated[GAME])}
+        rows = counted_rows(evaluated)
+        texts = [
+            evaluated[DESCRIPTIONS].field(name).take(arrow.from_numpy(rows))
+            for name in ("player", "currency")
+        ]
+        numbers = [arrow.to_numpy(each.dictionary_encode().indices) for each in texts]
+        firsts, codes = factorize_rows(numbers, len(rows))
+        names = (each.take(arrow.from_numpy(firsts)).to_pylist() for each in texts)
+        as_hero = np.bincount(codes[evaluated[IS_HERO][rows]], minlength=len(firsts))
+        sums = (
+            _exact_sums(evaluated[each][rows], codes, len(firsts)) for each in (NET, EXPECTED_NET)
         )
-        sums = (_exact_sums(rows[name], codes, len(firsts)) for name in ("net", "expected_net"))
-        accounts = map(Account, np.bincount(codes).tolist(), *sums)
-        return PlayerTally(hands, dict(zip(zip(*names, strict=True), accounts, strict=True)))
+        accounts = map(Account, np.bincount(codes).tolist(), as_hero.tolist(), *sums)
+        return PlayerTally(hands, games, dict(zip(zip(*names, strict=True), accounts, strict=True)))
 
     def merge(self, earlier: PlayerTally, later: PlayerTally) -> PlayerTally:
         """The earlier tally's accounts are reused: there may be millions of players."""
+        accounts = earlier.accounts
         for key, more in later.accounts.items():
-            before = earlier.accounts.get(key, Account())
-            earlier.accounts[key] = Account(*map(int.__add__, before, more))
-        return PlayerTally(earlier.hands + later.hands, earlier.accounts)
+            accounts[key] = accounts[key].plus(more) if key in accounts else more
+        return PlayerTally(earlier.hands + later.hands, earlier.games | later.games, accounts)
 
     def summary(self, total: PlayerTally, rejected: int, notes: tuple[str, ...]) -> PlayersSummary:
-        by_net = sorted(total.accounts.items(), key=lambda item: (-item[1].net, item[0]))
-        players = [
-            {
-                "player": player,
-                "currency": currency,
-                "hands": account.hands,
-                "net": account.net / _UNIT,
-                "expected_net": account.expected_net / _UNIT,
-            }
-            for (player, currency), account in by_net
-        ]
-        name = self.shape.game.name
-        return PlayersSummary(name, rejected, notes, total.hands, players, self._feature(players))
+        game = self.game_played(total)
+        players, featured = totals(total.accounts, self._featured)
+        return PlayersSummary(
+            game.name if game else None, rejected, notes, total.hands, players, featured
+        )
 
-    def _feature(self, players: list[dict[str, Any]]) -> dict[str, Any] | None:
-        wanted = [each for each in players if self._featured in (None, each["player"])]
-        if self._featured is not None and not wanted:
-            from difflib import get_close_matches
+    def game_played(self, total: PlayerTally) -> Game | None:
+        names = total.games if self._reads_all else self._games
+        return self._games[next(iter(names))] if len(names) == 1 else None
 
-            close = get_close_matches(self._featured, [each["player"] for each in players], n=1)
-            guess = f" Did you mean {close[0]!r}?" if close else ""
-            raise UsageError(
-                f"no player {self._featured!r} has a hand of {self.shape.game.name} here.{guess}"
-            )
-        return max(wanted, key=lambda each: each["hands"], default=None)
-
-    def finish(self, batch: Batch, rank_offsets: Ints | None, rows_before: int) -> Batch:
-        return batch.adding(hand=batch["hands"], seat=batch["seat_number"])
+    def finish(self, batch: Batch, rank_offsets: Ints | None, rows_before: int) -> Values:
+        described = batch[DESCRIPTIONS]
+        descriptions = dict(zip(described.type.names, described.flatten(), strict=True))
+        return batch.by_name() | descriptions | {"hand": batch[HANDS]}
 
     def fields(self, schema: Schema) -> list[Field]:
         amounts = ("big_blind", "stake", "winnings", "net", "expected_net")
         return [
-            Field("hand_id", "arrow text"),
+            Field("hand_id", "text"),
             Field("seat", "int64"),
-            Field("player", "arrow text", nullable=True),
+            Field("player", "text", nullable=True),
             Field("hand", "cards", nullable=True),
-            *([BOARD] if self.shape.game.has_board else []),
+            *([BOARD_FIELD] if self.shape.game.has_board else []),
             Field("street", "text", nullable=True),
             Field("folded", "bool"),
-            Field("currency", "arrow text"),
+            Field("currency", "text"),
             *(Field(name, "fraction", nullable=True) for name in amounts),
+            Field("game", "text"),
+            Field("time", "timestamp", nullable=True),
+            *(Field(name, "text", nullable=True) for name in ("site", "table", "tournament")),
         ]
 
 
 def counted_rows(evaluated: Batch) -> Ints:
     """The rows that count toward a player's totals: those with a name and a net."""
-    return np.flatnonzero(arrow.is_valid(evaluated["player"]) & ~np.isnan(evaluated["net"]))
+    has_name = arrow.is_valid(evaluated[DESCRIPTIONS].field("player"))
+    return np.flatnonzero(has_name & ~np.isnan(evaluated[NET]))
+
+
+def _with_house_rules(game: Game, like: Game) -> Game:
+    wheel = game.wheel and like.wheel
+    return replace(game, wheel=wheel, trips_beat_straight=like.trips_beat_straight)
+
+
+def _faults_of_deals(seats: Seats, rows: Batch, game: Game) -> Faults:
+    """Seats that folded early may have no cards, so only the cards themselves are checked."""
+    faults = Faults()
+    hands = seats.hands_with_common_card_once()
+    for board in (seats.deals[BOARD], *seats.deals[LATER_BOARDS].transpose(1, 0, 2)):
+        faults |= deck_faults(all_cards(hands, board).T, game)
+        has_wrong_size = ~np.isin(count_cards(board), (0, *game.board_sizes))
+        fault = Fault("the board has a number of cards that no street has")
+        faults |= dict.fromkeys(np.flatnonzero(has_wrong_size).tolist(), fault)
+    return faults | seats.disagreements(rows[BOARD])
 
 
 def _rounded(amounts: Floats) -> Floats:
     """Take off the dust that floats leave, as in 0.3 - 0.1. Adding 0 makes -0.0 plain 0."""
-    has_room = np.abs(amounts) < 2**53 / _UNIT  # A larger float has no such fine places.
-    rounded: Floats = np.where(has_room, np.round(amounts, _DECIMALS), amounts) + 0.0
+    has_room = np.abs(amounts) < 2**53 / UNIT  # A larger float has no such fine places.
+    rounded: Floats = np.where(has_room, np.rint(amounts * UNIT) / UNIT, amounts) + 0.0
     return rounded
 
 
@@ -191,5 +230,5 @@ def _exact_sums(amounts: Floats, codes: Ints, count: int) -> list[int]:
     whole = np.trunc(amounts)
     sums = np.zeros((2, count), np.int64)
     np.add.at(sums[0], codes, whole.astype(np.int64))
-    np.add.at(sums[1], codes, np.rint((amounts - whole) * _UNIT).astype(np.int64))
-    return [wholes * _UNIT + units for wholes, units in sums.T.tolist()]
+    np.add.at(sums[1], codes, np.rint((amounts - whole) * UNIT).astype(np.int64))
+    return [wholes * UNIT + units for wholes, units in sums.T.tolist()]

@@ -14,7 +14,7 @@ class Summary(Mapping[str, Any]):
 
     The second counts what was scored, such as `hands`.
     """
-    game: str
+    game: str | None
     rejected: int
     notes: tuple[str, ...]
     """What was skipped or assumed."""

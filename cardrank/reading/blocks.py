@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 import numpy as np
 
 from cardrank.columnar.batches import Batch
-from cardrank.errors import BidFault, Faults, Notes, option
+from cardrank.columnar.columns import BOARD, HANDS, RANGES
+from cardrank.errors import Fault, Faults, Notes, option
 from cardrank.layout.dialects import BLANK
 from cardrank.layout.requests import Request
 from cardrank.notation.spans import Spans, byte_set
@@ -107,6 +108,20 @@ class Block(NamedTuple):
                 of_other_games=0 if start else self.of_other_games,
             )
 
+    def selecting(self, rows: Ints, batch: Batch, faults: Faults) -> "Block":
+        """Only some rows, which now make up `batch`. `faults` is still by the rows' old indexes."""
+        new_indexes = np.full(self.batch.length, -1)
+        new_indexes[rows] = np.arange(len(rows))
+        return self._replace(
+            batch=batch,
+            faults={
+                int(new_indexes[row]): why for row, why in faults.items() if new_indexes[row] >= 0
+            },
+            texts=partial(_texts_of_part, self.texts, rows),
+            lines=self.lines_of(rows),
+            files=self.files and self.files.take(rows),
+        )
+
     def detached(self) -> "Block":
         """A copy that holds only its own rows, and not the reader's buffer, to send to a worker."""
         from cardrank.columnar.arrow import from_numpy
@@ -122,8 +137,8 @@ class Block(NamedTuple):
         """A fatal block, whose only row is the bad one at this line."""
         texts = Spans.of([text])
         return cls(
-            batch=Batch(hands=no_cards(1, 1, 1), board=no_cards(1, 0)),
-            faults={0: reason},
+            batch=Batch({HANDS: no_cards(1, 1, 1), BOARD: no_cards(1, 0)}),
+            faults={0: Fault(reason)},
             texts=lambda _: texts.as_arrow(),
             lines=np.array([line]),
             line_count=line,
@@ -146,7 +161,7 @@ class Block(NamedTuple):
 
 def _blank_rows(batch: Batch, texts: Spans) -> list[int]:
     """The rows whose text is blank. Most are ruled out by having a card, or by their first byte."""
-    has_no_cards = batch["hands"][:, 0, 0] == NO_CARD
+    has_no_cards = batch[HANDS][:, 0, 0] == NO_CARD
     if not has_no_cards.any():
         return []
     rows = np.flatnonzero(has_no_cards)
@@ -168,8 +183,6 @@ class Reader(Protocol):
     """What was assumed or skipped when the input was opened."""
     header_lines: int = 0
     """How many lines come before the first block."""
-    is_history: bool = False
-    """Whether its rows are the seats of hand histories, which come in whole deals."""
 
     def blocks(self, shard_range: range | None) -> Iterator[Callable[[], Block]]:
         """A function that parses each block, on any thread. There is always at least one.
@@ -202,16 +215,16 @@ def add_ranges(
 
 def as_batch(deals: Deals, ranges: dict[int, list[str]]) -> Batch:
     """The deals as a batch. If any row has ranges, a column holds each row's, joined by bars."""
-    batch = Batch(hands=deals.hands, board=deals.board)
+    batch = Batch.of(deals)
     if ranges:
         from cardrank.columnar.arrow import from_strings
 
-        batch["ranges"] = from_strings("|".join(ranges.get(row, ())) for row in range(batch.length))
+        batch[RANGES] = from_strings("|".join(ranges.get(row, ())) for row in range(batch.length))
     return batch
 
 
 def with_bid_faults(faults: Faults, bid_faults: Faults, request: Request) -> Faults:
     """Add the faults of bids to those of cards. A row that has both keeps that of its cards."""
     advice = "" if request.game.needs_bid else f" ({option('bid', '')} reads no bids)"
-    reasons = {reason: BidFault(reason + advice) for reason in set(bid_faults.values())}
+    reasons = {reason: Fault(reason.text + advice, "bid") for reason in set(bid_faults.values())}
     return {row: reasons[reason] for row, reason in bid_faults.items()} | faults

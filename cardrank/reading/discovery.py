@@ -40,6 +40,11 @@ class Input(NamedTuple):
     folders: set[Path]
     """The real path of each folder that is read."""
 
+    @property
+    def comes_in_groups(self) -> bool:
+        """Whether its readers say which rows belong together, as those of hand histories do."""
+        return any(source.is_history for source in self.sources)
+
 
 @contextmanager
 def found_input(paths: Paths) -> Iterator[Input]:
@@ -233,8 +238,8 @@ class _Search:
         is_in_memory = isinstance(pipe.file, io.BytesIO | io.StringIO)
         if self._has_met_a_pipe and not is_in_memory:
             return pipe
-        self._has_met_a_pipe |= not is_in_memory
         content = self._closing.enter_context(self._opener.open(pipe)).content
+        self._has_met_a_pipe |= not is_in_memory and bool(content.stream.peek(1))
         if content.format not in ("Parquet", "zip"):
             return pipe._replace(file=content.stream, format=content.format)
         from tempfile import TemporaryDirectory

@@ -14,6 +14,7 @@ import numpy as np
 from cardrank.layout.requests import Request
 from cardrank.reading.blocks import Block, Reader
 from cardrank.reading.opening import reader_of
+from cardrank.reading.seen import Seen
 from cardrank.reading.sources import Opener, Source
 
 if TYPE_CHECKING:
@@ -29,7 +30,6 @@ class PendingBlock(NamedTuple):
     """About how many bytes of its file it takes, for the progress bar."""
     opens_file: bool = False
     """Whether it is its file's first block, where line numbers start again."""
-    is_history: bool = False
 
     def with_block(self, block: Block) -> "PendingBlock":
         """A copy whose `read` gives a block that has been parsed already."""
@@ -44,17 +44,20 @@ def _already_read(block: Block) -> Block:
 @contextmanager
 def open_reader(source: Source, request: Request) -> Iterator[Reader]:
     with Opener() as opener, opener.open(source) as opened:
-        yield reader_of(source, opened, request)
+        yield reader_of(source, opened, request, Seen())
 
 
-def read_all_blocks(sources: Sequence[Source], request: Request) -> Iterator[PendingBlock]:
-    """The blocks of the whole input."""
+def read_all_blocks(
+    sources: Sequence[Source], request: Request, seen: Seen | None = None
+) -> Iterator[PendingBlock]:
+    """The blocks of the whole input, less copies of its own records or of those `seen`."""
+    seen = Seen() if seen is None else seen
     with Opener() as opener:
         for group in sharing_blocks(sources, request):
             if len(group) == 1:
-                yield from _read_blocks(opener, group[0], request)
-            elif group[0].is_history:
-                yield from _read_small_histories(opener, group, request)
+                yield from _read_blocks(opener, group[0], request, seen)
+            elif group[0].is_history and request.comes_in_groups:
+                yield from _read_small_histories(opener, group, request, seen)
             else:
                 yield from _read_small_files(opener, group, request)
 
@@ -64,18 +67,19 @@ def read_shard(
 ) -> Iterator[PendingBlock]:
     """The blocks in a range from `Reader.shard_ranges`."""
     with Opener() as opener:
-        yield from _read_blocks(opener, source, request, shard_range, opens_file)
+        yield from _read_blocks(opener, source, request, Seen(), shard_range, opens_file)
 
 
 def _read_blocks(
     opener: Opener,
     source: Source,
     request: Request,
+    seen: Seen,
     shard_range: range | None = None,
     opens_file: bool = True,
 ) -> Iterator[PendingBlock]:
     with opener.open(source) as opened:
-        reader = reader_of(source, opened, request)
+        reader = reader_of(source, opened, request, seen)
         start = 0
         for pending in blocks_of_reader(reader, source.name, shard_range, opens_file):
             end = opened.file.tell() if opened.file else source.size
@@ -94,7 +98,7 @@ def blocks_of_reader(
     for read in reader.blocks(shard_range):
         if opens_file:
             read = partial(_read_first_block, read, reader)
-        yield PendingBlock(name, read, opens_file=opens_file, is_history=reader.is_history)
+        yield PendingBlock(name, read, opens_file=opens_file)
         opens_file = False
 
 
@@ -148,7 +152,7 @@ def _read_small_files(
             yield PendingBlock(held[0].name, partial(_already_read, block), size, opens_file=True)
         else:
             for source in held:
-                yield from _read_blocks(opener, source, request)
+                yield from _read_blocks(opener, source, request, Seen())
 
     joined: Joined | None = None
     held: list[Source] = []
@@ -163,7 +167,7 @@ def _read_small_files(
 
 
 def _read_small_histories(
-    opener: Opener, sources: Sequence[Source], request: Request
+    opener: Opener, sources: Sequence[Source], request: Request, seen: Seen
 ) -> Iterator[PendingBlock]:
     """The blocks of several small hand histories, read as if they were one file."""
     from cardrank.reading.histories.reader import HistoryReader, entries_in
@@ -173,7 +177,7 @@ def _read_small_histories(
             with opener.open(source) as opened:
                 yield from entries_in(opened.content.stream, source.name, opened.content.format)
 
-    reader = HistoryReader(sources[0].name, entries(), request)
+    reader = HistoryReader(sources[0].name, entries(), request, seen)
     size = sum(source.size for source in sources)
     for pending in blocks_of_reader(reader, sources[0].name):
         yield pending._replace(size=size if pending.opens_file else 0)

@@ -11,6 +11,7 @@ import numpy as np
 from cardrank.layout.requests import Request
 from cardrank.notation.spans import TextBuffer
 from cardrank.reading.blocks import Block, Files
+from cardrank.reading.encodings import decoded
 from cardrank.reading.sources import Source
 from cardrank.reading.streams import Stream
 from cardrank.reading.text.reader import TextReader
@@ -32,7 +33,7 @@ class Joined(Protocol):
 
 def joined_from(source: Source, content: bytes, request: Request) -> Joined | None:
     """Files that are to be read as this one is, starting with it. None if it must stand alone."""
-    if content.lstrip().startswith(b"[") or request.shape.reads_money:  # It may be a JSON array.
+    if content.lstrip().startswith(b"[") or request.comes_in_groups:  # It may be a JSON array.
         return None
     joined = (_Tables if source.format == "Parquet" else _Texts)(source, content, request)
     return joined if joined.add(source, content) else None
@@ -54,6 +55,7 @@ class _Texts:
         has_lone_returns = b"\r" in body and body.count(b"\r") != body.count(b"\r\n")
         if self._room <= 0 or not body or has_lone_returns or not content.startswith(self._heading):
             return False
+        body = body if body.isascii() else decoded(body).encode()  # Each has its own encoding.
         self._names.append(source.name)
         self._bodies.append(body if body.endswith(b"\n") else body + b"\n")
         self._room -= len(body)

@@ -76,11 +76,11 @@ def test_a_plain_job_loads_only_what_it_needs(write, tmp_path, writes):
     loaded = subprocess.check_output(command, text=True).splitlines()[-1].split()
     ours = [name for name in loaded if name.startswith("cardrank")]
     assert not [name for name in ours for part in NOT_FOR_A_PLAIN_JOB.split() if part in name]
-    assert len(ours) <= (82 if writes else 75)
+    assert len(ours) <= (85 if writes else 79)
     packages = {name.partition(".")[0] for name in loaded if name[0] != "_"}
     libraries = packages - sys.stdlib_module_names - {"cardrank", "numpy"}
     if writes:
-        assert not libraries & {"pandas", "tqdm", "matplotlib", "distributed", "python_calamine"}
+        assert not libraries & {"pandas", "tqdm", "matplotlib", "distributed", "openpyxl"}
         assert not {"pyarrow.compute", "pyarrow.dataset"} & set(loaded)
     else:
         assert not libraries

@@ -257,6 +257,8 @@ def test_players_on_many_small_files(client, tmp_path):
             (folder / f"{number}{name}").write_bytes((ROOT / "data/histories" / name).read_bytes())
     assert assert_same(cardrank.players_file, folder, client, tmp_path) >= 1
     assert assert_same(cardrank.equity_file, folder, client, tmp_path) >= 1
+    summary = cardrank.players_file(folder, scheduler=client, memory=blocks_of(6000))
+    assert (summary.hands, summary.notes[0][-4:]) == (4 + 20, f": {19 * 4}")  # PHH has no number.
 
 
 @pytest.mark.parametrize("more", [{}, {"by": "file"}, {"order": "input", "ties": "min"}])

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pokerkit
 import pytest
-from support import CASES, ROOT, blocks_of
+from support import CASES, ROOT, blocks_of, copies
 
 import cardrank
 
@@ -57,6 +57,11 @@ def test_the_columns():
         "winnings": [0, 0],
         "net": [-6.5, 0],
         "expected_net": [-6.5, 0],
+        "game": ["holdem", "holdem"],
+        "time": [pd.Timestamp("2024-03-01 20:00"), pd.Timestamp("2024-03-01 20:01")],
+        "site": ["PokerStars", "PokerStars"],
+        "table": ["Oak", "Oak"],
+        "tournament": [None, None],
     }
     assert seats["net"][0] == 45.91
 
@@ -67,7 +72,9 @@ def test_the_columns():
         (re.sub("Uncalled.*\n", "", SIDE_POTS), "$"),
         (re.sub(".* collected .*\n", "", SIDE_POTS), "$"),
         (SIDE_POTS.replace("Rake $3", "Rake $2.5 | Jackpot $0.5 | Tax $0"), "$"),
-        (SIDE_POTS.replace("$", ""), "chips"),
+        (SIDE_POTS.replace("$", "").replace(" USD", ""), "chips"),
+        (SIDE_POTS.replace("$", ""), "USD"),
+        (SIDE_POTS.replace("$", "Rs. ").replace(" USD", ""), "Rs."),
         (
             re.sub(r"\$(\d+(\.\d+)?)", lambda found: found[1].replace(".", ",") + "€", SIDE_POTS),
             "€",
@@ -75,7 +82,7 @@ def test_the_columns():
         (SIDE_POTS.replace("Dev: folds", 'Dev said, "Ann: bets $5"\nDev: folds'), "$"),
         (SIDE_POTS.replace("in chips)\n", "in chips, $5 bounty)\n"), "$"),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_amounts_as_sites_write_them(text, currency, write):
     seats = cardrank.players(write(text))
@@ -85,13 +92,13 @@ def test_amounts_as_sites_write_them(text, currency, write):
 @pytest.mark.parametrize(
     ("old", "new", "reason"),
     [
-        ("Ann: calls $6", "Ann: calls $5", "add up to 127, but the pot is 128"),
-        ("calls $14", "calls lots", "not an amount"),
-        ("to $6", "", "raise does not say"),
+        ("Ann: calls $6", "Ann: calls $5", "a bet of 6 stands"),
+        ("calls $14", "calls lots", "no amount can be read"),
+        ("to $6", "", "no amount can be read"),
     ],
 )
 def test_bad_amounts_make_a_bad_row_for_players_alone(old, new, reason, write):
-    path = write(SIDE_POTS.replace(old, new) + "\n" + SIDE_POTS)
+    path = write(SIDE_POTS.replace(old, new) + "\n" + copies(SIDE_POTS, 1))
     with pytest.raises(cardrank.HandError, match=reason):
         cardrank.players(path)
     seats = cardrank.players(path, errors="coerce")
@@ -201,7 +208,7 @@ def test_net_is_pokerkits_payoff(name, write):
 
 
 def test_the_summary_keeps_currencies_apart(cli, write):
-    path = write(SIDE_POTS + "\n" + SIDE_POTS + "\n" + SIDE_POTS.replace("$", "€"))
+    path = write(copies(SIDE_POTS, 2) + SIDE_POTS.replace("$", "€"))
     found = cli("players", path, "--json").json
     assert list(found) == ["game", "hands", "rejected", "players", "notes", "files"]
     assert (found["hands"], len(found["players"])) == (3, 8)
@@ -231,7 +238,7 @@ def test_names_stay_text(cli, write):
 
 def test_rows_and_totals_do_not_depend_on_blocks_or_spills(write, tmp_path):
     text = "\n".join((HISTORIES / name).read_text() for name in WORKED if name.endswith(".txt"))
-    path, output = write(text * 40), tmp_path / "out.parquet"
+    path, output = write(copies(text, 40)), tmp_path / "out.parquet"
     summary = cardrank.players_file(path, output=output, memory=blocks_of(3000, 20_000))
     assert summary == cardrank.players_file(path)
     pd.testing.assert_frame_equal(pd.read_parquet(output), cardrank.players(path))
@@ -248,7 +255,7 @@ def test_the_plot_draws_running_totals(write, tmp_path, monkeypatch):
         lambda figure, path, **_: (lines.extend(figure.axes[0].lines), path.touch()),
     )
     cardrank.players_file(
-        write((SIDE_POTS + "\n") * 3), plot=tmp_path / "p.svg", player="Bob", memory=blocks_of(900)
+        write(copies(SIDE_POTS, 3)), plot=tmp_path / "p.svg", player="Bob", memory=blocks_of(900)
     )
     assert lines[0].get_ydata().tolist() == [0, -50.5, -101, -151.5]
     assert lines[1].get_ydata() == pytest.approx(5.0786 * np.arange(4), abs=1e-3)
@@ -318,10 +325,10 @@ def test_winnings_of_all_zeros_are_not_a_record(write):
 def test_payments_are_held_to_the_pot(cli, write):
     text = (HISTORIES / "side_pots.txt").read_text()
     overpaid = write(text.replace("collected $66.41", "collected $664.10"))
-    assert "the seats collect 722.69, but the pot is 128" in cli("players", overpaid).err
+    assert "722.69 was collected and 3 raked, of a pot of 128" in cli("players", overpaid).err
     assert cli("showdown", overpaid, "--game", "holdem").status == 0
     rake_unsaid = write(text.replace("Rake $3", "Rake $0"))
-    assert cardrank.players(rake_unsaid)["expected_net"][0] == pytest.approx(14.0636, abs=1e-4)
+    assert "125 was collected and 0 raked" in cli("players", rake_unsaid).err
 
 
 def test_names_that_look_like_a_title_or_like_blinds(write):

@@ -1,45 +1,49 @@
-"""Hand histories as blocks of rows. The hands of one block may come from many small files."""
+"""Hand histories as blocks of a table of seats. The hands of a block may come from many files."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from hashlib import blake2b
 
 import numpy as np
 
-from cardrank.errors import HandError, Unreadable, option
+from cardrank.columnar.batches import Batch
+from cardrank.columnar.columns import KEY, OTHERS
+from cardrank.errors import Fault, Faults, HandError, Unreadable, option
+from cardrank.layout.names import name_key
 from cardrank.layout.requests import Request
 from cardrank.notation.spans import Spans
 from cardrank.reading.blocks import Block, Files, Reader
-from cardrank.reading.formats import Format
-from cardrank.reading.histories.entries import TOO_LONG, Entry, OtherGame, Wanted
-from cardrank.reading.histories.money_rows import MoneyRows
+from cardrank.reading.histories.entries import TOO_LONG, Entry
 from cardrank.reading.histories.phh_entries import phh_entries
 from cardrank.reading.histories.pokerstars_entries import text_entries
-from cardrank.reading.histories.replay import LeftOut
-from cardrank.reading.histories.showdown_rows import ShowdownRows
+from cardrank.reading.histories.replay import ROUNDING, LeftOut, OtherGame, Replay, Seat
+from cardrank.reading.histories.table import SeatTable
+from cardrank.reading.keys import read_keys
+from cardrank.reading.seen import Seen
 from cardrank.reading.streams import Stream
 
 _FIRST_BLOCK = 1 << 15  # Characters. A small first block lets a wrong input fail at once.
+_COPIES = "copies of hands that were saved more than once, and count once"
+_DIFFERENT_COPY = "this hand was saved before, with other amounts"
 
 
-def entries_in(text: Stream, file: str, layout: Format) -> Iterator[Entry]:
+def entries_in(text: Stream, file: str, layout: str) -> Iterator[Entry]:
     return phh_entries(text, file) if layout == "PHH" else text_entries(text, file)
 
 
 class HistoryReader(Reader):
     """Replays hands, and makes rows of their seats. Each row has its own file and line."""
 
-    is_history = True
-
-    def __init__(self, name: str, entries: Iterator[Entry], request: Request) -> None:
+    def __init__(self, name: str, entries: Iterator[Entry], request: Request, seen: Seen) -> None:
+        """`seen` has the hands that the job has read so far, and gains these."""
         if not (request.shape.seat_size and request.game.suited):
             needs = f"showdown, equity or players, with a game such as {option('game', 'holdem')}"
             raise HandError(f"{name}: this is a hand history, for {needs}")
         self.notes = {}
         self._entries = entries
         self._request = request
-        shape = request.shape
-        self._wanted = Wanted(shape.game.name, shape.game_is_assumed, amounts=shape.reads_money)
+        self._seen = seen
 
     def blocks(self, shard_range: range | None) -> Iterator[Callable[[], Block]]:
         held: list[Entry] = []
@@ -62,23 +66,35 @@ class HistoryReader(Reader):
         return lambda: block
 
     def _block(self, entries: Sequence[Entry]) -> Block:
-        rows = MoneyRows(self._request) if self._wanted.amounts else ShowdownRows(self._request)
-        notes, counts = Counter[str](), []
-        of_other_games = 0
-        for entry in entries:
+        hands: dict[int, Replay] = {}  # These two are by the index of the entry.
+        damage: Faults = {}
+        left_out: list[LeftOut] = []
+        for at, entry in enumerate(entries):
             assert entry.replay
             try:
-                counts.append(rows.add(entry.replay(self._wanted)))
+                hands[at] = entry.replay()
             except LeftOut as reason:
-                of_other_games += isinstance(reason, OtherGame)
-                notes[str(reason)] += 1
-                counts.append(0)
+                left_out.append(reason.with_traceback(None))
             except Unreadable as error:
-                rows.add_bad(str(error), entry.name)
-                counts.append(1)
+                hands[at], damage[at] = _stand_in(entry), error.fault
+        notes = Counter(map(str, left_out))
+        for at, differs in self._copies(hands):
+            if differs:
+                hands[at], damage[at] = _stand_in(entries[at]), Fault(_DIFFERENT_COPY)
+            else:
+                del hands[at]
+                notes[_COPIES] += 1
+        for at, hand in hands.items():
+            if hand.amounts_fault:
+                damage[at] = Fault(hand.amounts_fault, "amount")
 
-        batch, faults = rows.parsed()
-        entry_of = np.repeat(np.arange(len(entries)), np.array(counts, np.intp))
+        table = SeatTable(list(hands.values()))
+        batch, card_faults = table.batch()
+        entry_of = np.fromiter(hands, np.intp)[table.hand_of]
+        first_rows = np.searchsorted(entry_of, list(damage)).tolist()
+        faults = dict(zip(first_rows, damage.values(), strict=True)) | card_faults
+        if self._request.column_options.by:
+            faults = self._add_key(batch) | faults
         titles = Spans.of(entry.title for entry in entries)
         return Block(
             batch,
@@ -87,9 +103,51 @@ class HistoryReader(Reader):
             lines=np.array([entry.line for entry in entries], np.intp)[entry_of],
             line_count=0,
             notes=dict(notes),
-            of_other_games=of_other_games,
+            of_other_games=sum(isinstance(reason, OtherGame) for reason in left_out),
             files=Files([entry.file for entry in entries], entry_of),
         )
+
+    def _copies(self, hands: dict[int, Replay]) -> list[tuple[int, bool]]:
+        """The hands that have been read before, each with whether its money differs."""
+        numbered = {at: hand for at, hand in hands.items() if hand.has_site_number}
+        names = np.frombuffer(b"".join(map(_name_hash, numbered.values())), np.int64)
+        money = np.array(list(map(_money_hash, numbered.values())), np.uint32)
+        is_copy, differs = self._seen.add(names, money)
+        return [
+            (at, bool(other))
+            for at, copy, other in zip(numbered, is_copy, differs, strict=True)
+            if copy
+        ]
+
+    def _add_key(self, batch: Batch) -> Faults:
+        """Add the key that the user named, and return the faults of the rows that lack one."""
+        by = self._request.column_options.by
+        columns = {name_key(name): name for name in batch[OTHERS].type.names}
+        wanted = by[0].split(",") if len(by) == 1 else by
+        for name in wanted:
+            if name_key(name) not in columns:
+                listed = ", ".join(columns.values())
+                raise HandError(f"a history has no column {name!r}. The columns are: {listed}")
+        batch[KEY], is_empty = read_keys(
+            [batch[OTHERS].field(columns[name_key(name)]) for name in wanted]
+        )
+        fault = Fault(f"the key {','.join(wanted)} is empty, in whole or in part")
+        return dict.fromkeys(np.flatnonzero(is_empty).tolist(), fault)
+
+
+def _stand_in(entry: Entry) -> Replay:
+    """What a damaged hand is in the table: one row, with nothing but its name."""
+    return Replay(entry.name or "", [Seat(-1, None)])
+
+
+def _name_hash(hand: Replay) -> bytes:
+    return blake2b(f"{(hand.site or '').lower()} {hand.name}".encode(), digest_size=8).digest()
+
+
+def _money_hash(hand: Replay) -> int:
+    """Python hashes integers alike in every process. Names play no part: some rooms invent them."""
+    amounts = [(seat.stake // ROUNDING, (seat.winnings or 0) // ROUNDING) for seat in hand.seats]
+    return hash(tuple(sorted(amounts))) & 0xFFFFFFFF
 
 
 def _stopping_at(entry: Entry) -> Block:

@@ -15,7 +15,7 @@ from cardrank.layout.requests import Request
 from cardrank.layout.samples import SAMPLE_ROWS, Sample, count_cards_in
 from cardrank.notation.bids import looks_numeric
 from cardrank.reading.blocks import Block, Reader
-from cardrank.reading.tables.lines import LinesReader, are_whole_lines
+from cardrank.reading.in_memory.lines import LinesReader, are_whole_lines
 from cardrank.reading.tables.parser import TableParser
 from cardrank.rules.games import GAMES
 from cardrank.rules.row_shape import RowShape

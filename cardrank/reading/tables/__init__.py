@@ -1,1 +1,1 @@
-"""Tables with columns: the parser that all of them share, Parquet files and DataFrames."""
+"""Tables with columns: the parser that all of them share, and Parquet files."""

@@ -229,6 +229,7 @@ class ParquetReader(Reader):
         """The bytes of the longest value in each column's dictionary, by the column's name.
 
         Arrow loads a dictionary when a row first uses it, so rows are read until all are loaded.
+        Nothing plainer bounds the memory: no metadata tells this, and a row may repeat 16 MiB.
         """
         encoded = self._open(metadata=self._file.metadata, read_dictionary=paths)
         batch_rows = min(1 + self._request.block_bytes // max(row_bytes, 1), _CAUTIOUS_ROWS * 16)
@@ -276,6 +277,7 @@ class ParquetReader(Reader):
             # The import registers pandas' Period and Interval types with Arrow.
             import_module("pandas.core.arrays.arrow.extension_types")
         # Arrow reads old INT96 timestamps as nanoseconds, which overflow without a word.
+        # Always to read microseconds would lose digits, so the file's own range must decide.
         unit = "us" if self._farthest_int96_seconds() > _NANOSECOND_RANGE_SECONDS else None
         self._file = self._open(coerce_int96_timestamp_unit=unit)
 

@@ -10,7 +10,17 @@ from typing import Any
 import numpy as np
 
 from cardrank.columnar.batches import Batch, padded
-from cardrank.errors import Faults, option
+from cardrank.columnar.columns import (
+    BID,
+    CLAIMS_POT,
+    DEAD,
+    HANDS,
+    KEY,
+    OTHERS,
+    STATED_STRENGTH,
+    UNDEALT,
+)
+from cardrank.errors import Fault, Faults, option
 from cardrank.layout.names import role_by_name, unique_names
 from cardrank.layout.roles import find_roles, notes_on
 from cardrank.layout.samples import SAMPLE_ROWS, UCI_COLUMNS, Sample, looks_like_cards
@@ -24,6 +34,7 @@ from cardrank.rules.cards import FACES, NO_CARD, SUITS, UNKNOWN, Cards, Ints, lo
 from cardrank.rules.deals import Deals
 from cardrank.rules.games import ACE_LOW, STREETS, WHOLE_BOARD
 from cardrank.rules.seating import ParsedCards, gather_dead, seat
+from cardrank.seat_table import HISTORY_KEY, are_seats_of_histories
 
 Cells = Any
 """A column, as Spans or as an Arrow array."""
@@ -47,6 +58,7 @@ class TableParser:
         self.request = sample.request
         self._sample = sample
         self._decimal = sample.request.column_options.decimal or decimal
+        self._is_saved_history = _is_saved_history(sample)
         self.roles = find_roles(sample)
         require_all_cards_used(self.roles, sample, self.roles.others(len(sample.names)))
         require_no_other_reading(self.roles, sample)
@@ -113,25 +125,25 @@ class TableParser:
         if roles.strength:
             stated, unreadable = self._numbers(cells(roles.strength[0]))
             stated[list(unreadable)] = 0
-            batch["stated_strength"] = stated
+            batch[STATED_STRENGTH] = stated[:, None]
         if roles.dead:
             dead = [self._known_cards(cells(column)) for column in roles.dead]
-            batch["dead"], dead_faults = gather_dead(dead, self.request.shape)
+            batch[DEAD], dead_faults = gather_dead(dead, self.request.shape)
             faults = dead_faults | faults
         if roles.bid:
-            batch["bid"], bid_faults = self._numbers(cells(roles.bid[0]))
+            batch[BID], bid_faults = self._numbers(cells(roles.bid[0]))
             faults = with_bid_faults(faults, bid_faults, self.request)
         if roles.by:
-            from cardrank.reading.tables.keys import read_keys
+            from cardrank.reading.keys import read_keys
 
-            batch["key"], is_empty = read_keys([as_arrow(column) for column in roles.by])
+            batch[KEY], is_empty = read_keys([as_arrow(column) for column in roles.by])
             reason = f"the key {self._sample.listed(roles.by)} is empty, in whole or in part"
-            faults = dict.fromkeys(np.flatnonzero(is_empty).tolist(), reason) | faults
+            faults = dict.fromkeys(np.flatnonzero(is_empty).tolist(), Fault(reason)) | faults
         if roles.street:
-            batch["undealt"], street_faults = _undealt_cards(_texts(cells(roles.street[0])))
+            batch[UNDEALT], street_faults = _undealt_cards(_texts(cells(roles.street[0])))
             faults = street_faults | faults
-        if roles.from_history:
-            batch["from_history"] = np.ones(batch.length, np.bool_)
+        if self._is_saved_history:  # A seat that mucked has no cards, and any other at least ????.
+            batch[CLAIMS_POT] = batch[HANDS][:, :, 0] != NO_CARD
         if self.carried and self.request.keeps_others:
             from cardrank.columnar import arrow
 
@@ -139,7 +151,7 @@ class TableParser:
                 name: arrow.first_filled(list(map(as_arrow, columns)))
                 for name, columns in self.carried.items()
             }
-            batch["others"] = arrow.as_struct(others)
+            batch[OTHERS] = arrow.as_struct(others)
         return batch, faults
 
     def _deals(self, cells: GetCells) -> tuple[Batch, Faults]:
@@ -171,21 +183,21 @@ class TableParser:
         if style.ranges and is_one_seat:
             style = style._replace(ranges="seat")
         texts = _texts(cells)
-        parsed = read_column(texts, style, self.request.by_array)
+        parsed = read_column(texts, style)
         add_ranges(ranges, parsed, texts, style)
         return parsed
 
     def _known_cards(self, cells: Cells) -> ParsedCards:
         """Parse a column of the board or of dead cards, where no range may stand."""
         style = self.request.style._replace(ranges=None)
-        return read_column(_texts(cells), style, self.request.by_array)
+        return read_column(_texts(cells), style)
 
     def _numbers(self, cells: Cells) -> tuple[Ints, Faults]:
         if isinstance(cells, Spans):
-            return read_bids(cells, self._decimal, self.request.by_array)
+            return read_bids(cells, self._decimal)
         from cardrank.notation.arrow_cells import bids_in
 
-        return bids_in(cells, self._decimal, self.request.by_array)
+        return bids_in(cells, self._decimal)
 
     def _uci_card(self, suit_cells: Cells, rank_cells: Cells, faults: Faults) -> ParsedCards:
         """One card of each row, from its two columns of UCI numbers. Adds to `faults`."""
@@ -202,7 +214,9 @@ class TableParser:
         if bad_rows := np.flatnonzero((numbers < 1) | (numbers > highest)).tolist():
             texts = _texts(cells)
             for row in bad_rows:
-                faults.setdefault(row, f"a UCI {name} is 1 to {highest}, not {texts.text(row)!r}")
+                faults.setdefault(
+                    row, Fault(f"a UCI {name} is 1 to {highest}, not {texts.text(row)!r}")
+                )
         return table.take(numbers, mode="clip")
 
     def _check_late_columns(self, cells: GetCells) -> None:
@@ -243,6 +257,15 @@ class TableParser:
             require_all_cards_used(roles, sample._replace(cells=these_rows), [column])
 
 
+def _is_saved_history(sample: Sample) -> bool:
+    """Whether a job on deals is given the seats that `read_hands` makes of a hand history."""
+    if not sample.request.shape.seat_size or not are_seats_of_histories(sample.names):
+        return False
+    if not sample.request.column_options.by:
+        raise sample.error(f"these rows are a seat each: use {option('by', ','.join(HISTORY_KEY))}")
+    return True
+
+
 def _with_two_seats(deals: Deals) -> Deals:
     """A showdown's result has null for an unknown seat as for none, but a deal had at least two."""
     hands = padded(deals.hands, (max(deals.hands.shape[1], 2), deals.hands.shape[2]))
@@ -259,7 +282,7 @@ def _undealt_cards(streets: Spans) -> tuple[Ints, Faults]:
     counts = [to_come.get(streets.text(row).strip().lower(), -1) for row in representatives]
     undealt = np.array(counts, np.int8)[codes]
     bad_rows = np.flatnonzero(undealt < 0).tolist()
-    return undealt, dict.fromkeys(bad_rows, f"a street is one of {', '.join(STREETS)}")
+    return undealt, dict.fromkeys(bad_rows, Fault(f"a street is one of {', '.join(STREETS)}"))
 
 
 def _first_filled(cells: Spans) -> list[int]:

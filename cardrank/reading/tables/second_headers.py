@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from cardrank.columnar.columns import BID
 from cardrank.layout.names import name_key, names_a_hand, role_by_name
 from cardrank.layout.requests import Request
 from cardrank.layout.samples import count_cards_in
@@ -28,7 +29,7 @@ def stop_at_second_header(block: Block, header: Sequence[str], request: Request)
     rows = np.sort(np.fromiter(block.faults, np.intp))
     texts = block.texts(rows)
     first_keys = _keys(header)
-    is_plain_with_bids = not first_keys and "bid" in block.batch
+    is_plain_with_bids = not first_keys and BID in block.batch
     harmless = ["hand", "bid"] if is_plain_with_bids else first_keys
 
     # There may be very many bad rows, so Arrow picks out those that are worth a closer look.

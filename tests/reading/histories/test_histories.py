@@ -6,7 +6,7 @@ import tomllib
 
 import pandas as pd
 import pytest
-from support import CASES, ROOT, blocks_of, read_csv, sources_of
+from support import CASES, ROOT, blocks_of, copies, read_csv, sources_of
 
 import cardrank
 from cardrank.layout.requests import Request
@@ -132,7 +132,7 @@ def test_omaha(title, game, shares, settle):
         (lambda hand: hand.replace("9c", "9x"), "9x is not a card"),
         (lambda hand: hand.replace("shows [Tc 9c]", "shows [Tc 8c]"), "do not agree"),
         (lambda hand: hand.replace("[Td 5h 5s] [Kd]", "[Td 5h 6s] [Kd]"), "board changes"),
-        (lambda hand: re.sub(r"\*\*\* RIVER.*\n|Board.*\n", "", hand), "not whole"),
+        (lambda hand: re.sub(r"\*\*\* RIVER.*\n|Board.*\n", "", hand), "out of turn"),
         (lambda hand: re.sub("Seat 2: b b .\\$.*\n", "", hand), "has no seat"),
         (lambda hand: hand.replace("Tc", "Td"), "Td is dealt twice"),
     ],
@@ -347,7 +347,12 @@ def test_a_seat_that_stays_in_unseen(settle):
 @pytest.mark.parametrize("filler", ["x" * 70 + "\n", "x" * 70 + "\r\n", "é" * 70 + "\n", "x"])
 def test_no_hand_is_lost_after_a_long_text_without_titles(filler, write):
     hand, junk = HANDS[0] + "\n\n", filler * (2_500_000 // len(filler)) + "\n"
-    assert cardrank.showdown_file(write(hand * 10 + junk + hand * 100), "holdem").deals == 110
+    assert (
+        cardrank.showdown_file(
+            write(copies(hand, 10) + junk + copies(copies(hand, 10), 10)), "holdem"
+        ).deals
+        == 110
+    )
     endless = HANDS[0].replace("*** TURN", junk + "*** TURN")
     with pytest.raises(cardrank.HandError, match="longer than the limit"):
         cardrank.showdown_file(write(hand + endless + "\n" + hand), "holdem", errors="coerce")
@@ -355,7 +360,7 @@ def test_no_hand_is_lost_after_a_long_text_without_titles(filler, write):
 
 def test_each_hand_with_a_damaged_title_is_a_bad_row(settle):
     hand = HANDS[0] + "\n\n"
-    winners, _, bad, _ = settle(hand + hand.replace("Hand #", "Hnd ") * 2000 + hand)
+    winners, _, bad, _ = settle(hand + hand.replace("Hand #", "Hnd ") * 2000 + copies(hand, 1))
     assert len(winners) == 2
     assert [int(row["line"]) for row in bad] == [1 + at * hand.count("\n") for at in range(1, 2001)]
 
@@ -414,9 +419,9 @@ def test_a_common_card_in_stud(variant, game, settle, write):
 def test_small_files_share_a_block_and_keep_their_own_lines(tmp_path):
     (folder := tmp_path / "hands").mkdir()
     for number in range(30):
-        text = PHH if number % 2 else "\n" * number + HANDS[0]
+        text = PHH if number % 2 else "\n" * number + HANDS[0].replace("#", f"#{number}", 1)
         (folder / f"{number}.txt").write_text(text.replace("Qh", "Qx") if number == 20 else text)
-    request = Request(RowShape.of_deal(cardrank.GAMES["holdem"], None))
+    request = Request(RowShape.of_deal(cardrank.GAMES["holdem"], None), comes_in_groups=True)
     assert len(list(read_all_blocks(sources_of(folder), request))) == 1
     for paths in (folder, [folder / f"{number}.txt" for number in range(30)]):
         summary = cardrank.showdown_file(paths, "holdem", rejects=tmp_path / "bad.csv")

@@ -1,0 +1,96 @@
+"""Each player's totals, by currency, and whom a summary of them is about."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from cardrank.errors import UsageError, counted, printable
+from cardrank.operations.summaries import Summary
+
+UNIT = 10**8
+"""Amounts are exact to eight places, and are added up as integers."""
+_SIGNS = {"USD": "$", "EUR": "€", "GBP": "£"}
+_NOT_MONEY = ("chips", "tournament chips")
+
+
+class Account(NamedTuple):
+    """One player's totals in one currency."""
+
+    hands: int = 0
+    hands_as_hero: int = 0
+    net: int = 0
+    expected_net: int = 0
+
+    def plus(self, more: "Account") -> "Account":
+        return Account(*map(int.__add__, self, more))
+
+
+Accounts = dict[tuple[str, str], Account]
+"""By player and currency."""
+
+
+def usual_sign(currency: str) -> str:
+    """What a currency is called in totals, where `$` and `USD` are one."""
+    return _SIGNS.get(currency, currency)
+
+
+@dataclass(frozen=True, eq=False)
+class PlayersSummary(Summary):
+    _KEYS = ("game", "hands", "rejected", "players")
+
+    hands: int
+    players: list[dict[str, Any]]
+    """`player`, `currency`, `hands`, `net` and `expected_net` for each, the highest net first."""
+    featured: dict[str, Any] | None = field(default=None, repr=False)
+    """The one of those that the first line and the plot are about."""
+
+    def answer(self) -> str | None:
+        if not self.featured:
+            return None
+        player, currency, hands, net, expected = self.featured.values()
+        amounts = f"net {net:z.2f}, expected {expected:z.2f}, luck {net - expected:z.2f}"
+        return printable(f"{player}: {amounts} ({currency}) in {counted(hands, 'hand')}")
+
+    def by_player(self) -> list[dict[str, Any]]:
+        return self.players
+
+
+def totals(
+    written: Accounts, wanted: str | None
+) -> tuple[list[dict[str, Any]], dict[str, Any] | None]:
+    """A summary's `players` and its `featured`, from accounts by each currency as it is written."""
+    currencies = {currency for _, currency in written}
+    accounts: Accounts = {}
+    for (player, currency), account in written.items():
+        key = player, usual_sign(currency) if usual_sign(currency) in currencies else currency
+        accounts[key] = accounts[key].plus(account) if key in accounts else account
+    by_net = dict(sorted(accounts.items(), key=lambda item: (-item[1].net, item[0])))
+    players = {
+        key: {
+            "player": key[0],
+            "currency": key[1],
+            "hands": account.hands,
+            "net": account.net / UNIT,
+            "expected_net": account.expected_net / UNIT,
+        }
+        for key, account in by_net.items()
+    }
+    featured = _featured(by_net, wanted)
+    return list(players.values()), featured and players[featured]
+
+
+def _featured(accounts: Accounts, wanted: str | None) -> tuple[str, str] | None:
+    """The player asked for, or else whose histories these are: in money, if there is any."""
+    candidates = [key for key in accounts if wanted in (None, key[0])]
+    if wanted is not None and not candidates:
+        from difflib import get_close_matches
+
+        close = get_close_matches(wanted, [player for player, _ in accounts], n=1)
+        guess = f" Did you mean {close[0]!r}?" if close else ""
+        raise UsageError(f"no player {wanted!r} has a hand here.{guess}")
+    heroes = {player for (player, _), account in accounts.items() if account.hands_as_hero}
+
+    def precedence(key: tuple[str, str]) -> tuple[bool, bool, int, int]:
+        (player, currency), account = key, accounts[key]
+        return player in heroes, currency not in _NOT_MONEY, account.hands_as_hero, account.hands
+
+    return max(candidates, key=precedence, default=None)
