@@ -261,7 +261,7 @@ def expand_range(text: str, game: str | Game = "holdem") -> pd.DataFrame:
         raise UsageError(f"a range is of two-card hands, which {game.name} does not have")
     text = tidied(text)
     try:
-        hands, weights = parse_range(text, game)
+        _, hands, weights, _ = parse_range(text, game)
     except Unreadable as error:
         raise HandError(printable(str(error))) from None
     order = np.lexsort(hands)[::-1]

@@ -8,20 +8,25 @@ import re
 from functools import lru_cache
 from itertools import combinations, product
 from math import isfinite
+from typing import NamedTuple
 
 from cardrank.errors import Unreadable, shortened
 from cardrank.rules.cards import FACES, SUITS
 
 Hand = tuple[int, int]
 """Two card codes, the lower first."""
-Part = tuple[str, list[Hand], float]
-"""A part of a range as it is written, its hands, and their weight."""
 _CLASS = rf"([{FACES}])([{FACES}])([SO]?)"
 _CLASSES = re.compile(rf"{_CLASS}(?:(\+)|-{_CLASS})?")
 _CARDS = re.compile(rf"([{FACES}])([{SUITS.upper()}])" * 2)
 _WEIGHT = re.compile(r" *((?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]+)?)(%?)")
 # In `JJ:0,55` the comma starts a fraction far more likely than it leaves out jacks and adds fives.
 _DECIMAL_COMMA = re.compile(r"[^,]{0,12}: *+0,[0-9]++%?(?=$|[, ])")
+
+
+class Part(NamedTuple):
+    text: str
+    """As it is written."""
+    weight: float
 
 
 def is_range(word: str) -> bool:
@@ -31,11 +36,11 @@ def is_range(word: str) -> bool:
 
 
 @lru_cache(256)
-def read_range(text: str) -> list[Part]:
-    """The parts of a range. Where one is repeated, only the last is given.
+def read_range(text: str) -> dict[str, Part]:
+    """The parts of a range, by their names for `hands_named`. Of repeats, the last is given.
 
-    >>> [(len(hands), weight) for _, hands, weight in read_range("QQ+, A5s-A2s: 50%")]
-    [(18, 1.0), (16, 0.5)]
+    >>> {name: part.weight for name, part in read_range("QQ+, A5s-A2s: 50%").items()}
+    {'QQ+': 1.0, 'A5S-A2S': 0.5}
     """
     if "0," in text and (found := _DECIMAL_COMMA.search(text)):
         raise Unreadable(
@@ -46,9 +51,8 @@ def read_range(text: str) -> list[Part]:
     for part in filter(None, map(str.strip, text.split(","))):
         name, colon, weight_text = part.partition(":")
         name = name.upper().replace("10", "T")
-        hands = _hands(name)
         weight = _weight(weight_text) if colon else 1.0
-        if not hands or weight is None:
+        if not hands_named(name) or weight is None:
             raise Unreadable(f"{shortened(part, 20)} is not a hand or a range{_advice(part)}")
         if weight > 1:
             percentage = (
@@ -59,9 +63,9 @@ def read_range(text: str) -> list[Part]:
                 "divide all the weights by the largest, as in AA:0.5,KK:1"
             )
         parts.pop(name, None)
-        parts[name] = (part, hands, weight)
+        parts[name] = Part(part, weight)
     _require_one_meaning(parts)
-    return list(parts.values())
+    return parts
 
 
 def _require_one_meaning(parts: dict[str, Part]) -> None:
@@ -73,9 +77,9 @@ def _require_one_meaning(parts: dict[str, Part]) -> None:
 
     def weights(climbing: str | None) -> dict[Hand, float]:
         by_hand = {
-            hand: weight
-            for name, (_, hands, weight) in parts.items()
-            for hand in (_hands(climbs[name].upper()) if name == climbing else hands)
+            hand: part.weight
+            for name, part in parts.items()
+            for hand in hands_named(climbs[name].upper() if name == climbing else name)
         }
         return {hand: weight for hand, weight in by_hand.items() if weight}
 
@@ -113,8 +117,8 @@ def _weight(text: str) -> float | None:
     return weight if isfinite(weight) else None
 
 
-@lru_cache(1024)
-def _hands(name: str) -> list[Hand]:
+@lru_cache(4096)
+def hands_named(name: str) -> list[Hand]:
     """The hands that a part names, given in upper case. There are none if it makes no sense."""
     if name == "RANDOM":
         return list(combinations(range(4 * len(FACES)), 2))

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import numpy as np
 
-from cardrank.columnar.batches import Batch
+from cardrank.columnar.batches import Batch, take_rows
 from cardrank.columnar.columns import BOARD, HANDS, RANGES
 from cardrank.errors import Fault, Faults, Notes, option
+from cardrank.factorize import factorize_rows
 from cardrank.layout.dialects import BLANK
 from cardrank.layout.requests import Request
 from cardrank.notation.spans import Spans, byte_set
@@ -202,24 +203,37 @@ class Reader(Protocol):
         return True
 
 
-def add_ranges(
-    ranges: dict[int, list[str]], parsed: ParsedCards, texts: Spans, style: CardStyle
-) -> None:
-    """Add the text of each range in one column of cards to its row's list in `ranges`."""
-    if not style.ranges:
-        return
-    for row in np.flatnonzero((parsed.cards == RANGE).any(axis=1)).tolist():
-        _, row_ranges = take_out_ranges(texts.text(row), style)
-        ranges.setdefault(row, []).extend(row_ranges)
+class RangeTexts(NamedTuple):
+    """The ranges in one column of cards. A table has few distinct ones, so each is read once."""
+
+    distinct: list[list[str]]
+    codes: Ints
+    """For each row, an index into `distinct`."""
 
 
-def as_batch(deals: Deals, ranges: dict[int, list[str]]) -> Batch:
+def ranges_in(parsed: ParsedCards, texts: Spans, style: CardStyle) -> list[RangeTexts]:
+    """The ranges in one column of cards, or nothing if it has none."""
+    if not (style.ranges and len(rows := np.flatnonzero((parsed.cards == RANGE).any(axis=1)))):
+        return []
+    representatives, text_of = texts.take(rows).factorize()
+    codes = np.zeros(len(parsed.cards), np.intp)
+    codes[rows] = text_of + 1
+    distinct = [take_out_ranges(texts.text(row), style)[1] for row in rows[representatives]]
+    return [RangeTexts([[], *distinct], codes)]
+
+
+def as_batch(deals: Deals, ranges: list[RangeTexts]) -> Batch:
     """The deals as a batch. If any row has ranges, a column holds each row's, joined by bars."""
     batch = Batch.of(deals)
     if ranges:
         from cardrank.columnar.arrow import from_strings
 
-        batch[RANGES] = from_strings("|".join(ranges.get(row, ())) for row in range(batch.length))
+        representatives, codes = factorize_rows([each.codes for each in ranges], batch.length)
+        joined = from_strings(
+            "|".join(text for each in ranges for text in each.distinct[each.codes[row]])
+            for row in representatives.tolist()
+        )
+        batch[RANGES] = take_rows(joined, codes)
     return batch
 
 

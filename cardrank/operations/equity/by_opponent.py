@@ -71,17 +71,12 @@ def _count_over_boards(known: Spots) -> Counts:
         return _count_on_whole_boards(known)
     # A run-out is given by the indexes of its cards among those left, the same for every spot.
     indexes = run_out_places(known.cards_left, known.to_come, np.arange(known.run_outs))
-    by_card_run_out_and_spot = known.decks().take(indexes, axis=0)
-    # From here on, the last axis has all the run-outs of the first spot, then of the second.
-    drawn = by_card_run_out_and_spot.transpose(0, 2, 1).reshape(len(indexes), -1)
+    whole = known.finished(known.decks().take(indexes, axis=0))
     spot_of = np.arange(known.rows).repeat(known.run_outs)
-    boards = np.concatenate([known.board.take(spot_of, axis=1), drawn])
-
-    representatives, codes = factorize_rows([spot_of, *_run_out_keys(drawn, boards)], len(spot_of))
-    spots = spot_of[representatives]
-    whole = known.take(spots)._replace(board=boards.take(representatives, axis=1))
-    counts = _count_on_whole_boards(whole) * np.bincount(codes)
-    first_of_each_spot = np.searchsorted(spots, np.arange(known.rows))
+    keys = _run_out_keys(whole.board[len(known.board) :], whole.board)
+    representatives, codes = factorize_rows([spot_of, *keys], whole.rows)
+    counts = _count_on_whole_boards(whole.take(representatives)) * np.bincount(codes)
+    first_of_each_spot = np.searchsorted(spot_of[representatives], np.arange(known.rows))
     return np.add.reduceat(counts, first_of_each_spot, axis=2)
 
 
@@ -159,11 +154,8 @@ def _worse_and_equal(known: Spots, best: Ints) -> Ints:
     unseen = known.unseen_faces()
     left = by_face(unseen).sum(axis=1, dtype=np.int8)  # The unseen cards, by face and spot.
 
-    # The table has a row for each board, with the strength of each pair of faces on that board.
     table = pairing(game, left_size=WHOLE_BOARD, right_size=2, played=None)
-    row_length = len(every.first)
-    rows = look_up(table.row_start, as_number(face_of(known.board))) // row_length
-    without_flush = np.ascontiguousarray(look_up(table.strength.reshape(-1, row_length), rows).T)
+    without_flush = table.columns(as_number(face_of(known.board)))  # By pair of faces and spot.
     ways = _ways(left, every)
     worse = _weighed(without_flush < best, ways)
     equal = _weighed(without_flush == best, ways)

@@ -1,29 +1,43 @@
 """Two ranges against each other on some boards, from running sums and not pair by pair."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 from math import prod
 
 import numpy as np
 
-from cardrank.rules.cards import JOKER, Cards, Floats, Ints
+from cardrank.operations.equity.ranges import Range
+from cardrank.rules.cards import JOKER, Floats, Ints
 
+BLOCKED = 1 << 13
+"""The strength of a hand that has a card which is elsewhere. It is above every real one."""
 _ANY_CARD = JOKER  # A made-up card that every hand holds. A game with jokers takes no ranges.
 _CARD_SLOTS = _ANY_CARD + 1
+_CELLS_AT_ONCE = 1 << 17  # Strengths. So few stay near the processor's cache.
 
 
-def duels(board: Ints, strengths: Ints, hands: Cards, weights: Floats) -> Floats:
-    """The weight of the first seat's wins, of the second's, and of ties, over some boards.
+def duels(ranges: Sequence[Range], strengths: Sequence[Ints]) -> Floats:
+    """The weight of the first range's wins, of the second's, and of ties, by board.
 
-    The last axis of each argument is the entry: one hand on one board. `board` numbers the boards
-    in ascending order. The first axis of `hands` is the card, and that of `weights` the seat.
+    Each range's `strengths` are by hand and board.
+    """
+    first, second = ranges
+    both = np.vstack(strengths)
+    step = _CELLS_AT_ONCE // max(len(both), _CARD_SLOTS * 4)
+    parts = (both[:, start : start + step].T.copy() for start in range(0, both.shape[1], step))
+    return np.hstack([_duels(first, second, part) for part in parts])
+
+
+def _duels(first: Range, second: Range, strengths: Ints) -> Floats:
+    """As `duels`. `strengths` is by board and hand, with the first range's hands first.
 
     A hand's opponents are all the hands on its board, less those that hold its first card, less
     those that hold its second. That takes the hand itself off twice, so it is put back once.
     """
-    # `up_to[level, board, card]`, kept flat, is the weight of the second seat's hands on that
-    # board that hold that card and are no stronger than that level. An entry with the cards a and
-    # b adds its weight to the three cells x. Once the levels are summed upwards, it reads three
-    # cells on each of three levels, always as ANY - a - b:
+    # `up_to[level, board, card]`, kept flat, is the weight of the second range's hands on that
+    # board that hold that card and are no stronger than that level. A hand with the cards a and b
+    # adds its weight to the three cells x. Once the levels are summed upwards, a hand of the first
+    # range reads three cells on each of three levels, always as ANY - a - b:
     #
     #                 |     board 0      |     board 1      | ...
     #                 | 0 .. a .. b  ANY | 0 ..     51  ANY |
@@ -34,40 +48,57 @@ def duels(board: Ints, strengths: Ints, hands: Cards, weights: Floats) -> Floats
     #     ...         |                  |                  |
     #     level 0     |    all zeros     |                  |
     #                 <---------------- level_size ---------------->
-    board_count = int(board[-1]) + 1
-    level_size = board_count * _CARD_SLOTS
-    levels = _levels_on_own_board(board, strengths, board_count)
-    top_level = int(levels.max())
-    first_cell = (levels * board_count + board) * _CARD_SLOTS
-    cells = np.array([first_cell + _ANY_CARD, *(first_cell + hands)])  # By cell and entry.
+    weights = (strengths != BLOCKED) * np.concatenate([first.weights, second.weights])
+    own_weights, opponent_weights = np.hsplit(weights, [first.size])
+    levels = _levels_on_own_board(strengths)
+    level_size = len(strengths) * _CARD_SLOTS
+    board_starts = np.arange(0, level_size, _CARD_SLOTS)[:, None]
+    own_starts, opponent_starts = np.hsplit(levels * level_size + board_starts, [first.size])
 
-    table_size = (top_level + 1) * level_size
-    up_to = np.bincount(cells.ravel(), weights=np.tile(weights[1], 3), minlength=table_size)
+    up_to: Floats = np.bincount(
+        _cells(opponent_starts, second).ravel(),
+        weights=np.tile(opponent_weights, (3, 1)).ravel(),
+        minlength=(int(levels.max()) + 1) * level_size,
+    ).astype(np.float64, copy=False)
     for below, level in pairwise(up_to.reshape(-1, level_size)):
         level += below
 
-    def weight_of_pairings(cells_to_read: Ints) -> float:
-        by_cell = np.einsum("ch,h->c", up_to.take(cells_to_read), weights[0])
-        return float(by_cell @ [1, -1, -1])
+    def weight_of_pairings(sums: Floats, cells: Ints) -> Floats:
+        opponents, with_first_card, with_second_card = sums.take(cells)
+        opponents -= with_first_card
+        opponents -= with_second_card
+        opponents *= own_weights
+        by_board: Floats = opponents.sum(axis=1)
+        return by_board
 
-    wins = weight_of_pairings(cells - level_size)
-    wins_and_ties = weight_of_pairings(cells)
-    all_pairings = weight_of_pairings(cells + (top_level - levels) * level_size)
+    one_below = _cells(own_starts - level_size, first)
+    wins = weight_of_pairings(up_to, one_below)
+    wins_and_ties = weight_of_pairings(up_to[level_size:], one_below)
+    all_pairings = weight_of_pairings(up_to[-level_size:], _cells(board_starts, first))
     # The last two sums took each hand off twice. That cancels in the losses, but not in the ties.
     losses = all_pairings - wins_and_ties
-    against_itself = np.einsum("h,h", weights[0], weights[1])
+    _, own, same = np.intersect1d(first.bits, second.bits, assume_unique=True, return_indices=True)
+    against_itself = (own_weights.take(own, axis=1) * second.weights[same]).sum(axis=1)
     ties = wins_and_ties - wins + against_itself
     return np.maximum([wins, losses, ties], 0)  # Rounding can leave a sum just below zero.
 
 
-def _levels_on_own_board(board: Ints, strengths: Ints, board_count: int) -> Ints:
-    """Each entry's dense rank, from 1, among the strengths on its board.
+def _cells(starts: Ints, of_range: Range) -> Ints:
+    """By cell, board and hand: the hand's three cells, given where its level and board start."""
+    slots = np.vstack([np.full(of_range.size, _ANY_CARD), of_range.hands])
+    cells: Ints = starts + slots[:, None]
+    return cells
+
+
+def _levels_on_own_board(strengths: Ints) -> Ints:
+    """By board and hand, its dense rank, from 1, among the strengths on that board.
 
     A board has few distinct strengths, so a table by level is far smaller than one by strength.
     """
-    overall_levels = np.cumsum(np.bincount(strengths) > 0).take(strengths)
-    shape = (int(overall_levels.max()) + 1, board_count)
-    places = overall_levels * board_count + board
-    is_seen = np.bincount(places, minlength=prod(shape)).reshape(shape) > 0
-    levels: Ints = is_seen.cumsum(axis=0).ravel().take(places)
+    overall_levels = np.cumsum(np.bincount(strengths.ravel()) > 0).take(strengths)
+    shape = (len(strengths), int(overall_levels.max()) + 1)
+    places = overall_levels + np.arange(0, prod(shape), shape[1])[:, None]
+    is_seen = np.zeros(shape, np.bool_)
+    is_seen.ravel()[places] = True
+    levels: Ints = is_seen.cumsum(axis=1).take(places)
     return levels

@@ -44,15 +44,17 @@ def count_every_deal(spots: Spots) -> Counts:
     return counts
 
 
-def every_draw(spots: Spots, to_come: list[int]) -> Iterator[tuple[slice, Cards]]:
+def every_draw(
+    spots: Spots, to_come: list[int], at_once: int = DEALS_AT_ONCE
+) -> Iterator[tuple[slice, Cards]]:
     """Every way to draw groups of these sizes from the cards that are left, a part at a time.
 
     A part is some of the spots, and the cards that they draw, by card, draw and spot.
     """
     draws = count_draws(spots.cards_left, to_come)
-    spots_at_once = max(DEALS_AT_ONCE // draws, 1)
-    for first in range(0, draws, DEALS_AT_ONCE):
-        numbers = np.arange(first, min(first + DEALS_AT_ONCE, draws))
+    spots_at_once = max(at_once // draws, 1)
+    for first in range(0, draws, at_once):
+        numbers = np.arange(first, min(first + at_once, draws))
         places = run_out_places(spots.cards_left, to_come, numbers)
         for start in range(0, spots.rows, spots_at_once):
             stop_if_asked()

@@ -20,7 +20,7 @@ from cardrank.errors import (
     require_whole_number,
 )
 from cardrank.operations.equity.enumeration import showdown_work
-from cardrank.operations.equity.problems import KnownCards, Problem, by_size, problems
+from cardrank.operations.equity.problems import Problem, by_ranges, by_size, problems
 from cardrank.operations.hand_columns import HandColumns
 from cardrank.operations.operation import ROW_FIELD, Field, Operation, Values
 from cardrank.operations.ranking import exact_dot
@@ -35,9 +35,7 @@ from cardrank.rules.row_shape import RowShape
 MOST_WORK = 600_000_000
 """The most that one exact row may cost, in evaluations of a seven-card hand."""
 MOST_SAMPLES = 10**9
-# To cut blocks to even work, a row with a range is taken to cost at least this. Its true cost
-# is not known until the range has been parsed.
-_LEAST_RANGE_WORK = 1_000_000
+_WORK_PER_PROBLEM = 30_000  # What it costs to start on some rows, however few they are.
 _HIGHEST_COST = 1 << 40  # A block's costs are added up in an int64.
 _WHOLE_POT = 1 << 52  # Equities are summed as integers, so that the order of adding plays no part.
 _NO_ANSWER = (
@@ -131,13 +129,14 @@ class Equity(Operation[ShareTally]):
             is_whole = self.shape.has_open_seats or (is_legal_size and sizes <= {spots.seat_size})
             if not is_whole or min(spots.to_come) < 0:
                 continue  # These rows will turn out bad.
-            problem = KnownCards(spots)
-            least = _LEAST_RANGE_WORK if alike.has_ranges else 1
-            if self._is_sampled(problem):
-                work = 2 * self.samples * showdown_work(spots)  # Dealing costs as much as settling.
-            else:
-                work = min(problem.work, MOST_WORK)
-            costs[alike.rows] = min(max(work, least), _HIGHEST_COST)
+            for rows, problem in by_ranges(alike, batch):
+                if isinstance(problem, Fault):
+                    continue
+                if self._is_sampled(problem):
+                    work = 2 * self.samples * showdown_work(spots)  # Dealing costs as much again.
+                else:
+                    work = min(problem.work, MOST_WORK)
+                costs[rows] = min(work + _WORK_PER_PROBLEM // len(rows), _HIGHEST_COST)
         return costs
 
     def check(self, batch: Batch) -> Faults:
@@ -148,16 +147,17 @@ class Equity(Operation[ShareTally]):
                 row: Fault(f"{why.text}, counting the dead cards") for row, why in with_dead.items()
             } | faults
         legal = np.delete(np.arange(batch.length), list(faults))
-        for rows, _, problem in problems(
-            self.as_spots(batch.without_rows(list(faults))), self.shape
-        ):
+        spots = self.as_spots(batch.without_rows(list(faults)))
+        for rows, _, problem in problems(spots, self.shape, self.samples):
             try:
                 self._require_answerable(problem)
             except Unreadable as error:
                 faults |= dict.fromkeys(legal[rows].tolist(), error.fault)
         return faults
 
-    def _require_answerable(self, problem: Problem) -> None:
+    def _require_answerable(self, problem: Problem | Fault) -> None:
+        if isinstance(problem, Fault):
+            raise Unreadable(*problem)
         if not problem.deals:
             raise Unreadable("too few cards are left to finish the deal")
         is_sampled = self._is_sampled(problem)
@@ -174,7 +174,8 @@ class Equity(Operation[ShareTally]):
         batch = self.as_spots(batch)
         found = np.zeros((len(MEASURES), batch[HANDS].shape[1], batch.length))
         is_sampled = np.zeros(batch.length, np.bool_)
-        for rows, seats, problem in problems(batch, self.shape):
+        for rows, seats, problem in problems(batch, self.shape, self.samples):
+            assert not isinstance(problem, Fault)
             if self._is_sampled(problem):
                 is_sampled[rows] = True
                 found[:, seats[:, None], rows] = problem.by_sampling(self.samples, self.seed)

@@ -1,23 +1,29 @@
 """A batch's rows, sorted into problems that are each solved in one go, exactly or by sampling."""
 
 from collections.abc import Iterator
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import numpy as np
 
-from cardrank.columnar.batches import Batch
-from cardrank.columnar.columns import BOARD, HANDS
+from cardrank.columnar.batches import Batch, take_rows
+from cardrank.columnar.columns import BOARD, HANDS, RANGES
 from cardrank.columnar.ordering import stable_order
-from cardrank.errors import Unreadable
+from cardrank.errors import Fault, Unreadable
 from cardrank.factorize import factorize_rows
 from cardrank.operations.equity.exact import count_exactly, exact_work
 from cardrank.operations.equity.range_sampling import can_be_sampled, estimate_ranges
-from cardrank.operations.equity.ranges import RangeSpot
+from cardrank.operations.equity.range_spots import RangeSpots
 from cardrank.operations.equity.sampling import estimate
 from cardrank.operations.equity.spots import WHOLES, Spots
 from cardrank.rules.cards import RANDOM, RANGE, Floats, Ints
 from cardrank.rules.deals import count_cards
 from cardrank.rules.row_shape import RowShape
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+_RANGE_SPOTS_AT_ONCE = 1 << 10
+_MOST_WORK_IN_A_BLOCK = 2_000_000  # For one spot. Beside that much, it costs nothing to go alone.
 
 
 class Problem(Protocol):
@@ -63,54 +69,43 @@ class KnownCards(NamedTuple):
         return estimate(self.spots, samples, seed)
 
 
-class TwoRandomSeats(KnownCards):
-    """Two `random` hands and nothing else. Exactly, they are best counted as two full ranges."""
+class WithRanges(NamedTuple):
+    """Spots of one size, in which the same seats hold the same ranges."""
 
-    @property
-    def work(self) -> int:
-        return RangeSpot.of(self.spots.take(slice(1)), []).work()
-
-    def exactly(self, job: bytes) -> Floats:
-        spots = (self.spots.take(slice(row, row + 1)) for row in range(self.spots.rows))
-        return np.stack([RangeSpot.of(spot, []).equities(job) for spot in spots], axis=-1)
-
-
-class WithRanges:
-    """One spot, in which some seats hold ranges. Those are read when first needed."""
-
-    def __init__(self, spot: Spots, texts: list[str]) -> None:
-        self._spot, self._texts = spot, texts
-        self._read: RangeSpot | None = None
-
-    def _ranges(self) -> RangeSpot:
-        self._read = self._read or RangeSpot.of(self._spot, self._texts)
-        return self._read
+    spots: RangeSpots
 
     @property
     def deals(self) -> int:
-        return self._ranges().pairings * self._spot.run_outs
+        return self.spots.pairings * self.spots.spots.run_outs
 
     @property
     def work(self) -> int:
-        return self._ranges().work()
+        return self.spots.work()
+
+    def require_deals(self, is_sampled: bool) -> None:
+        """Spots stay together only if they surely have one."""
+
+    def exactly(self, job: bytes) -> Floats:
+        return self.spots.equities(job)
+
+    def by_sampling(self, samples: int, seed: int) -> Floats:
+        return estimate_ranges(self.spots, samples, seed)
+
+
+class OneWithRanges(WithRanges):
+    """A single spot, whose ranges have only the hands that its known cards leave."""
 
     def require_deals(self, is_sampled: bool) -> None:
         if not is_sampled:
-            self._ranges().require_a_pairing()
-        elif not can_be_sampled(self._ranges()):
+            self.spots.require_a_pairing()
+        elif not can_be_sampled(self.spots):
             raise Unreadable(
                 "no hand of a range is left beside the others, or too seldom to sample"
             )
 
-    def exactly(self, job: bytes) -> Floats:
-        return self._ranges().equities(job)[..., None]
-
-    def by_sampling(self, samples: int, seed: int) -> Floats:
-        return estimate_ranges(self._ranges(), samples, seed)
-
 
 class SameSize(NamedTuple):
-    """The rows of a batch that have the same number of cards in each place."""
+    """The rows of a batch that have as many cards in each place, and ranges in the same seats."""
 
     rows: Ints
     seats: Ints
@@ -128,12 +123,11 @@ def by_size(batch: Batch, shape: RowShape) -> Iterator[SameSize]:
     is_random = hands[:, :, 0] == RANDOM
     seat_sizes = count_cards(hands) - is_random  # `random` is written as one card, and has none.
     sizes = [*seat_sizes.T, count_cards(batch[BOARD]), count_cards(batch.dead)]
-    has_ranges = (hands[:, :, 0] == RANGE).any(axis=1)
-    flags = [each.view(np.uint8) for each in (*is_random.T, has_ranges)]
+    is_range = hands[:, :, 0] == RANGE
+    flags = [each.view(np.uint8) for each in (*is_random.T, *is_range.T)]
     examples, codes = factorize_rows([*sizes, *flags], batch.length)
-    rows_by_code = np.split(stable_order(codes), np.cumsum(np.bincount(codes))[:-1])
 
-    for example, rows in zip(examples, rows_by_code, strict=False):
+    for example, rows in zip(examples, _rows_by_code(codes), strict=False):
         in_pot = np.flatnonzero((seat_sizes[example] > 0) | is_random[example])
         if not len(in_pot):
             continue
@@ -146,20 +140,68 @@ def by_size(batch: Batch, shape: RowShape) -> Iterator[SameSize]:
         yield SameSize(rows, in_pot, spots)
 
 
-def problems(batch: Batch, shape: RowShape) -> Iterator[tuple[Ints, Ints, Problem]]:
-    """Each problem among some legal rows, with the rows and the seats that it answers."""
-    texts: list[str | None] = []
+def problems(
+    batch: Batch, shape: RowShape, samples: int
+) -> Iterator[tuple[Ints, Ints, Problem | Fault]]:
+    """Each problem among some legal rows, with the rows and the seats that it answers.
+
+    Rows whose ranges are at fault come with that fault in place of a problem.
+    """
     for alike in by_size(batch, shape):
-        rows, seats, spots = alike
-        if alike.has_ranges:
-            texts = texts or batch.ranges
-            for at, row in enumerate(rows.tolist()):
-                one = slice(at, at + 1)
-                yield rows[one], seats, WithRanges(spots.take(one), (texts[row] or "").split("|"))
-        elif _are_two_random_seats(spots):
-            yield rows, seats, TwoRandomSeats(spots)
-        else:
-            yield rows, seats, KnownCards(spots)
+        for rows, problem in by_ranges(alike, batch):
+            if isinstance(problem, WithRanges):
+                for some, part in _parts(problem, samples):
+                    yield rows[some], alike.seats, part
+            else:
+                yield rows, alike.seats, problem
+
+
+def by_ranges(alike: SameSize, batch: Batch) -> Iterator[tuple[Ints, Problem | Fault]]:
+    """Group rows of one size by their ranges. No card is looked at, so the rows may be bad."""
+    rows, _, spots = alike
+    if alike.has_ranges:
+        for some, texts in _distinct_ranges(take_rows(batch[RANGES], rows)):
+            try:
+                yield rows[some], WithRanges(RangeSpots.of(spots.take(some), texts))
+            except Unreadable as error:
+                yield rows[some], error.fault
+    elif _are_two_random_seats(spots):  # These are best counted as two full ranges.
+        yield rows, WithRanges(RangeSpots(spots, {}))
+    else:
+        yield rows, KnownCards(spots)
+
+
+def _distinct_ranges(texts: "pa.Array") -> Iterator[tuple[Ints, list[str]]]:
+    """Each set of ranges in a column of them, with the rows that have it."""
+    from cardrank.columnar.arrow import to_numpy
+
+    distinct = texts.dictionary_encode()
+    rows_by_code = _rows_by_code(to_numpy(distinct.indices))
+    for rows, text in zip(rows_by_code, distinct.dictionary.to_pylist(), strict=True):
+        yield rows, text.split("|")
+
+
+def _rows_by_code(codes: Ints) -> list[Ints]:
+    return np.split(stable_order(codes), np.cumsum(np.bincount(codes))[:-1])
+
+
+def _parts(problem: WithRanges, samples: int) -> Iterator[tuple[Ints, Problem | Fault]]:
+    """Cut spots with ranges into blocks, and take alone each one that needs a closer look.
+
+    That is a spot which may be past the limit of work, be sampled, or have no deal at all. Each of
+    those depends on which hands its own cards leave in the ranges.
+    """
+    all_alone = problem.work > _MOST_WORK_IN_A_BLOCK or 0 < samples < problem.deals
+    for start in range(0, problem.spots.spots.rows, _RANGE_SPOTS_AT_ONCE):
+        block = problem.spots.take(slice(start, start + _RANGE_SPOTS_AT_ONCE))
+        is_plain = block.surely_have_a_pairing() & (not all_alone)
+        if len(plain := np.flatnonzero(is_plain)):
+            yield start + plain, WithRanges(block.take(plain))
+        for row in np.flatnonzero(~is_plain)[:, None]:
+            try:
+                yield start + row, OneWithRanges(block.take(row).narrowed())
+            except Unreadable as error:
+                yield start + row, error.fault
 
 
 def _are_two_random_seats(spots: Spots) -> bool:

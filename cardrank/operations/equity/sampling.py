@@ -32,7 +32,7 @@ def estimate(spots: Spots, samples: int, seed: int) -> Floats:
     for start in range(0, spots.rows, step):
         rows = slice(start, start + step)
         some = spots.take(rows)
-        for drawn in _run_outs(some, keys[rows], samples):
+        for drawn in run_outs(some, keys[rows], samples):
             sums[..., rows] += sums_of(some.settled(drawn))
     return means_of(sums, samples)
 
@@ -64,7 +64,7 @@ def row_keys(spots: Spots, seed: int) -> Words:
     return keys
 
 
-def _run_outs(spots: Spots, keys: Words, samples: int) -> Iterator[Cards]:
+def run_outs(spots: Spots, keys: Words, samples: int) -> Iterator[Cards]:
     """Random cards to come, by card, sample and spot, for some of the samples at a time."""
     cards, left = sum(spots.to_come), spots.cards_left
     decks = spots.decks().T.ravel()

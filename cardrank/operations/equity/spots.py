@@ -81,6 +81,20 @@ class Spots(NamedTuple):
         left: Cards = np.broadcast_to(deck, is_left.shape)[is_left]
         return left.reshape(self.rows, -1).T
 
+    def taken_cards(self) -> Ints:
+        """By spot, the cards that are not left, as a bit for each. There must be no jokers."""
+        return card_sets(np.concatenate(self.groups))
+
+    def finished(self, drawn: Cards) -> "Spots":
+        """A spot for each way to finish the board: all those of the first spot, then the second's.
+
+        `drawn` has the board's cards to come, by card, run-out and spot.
+        """
+        cards, run_outs, _ = drawn.shape
+        copies = self.with_groups([known.repeat(run_outs, axis=1) for known in self.groups])
+        in_order = drawn.transpose(0, 2, 1).reshape(cards, copies.rows)
+        return copies._replace(board=np.concatenate([copies.board, in_order]))
+
     def unseen_faces(self) -> Ints:
         """By suit and spot, the faces of the cards that are left, as a bit for each."""
         whole_suit = np.uint16(sum(1 << FACES.index(face) for face in self.game.faces))

@@ -29,7 +29,7 @@ from cardrank.notation.bid_arrays import read_bids
 from cardrank.notation.bids import DecimalMark
 from cardrank.notation.card_arrays import read_column
 from cardrank.notation.spans import Spans, byte_set
-from cardrank.reading.blocks import Block, add_ranges, as_batch, with_bid_faults
+from cardrank.reading.blocks import Block, RangeTexts, as_batch, ranges_in, with_bid_faults
 from cardrank.rules.cards import FACES, NO_CARD, SUITS, UNKNOWN, Cards, Ints, look_up
 from cardrank.rules.deals import Deals
 from cardrank.rules.games import ACE_LOW, STREETS, WHOLE_BOARD
@@ -157,7 +157,7 @@ class TableParser:
     def _deals(self, cells: GetCells) -> tuple[Batch, Faults]:
         """The seats and the board of each row, with the text of any ranges."""
         roles = self.roles
-        ranges: dict[int, list[str]] = {}
+        ranges: list[RangeTexts] = []
         uci_faults: Faults = {}
         if roles.uci:
             pairs = zip(roles.hand[::2], roles.hand[1::2], strict=True)
@@ -175,7 +175,7 @@ class TableParser:
             deals = _with_two_seats(deals)
         return as_batch(deals, ranges), faults | uci_faults
 
-    def _hand_cards(self, cells: Cells, ranges: dict[int, list[str]]) -> ParsedCards:
+    def _hand_cards(self, cells: Cells, ranges: list[RangeTexts]) -> ParsedCards:
         """Parse one of the hand's columns, and add any ranges in it to `ranges`."""
         roles = self.roles
         style = self.request.style
@@ -184,7 +184,7 @@ class TableParser:
             style = style._replace(ranges="seat")
         texts = _texts(cells)
         parsed = read_column(texts, style)
-        add_ranges(ranges, parsed, texts, style)
+        ranges += ranges_in(parsed, texts, style)
         return parsed
 
     def _known_cards(self, cells: Cells) -> ParsedCards:

@@ -16,7 +16,7 @@ from cardrank.notation.bid_arrays import read_bids, trailing_number
 from cardrank.notation.bids import read_bid, split_bid
 from cardrank.notation.card_arrays import read_column
 from cardrank.notation.spans import FEW, Lines, Spans
-from cardrank.reading.blocks import Block, add_ranges, as_batch, with_bid_faults
+from cardrank.reading.blocks import Block, as_batch, ranges_in, with_bid_faults
 from cardrank.rules.cards import Ints, Mask, look_up
 from cardrank.rules.games import HIGHEST_BID
 from cardrank.rules.seating import ParsedCards, seat
@@ -46,9 +46,7 @@ def plain_block(lines: Lines, request: Request, has_bids: bool) -> Block:
     parsed = parsed._replace(outlines=list(map(_without_frame, parsed.outlines)))
     board = [ParsedCards.blank(len(parsed.cards))] if request.column_options.no_board else []
     deals, faults = seat([[parsed]], board, request.row_shape)
-    ranges: dict[int, list[str]] = {}
-    add_ranges(ranges, parsed, hands, request.style)
-    batch = as_batch(deals, ranges).adding({BID: bids})
+    batch = as_batch(deals, ranges_in(parsed, hands, request.style)).adding({BID: bids})
     faults = with_bid_faults(faults, bid_faults, request)
     return Block.of_lines(batch, faults, lines.spans, lines.numbers, lines.physical_count)
 
