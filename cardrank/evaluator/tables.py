@@ -261,11 +261,12 @@ class Pairing(NamedTuple):
     strength: Ints
     """A flattened grid, by left multiset and then by right multiset."""
 
-    def columns(self, left_numbers: Ints) -> Ints:
-        """The strength of every right group with each of some left ones, by column and left one."""
+    def rows(self, left_numbers: Ints) -> Ints:
+        """The strength of some left groups with every right one, along a new last axis."""
         width = int(self.column.max()) + 1
-        rows = look_up(self.row_start, left_numbers) // width
-        return np.ascontiguousarray(look_up(self.strength.reshape(-1, width), rows).T)
+        return look_up(
+            self.strength.reshape(-1, width), look_up(self.row_start, left_numbers) // width
+        )
 
 
 @by_scale

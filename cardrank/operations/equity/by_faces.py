@@ -12,7 +12,7 @@ A *spot* is a deal with cards still to come, and a *run-out* is one way for them
 set* is an integer with a bit for each face. Arrays have the spot as their last axis.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache, reduce
 from itertools import combinations
 from math import comb
@@ -21,13 +21,26 @@ from typing import NamedTuple
 import numpy as np
 
 from cardrank.evaluator.search import qualified_lows
-from cardrank.evaluator.tables import BASE, as_number, flushes, flushes_with, multisets, pairing
+from cardrank.evaluator.tables import (
+    BASE,
+    as_number,
+    by_scale,
+    flushes,
+    flushes_with,
+    multisets,
+    pairing,
+)
 from cardrank.operations.equity.spots import Counts, Spots, by_face, face_sets, measures
 from cardrank.rules.cards import FACES, Cards, Ints, face_of, look_up, suit_of
 from cardrank.rules.games import WHOLE_BOARD, Game
 from cardrank.rules.pots import POT, divide_pots
 from cardrank.stopping import stop_if_asked
 
+Outcomes = Callable[[list[Ints], list[Ints]], list[Ints]]
+"""Gives what is counted of a showdown, from each seat's high strengths and any low ones.
+
+An outcome that is only ever 0 or 1 is int8, which is quickest to add up.
+"""
 _MORE_THAN_ANY_BOARD = 9
 _CLASSES_AT_ONCE = 1 << 18
 _FEWEST_SPOTS = 64  # The spot is the innermost axis, and numpy is slow if that is short.
@@ -64,15 +77,17 @@ def faces_work(spots: Spots) -> int:
     return int(_WORK_PER_SPOT + per_multiset * multiset_count)
 
 
-def count_by_faces(spots: Spots) -> Counts:
-    """Each seat's chips, whole pots and shared pots over all run-outs, by measure, seat, spot."""
+def sum_by_faces(spots: Spots, outcomes: Outcomes) -> Ints:
+    """The sum of each outcome over all run-outs, by outcome and spot."""
     run_outs = _multisets(spots.game.faces, spots.to_come[-1])
     step = max(_CLASSES_AT_ONCE // len(run_outs.faces), _FEWEST_SPOTS)
-    parts = [
-        _sum_outcomes(spots.take(slice(start, start + step)), run_outs)
-        for start in range(0, spots.rows, step)
-    ]
-    sums = np.concatenate(parts, axis=1)
+    parts = (spots.take(slice(start, start + step)) for start in range(0, spots.rows, step))
+    return np.hstack([_sum_outcomes(part, run_outs, outcomes) for part in parts])
+
+
+def count_by_faces(spots: Spots) -> Counts:
+    """Each seat's chips, whole pots and shared pots over all run-outs, by measure, seat, spot."""
+    sums = sum_by_faces(spots, _pot_outcomes)
     if not _is_duel(spots):
         return sums.reshape(3, len(spots.seats), spots.rows)
     wins = sums
@@ -143,31 +158,41 @@ def _suited_classes(faces: str, size: int, suited: int) -> tuple[Ints, Ints]:
     return face_sets, run_out_of_class.reshape(len(off_suit), -1)
 
 
-def _sum_outcomes(spots: Spots, run_outs: Multisets) -> Ints:
-    """The sum of each of the `_outcomes` over all boards, by outcome and spot."""
+def _sum_outcomes(spots: Spots, run_outs: Multisets, outcomes: Outcomes) -> Ints:
     stop_if_asked()
     game = spots.game
-    high = _without_flushes(spots, run_outs, game)
+    high = _without_flushes(spots, game)
     low = []
     if game.low_qualifier:
-        every_low = _without_flushes(spots, run_outs, game.low_half)
+        every_low = _without_flushes(spots, game.low_half)
         low = [qualified_lows(strengths, game) for strengths in every_low]
 
     cards = _CardsBySuit(spots)
     ways = run_outs.ways(cards.left_by_face)
-    sums = np.array(
-        [np.einsum("ms,ms->s", outcome, ways, dtype=np.int64) for outcome in _outcomes(high, low)]
+    boards = spots.run_outs
+    sums: Ints = np.array(
+        [_sum_over_multisets(each, ways, boards) for each in outcomes(high, low)], np.int64
     )
     for draws in _flush_draws(spots, cards):
-        for total, change in zip(sums, draws.changes(high, low), strict=True):
+        for total, change in zip(sums, draws.changes(high, low, outcomes), strict=True):
             np.add.at(total, draws.rows, change)  # A spot occurs once for each suit that it draws.
     return sums
 
 
-def _outcomes(high: list[Ints], low: list[Ints]) -> list[Ints]:
-    """What is counted of a showdown, given each seat's strengths. `low` is empty if there is none.
+def _sum_over_multisets(outcome: Ints, ways: Ints, total: int) -> Ints:
+    """By spot, the sum of an outcome times its ways. A spot's ways add up to `total`."""
+    sums: Ints
+    if outcome.dtype == np.int8:
+        sums = (outcome * ways).sum(axis=0, dtype=np.int16 if total < 1 << 15 else np.int32)
+    else:
+        sums = np.einsum("ms,ms->s", outcome, ways, dtype=np.int64)
+    return sums
 
-    In a duel, that is whether each seat wins. Otherwise, it is the chips of each seat, then
+
+def _pot_outcomes(high: list[Ints], low: list[Ints]) -> list[Ints]:
+    """The `Outcomes` of equity.
+
+    In a duel, they are whether each seat wins. Otherwise, they are the chips of each seat, then
     whether each takes the whole pot, then whether each takes a part.
     """
     if len(high) == 2 and not low:
@@ -176,20 +201,34 @@ def _outcomes(high: list[Ints], low: list[Ints]) -> list[Ints]:
     return list(measures(chips).reshape(-1, *chips.shape[1:]))
 
 
-def _without_flushes(spots: Spots, run_outs: Multisets, game: Game) -> list[Ints]:
+def _without_flushes(spots: Spots, game: Game) -> list[Ints]:
     """Each seat's strength if flushes did not count, by run-out and spot."""
-    played = game.hole_cards_played
-    table = pairing(game, WHOLE_BOARD, played or spots.seat_size, played)
-    # In the number of a full board, the known cards are the high digits and the run-out the low.
-    known_faces = face_of(np.sort(spots.board, axis=0))
-    known_number = _place_values(WHOLE_BOARD)[: len(spots.board)] @ known_faces
-    row_start = look_up(table.row_start, run_outs.number[:, None] + known_number)
+    played, known = game.hole_cards_played, len(spots.board)
+    column, table = _by_run_out(game, played or spots.seat_size, played, known)
+    known_number = _place_values(known) @ face_of(np.sort(spots.board, axis=0))
+    board = np.searchsorted(_multisets(game.faces, known).number, known_number)
+    first_row = board * table.shape[1]
+    rows = table.reshape(-1, table.shape[2])
 
     def strength_with(hole: Cards) -> Ints:
-        column = look_up(table.column, as_number(face_of(hole)))
-        return look_up(table.strength, row_start + column)
+        return look_up(rows, first_row + look_up(column, as_number(face_of(hole))))
 
-    return [reduce(np.maximum, map(strength_with, _holes(seat, game))) for seat in spots.seats]
+    by_spot = (reduce(np.maximum, map(strength_with, _holes(seat, game))) for seat in spots.seats)
+    return [np.ascontiguousarray(strengths.T) for strengths in by_spot]
+
+
+@by_scale
+def _by_run_out(game: Game, hole: int, played: int | None, known: int) -> tuple[Ints, Ints]:
+    """The `Pairing` of boards and hole cards, arranged so that a spot's run-outs make one row.
+
+    The first array is its `column`. The second has the strengths, by the multiset of the `known`
+    board cards, by that column, and by the multiset of the run-out.
+    """
+    table = pairing(game, WHOLE_BOARD, hole, played)
+    # In the number of a full board, the known cards are the high digits and the run-out the low.
+    high_digits = _multisets(game.faces, known).number * BASE ** (WHOLE_BOARD - known)
+    boards = high_digits[:, None] + _multisets(game.faces, WHOLE_BOARD - known).number
+    return table.column, np.ascontiguousarray(table.rows(boards).transpose(0, 2, 1))
 
 
 def _holes(seat: Cards, game: Game) -> list[Cards]:
@@ -233,7 +272,7 @@ class _FlushDraws:
         self.suits = suits
         self.rows = rows
 
-    def changes(self, high: list[Ints], low: list[Ints]) -> list[Ints]:
+    def changes(self, high: list[Ints], low: list[Ints], outcomes: Outcomes) -> list[Ints]:
         """For each outcome, what flushes add to its sum, by draw.
 
         `high` and `low` are each seat's strengths without flushes, by run-out and spot.
@@ -255,9 +294,9 @@ class _FlushDraws:
         left_off_suit = cards.left_by_face[:, rows] - cards.is_left[:, suits, rows]
         off_suit_ways = _multisets(faces, to_come - self.suited).ways(left_off_suit)
         can_come = (face_sets[:, None] & ~cards.unseen[suits, rows]) == 0
-        outcomes = zip(_outcomes(plain, lows), _outcomes(with_flushes, lows), strict=True)
+        pairs = zip(outcomes(plain, lows), outcomes(with_flushes, lows), strict=True)
         return [
-            _sum_over_classes(after - before, off_suit_ways, can_come) for before, after in outcomes
+            _sum_over_classes(after - before, off_suit_ways, can_come) for before, after in pairs
         ]
 
     def _best_flush(self, seat: int, boards: Ints) -> Ints:

@@ -5,12 +5,11 @@ seats or in the names of their suits are counted once, and the counts are cached
 """
 
 from collections.abc import Callable
-from functools import lru_cache
 
 import numpy as np
 
-from cardrank.factorize import factorize_rows
 from cardrank.operations.equity.by_faces import can_count_by_faces, count_by_faces, faces_work
+from cardrank.operations.equity.by_memory import LEAST_WORK_TO_CACHE, count_once
 from cardrank.operations.equity.by_opponent import (
     can_count_by_opponent,
     count_by_opponent,
@@ -22,14 +21,10 @@ from cardrank.operations.equity.enumeration import (
     every_draw,
 )
 from cardrank.operations.equity.spots import Counts, Spots, count_draws
-from cardrank.rules.cards import JOKER, Cards, Ints, face_of, suit_of
+from cardrank.rules.cards import Cards, Ints, face_of
 
-_LEAST_WORK_TO_CACHE = 1000  # In hand evaluations. Looking a spot up costs about 50.
 _WORK_TO_FILL_A_SEAT = 2
-_MOST_CACHED_SPOTS = 1 << 17
-_END_OF_SIZES = b"\xff"  # In a cache key, it ends the sizes of the seats, board and dead cards.
 _BITS_PER_FACE = np.uint64(3)  # Enough to count the cards of one face in a seat.
-_HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # Any large odd number: it only orders the suits.
 
 
 def exact_work(spots: Spots) -> int:
@@ -82,42 +77,13 @@ def count_exactly(spots: Spots, job: bytes) -> Counts:
 
     `job` names the job. The counts of expensive spots are cached until another job comes.
     """
-    if exact_work(spots) < _LEAST_WORK_TO_CACHE:
-        return _count(spots, job)
+    work, count = _fastest_method(spots)
+    if work < LEAST_WORK_TO_CACHE:
+        return count(spots, job)
     spots, seat_order = _with_seats_in_order(spots)
-    counts = _count_with_cache(_with_suits_in_order(spots), job)
+    counts = count_once(spots, job, lambda some: count(some, job).reshape(-1, some.rows))
     original_order = np.argsort(seat_order, axis=0)
-    return np.take_along_axis(counts, original_order[None], axis=1)
-
-
-def _count(spots: Spots, job: bytes) -> Counts:
-    _, count = _fastest_method(spots)
-    return count(spots, job)
-
-
-@lru_cache(1)
-def _cache(job: bytes) -> dict[bytes, bytes]:
-    """The counts of the spots that a job has seen. Only the latest job's are kept."""
-    return {}
-
-
-def _count_with_cache(spots: Spots, job: bytes) -> Counts:
-    """Count each distinct spot once, and not at all if the cache has it."""
-    cache = _cache(job)
-    cards = np.concatenate(spots.groups)
-    representatives, codes = factorize_rows(cards, spots.rows)  # One row for each distinct spot.
-    sizes = bytes(map(len, spots.groups)) + _END_OF_SIZES
-    keys = [sizes + spot.tobytes() for spot in cards.T[representatives]]
-    found = [cache.get(key, b"") for key in keys]
-    missing = [code for code, counts in enumerate(found) if not counts]
-    if missing:
-        by_spot = _count(spots.take(representatives[missing]), job).transpose(2, 0, 1)
-        for code, counts in zip(missing, by_spot, strict=True):
-            found[code] = counts.tobytes()
-            if len(cache) < _MOST_CACHED_SPOTS:
-                cache[keys[code]] = found[code]
-    by_code = np.frombuffer(b"".join(found), np.int64).reshape(len(keys), 3, -1)
-    return by_code[codes].transpose(1, 2, 0)
+    return np.take_along_axis(counts.reshape(3, *seat_order.shape), original_order[None], axis=1)
 
 
 def _with_seats_in_order(spots: Spots) -> tuple[Spots, Ints]:
@@ -134,24 +100,3 @@ def _with_seats_in_order(spots: Spots) -> tuple[Spots, Ints]:
     seat_order = np.argsort(keys, axis=0, kind="stable")
     in_order = seats[seat_order, :, np.arange(spots.rows)].transpose(0, 2, 1)
     return spots._replace(seats=list(in_order)), seat_order
-
-
-def _with_suits_in_order(spots: Spots) -> Spots:
-    """Rename each spot's suits in the order of a hash of where their cards are, and sort the cards.
-
-    Spots that differ only in the names of their suits then nearly always get the same cache key.
-    If they do not, the only cost is a second count.
-    """
-    every_spot = np.arange(spots.rows)
-    hashes = np.zeros((4, spots.rows), np.uint64)  # By suit and spot.
-    for cards in spots.groups:
-        for card in cards:
-            hashes[suit_of(card), every_spot] += np.uint64(1) << face_of(card)
-        hashes *= _HASH_MULTIPLIER
-    # The argsort of an argsort is each value's rank.
-    new_suit = np.argsort(np.argsort(hashes, axis=0), axis=0).astype(np.uint8)
-    groups = []
-    for cards in spots.groups:
-        renamed = 4 * face_of(cards) + new_suit[suit_of(cards), every_spot]
-        groups.append(np.sort(np.where(cards == JOKER, cards, renamed), axis=0))
-    return spots.with_groups(groups)

@@ -27,14 +27,19 @@ _SECOND_MULTIPLIER = np.uint64(0x94D049BB133111EB)
 def estimate(spots: Spots, samples: int, seed: int) -> Floats:
     """By measure, seat and spot. After the three measures comes the equity's standard error."""
     sums = np.zeros((4, len(spots.seats), spots.rows), np.int64)
+    for rows, drawn in sampled_draws(spots, samples, seed):
+        sums[..., rows] += sums_of(spots.take(rows).settled(drawn))
+    return means_of(sums, samples)
+
+
+def sampled_draws(spots: Spots, samples: int, seed: int) -> Iterator[tuple[slice, Cards]]:
+    """As `enumeration.every_draw` of the cards to come, but so many random ones for each spot."""
     keys = row_keys(spots, seed)
     step = max(DEALS_AT_ONCE // samples, 1)
     for start in range(0, spots.rows, step):
         rows = slice(start, start + step)
-        some = spots.take(rows)
-        for drawn in run_outs(some, keys[rows], samples):
-            sums[..., rows] += sums_of(some.settled(drawn))
-    return means_of(sums, samples)
+        for drawn in run_outs(spots.take(rows), keys[rows], samples):
+            yield rows, drawn
 
 
 def sums_of(chips: Ints) -> Ints:
@@ -46,12 +51,18 @@ def sums_of(chips: Ints) -> Ints:
 def means_of(sums: Ints, samples: int) -> Floats:
     """Turn those sums into the measures and the standard error."""
     means: Floats = sums / (samples * np.append(WHOLES, POT**2))[:, None, None]
-    variance = np.maximum(means[3] - means[0] ** 2, 0)
+    means[3] = standard_error(means[0], means[3], samples)
+    return means
+
+
+def standard_error(mean: Floats, mean_square: Floats, samples: int) -> Floats:
+    """The standard error of the mean of some samples, each of which is from 0 to 1."""
+    variance = np.maximum(mean_square - mean**2, 0)
     # Samples that all agree do not make an answer exact, and an error of 0 would say that it is.
     # By Laplace's rule, an outcome that was never seen has a chance of about this much.
     least_error = 1 / (samples + 2)
-    means[3] = np.maximum(np.sqrt(variance / (samples - 1)), least_error)
-    return means
+    error: Floats = np.maximum(np.sqrt(variance / (samples - 1)), least_error)
+    return error
 
 
 def row_keys(spots: Spots, seed: int) -> Words:

@@ -101,8 +101,8 @@ class Spots(NamedTuple):
         unseen: Ints = whole_suit & ~face_sets(np.concatenate(self.groups))
         return unseen
 
-    def settled(self, drawn: Cards) -> Ints:
-        """The chips that each seat takes, by seat, run-out and spot.
+    def dealt_out(self, drawn: Cards) -> list[Cards]:
+        """Each whole seat and last the board, by card and then by run-out and spot together.
 
         `drawn` has the cards to come, in the order of `to_come`, by card, run-out and spot.
         """
@@ -112,14 +112,17 @@ class Spots(NamedTuple):
         for known, new in zip([*self.seats, self.board], new_cards, strict=True):
             in_each = np.broadcast_to(known[:, None], (len(known), run_outs, self.rows))
             whole.append(np.concatenate([in_each, new]).reshape(-1, run_outs * self.rows))
-        *hands, board = whole
+        return whole
 
+    def settled(self, drawn: Cards) -> Ints:
+        """The chips that each seat takes once the spots are `dealt_out`, by seat, run-out, spot."""
+        *hands, board = self.dealt_out(drawn)
         game, low = self.game, None
         high = np.array([best_strengths(hand, board, game) for hand in hands])
         if game.low_qualifier:
             lows = np.array([best_strengths(hand, board, game.low_half) for hand in hands])
             low = qualified_lows(lows, game)
-        return divide_pots(high, low).reshape(len(hands), run_outs, self.rows)
+        return divide_pots(high, low).reshape(len(hands), -1, self.rows)
 
 
 def count_draws(left: int, sizes: list[int]) -> int:
