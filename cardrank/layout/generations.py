@@ -9,12 +9,15 @@ have a column called `rank` too.
 import re
 from collections.abc import Hashable, Iterable, Sequence
 
+from cardrank.rules.games import FIVE_OF_A_KIND, POKER_ORDER
+
 _EARLIER = "\ufdd2"  # A noncharacter. It keeps our old `rank` apart from the `rank` of a user.
 _SUFFIX = "_input"
 _GENERATION = re.compile(
     r"(?<![^,])row,(?:(?:hand|board|dead|bid|category|strength|best_five|description|low_strength),)*+"
     r"(?:rank,(?:winnings,)?|(?:share,)++(?:winner|place),|(?:equity,win,tie,(?:std_error,)?"
-    r"(?:hand,)?(?:best_five,)?(?:description,)?)++)"
+    r"(?:hand,)?(?:best_five,)?(?:description,)?)++"
+    rf"|run_outs,(?:(?:{'|'.join([*POKER_ORDER, FIVE_OF_A_KIND])}),)++(?:std_error,)?)"
     r"(?:error,)?(?:file,line,)?"
 )
 _KEEP_THEIR_OLDEST = ("error", "file", "line")

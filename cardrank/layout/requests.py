@@ -89,7 +89,7 @@ class Request(NamedTuple):
     def row_shape(self) -> RowShape:
         """The shape of one input row. With `by`, that is a lone hand, and `shape` is its deal's."""
         if self.column_options.has_key:
-            return self.shape._replace(seat_size=None, has_cards_to_come=False)
+            return self.shape._replace(seat_size=None)
         return self.shape
 
     @property
@@ -97,13 +97,13 @@ class Request(NamedTuple):
         """The ways of writing cards that are legal in this job."""
         shape = self.shape
         ids = self.column_options.notation == "ids"
-        has_ranges = shape.has_cards_to_come and shape.seat_size == 2 and not ids
+        has_ranges = shape.is_spot and shape.seat_size == 2 and not ids
         return CardStyle(
             suited=self.game.suited,
             ids=ids,
             unknowns=bool(shape.seat_size),
             ranges="seats" if has_ranges else None,
-            random=shape.has_cards_to_come,
+            random=shape.is_spot,
         )
 
     @property

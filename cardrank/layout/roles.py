@@ -28,7 +28,11 @@ from cardrank.layout.names import (
 from cardrank.layout.samples import ONE_CARD, Sample
 from cardrank.notation.bids import looks_numeric
 
-_RESULT_COLUMNS = [{"row", "hand", "category", "strength"}, {"row", "hand", "equity", "win", "tie"}]
+_RESULT_COLUMNS = [
+    {"row", "hand", "category", "strength"},
+    {"row", "hand", "equity", "win", "tie"},
+    {"row", "hand", name_key("run_outs")},
+]
 """A table with all the columns of one of these sets is a result that cardrank wrote."""
 
 

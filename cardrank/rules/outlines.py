@@ -98,7 +98,7 @@ def _split_board(outline: str, shape: RowShape) -> tuple[str, str]:
         board_start = len(groups) - 1
         while board_start > 1 and _is_turn_or_river(groups[board_start]):
             board_start -= 1
-    if shape.has_cards_to_come and _is_last_seat(groups, board_start, shape):
+    if shape.is_spot and _is_last_seat(groups, board_start, shape):
         return outline, ""
     return "|".join(groups[:board_start]), "|".join(groups[board_start:])
 

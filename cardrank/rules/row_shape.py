@@ -17,7 +17,7 @@ class RowShape(NamedTuple):
     """The size of the seats into which ungrouped cards are cut. None if a row is a lone hand."""
     reads_bids: bool = False
     has_cards_to_come: bool = False
-    """Whether rows are spots for equity, which may have dead cards, ranges and `random` seats."""
+    """Whether the deal is unfinished, and so may have dead cards."""
     opponents: int = 0
     """How many `random` seats are to follow those that a row has."""
     game_origin: GameOrigin = "given"
@@ -41,9 +41,14 @@ class RowShape(NamedTuple):
         return cls(game, hand_sizes, game.board_sizes, size, seat_size_is_given=bool(seat_size))
 
     def with_cards_to_come(self) -> "RowShape":
-        """This shape for equity, where the board may still be empty."""
+        """This shape for an unfinished deal, where the board may still be empty."""
         board_sizes = tuple(sorted({0, *self.board_sizes}))
         return self._replace(board_sizes=board_sizes, has_cards_to_come=True)
+
+    @property
+    def is_spot(self) -> bool:
+        """Whether a row is several seats with cards to come. Those may be `random`, or ranges."""
+        return self.has_cards_to_come and self.seat_size is not None
 
     @property
     def game_is_assumed(self) -> bool:
