@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 from cardrank.version import VERSION
 
 if TYPE_CHECKING:
-    from cardrank.api.files import equity_file, players_file, score_file, showdown_file
+    from cardrank.api.equity_array import equity_array
+    from cardrank.api.files import equity_file, odds_file, players_file, score_file, showdown_file
     from cardrank.api.frames import (
         deal,
         decode,
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
         equity,
         evaluate,
         expand_range,
+        odds,
         players,
         rank,
         read_hands,
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
     from cardrank.errors import HandError, UsageError
     from cardrank.operations.accounts import PlayersSummary
     from cardrank.operations.equity.operation import EquitySummary
+    from cardrank.operations.odds import OddsSummary
     from cardrank.operations.score import ScoreSummary
     from cardrank.operations.showdown import ShowdownSummary
     from cardrank.rules.cards import NO_CARD
@@ -37,6 +40,7 @@ __all__ = [
     "EquitySummary",
     "Game",
     "HandError",
+    "OddsSummary",
     "PlayersSummary",
     "ScoreSummary",
     "ShowdownSummary",
@@ -45,9 +49,12 @@ __all__ = [
     "decode",
     "encode",
     "equity",
+    "equity_array",
     "equity_file",
     "evaluate",
     "expand_range",
+    "odds",
+    "odds_file",
     "players",
     "players_file",
     "rank",
@@ -70,8 +77,10 @@ _MODULES = {
     "operations.showdown": ["ShowdownSummary"],
     "operations.equity.operation": ["EquitySummary"],
     "operations.accounts": ["PlayersSummary"],
+    "operations.odds": ["OddsSummary"],
+    "api.equity_array": ["equity_array"],
     "api.matrices": ["strength"],
-    "api.files": ["equity_file", "players_file", "score_file", "showdown_file"],
+    "api.files": ["equity_file", "odds_file", "players_file", "score_file", "showdown_file"],
 }
 
 if not TYPE_CHECKING:

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
     from cardrank.operations.accounts import PlayersSummary
     from cardrank.operations.equity.operation import EquitySummary
+    from cardrank.operations.odds import OddsSummary
     from cardrank.operations.showdown import ShowdownSummary
 
 DEFAULT_MEMORY = "1GB"
@@ -157,6 +158,45 @@ def equity_file(
         ask, GameOptions(game, "holdem"), paths, columns, options, memory, errors
     )
     return cast("EquitySummary", summary)
+
+
+def odds_file(
+    paths: Paths,
+    game: str | Game | None = None,
+    *,
+    output: PathLike | None = None,
+    seat_size: int | None = None,
+    hand: ColumnNames = None,
+    board: ColumnNames = None,
+    dead: ColumnNames = None,
+    samples: int | None = None,
+    seed: int | None = None,
+    notation: Notation = "auto",
+    rejects: PathLike | None = None,
+    threads: int | None = None,
+    memory: int | str = DEFAULT_MEMORY,
+    scheduler: "str | Client | None" = None,
+    progress: Progress | None = None,
+    sheet: str | None = None,
+    street: Street | None = None,
+    errors: Errors = "raise",
+    origin: bool = False,
+) -> "OddsSummary":
+    """Find each hand's chance of each category in files, as `cardrank odds` does.
+
+    The arguments that it shares with `equity_file` mean the same.
+    """
+    from cardrank.operations.odds import Odds
+
+    def ask(chosen: ChosenGame) -> Odds:
+        return Odds(HandColumns(*chosen, street=street), seat_size, samples=samples, seed=seed)
+
+    columns = ColumnOptions.of(notation, hand=hand, board=board, dead=dead, sheet=sheet)
+    options = RunOptions.of(output, rejects, threads, scheduler, progress, origin)
+    summary = run_on_files(
+        ask, GameOptions(game, "holdem"), paths, columns, options, memory, errors
+    )
+    return cast("OddsSummary", summary)
 
 
 def players_file(

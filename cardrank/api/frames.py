@@ -39,6 +39,7 @@ from cardrank.operations.equity.operation import Equity
 from cardrank.operations.equity.ranges import parse_range
 from cardrank.operations.hand_columns import STRENGTH, HandColumns, Street
 from cardrank.operations.listing import Evaluate, Listing
+from cardrank.operations.odds import Odds
 from cardrank.operations.players import Players
 from cardrank.operations.ranking import Ties, ranks_in_order
 from cardrank.operations.score import Score
@@ -229,6 +230,35 @@ def equity(
         ColumnOptions.of(notation, hand=hand, board=board, dead=dead, by=by),
         errors,
     )
+    return job.frame(job.table())
+
+
+def odds(
+    hands: Hands,
+    game: str | Game | None = None,
+    *,
+    seat_size: int | None = None,
+    hand: ColumnNames = None,
+    board: ColumnNames = None,
+    dead: ColumnNames = None,
+    samples: int | None = None,
+    seed: int | None = None,
+    notation: Notation = "auto",
+    errors: Errors = "raise",
+    street: Street | None = None,
+) -> pd.DataFrame:
+    """The chance that each hand ends as each category, on the same index.
+
+    It is exact, unless `samples` is given.
+
+    >>> odds(["AhKh | 2h7h9d"])[["run_outs", "flush"]].round(4)
+       run_outs   flush
+    0      1081  0.3497
+    """
+    hand_columns = HandColumns(*choose_game(game, "holdem"), street=street)
+    operation = Odds(hand_columns, seat_size, samples=samples, seed=seed)
+    columns = ColumnOptions.of(notation, hand=hand, board=board, dead=dead)
+    job = DataFrameJob(hands, operation, columns, errors)
     return job.frame(job.table())
 
 

@@ -95,7 +95,7 @@ def _starts_with_a_long_line(source: Source, text: bytes) -> bool:
 
 def _command(source: Source, shape: RowShape, job: Job) -> str:
     """The command, or the Python call, that reads a source as rows of this shape."""
-    verb = "equity" if shape.has_cards_to_come else "showdown" if shape.seat_size else "score"
+    verb = "equity" if shape.is_spot else "showdown" if shape.seat_size else "score"
     file = "-" if source.name == "standard input" else source.name
     options = [option("game", shape.game.name)]
     if shape.seat_size not in (None, shape.game.seat_size):
@@ -116,10 +116,10 @@ def _candidates(shape: RowShape) -> list[RowShape]:
             RowShape.of_deal(game, size)
             for size in dict.fromkeys([game.seat_size, *game.hand_sizes])
         ]
-        if shape.has_cards_to_come:
+        if shape.is_spot:
             # These keep the job's doubts, or a hint would settle one by a guess.
             spot = deals[0]._replace(opponents=shape.opponents, game_origin=shape.game_origin)
             candidates += [spot.with_cards_to_come()] if game.has_board else []
-        else:
+        elif not shape.has_cards_to_come:
             candidates += deals + hand if shape.seat_size else hand + deals
     return candidates

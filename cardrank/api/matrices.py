@@ -27,18 +27,15 @@ def strength(
     [7462, 1]
     """
     rules = find_game(game)
-    hands = _as_matrix(cards, "cards")
-    boards = hands[:, :0] if board is None else _as_matrix(np.atleast_2d(board), "board")
-    if len(boards) not in (1, len(hands)):
-        raise UsageError(f"cards has {len(hands)} rows, but board has {len(boards)}")
-    boards = np.broadcast_to(boards, (len(hands), boards.shape[1]))
+    hands = as_matrix(cards, "cards")
+    boards = for_each_row(board, "board", len(hands), of="cards")
     result = np.empty(len(hands), np.int32)
 
     def score(rows: slice) -> Faults:
         """Fill in one block of `result` or, if the block has bad rows, return their faults."""
         bad_codes: Faults = {}
-        hand = _as_cards(hands[rows], bad_codes)
-        shared = _as_cards(boards[rows], bad_codes)
+        hand = as_cards(hands[rows], bad_codes)
+        shared = as_cards(boards[rows], bad_codes)
         if board is None and rules.board_may_be_unmarked:
             hand, shared = hand[:, : rules.seat_size], hand[:, rules.seat_size :]
         deals = Deals(hand[:, None], shared)  # Each deal has one seat.
@@ -52,20 +49,20 @@ def strength(
     with Threads(None if len(blocks) > 1 else 1) as threads:
         for block_faults in threads.map(score, blocks):
             all_faults |= block_faults
-    _require_no_faults(all_faults, hands, boards)
+    require_no_faults(all_faults, hands, boards)
     return result
 
 
 def legal_cards(codes: ArrayLike, game: Game) -> Cards:
     """Check that each row, of whatever length, could be dealt from the game's deck."""
-    matrix = _as_matrix(codes, "cards")
+    matrix = as_matrix(codes, "cards")
     bad_codes: Faults = {}
-    cards = _as_cards(matrix, bad_codes)
-    _require_no_faults(deck_faults(cards.T, game) | bad_codes, matrix)
+    cards = as_cards(matrix, bad_codes)
+    require_no_faults(deck_faults(cards.T, game) | bad_codes, matrix)
     return cards
 
 
-def _require_no_faults(faults: Faults, *matrices: Ints) -> None:
+def require_no_faults(faults: Faults, *matrices: Ints) -> None:
     """Raise a HandError that lists any bad rows, each shown as its codes in the matrices."""
 
     def text(row: int) -> str:
@@ -78,23 +75,43 @@ def _require_no_faults(faults: Faults, *matrices: Ints) -> None:
         )
 
 
-def _as_matrix(codes: ArrayLike, name: str) -> Ints:
-    """The caller's argument `name` as a matrix of integers. A masked entry becomes NO_CARD."""
-    try:
-        matrix = np.asarray(codes.filled(NO_CARD) if hasattr(codes, "filled") else codes)
-    except ValueError:
-        raise HandError(f"the rows of {name} differ in length: end short ones in NO_CARD") from None
-    if matrix.shape == (0,):
-        return np.empty((0, 0), np.uint8)
-    if matrix.ndim != 2 or matrix.dtype.kind not in "iu":
+def as_matrix(codes: ArrayLike, name: str, by_seat: bool = False) -> Ints:
+    """The caller's argument `name` as integers by row and card. A masked entry becomes NO_CARD.
+
+    If `by_seat`, they are by row, seat and card, and a plain matrix is one seat.
+    """
+    matrix = _as_array(codes, name)
+    if not matrix.size:  # numpy makes floats of an empty list.
+        matrix = np.empty((0, 0) if matrix.ndim == 1 else matrix.shape, np.uint8)
+    if matrix.ndim not in (2, 2 + by_seat) or matrix.dtype.kind not in "iu":
         raise HandError(
             f"{name} must be a matrix of integer card codes, a hand a row, not {matrix.dtype} "
             f"of shape {matrix.shape}; cardrank.encode makes one from text"
         )
-    return matrix
+    if not by_seat:
+        return matrix
+    seats = matrix[:, None] if matrix.ndim == 2 else matrix
+    return seats if seats.size else np.full((len(seats), max(seats.shape[1], 1), 1), NO_CARD)
 
 
-def _as_cards(codes: Ints, faults: Faults) -> Cards:
+def _as_array(codes: ArrayLike, name: str) -> Ints:
+    try:
+        return np.asarray(codes.filled(NO_CARD) if hasattr(codes, "filled") else codes)
+    except ValueError:
+        raise HandError(f"the rows of {name} differ in length: end short ones in NO_CARD") from None
+
+
+def for_each_row(codes: ArrayLike | None, name: str, rows: int, of: str) -> Ints:
+    """Cards such as a board, which are given for each of the rows of `of`, for all, or not."""
+    if codes is None:
+        return np.empty((rows, 0), np.uint8)
+    matrix = as_matrix(np.atleast_2d(_as_array(codes, name)), name)
+    if len(matrix) not in (1, rows):
+        raise UsageError(f"{of} has {rows} rows, but {name} has {len(matrix)}")
+    return matrix if len(matrix) == rows else np.broadcast_to(matrix, (rows, matrix.shape[1]))
+
+
+def as_cards(codes: Ints, faults: Faults) -> Cards:
     """Narrow codes to bytes, and add to `faults` each row that has a code for no known card.
 
     The later checks would miss those: a code may wrap round to a legal byte. The result is stored

@@ -39,6 +39,10 @@ exit status: 0 done, 1 bad data or failed I/O, 2 wrong usage, 130 interrupted"""
   cardrank equity hands.txt --opponents 2 --samples 1000   lines such as: AhKh | 2s7s9d
   cardrank equity ranges.csv --hand button,blind --dead folded -o equity.csv
   cardrank equity razz.txt --game ace-to-five --seat-size 7 --samples 100000""",
+    "odds": """
+  cardrank odds hands.txt -o odds.csv               lines such as: AhKh | 2h7h9d
+  cardrank odds hands.csv --game omaha --street flop --dead folded --plot odds.png
+  cardrank odds stud.txt --game poker --seat-size 7""",
     "players": """
   cardrank players histories/                       PokerStars or GGPoker text, or PHH
   cardrank players histories/ -o seats.parquet --plot graph.png --player Hero
@@ -47,6 +51,7 @@ exit status: 0 done, 1 bad data or failed I/O, 2 wrong usage, 130 interrupted"""
   cardrank compare AhKh QsQd
   cardrank compare AsKs QdQh --board 2s7s9d3c
   cardrank compare AhKh --opponents 1 --board 2s7s9d
+  cardrank compare AhKh --board 2h7h9d              one hand alone: the odds of each category
   cardrank compare AhKh QQ+,AK --json""",
     "deal": """
   cardrank deal --game camel --rows 5 --seed 1
@@ -96,23 +101,39 @@ def _score(command: ArgumentParser) -> None:
         metavar="N",
         help="keep only the N strongest rows; list them without -o",
     )
-    _add_job(command, with_bid=True)
+    inputs = _add_inputs(command)
+    inputs("--bid", metavar="COL", help="the column of the bid; '' reads no bids")
+    inputs("--decimal", choices=get_args(Mark), metavar=".|,", help="settles bids such as 1.000")
+    inputs("--by", metavar="COLS", help="rank within groups of these keys")
+    _add_hand_columns(_add_outputs(command))
+    _add_resources(command)
 
 
 def _showdown(command: ArgumentParser) -> None:
     command.set_defaults(run=commands.showdown)
     _add_game(command, "poker")
     _add_seat_size(command)
-    _add_job(command, with_bid=False)
+    _add_job_on_deals(command)
 
 
 def _equity(command: ArgumentParser) -> None:
     command.set_defaults(run=commands.equity)
     _add_game(command, "holdem")
     _add_seat_size(command)
-    command.add_argument("--dead", metavar="COLS", help="the columns of cards that cannot come")
+    _add_dead(command)
     _add_equity_options(command)
-    _add_job(command, with_bid=False)
+    _add_job_on_deals(command)
+
+
+def _odds(command: ArgumentParser) -> None:
+    command.set_defaults(run=commands.odds, by=None, best_five=False, describe=False)
+    _add_game(command, "holdem")
+    _add_seat_size(command)
+    _add_dead(command)
+    _add_sampling(command)
+    _add_inputs(command)
+    _add_outputs(command)
+    _add_resources(command)
 
 
 def _players(command: ArgumentParser) -> None:
@@ -164,6 +185,7 @@ _COMMANDS: dict[str, tuple[str, Callable[[ArgumentParser], None]]] = {
     "score": ("rank one hand a row, and total the winnings", _score),
     "showdown": ("settle the pot among several hands a row", _showdown),
     "equity": ("find each seat's chances, with cards still to come", _equity),
+    "odds": ("find each hand's chance of ending as each category", _odds),
     "players": ("total each player's winnings and luck in hand histories", _players),
     "compare": ("answer one spot: who is ahead, and by how much", _compare),
     "deal": ("write random input", _deal),
@@ -191,14 +213,31 @@ def _add_seat_size(command: ArgumentParser) -> None:
     )
 
 
+def _add_dead(command: ArgumentParser) -> None:
+    command.add_argument("--dead", metavar="COLS", help="the columns of cards that cannot come")
+
+
 def _add_equity_options(command: ArgumentParser) -> None:
     add = command.add_argument
     add("--opponents", type=_count, default=0, metavar="N", help="add N seats of random cards")
+    _add_sampling(command)
+
+
+def _add_sampling(command: ArgumentParser) -> None:
+    add = command.add_argument
     add("--samples", type=_count, metavar="N", help="estimate from N deals (default: exact)")
     add("--seed", type=_count, metavar="S", help="of the samples (default: 0)")
 
 
-def _add_job(command: ArgumentParser, with_bid: bool) -> None:
+def _add_job_on_deals(command: ArgumentParser) -> None:
+    inputs = _add_inputs(command)
+    inputs("--by", metavar="COLS", help="each row is a seat, and rows with equal keys are a deal")
+    _add_hand_columns(_add_outputs(command))
+    _add_resources(command)
+
+
+def _add_inputs(command: ArgumentParser) -> Callable[..., object]:
+    """Returns the function that adds one more argument to this group."""
     add = command.add_argument_group("input").add_argument
     add(
         "paths",
@@ -209,16 +248,6 @@ def _add_job(command: ArgumentParser, with_bid: bool) -> None:
     )
     add("--hand", metavar="COLS", help="the columns of the hand, comma-separated")
     add("--board", metavar="COLS", help="the columns of the board; '' says that there is none")
-    if with_bid:
-        add("--bid", metavar="COL", help="the column of the bid; '' reads no bids")
-        add("--decimal", choices=get_args(Mark), metavar=".|,", help="settles bids such as 1.000")
-    add(
-        "--by",
-        metavar="COLS",
-        help="rank within groups of these keys"
-        if with_bid
-        else "each row is a seat, and rows with equal keys are a deal",
-    )
     add("--street", choices=get_args(Street), help="use only the board up to this street")
     add("--sheet", metavar="NAME", help="of a workbook (default: the one that holds hands)")
     add(
@@ -227,18 +256,21 @@ def _add_job(command: ArgumentParser, with_bid: bool) -> None:
         default="auto",
         help="uci: suit and rank numbers; ids: card codes (default: auto)",
     )
+    return add
 
-    output = _add_outputs(command, plot_help="draw the summary to a .png or .svg")
+
+def _add_hand_columns(output: _ArgumentGroup) -> None:
     output.add_argument(
         "--best-five", action="store_true", help="add the five cards that play to the result"
     )
     output.add_argument(
         "--describe", action="store_true", help="add each hand in words to the result"
     )
-    _add_resources(command)
 
 
-def _add_outputs(command: ArgumentParser, plot_help: str) -> "_ArgumentGroup":
+def _add_outputs(
+    command: ArgumentParser, plot_help: str = "draw the summary to a .png or .svg"
+) -> "_ArgumentGroup":
     group = command.add_argument_group("output")
     add = group.add_argument
     add(

@@ -63,6 +63,15 @@ def equity(arguments: Namespace) -> None:
     _job(ask, arguments, dead=arguments.dead)
 
 
+def odds(arguments: Namespace) -> None:
+    from cardrank.operations.odds import Odds
+
+    ask = partial(
+        Odds, seat_size=arguments.seat_size, samples=arguments.samples, seed=arguments.seed
+    )
+    _job(ask, arguments, dead=arguments.dead)
+
+
 def players(arguments: Namespace) -> None:
     from cardrank.operations.players import Players
 

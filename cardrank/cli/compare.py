@@ -8,9 +8,10 @@ import numpy as np
 
 from cardrank.api.game_options import GameOptions
 from cardrank.cli.flags import as_flag
+from cardrank.cli.report import share
 from cardrank.columnar.batches import Batch
 from cardrank.columnar.columns import BOARD, DEAD, HANDS
-from cardrank.errors import HandError, UsageError, option, printable, worded
+from cardrank.errors import HandError, UsageError, counted, option, printable, worded
 from cardrank.evaluator.best_five import best_fives, tiebreaking_faces
 from cardrank.evaluator.search import strengths
 from cardrank.evaluator.tables import strength_table
@@ -19,8 +20,10 @@ from cardrank.layout.requests import ColumnOptions, Request
 from cardrank.layout.samples import Sample
 from cardrank.notation.spans import Spans
 from cardrank.notation.spellings import CardStyle, number_of_cards
-from cardrank.operations.equity.operation import IS_SAMPLED, MEASURES, Equity
+from cardrank.operations.equity.operation import MEASURES, Equity
+from cardrank.operations.equity.unfinished import IS_SAMPLED
 from cardrank.operations.hand_columns import HandColumns
+from cardrank.operations.odds import Odds
 from cardrank.operations.showdown import CHIPS, Showdown
 from cardrank.reading.tables.parser import TableParser
 from cardrank.rules.cards import RANDOM, RANGE, UNKNOWN, Cards, card_names
@@ -37,42 +40,48 @@ def compare(arguments: Namespace) -> None:
         raise UsageError(
             f"the hands and opponents make {seat_count} seats, of at most {MOST_SEATS}"
         )
-    if not 2 <= seat_count <= MOST_SEATS:
-        raise UsageError(
-            f"compare takes 2 to {MOST_SEATS} hands, each as one argument (AhKh 'Qs Qd'), "
-            f"or fewer with {option('opponents')}"
-        )
-    operation = _operation(arguments)
+    if seat_count > MOST_SEATS:
+        raise UsageError(f"compare takes at most {MOST_SEATS} hands")
+    operation = _operation(arguments, Odds if seat_count == 1 else Equity)
     spot = operation.evaluate(_read(operation, hands, arguments.board or "", arguments.dead))
-    seats = _seats(operation, spot, [*hands, *["random"] * arguments.opponents])
-    sampled = f"estimated from {operation.samples:,} samples, with seed {operation.seed}"
-    notes = [sampled] if spot[IS_SAMPLED][0] else []
+    notes = [operation.sampling.describe()] if spot[IS_SAMPLED][0] else []
+    if isinstance(operation, Odds):
+        answer = _odds(operation, spot)
+        lines = _odds_table(answer)
+    else:
+        answer = {"seats": _seats(operation, spot, [*hands, *["random"] * arguments.opponents])}
+        lines = _table(answer["seats"])
 
     game = operation.shape.game
     if arguments.json:
-        print(json.dumps({"game": game.name, "seats": seats, "notes": notes}))
+        print(json.dumps({"game": game.name, **answer, "notes": notes}))
         return
     title = [
         game.name if arguments.game else f"{game.name} (judged from the cards; --game chooses)"
     ]
     title += [f"{each.name} {cards}" for each in (BOARD, DEAD) if (cards := _text(spot[each][0]))]
-    print("; ".join(title + (notes or ["exact"])), *_table(seats), sep="\n")
+    print("; ".join(title + (notes or ["exact"])), *lines, sep="\n")
 
 
-def _operation(arguments: Namespace) -> Equity:
+def _operation(arguments: Namespace, kind: type[Equity | Odds]) -> Equity | Odds:
     style = CardStyle(suited=True, ranges="seat", random=True)
     longest = max(number_of_cards(hand, style) for hand in arguments.hands)
+    if kind is Odds and longest >= 5 and arguments.board is None and not arguments.game:
+        raise UsageError(
+            f"{longest} cards may be a whole hand, or hole cards and a board: "
+            f"give the board with {option('board')}, or say which {option('game')} it is"
+        )
     likely = _likely_game(longest, has_board=arguments.board is not None)
     game, _ = GameOptions(
         arguments.game, likely, arguments.no_wheel, arguments.trips_beat_straight
     ).settled()
     is_larger_than_usual = longest in game.hand_sizes and longest > game.seat_size
-    return Equity(
+    return kind(
         HandColumns(game),
         seat_size=longest if is_larger_than_usual else None,
         samples=arguments.samples,
         seed=arguments.seed,
-        opponents=arguments.opponents,
+        **({"opponents": arguments.opponents} if arguments.opponents else {}),
     )
 
 
@@ -83,7 +92,7 @@ def _likely_game(longest: int, has_board: bool) -> str:
     return "omaha" if has_board or longest == 4 else "poker"
 
 
-def _read(operation: Equity, hands: list[str], board: str, dead: str) -> Batch:
+def _read(operation: Equity | Odds, hands: list[str], board: str, dead: str) -> Batch:
     """Read the arguments as a table of one row, so that they take every spelling that files do."""
     seat_names = tuple(f"hand_{seat}" for seat in range(1, len(hands) + 1))
     cells = [*hands, board, dead]
@@ -167,6 +176,28 @@ def _table(seats: list[dict[str, Any]]) -> list[str]:
         if seat["outs"]:
             lines.append(f"  outs ({len(seat['outs'])}): {' '.join(seat['outs'])}")
     return lines
+
+
+def _odds(operation: Odds, spot: Batch) -> dict[str, Any]:
+    """What `--json` says of a hand that is alone."""
+    found = operation.finish(spot, None, 0)
+    return {
+        "hand": _text(spot[HANDS][0, 0]),
+        "run_outs": int(found["run_outs"][0]),
+        "categories": {name: float(found[name][0]) for name in operation.categories},
+        **({"std_error": float(found["std_error"][0])} if "std_error" in found else {}),
+    }
+
+
+def _odds_table(odds: dict[str, Any]) -> list[str]:
+    chances = {name: share(chance, 1) for name, chance in odds["categories"].items() if chance}
+    name_width, width = max(map(len, chances)), max(map(len, chances.values()))
+    error = f", to within about {odds['std_error']:.2%}" if odds.get("std_error") else ""
+    return [
+        "",
+        f"{odds['hand']}, over {counted(odds['run_outs'], 'run-out')}{error}:",
+        *(f"  {name:{name_width}}  {chances[name]:>{width}}" for name in reversed(chances)),
+    ]
 
 
 def _text(cards: Cards) -> str:

@@ -29,14 +29,16 @@ def _draw_categories(axes: Axes, summary: Summary) -> None:
     """Dots on a log scale: a royal flush is a millionth of hands, and a bar would not show."""
     counts = summary.by_category()
     total = sum(counts.values())
-    _set_title_and_frame(axes, f"Categories of {total:,} {summary.game} hands")
+    _set_title_and_frame(axes, f"Categories of {round(total):,} {summary.game} hands")
     if not total:
         axes.set_axis_off()
         return
     shares = [count / total for count in counts.values()]
     axes.plot(shares, list(counts), "o", color=_BLUE, markersize=8)
     labels = axes.secondary_yaxis("right")
-    labels.set_yticks(range(len(counts)), [f"{share(n, total)} ({n:,})" for n in counts.values()])
+    labels.set_yticks(
+        range(len(counts)), [f"{share(n, total)} ({round(n, 2):,})" for n in counts.values()]
+    )
     labels.tick_params(length=0)
     labels.spines["right"].set_visible(False)
     left_edge = min(*shares, 0.02) / 2  # The axis always reaches down to 1%.

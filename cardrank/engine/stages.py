@@ -17,9 +17,16 @@ from cardrank.engine.store import Ordering, Store
 from cardrank.engine.threads import Workers
 from cardrank.reading.blocks import Block
 from cardrank.reading.pending import PendingBlock
+from cardrank.rules.cards import Ints
 
 _TOP_SLACK = 4
 _TARGET_BLOCK_COST = 8_000_000  # In the units of `Operation.cost`: about a fifth of a second.
+
+
+def edges_of_even_work(costs: Ints) -> list[int]:
+    """Where to cut rows of these costs into blocks, with 0 first and the number of rows last."""
+    edges: list[int] = group_edges(np.cumsum(costs) // _TARGET_BLOCK_COST).tolist()
+    return edges
 
 
 class Stage:
@@ -75,8 +82,8 @@ class Stage:
         if block.fatal or not rows:
             yield pending.with_block(block)
             return
-        part_of_row = np.cumsum(self.job.operation.cost(block.batch)) // _TARGET_BLOCK_COST
-        for number, part in enumerate(block.parts(group_edges(part_of_row).tolist())):
+        edges = edges_of_even_work(self.job.operation.cost(block.batch))
+        for number, part in enumerate(block.parts(edges)):
             size = pending.size * part.batch.length // rows
             yield pending.with_block(part)._replace(
                 size=size, opens_file=pending.opens_file and not number

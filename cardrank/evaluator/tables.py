@@ -260,13 +260,13 @@ class Pairing(NamedTuple):
     """By `as_number` of the right group's faces."""
     strength: Ints
     """A flattened grid, by left multiset and then by right multiset."""
+    width: int
+    """The number of right multisets."""
 
-    def rows(self, left_numbers: Ints) -> Ints:
-        """The strength of some left groups with every right one, along a new last axis."""
-        width = int(self.column.max()) + 1
-        return look_up(
-            self.strength.reshape(-1, width), look_up(self.row_start, left_numbers) // width
-        )
+    def columns(self, left_numbers: Ints) -> Ints:
+        """The strength of every right multiset with some left groups, by column and left group."""
+        rows = look_up(self.row_start, left_numbers) // self.width
+        return look_up(self.strength.reshape(-1, self.width), rows).T.copy()
 
 
 @by_scale
@@ -288,6 +288,7 @@ def pairing(game: Game, left_size: int, right_size: int, played: int | None) -> 
         row_start=_in_any_order(left, np.arange(len(left)) * len(right)),
         column=_in_any_order(right, np.arange(len(right))),
         strength=best.ravel(),
+        width=len(right),
     )
 
 

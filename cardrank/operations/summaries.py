@@ -43,7 +43,7 @@ class Summary(Mapping[str, Any]):
         """The totals of each player in each currency, the highest net first."""
         return []
 
-    def by_category(self) -> dict[str, int]:
+    def by_category(self) -> dict[str, float]:
         """How many hands fell in each category. Empty if the summary does not count them."""
         return dict(getattr(self, "categories", {}))
 

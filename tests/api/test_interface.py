@@ -12,7 +12,8 @@ import cardrank
 from cardrank.cli.arguments import parser
 
 FUNCTIONS = """read_hands rank total_winnings evaluate showdown encode strength score_file
-    showdown_file equity equity_file deal expand_range players players_file decode strength_table"""
+    showdown_file equity equity_file deal expand_range players players_file decode strength_table
+    equity_array odds odds_file"""
 SHARED_FLAGS = """--game --no-wheel --trips-beat-straight --hand --board --notation -o --output
     --best-five --rejects --json --plot --threads --memory --scheduler --sheet --describe
     --by --street --errors --origin"""
@@ -20,6 +21,9 @@ FLAGS = {
     "score": f"{SHARED_FLAGS} --ties --order --bid --decimal --top",
     "showdown": f"{SHARED_FLAGS} --seat-size",
     "equity": f"{SHARED_FLAGS} --seat-size --dead --samples --seed --opponents",
+    "odds": """--game --no-wheel --trips-beat-straight --hand --board --notation -o --output
+        --rejects --json --plot --threads --memory --scheduler --sheet --street --errors --origin
+        --seat-size --dead --samples --seed""",
     "compare": "--board --dead --game --samples --seed --json --opponents "
     "--no-wheel --trips-beat-straight",
     "deal": "--game --rows --seats --seat-size --seed -o --output",
@@ -37,6 +41,7 @@ TYPES = [
     "ScoreSummary",
     "ShowdownSummary",
     "EquitySummary",
+    "OddsSummary",
     "PlayersSummary",
 ]
 FORMAT_1 = ROOT / "tests" / "format-1.parquet"

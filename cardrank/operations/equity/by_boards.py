@@ -88,7 +88,7 @@ def _strengths(of_range: Range, whole: Spots) -> Ints:
 
     table = pairing(game, left_size=WHOLE_BOARD, right_size=2, played=None)
     column = look_up(table.column, as_number(face_of(of_range.hands)))
-    strengths = look_up(table.rows(as_number(face_of(whole.board))).T.copy(), column)
+    strengths = look_up(table.columns(as_number(face_of(whole.board))), column)
 
     # At most one suit has the three cards on the board that a flush needs.
     on_board = face_sets(whole.board)

@@ -42,7 +42,7 @@ Outcomes = Callable[[list[Ints], list[Ints]], list[Ints]]
 An outcome that is only ever 0 or 1 is int8, which is quickest to add up.
 """
 _MORE_THAN_ANY_BOARD = 9
-_CLASSES_AT_ONCE = 1 << 18
+_CLASSES_AT_ONCE = 1 << 19
 _FEWEST_SPOTS = 64  # The spot is the innermost axis, and numpy is slow if that is short.
 _CHOOSE = np.array([[comb(left, taken) for left in range(5)] for taken in range(6)], np.int16)
 """The ways to take cards of one face, by how many are taken and then by how many are left."""
@@ -68,7 +68,7 @@ def can_count_by_faces(spots: Spots) -> bool:
 
 def faces_work(spots: Spots) -> int:
     """The cost of counting one spot by its faces, in evaluations of a seven-card hand."""
-    holes = len(_holes(spots.seats[0], spots.game))
+    holes = comb(spots.seat_size, spots.game.hole_cards_played or spots.seat_size)
     seats = len(spots.seats)
     to_settle = _WORK_TO_SETTLE_A_DUEL if _is_duel(spots) else _WORK_TO_SETTLE_A_SEAT * seats
     per_multiset = _WORK_PER_HOLE * holes + to_settle
@@ -82,7 +82,7 @@ def sum_by_faces(spots: Spots, outcomes: Outcomes) -> Ints:
     run_outs = _multisets(spots.game.faces, spots.to_come[-1])
     step = max(_CLASSES_AT_ONCE // len(run_outs.faces), _FEWEST_SPOTS)
     parts = (spots.take(slice(start, start + step)) for start in range(0, spots.rows, step))
-    return np.hstack([_sum_outcomes(part, run_outs, outcomes) for part in parts])
+    return np.concatenate([_sum_outcomes(part, run_outs, outcomes) for part in parts], axis=1)
 
 
 def count_by_faces(spots: Spots) -> Counts:
@@ -91,7 +91,7 @@ def count_by_faces(spots: Spots) -> Counts:
     if not _is_duel(spots):
         return sums.reshape(3, len(spots.seats), spots.rows)
     wins = sums
-    ties = np.broadcast_to(spots.run_outs - wins.sum(axis=0), wins.shape)
+    ties = spots.run_outs - wins - wins[::-1]
     chips = POT * wins + POT // 2 * ties
     return np.array([chips, wins, ties])
 
@@ -132,6 +132,7 @@ def _multisets(faces: str, size: int) -> Multisets:
     return Multisets(faces=chosen, slots=slots.T.copy(), number=chosen @ _place_values(size))
 
 
+@cache
 def _place_values(digits: int) -> Ints:
     """What each digit of a number of faces is worth, highest first."""
     return BASE ** np.arange(digits)[::-1]
@@ -181,11 +182,9 @@ def _sum_outcomes(spots: Spots, run_outs: Multisets, outcomes: Outcomes) -> Ints
 
 def _sum_over_multisets(outcome: Ints, ways: Ints, total: int) -> Ints:
     """By spot, the sum of an outcome times its ways. A spot's ways add up to `total`."""
-    sums: Ints
-    if outcome.dtype == np.int8:
-        sums = (outcome * ways).sum(axis=0, dtype=np.int16 if total < 1 << 15 else np.int32)
-    else:
-        sums = np.einsum("ms,ms->s", outcome, ways, dtype=np.int64)
+    if outcome.dtype != np.int8:
+        return np.asarray(np.einsum("ms,ms->s", outcome, ways, dtype=np.int64))
+    sums: Ints = (outcome * ways).sum(axis=0, dtype=np.int16 if total < 1 << 15 else np.int32)
     return sums
 
 
@@ -207,11 +206,10 @@ def _without_flushes(spots: Spots, game: Game) -> list[Ints]:
     column, table = _by_run_out(game, played or spots.seat_size, played, known)
     known_number = _place_values(known) @ face_of(np.sort(spots.board, axis=0))
     board = np.searchsorted(_multisets(game.faces, known).number, known_number)
-    first_row = board * table.shape[1]
     rows = table.reshape(-1, table.shape[2])
 
     def strength_with(hole: Cards) -> Ints:
-        return look_up(rows, first_row + look_up(column, as_number(face_of(hole))))
+        return look_up(rows, look_up(column, as_number(face_of(hole))) * table.shape[1] + board)
 
     by_spot = (reduce(np.maximum, map(strength_with, _holes(seat, game))) for seat in spots.seats)
     return [np.ascontiguousarray(strengths.T) for strengths in by_spot]
@@ -221,20 +219,21 @@ def _without_flushes(spots: Spots, game: Game) -> list[Ints]:
 def _by_run_out(game: Game, hole: int, played: int | None, known: int) -> tuple[Ints, Ints]:
     """The `Pairing` of boards and hole cards, arranged so that a spot's run-outs make one row.
 
-    The first array is its `column`. The second has the strengths, by the multiset of the `known`
-    board cards, by that column, and by the multiset of the run-out.
+    The first array is its `column`. The second has the strengths, by that column, by the multiset
+    of the `known` board cards, and by the multiset of the run-out.
     """
     table = pairing(game, WHOLE_BOARD, hole, played)
     # In the number of a full board, the known cards are the high digits and the run-out the low.
     high_digits = _multisets(game.faces, known).number * BASE ** (WHOLE_BOARD - known)
     boards = high_digits[:, None] + _multisets(game.faces, WHOLE_BOARD - known).number
-    return table.column, np.ascontiguousarray(table.rows(boards).transpose(0, 2, 1))
+    by_column = table.strength.reshape(-1, table.width).T.copy()
+    return table.column, by_column.take(look_up(table.row_start, boards) // table.width, axis=1)
 
 
 def _holes(seat: Cards, game: Game) -> list[Cards]:
     """The groups of hole cards that may play together, each by card and spot."""
     size = game.hole_cards_played or len(seat)
-    return [np.array(hole) for hole in combinations(seat, size)]
+    return [seat] if size == len(seat) else list(map(np.array, combinations(seat, size)))
 
 
 class _CardsBySuit:
@@ -329,10 +328,9 @@ def _flush_draws(spots: Spots, cards: _CardsBySuit) -> Iterator[_FlushDraws]:
     """Every flush draw of the spots, in groups that are small enough to settle at once."""
     to_come = spots.to_come[-1]
     needed = cards.needed_on_board(spots.game.hole_cards_played)
-    for suited in range(to_come + 1):
-        suits, rows = np.nonzero(np.bitwise_count(cards.on_board) + suited >= needed)
-        if not len(rows):
-            continue
+    still_needed = needed.astype(np.int8) - np.bitwise_count(cards.on_board).view(np.int8)
+    for suited in range(max(still_needed.min(), 0), to_come + 1):
+        suits, rows = np.nonzero(still_needed <= suited)
         _, run_out_of_class = _suited_classes(spots.game.faces, to_come, suited)
         step = max(_CLASSES_AT_ONCE // run_out_of_class.size, _FEWEST_SPOTS // len(spots.seats))
         for start in range(0, len(rows), step):

@@ -155,7 +155,7 @@ def _worse_and_equal(known: Spots, best: Ints) -> Ints:
     left = by_face(unseen).sum(axis=1, dtype=np.int8)  # The unseen cards, by face and spot.
 
     table = pairing(game, left_size=WHOLE_BOARD, right_size=2, played=None)
-    without_flush = table.rows(as_number(face_of(known.board))).T.copy()  # By face pair and spot.
+    without_flush = table.columns(as_number(face_of(known.board)))  # By face pair and spot.
     ways = _ways(left, every)
     worse = _weighed(without_flush < best, ways)
     equal = _weighed(without_flush == best, ways)

@@ -13,6 +13,7 @@ BLOCKED = 1 << 13
 """The strength of a hand that has a card which is elsewhere. It is above every real one."""
 _ANY_CARD = JOKER  # A made-up card that every hand holds. A game with jokers takes no ranges.
 _CARD_SLOTS = _ANY_CARD + 1
+_FEWEST_BOARDS_TO_LOOP = 8  # From here on, adding whole levels is quicker than numpy's cumsum.
 _CELLS_AT_ONCE = 1 << 17  # Strengths. So few stay near the processor's cache.
 
 
@@ -60,8 +61,12 @@ def _duels(first: Range, second: Range, strengths: Ints) -> Floats:
         weights=np.tile(opponent_weights, (3, 1)).ravel(),
         minlength=(int(levels.max()) + 1) * level_size,
     ).astype(np.float64, copy=False)
-    for below, level in pairwise(up_to.reshape(-1, level_size)):
-        level += below
+    by_level = up_to.reshape(-1, level_size)
+    if len(strengths) < _FEWEST_BOARDS_TO_LOOP:
+        by_level.cumsum(axis=0, out=by_level)
+    else:
+        for below, level in pairwise(by_level):
+            level += below
 
     def weight_of_pairings(sums: Floats, cells: Ints) -> Floats:
         opponents, with_first_card, with_second_card = sums.take(cells)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cardrank.columnar.batches import Batch, padded
-from cardrank.columnar.columns import BOARD, DEAD, HANDS, Column
+from cardrank.columnar.columns import BOARD, DEAD, HANDS, UNDEALT, Column
 from cardrank.columnar.schema import Schema
 from cardrank.errors import (
     Fault,
@@ -21,21 +21,27 @@ from cardrank.errors import (
 )
 from cardrank.operations.equity.enumeration import showdown_work
 from cardrank.operations.equity.problems import Problem, by_ranges, by_size, problems
+from cardrank.operations.equity.unfinished import (
+    DEAD_FIELD,
+    IS_SAMPLED,
+    TOO_FEW_LEFT,
+    Sampling,
+    faults_with_dead,
+)
 from cardrank.operations.hand_columns import HandColumns
 from cardrank.operations.operation import ROW_FIELD, Field, Operation, Values
 from cardrank.operations.ranking import exact_dot
 from cardrank.operations.seats import IS_BLANK, is_real_play
 from cardrank.operations.summaries import Summary
 from cardrank.rules.cards import JOKER, NO_CARD, RANDOM, RANGE, UNKNOWN, Cards, Floats, Ints, Mask
-from cardrank.rules.deals import all_cards, count_cards
+from cardrank.rules.deals import count_cards
 from cardrank.rules.games import MOST_SEATS, WHOLE_BOARD
-from cardrank.rules.legality import deck_faults, find_faults
 from cardrank.rules.row_shape import RowShape
 
 MOST_WORK = 600_000_000
 """The most that one exact row may cost, in evaluations of a seven-card hand."""
-MOST_SAMPLES = 10**9
-_WORK_PER_PROBLEM = 30_000  # What it costs to start on some rows, however few they are.
+# For starting on some rows, however few. It keeps a block's distinct ranges within their cache.
+_WORK_PER_PROBLEM = 8_000
 _HIGHEST_COST = 1 << 40  # A block's costs are added up in an int64.
 _WHOLE_POT = 1 << 52  # Equities are summed as integers, so that the order of adding plays no part.
 _NO_ANSWER = (
@@ -47,7 +53,6 @@ MEASURES: list[Column[Floats]] = [
     EQUITY,
     *(Column(name, "seat") for name in ("win", "tie", "std_error")),
 ]
-IS_SAMPLED: Column[Mask] = Column("is_sampled", "deal")
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,17 +96,13 @@ class Equity(Operation[ShareTally]):
         opponents = require_whole_number("opponents", opponents or 0, 0, MOST_SEATS - 1)
         shape = RowShape.of_deal(game, seat_size).with_cards_to_come()
         self.shape = hand_columns.fitted(shape._replace(opponents=opponents))
-        self.samples = (
-            0 if samples is None else require_whole_number("samples", samples, 2, MOST_SAMPLES)
-        )
-        """0 asks for exact answers."""
-        self.seed = require_whole_number("seed", seed or 0)
-        self._measures = MEASURES if self.samples else MEASURES[:3]
+        self.sampling = Sampling.of(samples, seed)
+        self._measures = MEASURES if self.sampling.samples else MEASURES[:3]
         self._job = os.urandom(8)  # Names this job's cache of counted spots, on any worker.
 
     def board_in_play(self, batch: Batch) -> Cards:
         """The board on the street that was asked for or, in a history, when the betting ended."""
-        if self.hand_columns.street or not batch.undealt.any():
+        if self.hand_columns.street or UNDEALT not in batch or not batch.undealt.any():
             return self.hand_columns.board_in_play(batch)
         # A history has the whole board, of which `undealt` cards came after the betting had ended.
         was_dealt = np.arange(batch[BOARD].shape[1]) < WHOLE_BOARD - batch.undealt[:, None]
@@ -133,33 +134,33 @@ class Equity(Operation[ShareTally]):
                 if isinstance(problem, Fault):
                     continue
                 if self._is_sampled(problem):
-                    work = 2 * self.samples * showdown_work(spots)  # Dealing costs as much again.
+                    work = (
+                        2 * self.sampling.samples * showdown_work(spots)
+                    )  # Dealing costs as much again.
                 else:
                     work = min(problem.work, MOST_WORK)
                 costs[rows] = min(work + _WORK_PER_PROBLEM // len(rows), _HIGHEST_COST)
         return costs
 
     def check(self, batch: Batch) -> Faults:
-        faults = find_faults(batch.deals, self.shape)
-        if batch.dead.size:
-            with_dead = deck_faults(all_cards(*batch.deals, batch.dead).T, self.shape.game)
-            faults = {
-                row: Fault(f"{why.text}, counting the dead cards") for row, why in with_dead.items()
-            } | faults
-        legal = np.delete(np.arange(batch.length), list(faults))
+        faults = faults_with_dead(batch, self.shape)
         spots = self.as_spots(batch.without_rows(list(faults)))
-        for rows, _, problem in problems(spots, self.shape, self.samples):
+        unanswerable: Faults = {}
+        for rows, _, problem in problems(spots, self.shape, self.sampling.samples):
             try:
                 self._require_answerable(problem)
             except Unreadable as error:
-                faults |= dict.fromkeys(legal[rows].tolist(), error.fault)
+                unanswerable |= dict.fromkeys(rows.tolist(), error.fault)
+        if unanswerable:
+            legal = np.delete(np.arange(batch.length), list(faults))
+            faults |= {int(legal[row]): why for row, why in unanswerable.items()}
         return faults
 
     def _require_answerable(self, problem: Problem | Fault) -> None:
         if isinstance(problem, Fault):
             raise Unreadable(*problem)
         if not problem.deals:
-            raise Unreadable("too few cards are left to finish the deal")
+            raise Unreadable(*TOO_FEW_LEFT)
         is_sampled = self._is_sampled(problem)
         if not is_sampled and problem.work > MOST_WORK:
             advice = f"estimate it with {option('samples', 100_000)}"
@@ -167,18 +168,19 @@ class Equity(Operation[ShareTally]):
         problem.require_deals(is_sampled)
 
     def _is_sampled(self, problem: Problem) -> bool:
-        return self.samples > 0 and (problem.deals > self.samples or problem.work > MOST_WORK)
+        samples = self.sampling.samples
+        return samples > 0 and (problem.deals > samples or problem.work > MOST_WORK)
 
     def evaluate(self, batch: Batch) -> Batch:
         """Add the measures by row and seat. They are NaN in a row that gets no answer."""
         batch = self.as_spots(batch)
         found = np.zeros((len(MEASURES), batch[HANDS].shape[1], batch.length))
         is_sampled = np.zeros(batch.length, np.bool_)
-        for rows, seats, problem in problems(batch, self.shape, self.samples):
+        for rows, seats, problem in problems(batch, self.shape, self.sampling.samples):
             assert not isinstance(problem, Fault)
             if self._is_sampled(problem):
                 is_sampled[rows] = True
-                found[:, seats[:, None], rows] = problem.by_sampling(self.samples, self.seed)
+                found[:, seats[:, None], rows] = problem.by_sampling(*self.sampling)
             else:
                 found[:3, seats[:, None], rows] = problem.exactly(self._job)
         has_no_answer = self._would_mislead(batch)
@@ -208,13 +210,9 @@ class Equity(Operation[ShareTally]):
         return misleads
 
     def notes(self, evaluated: Batch) -> Notes:
-        sampled = f"spots estimated from {self.samples:,} samples each, with seed {self.seed}"
-        counts: dict[str, Any] = {
-            sampled: np.count_nonzero(evaluated[IS_SAMPLED]),
-            _NO_ANSWER: np.count_nonzero(np.isnan(evaluated[EQUITY][:, 0])),
-        }
-        found = {note: int(count) for note, count in counts.items() if count}
-        return self.hand_columns.notes(evaluated) | found
+        notes = self.hand_columns.notes(evaluated) | self.sampling.notes(evaluated, "spots")
+        unanswered = int(np.count_nonzero(np.isnan(evaluated[EQUITY][:, 0])))
+        return notes | {_NO_ANSWER: unanswered} if unanswered else notes
 
     def tally(self, evaluated: Batch) -> ShareTally:
         equities = evaluated[EQUITY].T[: evaluated.deals.seats_in_use()]
@@ -257,7 +255,7 @@ class Equity(Operation[ShareTally]):
         return [
             ROW_FIELD,
             *self.hand_columns.board_fields(),
-            *([Field("dead", "cards", nullable=True)] if schema.has(DEAD) else []),
+            *([DEAD_FIELD] if schema.has(DEAD) else []),
             Field("hand", "cards", by_seat=True),
             *self.hand_columns.optional_fields(by_seat=True),
             *(Field(each.name, "fraction", by_seat=True) for each in self._measures),
@@ -267,5 +265,4 @@ class Equity(Operation[ShareTally]):
         return max(len(total.shares), 2)
 
     def metadata(self) -> dict[str, Any]:
-        seed = self.seed if self.samples else None
-        return {"ties": None, "samples": self.samples or None, "seed": seed}
+        return super().metadata() | self.sampling.metadata()

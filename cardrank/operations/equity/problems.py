@@ -15,7 +15,7 @@ from cardrank.operations.equity.range_sampling import can_be_sampled, estimate_r
 from cardrank.operations.equity.range_spots import RangeSpots
 from cardrank.operations.equity.sampling import estimate
 from cardrank.operations.equity.spots import WHOLES, Spots
-from cardrank.rules.cards import RANDOM, RANGE, Floats, Ints
+from cardrank.rules.cards import JOKER, RANDOM, RANGE, Cards, Floats, Ints
 from cardrank.rules.deals import count_cards
 from cardrank.rules.row_shape import RowShape
 
@@ -114,12 +114,23 @@ class SameSize(NamedTuple):
 
     @property
     def has_ranges(self) -> bool:
-        return any(RANGE in seat[:1, :1] for seat in self.spots.seats)
+        return any(len(seat) and seat[0, 0] == RANGE for seat in self.spots.seats)
 
 
 def by_size(batch: Batch, shape: RowShape) -> Iterator[SameSize]:
     """Group the rows that have any seat in the pot."""
     hands = batch[HANDS]
+    groups = [cards.T for cards in (*batch.deals.seats, batch[BOARD], batch.dead)]
+
+    def spots_of(seats: list[Cards], board: Cards, dead: Cards) -> Spots:
+        return Spots(shape.game, max(*map(len, seats), shape.seat_size or 0), seats, board, dead)
+
+    if hands.size and all(cards.max(initial=0) <= JOKER for cards in groups):
+        # With no padding or marks anywhere, every row has the sizes that the arrays have.
+        *seats, board, dead = map(np.ascontiguousarray, groups)
+        yield SameSize(np.arange(batch.length), np.arange(len(seats)), spots_of(seats, board, dead))
+        return
+
     is_random = hands[:, :, 0] == RANDOM
     seat_sizes = count_cards(hands) - is_random  # `random` is written as one card, and has none.
     sizes = [*seat_sizes.T, count_cards(batch[BOARD]), count_cards(batch.dead)]
@@ -131,13 +142,11 @@ def by_size(batch: Batch, shape: RowShape) -> Iterator[SameSize]:
         in_pot = np.flatnonzero((seat_sizes[example] > 0) | is_random[example])
         if not len(in_pot):
             continue
-        groups = zip([*batch.deals.seats, batch[BOARD], batch.dead], sizes, strict=True)
         *seats, board, dead = (
-            cards.T[: size[example]].take(rows, axis=1) for cards, size in groups
+            cards[: size[example]].take(rows, axis=1)
+            for cards, size in zip(groups, sizes, strict=True)
         )
-        seat_size = max(*map(len, seats), shape.seat_size or 0)
-        spots = Spots(shape.game, seat_size, [seats[seat] for seat in in_pot], board, dead)
-        yield SameSize(rows, in_pot, spots)
+        yield SameSize(rows, in_pot, spots_of([seats[seat] for seat in in_pot], board, dead))
 
 
 def problems(

@@ -39,7 +39,7 @@ class Range(NamedTuple):
         return Range(self.text, self.hands[:, is_left], weights, self.bits[is_left])
 
 
-@lru_cache(256)
+@lru_cache(1024)
 def parse_range(text: str, game: Game) -> Range:
     """Read a range, such as `QQ+,AKs`. A hand that is named twice has its last weight."""
     if game.jokers:

@@ -1,6 +1,7 @@
 """Spots, or deals with cards still to come, and the counts that every method gives for them."""
 
 from collections.abc import Sequence
+from functools import cache
 from math import comb
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ which it takes a part. Their means are its equity, and its chances to win and to
 """
 WHOLES = np.array([[POT], [1], [1]])
 """By measure, the most that one run-out can add to it."""
+_SUITS = np.arange(4, dtype=np.uint8)
 
 
 class Spots(NamedTuple):
@@ -97,8 +99,7 @@ class Spots(NamedTuple):
 
     def unseen_faces(self) -> Ints:
         """By suit and spot, the faces of the cards that are left, as a bit for each."""
-        whole_suit = np.uint16(sum(1 << FACES.index(face) for face in self.game.faces))
-        unseen: Ints = whole_suit & ~face_sets(np.concatenate(self.groups))
+        unseen: Ints = _face_set(self.game.faces) & ~face_sets(np.concatenate(self.groups))
         return unseen
 
     def dealt_out(self, drawn: Cards) -> list[Cards]:
@@ -125,6 +126,11 @@ class Spots(NamedTuple):
         return divide_pots(high, low).reshape(len(hands), -1, self.rows)
 
 
+@cache
+def _face_set(faces: str) -> np.uint16:
+    return np.uint16(sum(1 << FACES.index(face) for face in faces))
+
+
 def count_draws(left: int, sizes: list[int]) -> int:
     """The number of ways to draw groups of these sizes, one after another, from `left` cards."""
     count = 1
@@ -142,9 +148,9 @@ def measures(chips: Ints) -> Ints:
 
 def face_sets(cards: Cards) -> Ints:
     """By suit and spot, the faces of those of the cards that have that suit, as a bit for each."""
-    bits = np.uint16(1) << face_of(cards)
-    suits = suit_of(cards)
-    return np.array([(bits * (suits == suit)).sum(axis=0, dtype=np.uint16) for suit in range(4)])
+    is_in_suit = suit_of(cards) == _SUITS[:, None, None]
+    sets: Ints = (is_in_suit * (np.uint16(1) << face_of(cards))).sum(axis=1, dtype=np.uint16)
+    return sets
 
 
 def by_face(sets: Ints) -> Ints:

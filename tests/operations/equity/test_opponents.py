@@ -203,7 +203,6 @@ def test_compare(cli):
     for unknown in ("xxxx", "????"):
         outcome = cli("compare", "AhKh", unknown, "QsQd")
         assert (outcome.status, "random" in outcome.err) == (2, True)
-    assert "--opponents" in cli("compare", "AhKh").err
     assert "make 11 seats" in cli("compare", "AhKh", "--opponents", 10).err
 
 

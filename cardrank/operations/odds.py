@@ -1,0 +1,183 @@
+"""Odds: what is the chance that a hand ends as each category, over all the cards still to come?"""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cardrank.columnar.batches import Batch
+from cardrank.columnar.columns import BOARD, DEAD, HANDS, Column
+from cardrank.columnar.schema import Schema
+from cardrank.errors import Fault, Faults, Notes, UsageError, option
+from cardrank.operations.category_counts import (
+    categories_weakest_first,
+    category_work,
+    count_categories,
+    sample_categories,
+)
+from cardrank.operations.equity.problems import by_size
+from cardrank.operations.equity.sampling import standard_error
+from cardrank.operations.equity.spots import Spots
+from cardrank.operations.equity.unfinished import (
+    DEAD_FIELD,
+    IS_SAMPLED,
+    TOO_FEW_LEFT,
+    Sampling,
+    faults_with_dead,
+)
+from cardrank.operations.hand_columns import HandColumns
+from cardrank.operations.operation import ROW_FIELD, Field, Operation, Values
+from cardrank.operations.summaries import Summary
+from cardrank.rules.cards import Cards, Ints
+from cardrank.rules.deals import count_cards
+from cardrank.rules.games import find_seat_size
+from cardrank.rules.row_shape import RowShape
+
+RUN_OUTS: Column[Ints] = Column("run_outs", "deal")
+COUNTS: Column[Ints] = Column("counts", "deal")
+"""By row and category, weakest first: the run-outs, or the samples, that end in it."""
+
+
+@dataclass(frozen=True, eq=False)
+class OddsSummary(Summary):
+    _KEYS = ("game", "hands", "rejected", "categories")
+
+    hands: int
+    categories: dict[str, float]
+    """The sum of the hands' chances of each category, weakest first."""
+
+    def by_category(self) -> dict[str, float]:
+        return {name: chances for name, chances in self.categories.items() if chances}
+
+
+class ChanceTally(NamedTuple):
+    hands: int
+    chances: list[Fraction]
+    """The sum for each category. It is exact, so that the order of adding plays no part."""
+
+
+class Odds(Operation[ChanceTally]):
+    is_expensive = True
+
+    def __init__(
+        self,
+        hand_columns: HandColumns,
+        seat_size: int | None = None,
+        *,
+        samples: int | None = None,
+        seed: int | None = None,
+    ) -> None:
+        game = hand_columns.game
+        if not game.suited:
+            raise UsageError(f"odds need a deck of cards with suits, which {game.name} lacks")
+        self.hand_columns = hand_columns
+        self.sampling = Sampling.of(samples, seed)
+        self.categories = categories_weakest_first(game)
+        self._seat_size = find_seat_size(game, seat_size)
+        sizes = RowShape.of_deal(game, seat_size).hand_sizes
+        if not game.has_board:  # The rest of the cards go to the hand, unless it has all it can.
+            sizes = tuple(sorted({*range(1, self._seat_size + 1), max(sizes)}))
+        shape = RowShape.of_hand(game)._replace(hand_sizes=sizes).with_cards_to_come()
+        self.shape = hand_columns.fitted(shape)
+        self._job = os.urandom(8)  # Names this job's cache of counted spots, on any worker.
+
+    def board_in_play(self, batch: Batch) -> Cards:
+        return self.hand_columns.board_in_play(batch)
+
+    def _by_size(self, batch: Batch) -> Iterator[tuple[Ints, Spots]]:
+        """The rows that have hands and boards of legal sizes, as spots of one seat."""
+        in_play = batch.adding({BOARD: self.board_in_play(batch)})
+        shape = self.shape
+        for rows, _, spots in by_size(in_play, shape._replace(seat_size=self._seat_size)):
+            if len(spots.seats[0]) in shape.hand_sizes and min(spots.to_come) >= 0:
+                yield rows, spots
+
+    def _is_sampled(self, spots: Spots) -> bool:
+        return 0 < self.sampling.samples < spots.run_outs
+
+    def cost(self, batch: Batch) -> Ints:
+        costs = np.ones(batch.length, np.int64)
+        for rows, spots in self._by_size(batch):
+            samples = self.sampling.samples if self._is_sampled(spots) else 0
+            costs[rows] = category_work(spots, samples)
+        return costs
+
+    def check(self, batch: Batch) -> Faults:
+        faults = faults_with_dead(batch, self.shape)
+        sizes, game = count_cards(batch[HANDS])[:, 0], self.shape.game
+        for row in faults:
+            if sizes[row] in game.hand_sizes and sizes[row] not in self.shape.hand_sizes:
+                faults[row] = Fault(
+                    f"{sizes[row]} cards, but a hand is to end with {self._seat_size} "
+                    f"(see {option('seat_size')})"
+                )
+        if batch.dead.size:
+            for rows, spots in self._by_size(batch):
+                if not spots.run_outs:
+                    faults = dict.fromkeys(rows.tolist(), TOO_FEW_LEFT) | faults
+        return faults
+
+    def evaluate(self, batch: Batch) -> Batch:
+        counts = np.zeros((len(self.categories), batch.length), np.int64)
+        run_outs = np.zeros(batch.length, np.int64)
+        is_sampled = np.zeros(batch.length, np.bool_)
+        for rows, spots in self._by_size(batch):
+            run_outs[rows] = spots.run_outs
+            if self._is_sampled(spots):
+                is_sampled[rows] = True
+                counts[:, rows] = sample_categories(spots, *self.sampling)
+            else:
+                counts[:, rows] = count_categories(spots, self._job)
+        found = batch.adding({COUNTS: counts.T, RUN_OUTS: run_outs, IS_SAMPLED: is_sampled})
+        return found.adding({BOARD: self.board_in_play(batch)})
+
+    def notes(self, evaluated: Batch) -> Notes:
+        return self.hand_columns.notes(evaluated) | self.sampling.notes(evaluated, "hands")
+
+    def _counted(self, evaluated: Batch) -> Ints:
+        """By row, the sum of its counts."""
+        return np.where(evaluated[IS_SAMPLED], self.sampling.samples, evaluated[RUN_OUTS])
+
+    def tally(self, evaluated: Batch) -> ChanceTally:
+        counted, counts = self._counted(evaluated), evaluated[COUNTS].T
+        chances = [Fraction()] * len(self.categories)
+        for whole in np.unique(counted).tolist():
+            sums = counts.sum(axis=1, where=counted == whole).tolist()
+            chances = _added(chances, (Fraction(each, whole) for each in sums))
+        return ChanceTally(evaluated.length, chances)
+
+    def merge(self, earlier: ChanceTally, later: ChanceTally) -> ChanceTally:
+        return ChanceTally(earlier.hands + later.hands, _added(earlier.chances, later.chances))
+
+    def summary(self, total: ChanceTally, rejected: int, notes: tuple[str, ...]) -> OddsSummary:
+        categories = dict(zip(self.categories, map(float, total.chances), strict=True))
+        return OddsSummary(self.shape.game.name, rejected, notes, total.hands, categories)
+
+    def finish(self, batch: Batch, rank_offsets: Ints | None, rows_before: int) -> Values:
+        chances = np.ascontiguousarray(batch[COUNTS].T) / self._counted(batch)
+        finished = batch.by_name() | dict(zip(self.categories, chances, strict=True))
+        if samples := self.sampling.samples:  # A sample is 0 or 1, and so is its own square.
+            errors = standard_error(chances, chances, samples)
+            finished["std_error"] = errors.max(axis=0) * batch[IS_SAMPLED]
+        return finished | {"hand": batch[HANDS]}
+
+    def fields(self, schema: Schema) -> list[Field]:
+        return [
+            ROW_FIELD,
+            Field("hand", "cards"),
+            *self.hand_columns.board_fields(),
+            *([DEAD_FIELD] if schema.has(DEAD) else []),
+            Field("run_outs", "int64"),
+            *(Field(name, "fraction") for name in self.categories),
+            *([Field("std_error", "fraction")] if self.sampling.samples else []),
+        ]
+
+    def metadata(self) -> dict[str, Any]:
+        return super().metadata() | self.sampling.metadata()
+
+
+def _added(first: Iterable[Fraction], second: Iterable[Fraction]) -> list[Fraction]:
+    return [one + other for one, other in zip(first, second, strict=True)]
