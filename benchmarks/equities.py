@@ -1,12 +1,13 @@
 """Equity, against peers with native code inside."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
-from importlib import import_module
 
-from harness import MILLION, Bench, Row, agree, call, cardrank, count, peer, process
+import pandas as pd
+from harness import MILLION, Bench, Row, agree, call, cardrank, count, installed, peer, process
+from peers.equity_native import SOLVERS
 
-from cardrank import deal, encode, equity, strength
+from cardrank import deal, encode, equity, equity_array, odds, strength
 
 # The name, game, seats, board cards and rows; and the rows on which the peer is timed.
 TABLES = [
@@ -24,6 +25,10 @@ UNKNOWN_HAND = [
     ("turn", 4, 100_000, 10_000),
     ("flop", 3, 10_000, 1_000),
 ]
+TIGHT = "22+,A2s+,K9s+,Q9s+,J9s+,T8s+,98s,87s,76s,A9o+,KTo+,QTo+,JTo"
+WIDE = "22+,A2s+,K2s+,Q5s+,J7s+,T7s+,96s+,86s+,75s+,65s,54s,A2o+,K8o+,Q9o+,J9o+,T9o"
+# The street and its board cards; the rows with a hand against a range; those with two ranges.
+RANGES = [("river", 5, 150_000, 16_000), ("turn", 4, 40_000, 2_000), ("flop", 3, 2_500, 100)]
 SINGLE_SPOTS = [
     ("one Omaha spot before the flop", "omaha", ["AsKsQdJd", "2c7cJh9d"], ""),
     ("two ranges before the flop", "holdem", ["22+,A2s+,KTs+,ATo+", "99+,AJs+,KQs,AKo"], ""),
@@ -32,12 +37,12 @@ SINGLE_SPOTS = [
 
 
 def tables(bench: Bench) -> Iterator[Row]:
-    """Known hands and ranges, exactly."""
+    """Known hands, and single spots, exactly."""
     for name, game, seats, on_board, rows, their_rows in TABLES:
         rows, their_rows = bench.size(rows), bench.size(their_rows)
         deals = bench.dealt(game, rows, "--seats", seats).read_text().splitlines()
         spots = [_as_spot(line, seats, on_board) for line in deals]
-        yield _against_peer(bench, f"{name}, {count(rows)} rows", game, spots, their_rows)
+        yield from _against_peers(bench, f"{name}, {count(rows)} rows", game, spots, their_rows)
     yield from _single_spots(bench)
 
     (ours,) = bench.in_turn(cardrank("compare", "AhKh", "QsQd", "--json"))
@@ -51,7 +56,7 @@ def opponents(bench: Bench) -> Iterator[Row]:
         rows, their_rows = bench.size(rows), bench.size(their_rows)
         spots = [spot.replace(" |", " random |") for spot in _lone_hands(bench, rows, on_board)]
         job = f"against `random` on the {street}, {count(rows)} rows"
-        yield _against_peer(bench, job, "holdem", spots, their_rows)
+        yield from _against_peers(bench, job, "holdem", spots, their_rows)
 
     rows, samples, seats = bench.size(300_000), 100, 4
     path = bench.written("spots", "".join(_lone_hands(bench, rows, on_board=3)))
@@ -66,25 +71,90 @@ def opponents(bench: Bench) -> Iterator[Row]:
     yield Row(job, ours, f"`strength` on {count(hands)} hands", ranked.scaled(hands / len(sevens)))
 
 
+def ranges(bench: Bench) -> Iterator[Row]:
+    """A hand or a range against a range. The peer takes all the rows."""
+    for street, on_board, with_a_hand, with_two in RANGES:
+        hands = _lone_hands(bench, bench.size(with_a_hand), on_board)
+        spots = [spot.replace(" |", f" {WIDE} |") for spot in hands]
+        job = f"a hand against a range on the {street}, {count(len(spots))} rows"
+        yield from _against_peers(bench, job, "holdem", spots, len(spots), ["xiapl"])
+        boards = [spot.partition("|")[2] for spot in hands[: bench.size(with_two)]]
+        spots = [f"{TIGHT} {WIDE} |{board}" for board in boards]
+        job = f"two ranges on the {street}, {count(len(spots))} rows"
+        yield from _against_peers(bench, job, "holdem", spots, len(spots), ["xiapl"])
+
+
+def beside_equity(bench: Bench) -> Iterator[Row]:
+    """`equity_array` and `odds`, in memory, each against `equity` on as many spots."""
+    deals = deal(bench.size(MILLION), "holdem", seats=2, seed=1)
+    spots = pd.DataFrame({"hand_1": deals["hand"].str[:5], "hand_2": deals["hand"].str[-5:]})
+    flops = spots.assign(board=deals["board"].str[:8])
+    hands = encode(deals["hand"].str.replace("|", "").str.cat(flops["board"], sep=" "), "poker")
+    hands, boards = hands[:, :4].reshape(-1, 2, 2), hands[:, 4:]
+    lone = flops[["hand_1", "board"]].rename(columns={"hand_1": "hand"})
+    equity(flops[:1])
+    text, codes, chances = bench.in_turn(
+        call(lambda: equity(flops)["equity_1"].sum()),
+        call(lambda: equity_array(hands, board=boards)[:, 0].sum()),
+        call(lambda: odds(lone).iloc[:, 4:].sum().sum()),
+        runs=5,
+    )
+    agree(text.answer, codes.answer)
+    agree(float(len(lone)), chances.answer)
+    yield Row(f"`equity_array`, {count(len(flops))} flops", codes, "`equity` of their text", text)
+    yield Row(f"`odds`, {count(len(flops))} flops", chances, "`equity` of as many", text)
+
+    some = [slice(row, row + 1) for row in range(min(len(hands), 1_000))]
+    ours, ranked = bench.in_turn(
+        call(lambda: [equity_array(hands[row], board=boards[row]) for row in some]),
+        call(lambda: [strength(hands[row, 0], "holdem", board=boards[row]) for row in some]),
+        runs=7,
+    )
+    yield Row(f"`equity_array`, {len(some):,} calls on one flop", ours, "`strength`", ranked)
+
+    faces = "23456789TJQKA"
+    starts = [
+        f"{a}h{b}{'h' if i > j else 's'}" for i, a in enumerate(faces) for j, b in enumerate(faces)
+    ]
+    ours, theirs = bench.in_turn(
+        call(lambda: (odds(starts)["run_outs"] == 2_118_760).sum()),
+        call(lambda: equity(spots[: len(starts)])),
+        runs=7,
+    )
+    agree(len(starts), int(ours.answer))
+    yield Row("`odds`, the 169 starting hands", ours, "`equity` of as many", theirs)
+
+
 def _lone_hands(bench: Bench, rows: int, on_board: int) -> list[str]:
     return [
         _as_spot(line, 1, on_board) for line in bench.dealt("holdem", rows).read_text().splitlines()
     ]
 
 
-def _against_peer(bench: Bench, job: str, game: str, spots: list[str], their_rows: int) -> Row:
-    """The peer is timed on the first rows, and its time is scaled up."""
+def _peers(game: str, has_board: bool, only: Sequence[str] = ()) -> list[str]:
+    """Before the flop, xiapl is far behind the others on known hands, and refuses wide ranges."""
+    libraries = ["xiapl"] * has_board + ["pokerfast" if game == "holdem" else "poker_equity"]
+    return list(filter(installed, only or libraries))
+
+
+def _against_peers(
+    bench: Bench, job: str, game: str, spots: list[str], their_rows: int, only: Sequence[str] = ()
+) -> Iterator[Row]:
+    """The fastest peer comes first. Peers are timed on the first rows, and their time is scaled."""
     whole = bench.written("spots", "".join(spots))
     part = bench.written("part", "".join(spots[:their_rows]))
     flags = "--game", game, "--json"
-    module = "pokerfast" if game == "holdem" else "poker_equity"
-    ours, theirs = bench.against(
-        module, cardrank("equity", whole, *flags), peer("equity_native", part, game), runs=3
-    )
-    if theirs:
-        agree(process(cardrank("equity", part, *flags)).answer["pot_shares"][0], theirs.answer)
-        theirs = theirs.scaled(len(spots) / their_rows)
-    return Row(job, ours, f"{module.replace('_', '-')} (on {count(their_rows)})", theirs)
+    libraries = _peers(game, has_board=not spots[0].endswith("| \n"), only=only)
+    peers = [peer("equity_native", part, game, library) for library in libraries]
+    ours, *timings = bench.in_turn(cardrank("equity", whole, *flags), *peers, runs=3)
+    is_part = their_rows < len(spots)
+    shares = (process(cardrank("equity", part, *flags)) if is_part else ours).answer["pot_shares"]
+    for theirs, library in sorted(zip(timings, libraries, strict=True)):
+        agree(shares[0], theirs.answer)
+        name = library.replace("_", "-") + f" (on {count(their_rows)})" * is_part
+        yield Row(job, ours, name, theirs.scaled(len(spots) / their_rows))
+    if not libraries:
+        yield Row(job, ours)
 
 
 def _as_spot(line: str, seats: int, on_board: int) -> str:
@@ -97,23 +167,17 @@ def _as_spot(line: str, seats: int, on_board: int) -> str:
 def _single_spots(bench: Bench) -> Iterator[Row]:
     """In memory, after a first call has built the tables. No answer is kept between calls."""
 
-    def by_peer(game: str, seats: list[str], board: str) -> float:
-        if game == "holdem":
-            return import_module("pokerfast.equity").equity(seats, board=board, threads=0)[0]
-        return import_module("poker_equity").exact_from_text(game, seats, board)["players"][0][
-            "equity"
-        ]
-
     def by_us(game: str, seats: list[str], board: str) -> float:
         spot = {"hand_1": seats[0], "hand_2": seats[1], "board": board}
         return float(equity([spot], game)["equity_1"][0])
 
-    for name, *spot in SINGLE_SPOTS:
-        module = "pokerfast" if spot[0] == "holdem" else "poker_equity"
-        by_us(*spot)
-        ours, theirs = bench.against(
-            module, call(partial(by_us, *spot)), call(partial(by_peer, *spot)), runs=5
-        )
-        if theirs:
+    for name, game, *spot in SINGLE_SPOTS:
+        by_us(game, *spot)
+        libraries = _peers(game, has_board=bool(spot[1]))
+        peers = [call(partial(SOLVERS[library](game, 0), *spot)) for library in libraries]
+        ours, *timings = bench.in_turn(call(partial(by_us, game, *spot)), *peers, runs=3)
+        for theirs, library in sorted(zip(timings, libraries, strict=True)):
             agree(ours.answer, theirs.answer)
-        yield Row(f"{name}, in memory", ours, module.replace("_", "-"), theirs)
+            yield Row(f"{name}, in memory", ours, library.replace("_", "-"), theirs)
+        if not libraries:
+            yield Row(f"{name}, in memory", ours)

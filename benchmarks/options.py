@@ -17,6 +17,8 @@ SECTIONS = {
     "census": "in_memory.census",
     "equity": "equities.tables",
     "opponents": "equities.opponents",
+    "ranges": "equities.ranges",
+    "odds": "equities.beside_equity",
     "large": "large.hundred_million",
     "billion": "large.billion",
 }
