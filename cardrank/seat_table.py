@@ -13,26 +13,40 @@ from cardrank.columnar.columns import Column
 from cardrank.rules.cards import Floats, Ints, Mask
 from cardrank.rules.games import GAMES
 
-GAME: Column[Ints] = Column("game_code", "deal")
-"""An index into `GAME_NAMES`, or -1 in the one row of a hand that could not be replayed."""
 GAME_NAMES = tuple(GAMES)
-RUN: Column[Ints] = Column("run", "row")
-FOLDED: Column[Mask] = Column("folded", "row")
-IS_HERO: Column[Mask] = Column("is_hero", "row")
+GAME: Column[Ints] = Column("game_code", axis="deal")
+"""An index into `GAME_NAMES`, or -1 in the one row of a hand that could not be replayed."""
+RUN: Column[Ints] = Column("run", axis="row")
+"""Which run of the board the row is of, from 1."""
+FOLDED: Column[Mask] = Column("folded", axis="row")
+IS_HERO: Column[Mask] = Column("is_hero", axis="row")
 """Whether this seat's player saved the history, which shows only that player's cards as dealt."""
-STAKE: Column[Floats] = Column("stake", "row")
-WINNINGS: Column[Floats] = Column("winnings", "row")
+STAKE: Column[Floats] = Column("stake", axis="row")
+"""All that the seat put in and did not get back uncalled, in the hand's currency."""
+WINNINGS: Column[Floats] = Column("winnings", axis="row")
 """NaN if the history does not say."""
-CLAIM: Column[Floats] = Column("claim", "row")
-"""How much of each other stake the seat can win, or -1 if it folded."""
-CONTESTED_POT: Column[Floats] = Column("contested_pot", "row")
-"""A main or a side pot, less its fees, for the seats whose claim is at least this row's."""
+CLAIM: Column[Floats] = Column("claim", axis="row")
+"""How much of each other stake the seat can win.
+
+It is -1 if the seat folded, in later runs, and in a hand whose cards decide no amount.
+"""
+CONTESTED_POT: Column[Floats] = Column("contested_pot", axis="row")
+"""A main or a side pot, less its fees, for the seats whose claim is at least this row's.
+
+Of several seats with one claim, the first holds the pot and the others 0.
+"""
 
 HISTORY_COLUMNS = ("hand_id", "run", "seat", "player", "hand", "board", "street")
-"""What `read_hands` gives of the seats at a showdown. A saved table is known again by these."""
+"""What `read_hands` gives of the seats at a showdown. These also identify such a table on disk."""
 HISTORY_KEY = ("hand_id", "run")
+_SIGNS = {"USD": "$", "EUR": "€", "GBP": "£"}
 
 
 def are_seats_of_histories(names: Iterable[Hashable]) -> bool:
     """Whether a table has the `HISTORY_COLUMNS`. It may lack the board."""
-    return {*names, "board"} >= set(HISTORY_COLUMNS)
+    return set(HISTORY_COLUMNS) - {"board"} <= set(names)
+
+
+def common_name(currency: str) -> str:
+    """What a currency is called where `$` and `USD` are one, as in totals."""
+    return _SIGNS.get(currency, currency)

@@ -13,9 +13,10 @@ from cardrank.columnar import arrow
 from cardrank.engine.origins import split_bad
 from cardrank.engine.scan import Scan
 from cardrank.errors import counted, printable, shortened
-from cardrank.operations.accounts import usual_sign
+from cardrank.operations.accounts import common_name
 from cardrank.operations.players import DESCRIPTIONS, EXPECTED_NET, NET, counted_rows
 from cardrank.rules.cards import Floats, Mask
+from cardrank.seat_table import common_name
 
 _MOST_POINTS = 4000  # A picture shows no more.
 _GREEN, _ORANGE = "#2e8b57", "#e08a1e"  # The colours that trackers use for these two lines.
@@ -63,7 +64,7 @@ def _hands_of(player: dict[str, Any], scan: Scan) -> Iterator[Floats]:
         rows = rows.take(counted_rows(rows))
         described = rows[DESCRIPTIONS]
         is_theirs = _are(described.field("player"), player["player"], str)
-        is_theirs &= _are(described.field("currency"), player["currency"], usual_sign)
+        is_theirs &= _are(described.field("currency"), player["currency"], common_name)
         time = described.field("time")
         times = np.where(arrow.is_valid(time), arrow.to_numpy(time.view("int64")), np.nan)
         yield np.array([times, rows[NET], rows[EXPECTED_NET]])[:, is_theirs]

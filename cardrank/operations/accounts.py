@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 from cardrank.errors import UsageError, counted, printable
 from cardrank.operations.summaries import Summary
+from cardrank.seat_table import common_name
 
 UNIT = 10**8
 """Amounts are exact to eight places, and are added up as integers."""
-_SIGNS = {"USD": "$", "EUR": "€", "GBP": "£"}
 _NOT_MONEY = ("chips", "tournament chips")
 
 
@@ -26,11 +26,6 @@ class Account(NamedTuple):
 
 Accounts = dict[tuple[str, str], Account]
 """By player and currency."""
-
-
-def usual_sign(currency: str) -> str:
-    """What a currency is called in totals, where `$` and `USD` are one."""
-    return _SIGNS.get(currency, currency)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +56,7 @@ def totals(
     currencies = {currency for _, currency in written}
     accounts: Accounts = {}
     for (player, currency), account in written.items():
-        key = player, usual_sign(currency) if usual_sign(currency) in currencies else currency
+        key = player, common_name(currency) if common_name(currency) in currencies else currency
         accounts[key] = accounts[key].plus(account) if key in accounts else account
     by_net = dict(sorted(accounts.items(), key=lambda item: (-item[1].net, item[0])))
     players = {

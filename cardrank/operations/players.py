@@ -65,7 +65,7 @@ class Players(Operation[PlayerTally]):
         self._reads_all = chosen.origin != "given"
         if self._reads_all:
             self._games = {name: _with_house_rules(GAMES[name], game) for name in GAMES}
-            game = self._games["holdem"]
+            game = self._games["holdem"]  # A reader needs a shape, and all games spell cards alike.
         elif not game.suited:
             raise UsageError(f"players reads poker hand histories, and {game.name} has none")
         self.shape = RowShape.of_deal(game, None)
@@ -78,22 +78,21 @@ class Players(Operation[PlayerTally]):
             is_kept, notes = of_game(table, self.shape.game.name)
         is_first_run = table[RUN] == 1
         starts_group = np.diff(table[GROUP], prepend=-1) > 0
-        hand = np.cumsum(starts_group & is_first_run) - 1
-        later = np.flatnonzero(starts_group & ~is_first_run)
-        boards = no_cards(
-            hand.max(initial=-1) + 1, table[RUN].max(initial=1) - 1, table[BOARD].shape[1]
-        )
-        boards[hand[later], table[RUN][later] - 2] = table[BOARD][later]
+        hand_of_row = np.cumsum(starts_group & is_first_run) - 1
+        hands, later_runs = hand_of_row.max(initial=-1) + 1, table[RUN].max(initial=1) - 1
+        later_boards = no_cards(hands, later_runs, table[BOARD].shape[1])
+        starts = np.flatnonzero(starts_group & ~is_first_run)  # Of each run from the second on.
+        later_boards[hand_of_row[starts], table[RUN][starts] - 2] = table[BOARD][starts]
 
-        first_rows = group_edges(hand)[:-1]
-        of_hands = {int(first_rows[hand[row]]): faults[row] for row in sorted(faults, reverse=True)}
-        is_damaged = np.isin(hand, hand[list(of_hands)])
-        is_kept &= is_first_run & (starts_group | ~is_damaged)
-        rows = np.flatnonzero(is_kept)
-        table = table.adding({LATER_BOARDS: boards[hand], DESCRIPTIONS: table[OTHERS]})
-        return Selection(
-            rows, table.without(OTHERS, SEAT, RUN).take(rows), of_hands, notes, sum(notes.values())
-        )
+        first_rows = group_edges(hand_of_row)[:-1]
+        by_first_row: Faults = {}
+        for row in sorted(faults):
+            by_first_row.setdefault(int(first_rows[hand_of_row[row]]), faults[row])
+        is_damaged = np.isin(hand_of_row, hand_of_row[list(by_first_row)])
+        rows = np.flatnonzero(is_kept & is_first_run & (starts_group | ~is_damaged))
+        table = table.adding({LATER_BOARDS: later_boards[hand_of_row], DESCRIPTIONS: table[OTHERS]})
+        seats = table.without(OTHERS, SEAT, RUN).take(rows)
+        return Selection(rows, seats, by_first_row, notes, sum(notes.values()))
 
     def process(self, batch: Batch, unreadable: Faults, keeps_rows: bool) -> Evaluation:
         faults = Faults()
@@ -127,11 +126,11 @@ class Players(Operation[PlayerTally]):
         return batch.without(LATER_BOARDS, CLAIM, CONTESTED_POT).adding(rounded)
 
     def notes(self, evaluated: Batch) -> Notes:
-        nameless = evaluated[DESCRIPTIONS].field("player").null_count
+        has_name = arrow.is_valid(evaluated[DESCRIPTIONS].field("player"))
         counts = {
-            "seats left out of the totals, as they have no name": nameless,
+            "seats left out of the totals, as they have no name": np.count_nonzero(~has_name),
             "seats left out of the totals, as neither record nor cards tell what they won": (
-                np.count_nonzero(np.isnan(evaluated[NET]))
+                np.count_nonzero(np.isnan(evaluated[NET]) & has_name)
             ),
         }
         return {note: int(count) for note, count in counts.items() if count}
@@ -139,20 +138,7 @@ class Players(Operation[PlayerTally]):
     def tally(self, evaluated: Batch) -> PlayerTally:
         hands = len(np.unique(evaluated[GROUP]))
         games = {GAME_NAMES[code] for code in np.unique(evaluated[GAME])}
-        rows = counted_rows(evaluated)
-        texts = [
-            evaluated[DESCRIPTIONS].field(name).take(arrow.from_numpy(rows))
-            for name in ("player", "currency")
-        ]
-        numbers = [arrow.to_numpy(each.dictionary_encode().indices) for each in texts]
-        firsts, codes = factorize_rows(numbers, len(rows))
-        names = (each.take(arrow.from_numpy(firsts)).to_pylist() for each in texts)
-        as_hero = np.bincount(codes[evaluated[IS_HERO][rows]], minlength=len(firsts))
-        sums = (
-            _exact_sums(evaluated[each][rows], codes, len(firsts)) for each in (NET, EXPECTED_NET)
-        )
-        accounts = map(Account, np.bincount(codes).tolist(), as_hero.tolist(), *sums)
-        return PlayerTally(hands, games, dict(zip(zip(*names, strict=True), accounts, strict=True)))
+        return PlayerTally(hands, games, _accounts(evaluated))
 
     def merge(self, earlier: PlayerTally, later: PlayerTally) -> PlayerTally:
         """The earlier tally's accounts are reused: there may be millions of players."""
@@ -223,6 +209,25 @@ def _rounded(amounts: Floats) -> Floats:
     has_room = np.abs(amounts) < 2**53 / UNIT  # A larger float has no such fine places.
     rounded: Floats = np.where(has_room, np.rint(amounts * UNIT) / UNIT, amounts) + 0.0
     return rounded
+
+
+def _accounts(evaluated: Batch) -> dict[tuple[str, str], Account]:
+    """The totals of some rows, by player and currency."""
+    rows = counted_rows(evaluated)
+    keys = [
+        evaluated[DESCRIPTIONS].field(name).take(arrow.from_numpy(rows))
+        for name in ("player", "currency")
+    ]
+    numbered = [arrow.to_numpy(each.dictionary_encode().indices) for each in keys]
+    firsts, codes = factorize_rows(numbered, len(rows))
+    players, currencies = (each.take(arrow.from_numpy(firsts)).to_pylist() for each in keys)
+
+    hands = np.bincount(codes).tolist()
+    as_hero = np.bincount(codes[evaluated[IS_HERO][rows]], minlength=len(firsts)).tolist()
+    nets = _exact_sums(evaluated[NET][rows], codes, len(firsts))
+    expected_nets = _exact_sums(evaluated[EXPECTED_NET][rows], codes, len(firsts))
+    accounts = map(Account, hands, as_hero, nets, expected_nets)
+    return dict(zip(zip(players, currencies, strict=True), accounts, strict=True))
 
 
 def _exact_sums(amounts: Floats, codes: Ints, count: int) -> list[int]:

@@ -8,7 +8,7 @@ from cardrank.columnar.columns import BOARD, CLAIMS_POT, GROUP, HANDS, KEY, OTHE
 from cardrank.columnar.ordering import group_edges, places_among_equals
 from cardrank.errors import Faults, HandError, Notes, option
 from cardrank.operations.operation import Selection
-from cardrank.rules.cards import UNKNOWN, Mask
+from cardrank.rules.cards import JOKER, Ints, Mask
 from cardrank.rules.games import MOST_SEATS
 from cardrank.rules.row_shape import RowShape
 from cardrank.seat_table import FOLDED, GAME, GAME_NAMES, HISTORY_COLUMNS, RUN
@@ -17,7 +17,7 @@ _SHOWDOWN_COLUMNS = [name for name in HISTORY_COLUMNS if name not in ("hand", "b
 
 
 def of_game(table: Batch, game: str) -> tuple[Mask, Notes]:
-    """Which rows are of a game, or too damaged to tell, and a note on the hands of each other."""
+    """Which rows are of a game, or too damaged to tell, and a note for each other game."""
     code = GAME_NAMES.index(game) if game in GAME_NAMES else -1
     is_wanted = (table[GAME] == code) | (table[GAME] < 0)
     firsts = group_edges(table[GROUP])[:-1]
@@ -42,17 +42,21 @@ def at_showdown(table: Batch, faults: Faults, shape: RowShape) -> Selection:
         )
 
     group, is_live = table[GROUP], ~table[FOLDED] & is_wanted
-    seats = np.bincount(group, is_live)[group]
-    shown = np.bincount(group, is_live & (table[HANDS][:, 0, 0] < UNKNOWN))[group]
+
+    def in_own_group(flags: Mask) -> Ints:
+        """For each row, how many rows of its group have the flag."""
+        return np.bincount(group, flags)[group]
+
     faults = {row: fault for row, fault in faults.items() if fault.kind != "amount"}
     is_damaged = np.zeros(table.length, np.bool_)
     is_damaged[list(faults)] = True
-    is_damaged &= is_live
-    is_kept = is_live & (np.bincount(group, is_damaged)[group] > 0) | is_live & (seats > 1) & (
-        shown > 0
-    )
+    shows_cards = table[HANDS][:, 0, 0] <= JOKER  # Higher codes are marks for cards not seen.
+    seats = in_own_group(is_live)
+    is_showdown = (seats > 1) & (in_own_group(is_live & shows_cards) > 0)
+    # A damaged hand may have been a showdown, so it stays, to be reported.
+    is_kept = is_live & (is_showdown | (in_own_group(is_live & is_damaged) > 0))
 
-    is_left_out = is_wanted & ~(np.bincount(group, is_kept)[group] > 0) & (table[RUN] == 1)
+    is_left_out = is_wanted & (in_own_group(is_kept) == 0) & (table[RUN] == 1)
     for why, applies in {
         "they ended in a fold": seats < 2,
         "no cards were shown": seats > 1,

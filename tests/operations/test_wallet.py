@@ -68,7 +68,7 @@ def test_worked_hands(name, expected):
     [
         ("cut_amount.txt", "2 was collected and 0 raked, of a pot of 20"),
         ("lost_turn_line.txt", "a line is lost"),
-        ("unanswered_bet.phh", "a bet of 50 stands"),
+        ("unanswered_bet.phh", "yet to act"),
     ],
 )
 def test_worked_bad_rows(name, reason):
@@ -333,3 +333,35 @@ def test_a_line_that_is_lost_cut_or_repeated_never_gives_another_number(name):
         assert good.get(str(number), good["0"]) == good["0"], texts[number]
     lost = [number for number in range(len(texts)) if str(number) not in good]
     assert 0 < len(lost) <= seats["error"].notna().sum()
+
+
+def test_hands_that_share_only_a_number_and_amounts_are_no_copies():
+    board = re.search(r"Board \[(..)", ALL_IN)[1]
+    for other in (ALL_IN.replace("$", "€").replace("USD", "EUR"), ALL_IN.replace(board, "4s")):
+        with pytest.raises(cardrank.HandError, match="saved before"):
+            amounts(f"{ALL_IN}\n\n{other}")
+
+
+@pytest.mark.parametrize("line", ["Bob cashed out the hand for", "Bob: Receives Cashout"])
+def test_a_cash_out_without_its_amount_is_a_bad_row(line):
+    with pytest.raises(cardrank.HandError, match="not understood"):
+        amounts(ALL_IN.replace("*** SUMMARY", f"{line}\n*** SUMMARY"))
+
+
+def test_a_ticket_and_a_date_in_a_name_change_nothing():
+    text = ALL_IN.replace("*** SUMMARY", "Ann wins a '$11 Satellite' ticket\n*** SUMMARY")
+    text = text.replace("Hold'em", "Sat to Main 2030/03/05 18:00:00 Hold'em")
+    pd.testing.assert_frame_equal(*(cardrank.players(io.StringIO(each)) for each in (text, ALL_IN)))
+
+
+def test_a_repeated_call_is_a_bad_row_even_for_a_showdown():
+    call = re.search(r".*: calls .*\n", ALL_IN)[0]
+    with pytest.raises(cardrank.HandError, match="out of turn"):
+        cardrank.showdown_file(io.StringIO(ALL_IN.replace(call, 2 * call)), "holdem")
+
+
+def test_a_phh_hand_that_lost_the_first_bet_of_a_street():
+    preflop, turn = ["p3 f", "p1 cc", "p2 cc"], ["d db Js", "p1 cbr 9", "p2 f"]
+    actions = [*DEALT, *preflop, "d db 2c7d9h", "p2 cc", *turn]
+    with pytest.raises(cardrank.HandError, match="yet to act"):
+        amounts(f"{PHH}blinds_or_straddles = [1, 2, 0]\nactions = {actions}\n")

@@ -26,6 +26,10 @@ class Entry(NamedTuple):
     """Raises Unreadable for a damaged hand, or LeftOut. None if the hand is past the limit."""
 
     @property
+    def is_too_long(self) -> bool:
+        return self.replay is None
+
+    @property
     def title(self) -> str:
         return self.text.partition("\n")[0]
 

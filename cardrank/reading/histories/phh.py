@@ -98,9 +98,7 @@ class _PhhReplay(Replay):
             self.name, self.has_site_number = number, True
         self.site, self.table = text("venue"), text("table")
         self.currency = text("currency") or text("currency_symbol") or "chips"
-        if (
-            "level" in fields and self.currency == "chips"
-        ):  # Only a tournament's blinds have levels.
+        if "level" in fields and self.currency == "chips":  # Only a tournament has levels.
             self.tournament, self.currency = text("event"), "tournament chips"
         if isinstance(fields.get("time"), time):
             with suppress(KeyError, TypeError, ValueError, OverflowError):
@@ -126,8 +124,8 @@ class _PhhReplay(Replay):
                 pass
             case ["d", "db", cards]:
                 _deal(self._board, cards)
+                self._end_betting_round()
                 self.start_street(len(self._board))
-                self._is_betting = False
             case ["d", "dh", player, cards]:
                 _deal(self._hands[_player(player)], cards)
                 self.seats[_player(player)].takes_part = True
@@ -156,8 +154,12 @@ class _PhhReplay(Replay):
         return at < len(self.seats) and self.seats[at].takes_part
 
     def _end_betting_round(self) -> None:
-        """In stud and draw games, cards that come after some betting start a new round of it."""
+        """Cards that come after some betting end a round of it, in which all had their turn."""
         if self._is_betting:
+            live = (self.seats[at] for at in self._still_in())
+            with_chips = [seat for seat in live if seat.stack is not None and not seat.is_all_in]
+            if len(with_chips) > 1 and not all(map(self.has_had_its_turn, with_chips)):
+                self.doubt_amounts("cards are dealt while a player has yet to act")
             self.end_betting()
         self._is_betting = False
 

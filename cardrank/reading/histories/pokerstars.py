@@ -290,9 +290,7 @@ class _TextReplay(Replay):
                 seat.cards = seat.cards if len(seat.cards) > longest - 3 else ""
         self.finish()
         self._payments.settle(pot_line)
-        del (
-            self._payments
-        )  # It refers to this hand, which would then have to wait for a collection.
+        del self._payments  # It refers to this hand, which could then not be freed at once.
 
     def _sum_up_seat(self, seat: Seat, result: str) -> None:
         """Follow what comes after the name in a line such as `Seat 2: Bob mucked [Ah Kd]`."""

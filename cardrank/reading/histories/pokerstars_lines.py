@@ -14,12 +14,12 @@ _AMOUNT = re.compile(
     r"(?:\.(?P<fraction>\d++)|,(?P<cents>\d\d?))?(?P<after>[^\d\s().,]*+)\.?"
 )
 _MONEY = re.compile(
-    r"[$€£¥₹] ?\d|\d ?[$€£¥₹]|Rs\.\d"
+    r"[$€£¥₹] ?\d|\d ?[$€£¥₹]|Rs\.\d|cashed out|(?:Receives|Pays) Cash"
     r"|(?i:\b(?:pays?|paid|receiv|collect|posts?|bets?|add|wins?|return|cash|insur).{0,60}\d)"
 )
 _NOT_THE_POTS_MONEY = re.compile(
     r"(?i)tournament|bounty|eliminat|re-?buys|add-on|the table|timed out|connected|sitting out"
-    r"|has returned|allowed to play|in chips"
+    r"|ticket|has returned|allowed to play|in chips"
 )
 Verb = Literal[
     "folds", "checks", "calls", "bets", "raises", "posts", "shows", "mucks", "insures", "room pays"

@@ -25,6 +25,7 @@ _BLINDS = re.compile(rf"\({_AN_AMOUNT}/{_AN_AMOUNT}(?: ([A-Z]{{3}})\b)?")
 _TIME = re.compile(
     r"(\d{4}[/.-]\d\d?[/.-]\d\d?)(?: - |[ T])(\d\d?):(\d\d)(?::(\d\d))?( \(?E[SD]?T\b)?"
 )
+_LONGEST_ZONE = 16  # Characters between a time and the same time in ET.
 _FIRST_DAY = date(1970, 1, 1).toordinal()
 
 
@@ -47,13 +48,15 @@ def site_named(before_number: str) -> str | None:
 
 def read_title(after_number: str) -> tuple[Title, int | None]:
     """A title, and its time in seconds from 1970. Of two times, that in ET is taken."""
-    first = _TIME.search(after_number)
-    if not first:
+    times = list(_TIME.finditer(after_number))[-2:]
+    if not times:
         if ")" not in after_number:
             raise Unreadable("the title is cut off")
         return _title(after_number), None
-    second = None if first[5] else _TIME.search(after_number, first.end())
-    day, hours, minutes, seconds, _ = (second if second and second[5] else first).groups("0")
+    first, last = times[0], times[-1]
+    if last.start() - first.end() > _LONGEST_ZONE:  # The earlier one is in a tournament's name.
+        first = last
+    day, hours, minutes, seconds, _ = (last if last[5] and not first[5] else first).groups("0")
     days = _days_from_1970(day)
     time = days and ((days * 24 + int(hours)) * 60 + int(minutes)) * 60 + int(seconds)
     return _title(after_number[: first.start()]), time
@@ -73,9 +76,7 @@ def _title(text: str) -> Title:
     # A tournament's name comes before its blinds, and may have a "(2/3)" in it.
     smaller, larger, code = [("", "", ""), *_BLINDS.findall(text)][-1]
     is_fixed_limit = " Limit" in text and not re.search("(No|Pot) Limit", text)
-    big_blind = amount_in(
-        smaller if is_fixed_limit else larger
-    )  # Those are the two sizes of a bet.
+    big_blind = amount_in(smaller if is_fixed_limit else larger)  # Fixed limit names its two bets.
     return Title(*_game_of(text), big_blind, code or None, tournament and tournament[1])
 
 

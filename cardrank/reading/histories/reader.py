@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from hashlib import blake2b
+from zlib import crc32
 
 import numpy as np
 
@@ -22,10 +23,11 @@ from cardrank.reading.histories.table import SeatTable
 from cardrank.reading.keys import read_keys
 from cardrank.reading.seen import Seen
 from cardrank.reading.streams import Stream
+from cardrank.seat_table import common_name
 
 _FIRST_BLOCK = 1 << 15  # Characters. A small first block lets a wrong input fail at once.
 _COPIES = "copies of hands that were saved more than once, and count once"
-_DIFFERENT_COPY = "this hand was saved before, with other amounts"
+_DIFFERENT_COPY = "this hand was saved before, with other amounts or another board"
 
 
 def entries_in(text: Stream, file: str, layout: str) -> Iterator[Entry]:
@@ -49,7 +51,7 @@ class HistoryReader(Reader):
         held: list[Entry] = []
         room = min(_FIRST_BLOCK, self._request.block_bytes)
         for entry in self._entries:
-            if not entry.replay:
+            if entry.is_too_long:
                 yield self._replayed(held)
                 yield partial(_stopping_at, entry)
                 return
@@ -61,12 +63,16 @@ class HistoryReader(Reader):
         yield self._replayed(held)
 
     def _replayed(self, entries: Sequence[Entry]) -> Callable[[], Block]:
-        """A replay is plain Python, which threads only slow down, so it is not left to them."""
+        """Make the block now, and not on a thread: copies must be met in the input's order.
+
+        A replay is plain Python, so threads would only slow it down.
+        """
         block = self._block(entries)
         return lambda: block
 
-    def _block(self, entries: Sequence[Entry]) -> Block:
-        hands: dict[int, Replay] = {}  # These two are by the index of the entry.
+    def _replay(self, entries: Sequence[Entry]) -> tuple[dict[int, Replay], Faults, list[LeftOut]]:
+        """The hands and their faults, by the index of the entry, and why others are left out."""
+        hands: dict[int, Replay] = {}
         damage: Faults = {}
         left_out: list[LeftOut] = []
         for at, entry in enumerate(entries):
@@ -77,24 +83,29 @@ class HistoryReader(Reader):
                 left_out.append(reason.with_traceback(None))
             except Unreadable as error:
                 hands[at], damage[at] = _stand_in(entry), error.fault
-        notes = Counter(map(str, left_out))
         for at, differs in self._copies(hands):
             if differs:
                 hands[at], damage[at] = _stand_in(entries[at]), Fault(_DIFFERENT_COPY)
             else:
                 del hands[at]
-                notes[_COPIES] += 1
+                left_out.append(LeftOut(_COPIES))
         for at, hand in hands.items():
             if hand.amounts_fault:
                 damage[at] = Fault(hand.amounts_fault, "amount")
+        return hands, damage, left_out
 
+    def _block(self, entries: Sequence[Entry]) -> Block:
+        hands, faults_by_entry, left_out = self._replay(entries)
         table = SeatTable(list(hands.values()))
         batch, card_faults = table.batch()
         entry_of = np.fromiter(hands, np.intp)[table.hand_of]
-        first_rows = np.searchsorted(entry_of, list(damage)).tolist()
-        faults = dict(zip(first_rows, damage.values(), strict=True)) | card_faults
+        first_rows = np.searchsorted(entry_of, list(faults_by_entry)).tolist()
+        faults = dict(zip(first_rows, faults_by_entry.values(), strict=True)) | card_faults
         if self._request.column_options.by:
-            faults = self._add_key(batch) | faults
+            # A job that needs no amounts forgives a fault in them, but not a missing key.
+            for row, fault in self._add_key(batch).items():
+                if row not in faults or faults[row].kind == "amount":
+                    faults[row] = fault
         titles = Spans.of(entry.title for entry in entries)
         return Block(
             batch,
@@ -102,17 +113,17 @@ class HistoryReader(Reader):
             texts=lambda some: titles.take(entry_of[some]).as_arrow(),
             lines=np.array([entry.line for entry in entries], np.intp)[entry_of],
             line_count=0,
-            notes=dict(notes),
+            notes=dict(Counter(map(str, left_out))),
             of_other_games=sum(isinstance(reason, OtherGame) for reason in left_out),
             files=Files([entry.file for entry in entries], entry_of),
         )
 
     def _copies(self, hands: dict[int, Replay]) -> list[tuple[int, bool]]:
-        """The hands that have been read before, each with whether its money differs."""
+        """The hands that have been read before, each with whether it differs."""
         numbered = {at: hand for at, hand in hands.items() if hand.has_site_number}
         names = np.frombuffer(b"".join(map(_name_hash, numbered.values())), np.int64)
-        money = np.array(list(map(_money_hash, numbered.values())), np.uint32)
-        is_copy, differs = self._seen.add(names, money)
+        contents = np.array(list(map(_content_hash, numbered.values())), np.uint32)
+        is_copy, differs = self._seen.add(names, contents)
         return [
             (at, bool(other))
             for at, copy, other in zip(numbered, is_copy, differs, strict=True)
@@ -144,10 +155,12 @@ def _name_hash(hand: Replay) -> bytes:
     return blake2b(f"{(hand.site or '').lower()} {hand.name}".encode(), digest_size=8).digest()
 
 
-def _money_hash(hand: Replay) -> int:
-    """Python hashes integers alike in every process. Names play no part: some rooms invent them."""
+def _content_hash(hand: Replay) -> int:
+    """A hash of the money and the board. Players' names play no part: some rooms invent them."""
     amounts = [(seat.stake // ROUNDING, (seat.winnings or 0) // ROUNDING) for seat in hand.seats]
-    return hash(tuple(sorted(amounts))) & 0xFFFFFFFF
+    words = " ".join([common_name(hand.currency), *sorted(hand.boards[0])]).lower()
+    # Python hashes integers, but not text, alike in every process.
+    return crc32(words.encode(), hash(tuple(sorted(amounts))) & 0xFFFFFFFF)
 
 
 def _stopping_at(entry: Entry) -> Block:
