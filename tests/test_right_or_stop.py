@@ -337,3 +337,8 @@ def test_the_positions_of_a_matrix_count_from_one(kind):
     rows = kind([["32T3K", "KK677", "765"], ["T55J5", "23456", "684"]])
     assert cardrank.total_winnings(rows, hand=1, bid=3) == 765 + 2 * 684
     assert cardrank.total_winnings(rows, hand=2, bid=3) == 2 * 765 + 684
+
+
+def test_a_header_that_puts_the_rank_first_is_not_read_as_uci(cli, write):
+    header = ",".join(f"rank{card},suit{card}" for card in range(1, 6))
+    assert cli("score", write(f"{header}\n1,1,2,1,3,1,4,1,4,2\n"), "--game", "poker").status == 1

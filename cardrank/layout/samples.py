@@ -6,7 +6,7 @@ from itertools import count
 from typing import NamedTuple
 
 from cardrank.errors import HandError, printable, shortened
-from cardrank.layout.names import name_key, unique_names
+from cardrank.layout.names import BID, name_key, unique_names
 from cardrank.layout.requests import Request
 from cardrank.notation.bids import MISSING, looks_numeric
 from cardrank.notation.spellings import MOST_CARDS, CardStyle, number_of_cards
@@ -197,8 +197,12 @@ class Sample(NamedTuple):
         has_class = width == UCI_COLUMNS + 1 and at_least_half(
             bool(re.fullmatch(r"\s*\d\s*", cell)) for cell in self.cells[-1]
         )
-        is_whole_row = width == UCI_COLUMNS or has_class
-        return first_ten if is_whole_row and self.has_uci_cards(first_ten) else ()
+        if width != UCI_COLUMNS and not has_class:
+            return ()
+        # A header may say that the numbers are in another order, or that the last is no class.
+        first, last = name_key(self.names[0]), name_key(self.names[-1])
+        is_named_otherwise = re.match("rank|face|value", first) or re.fullmatch(BID, last)
+        return first_ten if self.has_uci_cards(first_ten) and not is_named_otherwise else ()
 
     def has_uci_cards(self, columns: Iterable[int]) -> bool:
         """Whether these columns are in turn suits from 1 to 4 and ranks from 1 to 13."""

@@ -55,7 +55,7 @@ class Score(Operation[Tally]):
         self.ties = cast(Ties, ties)
         self.order = order
         self.can_split_ties = order == "rank"
-        self.top_rows = None if top is None else require_whole_number("top", top, 1)
+        self.top_rows = None if top is None else require_whole_number("top", top, 1, 10**18)
         """How many of the strongest rows the result has, if not all."""
 
     def process(self, batch: Batch, unreadable: Faults, keeps_rows: bool) -> Evaluation:

@@ -83,11 +83,13 @@ class _Search:
     def add_name(self, name: str) -> None:
         """Add a file, a folder or, if nothing has that very name, the files that match it."""
         if not os.path.lexists(name) and any(mark in name for mark in "*?["):
+            first = len(self.input.sources)
             for match in _matches(name):
                 self.add_name(match)
+            _require_no_results_among_input(name, self.input.sources[first:])
             return
         status = Path(name).stat()
-        with self._as_one_folder(name):
+        with self._checking_argument(name):
             if S_ISDIR(status.st_mode):
                 self._add_folder(name)
             else:
@@ -101,7 +103,7 @@ class _Search:
         else:
             self._claim(name, _identity(os.fstat(descriptor)) or id(file))
             self.input.files.append(descriptor)
-        with self._as_one_folder(name):
+        with self._checking_argument(name):
             self._add(Source(name, file=file))
 
     def _on_disk(self, name: str, path: str, status: os.stat_result) -> Source:
@@ -119,27 +121,20 @@ class _Search:
         self._names_by_identity[identity] = name
 
     @contextmanager
-    def _as_one_folder(self, name: str) -> Iterator[None]:
+    def _checking_argument(self, name: str) -> Iterator[None]:
         """Check the sources that one argument adds, and note the files that it passes over."""
         first = len(self.input.sources)
         self._passed_over = {}
         yield
         for reason, names in self._passed_over.items():
-            listed = shortened(
-                ", ".join(each.removeprefix(name).lstrip("/") for each in names), 400
-            )
+            inside = (each.removeprefix(Path(name).as_posix()).lstrip("/") for each in names)
+            listed = shortened(", ".join(inside), 400)
             note = f"{name}: passed over {counted(len(names), 'file')} {reason}: {listed}"
             self.input.notes.append(printable(note))
         added = self.input.sources[first:]
         if not added:
             raise InputError(f"{name}: no file in it holds cards")
-        results = [source.name for source in added if source.output == "result"]
-        others = [source.name for source in added if source.size and source.output != "result"]
-        if results and others:
-            raise InputError(
-                f"{name} holds both results of cardrank, such as {results[0]}, and other input, "
-                f"such as {others[0]}, so rows might count twice: name the files to read"
-            )
+        _require_no_results_among_input(name, added)
 
     def _add_folder(self, name: str) -> None:
         from cardrank.reading.folders import files_in, is_hidden, partition_of
@@ -183,10 +178,10 @@ class _Search:
     def _add(self, source: Source, is_named: bool = True) -> None:
         """Look into a source, and add it. One that the user did not name may be passed over."""
         if not source.stamp:
-            source = self._peeked(source)
-            if not source.stamp:
-                self.input.sources.append(source)
-                return
+            source = self._peeked(source)  # This may copy the pipe to a file, which has a stamp.
+        if not source.stamp:
+            self.input.sources.append(source)
+            return
         with self._opener.open(source) as opened:
             is_verbatim = opened.is_verbatim and opened.file is not None
             source = source._replace(format=opened.content.format, is_verbatim=is_verbatim)
@@ -252,6 +247,16 @@ class _Search:
         return Source(pipe.name, str(path), stamp_of(status), status.st_size)
 
 
+def _require_no_results_among_input(name: str, sources: list[Source]) -> None:
+    results = [source.name for source in sources if source.output == "result"]
+    others = [source.name for source in sources if source.size and source.output != "result"]
+    if results and others:
+        raise InputError(
+            f"{name} holds both results of cardrank, such as {results[0]}, and other input, "
+            f"such as {others[0]}, so rows might count twice: name the files to read"
+        )
+
+
 def _identity(status: os.stat_result) -> tuple[int, int] | None:
     """What is the same for a file by any name. Some file systems do not number their files."""
     return (status.st_dev, status.st_ino) if status.st_ino else None
@@ -272,16 +277,20 @@ def _matches(pattern: str) -> list[str]:
 
 
 def _may_hold_cards(source: Source, stream: Stream) -> bool:
-    from cardrank.reading.strays import is_named_as_a_stray, is_named_as_data
+    from cardrank.reading.strays import is_a_known_stray, is_named_as_data
 
     if source.format == "binary":
         return is_named_as_data(source.name)
     if source.is_history:
         return True
-    if is_named_as_a_stray(source.name):
+
+    def start(size: int) -> str:
+        return stream.peek(size).decode("utf-8-sig", "replace")
+
+    first_lines = start(1 << 8)  # These nearly always settle it.
+    if is_a_known_stray(source.name, first_lines.rpartition("\n")[0] or first_lines):
         return False
-    sizes = (1 << 8, LONGEST_LINE)  # The first few lines nearly always settle it.
-    return any(_has_cards(stream.peek(size).decode("utf-8-sig", "replace")) for size in sizes)
+    return _has_cards(first_lines) or _has_cards(start(LONGEST_LINE))
 
 
 def _has_cards(text: str) -> bool:

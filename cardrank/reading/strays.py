@@ -24,13 +24,15 @@ _CARDS = "|".join(
 )
 _ANYWHERE = re.compile(rf"(?<!\w)(?:{_CARDS})")
 _AS_A_VALUE = re.compile(
-    rf"""(?:^|[,;\t|"'\[]) ?(?:{_CARDS})"""
+    rf"""(?:^|[,;\t|"'\[>]) ?(?:{_CARDS})"""
+    # Two ranges such as `AA` or `AK`.
+    rf"""|(?:^|[,;\t"])(?![0-9]{{2}})[2-9TJQKA]{{2}}{_GAP}[2-9TJQKA]{{2}}\b"""
     # A hand of digits or a mistyped one, and then a bid.
     r"""|(?:^|[,;\t"])(?:[2-9]{5}|(?=[0-9]{0,5}[A-Z])[0-9A-Z]{4,6})[ \t,;"]{1,3}[0-9]"""
     # Card codes, or the numbers of the UCI layout.
     r"|^[0-9]{1,2}(?:[ \t,;|]{1,3}[0-9]{1,2}){1,80}\r?$"
     # The name of a column.
-    r"""|(?:^|[,;\t|"])(?i:(?:hand|hole|hole.?cards|cards|card.?1|c1)(?:.?1)?)(?:[,;\t|"]|\r?$)""",
+    r"""|(?:^|[,;\t|"])(?i:(?:hand|hero|hole|hole.?cards|cards|card.?1|c1)(?:.?1)?)(?:[,;\t|"]|\r?$)""",
     re.MULTILINE,
 )
 _DATA_SUFFIXES = """.txt .csv .tsv .json .jsonl .ndjson .dat .data .log .phh .phhs .parquet .pq
@@ -46,14 +48,18 @@ def has_cards(text: str) -> bool:
     """
     if _AS_A_VALUE.search(text):
         return True
-    lines = [line for line in text.splitlines() if line.strip()]
-    return at_least_half(bool(_ANYWHERE.search(line)) for line in lines[:SAMPLE_ROWS])
+    return at_least_half(bool(_ANYWHERE.search(line)) for line in _first_lines(text))
 
 
-def is_named_as_a_stray(name: str) -> bool:
-    """Whether a text is known for a stray by its name. A README may well show a hand or two."""
+def is_a_known_stray(name: str, text: str) -> bool:
+    """Whether a text is a drawing, or a README that at most shows a hand or two among its prose."""
     lower = name.lower()
-    return lower.endswith(".svg") or PurePath(lower).stem == "readme"
+    is_readme = PurePath(lower).stem == "readme"
+    return lower.endswith(".svg") or (is_readme and not all(map(has_cards, _first_lines(text))))
+
+
+def _first_lines(text: str) -> list[str]:
+    return [line for line in text.splitlines() if line.strip()][:SAMPLE_ROWS]
 
 
 def is_named_as_data(name: str) -> bool:

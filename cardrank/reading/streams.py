@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import chain, repeat
 from typing import Any
 
-from cardrank.errors import InputError
+from cardrank.errors import InputError, UsageError
 from cardrank.notation.spans import MARGIN, Buffer, TextBuffer
 
 LONGEST_LINE = 1 << 20
@@ -66,7 +66,10 @@ def read_some(file: Any, size: int) -> bytes:
 
     A plain `read` would loop in C until a pipe gave all the bytes, and not notice Ctrl-C.
     """
-    data: bytes | str = getattr(file, "read1", file.read)(size)
+    try:
+        data: bytes | str = getattr(file, "read1", file.read)(size)
+    except UnicodeDecodeError:
+        raise UsageError('an open file is not text in its encoding: open it with "rb"') from None
     if isinstance(data, str):  # The caller opened it as text.
         return data.encode(errors="surrogateescape")
     with suppress(OSError, AttributeError):

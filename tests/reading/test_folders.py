@@ -186,3 +186,27 @@ def test_open_files(content, write):
         assert cardrank.total_winnings(cardrank.read_hands(file)) == 6440
         assert not file.closed
     assert cardrank.score_file(iter(in_memory)).hands == 10
+
+
+@pytest.mark.parametrize("text", ["hero,villain\nAA,KK\n", "AA | KK\n", "p1;p2\nAK;TT\n"])
+def test_a_file_of_plain_ranges_is_no_stray(text):
+    assert has_cards(text)
+
+
+def test_a_readme_of_only_hands_is_read(folder):
+    given = folder({"a.txt": b"32T3K 765\n", "README.txt": b"KK677 28\nAAAAA 1\n"})
+    assert cardrank.score_file(given).hands == 3
+
+
+def test_hands_in_markup_stop_the_job(folder):
+    given = folder({"a.txt": b"32T3K 765\n", "b.xml": b"<a>\n<b>\n<hand>KK677</hand>\n</b>\n</a>"})
+    with pytest.raises(cardrank.HandError, match=r"b\.xml"):
+        cardrank.score_file(given)
+
+
+def test_a_pattern_may_not_take_in_a_result_with_its_input(write, tmp_path):
+    cardrank.score_file(write("32T3K 765\n"), output=tmp_path / "ranked.parquet")
+    with pytest.raises(OSError, match="might count twice"):
+        cardrank.score_file(str(tmp_path / "*"))
+    with (tmp_path / "ranked.parquet").open() as text, pytest.raises(ValueError, match='"rb"'):
+        cardrank.score_file(text)
