@@ -13,7 +13,6 @@ from cardrank.columnar import arrow
 from cardrank.engine.origins import split_bad
 from cardrank.engine.scan import Scan
 from cardrank.errors import counted, printable, shortened
-from cardrank.operations.accounts import common_name
 from cardrank.operations.players import DESCRIPTIONS, EXPECTED_NET, NET, counted_rows
 from cardrank.rules.cards import Floats, Mask
 from cardrank.seat_table import common_name

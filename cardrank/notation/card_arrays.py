@@ -20,7 +20,7 @@ from cardrank.errors import Unreadable
 from cardrank.factorize import factorize_rows
 from cardrank.notation.spans import FEW, MARGIN, Spans, byte_set
 from cardrank.notation.spellings import MOST_CARDS, SEPARATORS, CardStyle, read_cards
-from cardrank.rules.cards import FACES, NO_CARD, SUITS, Bytes, Cards, Ints, Mask, look_up
+from cardrank.rules.cards import FACES, JOKER, NO_CARD, SUITS, Bytes, Cards, Ints, Mask, look_up
 from cardrank.rules.deals import no_cards
 from cardrank.rules.seating import ParsedCards
 
@@ -80,6 +80,8 @@ def read_column(spans: Spans, style: CardStyle) -> ParsedCards:
     if len(short_rows) > FEW:
         is_settled = _read_by_trie(spans, short_rows, lengths[short_rows], style, into=column)
         unread = np.setdiff1d(unread, short_rows[is_settled], assume_unique=True)
+    if style.ranges and len(unread) > FEW:
+        unread = unread[~_read_around_ranges(spans, unread, style, into=column)]
     if len(unread):
         _read_by_general_parser(spans, unread, style, into=column)
     return column.finish()
@@ -259,12 +261,32 @@ def _read_by_general_parser(
     spans: Spans, rows: Ints, style: CardStyle, into: _ColumnBuilder
 ) -> None:
     """Read some rows, parsing each distinct text once."""
-    representatives, text_of = spans.take(rows).factorize()
-    parsed = [_cards_and_outline(spans.text(row), style) for row in rows[representatives]]
+    into.put(rows, *_parse_distinct(spans.take(rows), style))
+
+
+def _read_around_ranges(spans: Spans, rows: Ints, style: CardStyle, into: _ColumnBuilder) -> Mask:
+    """Read some rows, parsing once those that differ only in known cards. Say which were read."""
+    from cardrank.notation.range_texts import blank_known_cards
+
+    blanked = blank_known_cards(spans.take(rows))
+    if not len(blanked.cards):
+        return np.zeros(len(rows), np.bool_)
+    cards, outlines, text_of = _parse_distinct(blanked.texts, style)
+    is_known = cards <= JOKER
+    is_read: Mask = (np.count_nonzero(is_known, axis=1) == blanked.counts) & (blanked.counts > 0)
+    cards[is_known & is_read[:, None]] = blanked.cards[is_read.repeat(blanked.counts)]
+    into.put(rows[is_read], cards[is_read], outlines, text_of[is_read])
+    return is_read
+
+
+def _parse_distinct(spans: Spans, style: CardStyle) -> tuple[Cards, Sequence[_Outline], Ints]:
+    """Each text's cards; the outlines of the distinct texts; and each text's index into those."""
+    representatives, text_of = spans.factorize()
+    parsed = [_cards_and_outline(spans.text(row), style) for row in representatives]
     hands, outlines = zip(*parsed, strict=True)
     width = max(map(len, hands))
     cards = np.array([hand + [NO_CARD] * (width - len(hand)) for hand in hands], np.uint8)
-    into.put(rows, cards[text_of], outlines, text_of)
+    return cards[text_of], outlines, text_of
 
 
 def _cards_and_outline(text: str, style: CardStyle) -> tuple[list[int], _Outline]:

@@ -19,7 +19,7 @@ MARGIN = 512
 """The number of zero bytes at either end of a buffer, so that a parser may read past a text."""
 
 _PROCESSOR_CACHE_BYTES = 1 << 19
-_LONGEST_COMPARED = 96  # Longer texts are not checked for being equal.
+_LONGEST_COMPARED = 96  # Longer texts are compared one at a time.
 _LONGEST_SCAN = 40  # Each byte that is scanned costs a pass over all the texts.
 
 
@@ -62,7 +62,7 @@ class Spans(NamedTuple):
         """Give equal texts one code. Returns a representative row for each, and each row's code.
 
         Rows with the same code have equal texts. The converse may not hold: if the texts are few,
-        or a text is very long, comparing does not pay and each gets a code of its own.
+        comparing does not pay and each gets a code of its own.
         """
         lengths = self.lengths
         rows = len(lengths)
@@ -72,8 +72,14 @@ class Spans(NamedTuple):
         width = min((int(lengths.max()) // 4 + 1) * 4, _LONGEST_COMPARED)
         padded = np.where(np.arange(width) < lengths[:, None], self.windows(width), np.uint8(0))
         four_byte_columns = np.ascontiguousarray(padded).view(np.uint32).T
-        # In place of its length, a text that is too long gets a number that no other row has.
-        length_keys = np.where(lengths > width, np.arange(rows) + width + 1, lengths)
+        # In place of its length, a longer text gets a number that only its copies share.
+        length_keys, long = lengths.copy(), np.flatnonzero(lengths > width)
+        numbers: dict[bytes, int] = {}
+        buffer = self.data.data
+        length_keys[long] = [
+            numbers.setdefault(bytes(buffer[start:end]), width + 1 + len(numbers))
+            for start, end in zip(self.starts[long].tolist(), self.ends[long].tolist(), strict=True)
+        ]
         return factorize_rows([length_keys, *four_byte_columns], rows)
 
     def word_at(self, places: Ints, ends_of_words: bytes) -> "Spans":

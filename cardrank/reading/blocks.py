@@ -16,7 +16,7 @@ from cardrank.layout.dialects import BLANK
 from cardrank.layout.requests import Request
 from cardrank.notation.spans import Spans, byte_set
 from cardrank.notation.spellings import CardStyle, take_out_ranges
-from cardrank.rules.cards import NO_CARD, RANGE, Ints
+from cardrank.rules.cards import JOKER, NO_CARD, RANGE, Ints
 from cardrank.rules.deals import Deals, no_cards
 from cardrank.rules.seating import ParsedCards
 
@@ -215,7 +215,11 @@ def ranges_in(parsed: ParsedCards, texts: Spans, style: CardStyle) -> list[Range
     """The ranges in one column of cards, or nothing if it has none."""
     if not (style.ranges and len(rows := np.flatnonzero((parsed.cards == RANGE).any(axis=1)))):
         return []
-    representatives, text_of = texts.take(rows).factorize()
+    from cardrank.notation.range_texts import blank_known_cards
+
+    has_known_cards = parsed.cards.min() <= JOKER
+    alike = blank_known_cards(texts.take(rows)).texts if has_known_cards else texts.take(rows)
+    representatives, text_of = alike.factorize()
     codes = np.zeros(len(parsed.cards), np.intp)
     codes[rows] = text_of + 1
     distinct = [take_out_ranges(texts.text(row), style)[1] for row in rows[representatives]]

@@ -42,7 +42,7 @@ Outcomes = Callable[[list[Ints], list[Ints]], list[Ints]]
 An outcome that is only ever 0 or 1 is int8, which is quickest to add up.
 """
 _MORE_THAN_ANY_BOARD = 9
-_CLASSES_AT_ONCE = 1 << 19
+_CLASSES_AT_ONCE = 1 << 20  # Over all seats.
 _FEWEST_SPOTS = 64  # The spot is the innermost axis, and numpy is slow if that is short.
 _CHOOSE = np.array([[comb(left, taken) for left in range(5)] for taken in range(6)], np.int16)
 """The ways to take cards of one face, by how many are taken and then by how many are left."""
@@ -80,7 +80,7 @@ def faces_work(spots: Spots) -> int:
 def sum_by_faces(spots: Spots, outcomes: Outcomes) -> Ints:
     """The sum of each outcome over all run-outs, by outcome and spot."""
     run_outs = _multisets(spots.game.faces, spots.to_come[-1])
-    step = max(_CLASSES_AT_ONCE // len(run_outs.faces), _FEWEST_SPOTS)
+    step = max(_CLASSES_AT_ONCE // len(run_outs.faces) // len(spots.seats), _FEWEST_SPOTS)
     parts = (spots.take(slice(start, start + step)) for start in range(0, spots.rows, step))
     return np.concatenate([_sum_outcomes(part, run_outs, outcomes) for part in parts], axis=1)
 
@@ -332,7 +332,7 @@ def _flush_draws(spots: Spots, cards: _CardsBySuit) -> Iterator[_FlushDraws]:
     for suited in range(max(still_needed.min(), 0), to_come + 1):
         suits, rows = np.nonzero(still_needed <= suited)
         _, run_out_of_class = _suited_classes(spots.game.faces, to_come, suited)
-        step = max(_CLASSES_AT_ONCE // run_out_of_class.size, _FEWEST_SPOTS // len(spots.seats))
+        step = max(_CLASSES_AT_ONCE // run_out_of_class.size, _FEWEST_SPOTS) // len(spots.seats)
         for start in range(0, len(rows), step):
             some = slice(start, start + step)
             yield _FlushDraws(spots, cards, suited=suited, suits=suits[some], rows=rows[some])

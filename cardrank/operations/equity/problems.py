@@ -22,7 +22,7 @@ from cardrank.rules.row_shape import RowShape
 if TYPE_CHECKING:
     import pyarrow as pa
 
-_RANGE_SPOTS_AT_ONCE = 1 << 10
+_RANGE_SPOTS_AT_ONCE = 1000  # Tables whose width is a power of two are slow to transpose.
 _MOST_WORK_IN_A_BLOCK = 2_000_000  # For one spot. Beside that much, it costs nothing to go alone.
 
 

@@ -98,3 +98,26 @@ def test_a_range_may_stand_in_either_seat_of_one_table():
     result = cardrank.equity(table.assign(board="2h7h9dTc"))
     assert result["equity_1"][::2].tolist() == result["equity_2"][1::2].tolist()
     assert result["hand_1"][:2].tolist() == ["Ah Kh", WIDE]
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "{0} {1} | {2}",
+        "{0} | {1} | {2}",
+        "{1} {0}|{2}",
+        "{0} 55, {1}, 3c3d | {2}",
+        "{0} | 4c4d , {1} | {2}",
+        "{0} | {1},  4c4d | {2}",
+        "{0} | 4c4d: 0.5, {1} | {2}",
+        "{0} {1} 10h2C | {2}",
+        "{0} {1} QX | {2}",
+    ],
+)
+def test_many_lines_with_ranges_read_as_each_does_alone(form):
+    table = spots(30, 5, (None, [*WEIGHTED, 3 * f"{WIDE}," + "AA:0.5", "QQ+", "AhKh,2c2d"]))
+    lines = [form.format(*row) for row in table.to_numpy()]
+    together = cardrank.equity(lines, "holdem", errors="coerce")
+    for row, line in enumerate(lines):
+        alone = cardrank.equity([line], "holdem", errors="coerce").iloc[0].drop("row").dropna()
+        assert together.iloc[row].drop("row").dropna().to_dict() == alone.to_dict()
