@@ -68,8 +68,8 @@ def _duels(first: Range, second: Range, strengths: Ints) -> Floats:
         for below, level in pairwise(by_level):
             level += below
 
-    def weight_of_pairings(sums: Floats, cells: Ints) -> Floats:
-        opponents, with_first_card, with_second_card = sums.take(cells)
+    def weight_of_pairings(cells_read: Floats) -> Floats:
+        opponents, with_first_card, with_second_card = cells_read
         opponents -= with_first_card
         opponents -= with_second_card
         opponents *= own_weights
@@ -77,9 +77,10 @@ def _duels(first: Range, second: Range, strengths: Ints) -> Floats:
         return by_board
 
     one_below = _cells(own_starts - level_size, first)
-    wins = weight_of_pairings(up_to, one_below)
-    wins_and_ties = weight_of_pairings(up_to[level_size:], one_below)
-    all_pairings = weight_of_pairings(up_to[-level_size:], _cells(board_starts, first))
+    wins = weight_of_pairings(up_to.take(one_below))
+    wins_and_ties = weight_of_pairings(up_to[level_size:].take(one_below))
+    in_top_level = by_level[-1].reshape(-1, _CARD_SLOTS).take(_slots(first), axis=1)
+    all_pairings = weight_of_pairings(in_top_level.swapaxes(0, 1))
     # The last two sums took each hand off twice. That cancels in the losses, but not in the ties.
     losses = all_pairings - wins_and_ties
     _, own, same = np.intersect1d(first.bits, second.bits, assume_unique=True, return_indices=True)
@@ -90,9 +91,12 @@ def _duels(first: Range, second: Range, strengths: Ints) -> Floats:
 
 def _cells(starts: Ints, of_range: Range) -> Ints:
     """By cell, board and hand: the hand's three cells, given where its level and board start."""
-    slots = np.vstack([np.full(of_range.size, _ANY_CARD), of_range.hands])
-    cells: Ints = starts + slots[:, None]
+    cells: Ints = starts + _slots(of_range)[:, None]
     return cells
+
+
+def _slots(of_range: Range) -> Ints:
+    return np.vstack([np.full(of_range.size, _ANY_CARD), of_range.hands])
 
 
 def _levels_on_own_board(strengths: Ints) -> Ints:
@@ -100,9 +104,11 @@ def _levels_on_own_board(strengths: Ints) -> Ints:
 
     A board has few distinct strengths, so a table by level is far smaller than one by strength.
     """
-    overall_levels = np.cumsum(np.bincount(strengths.ravel()) > 0).take(strengths)
-    shape = (len(strengths), int(overall_levels.max()) + 1)
-    places = overall_levels + np.arange(0, prod(shape), shape[1])[:, None]
+    indexes = strengths.astype(np.intp)
+    overall_levels = np.cumsum(np.bincount(indexes.ravel()) > 0, dtype=np.intp)
+    shape = (len(strengths), int(overall_levels[-1]) + 1)
+    places: Ints = overall_levels.take(indexes)
+    places += np.arange(0, prod(shape), shape[1])[:, None]
     is_seen = np.zeros(shape, np.bool_)
     is_seen.ravel()[places] = True
     levels: Ints = is_seen.cumsum(axis=1).take(places)

@@ -25,6 +25,7 @@ from cardrank.rules.cards import JOKER, RANGE, Cards, Floats, Ints, Mask
 _LEAST_FRACTION_LEFT = 1e-5
 _LEAST_TOTAL_WEIGHT = 1e-200  # Products of smaller weights are near the end of floating point.
 _LEAST_SAFE_WEIGHT = 1e-15  # A full table of such hands still weighs more than that.
+_HANDS_TO_TRY = 64
 _WORK_PER_PAIRING = 15  # In evaluations of a seven-card hand.
 
 
@@ -133,14 +134,16 @@ class RangeSpots(NamedTuple):
                     yield spot_of, spots, weights
 
     def surely_have_a_pairing(self) -> Mask:
-        """The spots in which it is enough to take the first free hand of each range in turn."""
+        """The spots in which a quick search, of a few hands of each range in turn, finds one."""
         taken = self.known.taken_cards()
         is_sure = np.ones(len(taken), np.bool_)
         for each in self.ranges.values():
-            is_free = each.fits(taken) & (each.weights >= _LEAST_SAFE_WEIGHT)
+            heavy = each.bits[each.weights >= _LEAST_SAFE_WEIGHT]
+            tried = heavy[:: len(heavy) // _HANDS_TO_TRY + 1]
+            is_free = (taken[:, None] & tried) == 0
             is_sure &= is_free.any(axis=1)
             if is_sure.any():
-                taken |= each.bits[is_free.argmax(axis=1)]
+                taken |= tried[is_free.argmax(axis=1)]
         return is_sure
 
     def require_a_pairing(self) -> None:
