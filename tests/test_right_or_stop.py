@@ -342,3 +342,9 @@ def test_the_positions_of_a_matrix_count_from_one(kind):
 def test_a_header_that_puts_the_rank_first_is_not_read_as_uci(cli, write):
     header = ",".join(f"rank{card},suit{card}" for card in range(1, 6))
     assert cli("score", write(f"{header}\n1,1,2,1,3,1,4,1,4,2\n"), "--game", "poker").status == 1
+
+
+def test_one_zero_byte_does_not_make_a_file_utf_16(cli, write):
+    outcome = cli("score", write("hand,bid\n32T3K\0,765\nT55J5,684\nKK677,28\nKTJJT,220\n"))
+    assert outcome.status == 1
+    assert outcome.err.isascii()

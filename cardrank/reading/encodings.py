@@ -51,7 +51,8 @@ def decoded_pieces(stream: Stream) -> Iterator[str]:
 def narrowed(stream: Stream, head: bytes, name: str) -> Stream | None:
     """As UTF-8, a stream with zero bytes in its `head`. None if it is neither UTF-16 nor UTF-32."""
     match = _best_match(head[: min(len(head), 64) // 4 * 4], _WIDE, 8)
-    if not match:
+    # Nearly any bytes pass for UTF-16, but real cards in it have a zero beside each letter.
+    if not match or not (match.bom or 8 * head.count(0) > len(head)):
         return None
     decoder = codecs.getincrementaldecoder(match.encoding)()
 
