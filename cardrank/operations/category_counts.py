@@ -15,8 +15,8 @@ from cardrank.evaluator.tables import strength_table
 from cardrank.factorize import factorize_rows
 from cardrank.operations.equity.by_faces import can_count_by_faces, faces_work, sum_by_faces
 from cardrank.operations.equity.by_memory import LEAST_WORK_TO_CACHE, count_once
-from cardrank.operations.equity.enumeration import enumeration_work, every_draw, showdown_work
-from cardrank.operations.equity.sampling import sampled_draws
+from cardrank.operations.equity.enumeration import enumeration_work, every_draw
+from cardrank.operations.equity.sampling import sampled_draws, sampling_work
 from cardrank.operations.equity.spots import Spots, face_sets
 from cardrank.rules.cards import Cards, Ints, face_of, suit_of
 from cardrank.rules.games import Game
@@ -32,7 +32,7 @@ def category_work(spots: Spots, samples: int) -> int:
     """The cost of one spot, in evaluations of a seven-card hand. With 0 samples, it is exact."""
     spots = _for_high_only(spots)
     if samples:
-        return 2 * samples * showdown_work(spots)  # Dealing costs as much as ranking.
+        return sampling_work(spots, samples)
     if _has_few_kinds(spots):
         return _WORK_IF_FEW_KINDS
     return faces_work(spots) if can_count_by_faces(spots) else enumeration_work(spots)

@@ -11,12 +11,13 @@ import numpy as np
 
 from cardrank.evaluator.search import best_strengths
 from cardrank.evaluator.tables import as_number, flushes, pairing
+from cardrank.operations.equity.by_opponent import goes_by_faces
 from cardrank.operations.equity.duels import BLOCKED, duels
 from cardrank.operations.equity.enumeration import every_draw
 from cardrank.operations.equity.ranges import Range
 from cardrank.operations.equity.spots import Spots, by_face, face_sets
 from cardrank.rules.cards import FACES, Floats, Ints, Mask, face_of, look_up, suit_of
-from cardrank.rules.games import WHOLE_BOARD, Game
+from cardrank.rules.games import WHOLE_BOARD
 
 _CELLS_AT_ONCE = 1 << 22  # Of a table of strengths.
 _BOARD_OVERHEAD = 300  # A board takes about the time and the memory of this many more hands.
@@ -28,7 +29,7 @@ _FACE_BITS = (1 << np.arange(len(FACES))).astype(np.uint16)
 
 def boards_work(known: Spots, ranges: Sequence[Range]) -> int:
     """The cost of `weigh_by_boards` for one spot, in evaluations of a seven-card hand."""
-    per_cell = _WORK_PER_CELL[len(ranges)] + _WORK_TO_RANK_A_CELL * (not _goes_by_faces(known.game))
+    per_cell = _WORK_PER_CELL[len(ranges)] + _WORK_TO_RANK_A_CELL * (not goes_by_faces(known.game))
     return int(known.run_outs * _cells_per_board(ranges) * per_cell)
 
 
@@ -72,16 +73,10 @@ def _against_a_hand(opponent: Range, strengths: Ints, whole: Spots, spots: int) 
     return np.array([(counts * opponent.weights).sum(axis=1) for counts in (worse, better, equal)])
 
 
-def _goes_by_faces(game: Game) -> bool:
-    """Whether a hand's strength is the better of its faces' and its best flush's."""
-    plays_any_five = max(game.board_sizes) == WHOLE_BOARD and not game.hole_cards_played
-    return plays_any_five and flushes(game) is not None
-
-
 def _strengths(of_range: Range, whole: Spots) -> Ints:
     """By hand and board, the hand's strength, or BLOCKED if one of its cards is elsewhere."""
     game, (first, second) = whole.game, of_range.hands
-    if not _goes_by_faces(game):
+    if not goes_by_faces(game):
         return _strengths_one_by_one(of_range, whole)
     best_flush = flushes(game)
     assert best_flush is not None

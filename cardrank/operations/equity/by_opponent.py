@@ -31,6 +31,12 @@ _TILE = 1 << 13  # This many boards are worked at once, to stay near the process
 _WORK_OF_A_BOARD = 15  # One whole board takes about as long as evaluating this many hands.
 
 
+def goes_by_faces(game: Game) -> bool:
+    """Whether a hand's strength on a whole board is the better of its faces' and its flush's."""
+    plays_any_five = max(game.board_sizes) == WHOLE_BOARD and not game.hole_cards_played
+    return plays_any_five and flushes(game) is not None
+
+
 def can_count_by_opponent(spots: Spots) -> bool:
     """Whether these are spots of hold'em or its like, from the flop on, with one `random` seat."""
     game = spots.game
@@ -40,10 +46,9 @@ def can_count_by_opponent(spots: Spots) -> bool:
         and sum(seats_to_come) == 2
         and len(spots.random_seats) == 1
         and len(spots.seats) > 1
-        and max(game.board_sizes) == WHOLE_BOARD
         and board_to_come <= 2
-        and not (game.hole_cards_played or game.low_qualifier)
-        and flushes(game) is not None
+        and not game.low_qualifier
+        and goes_by_faces(game)
     )
 
 

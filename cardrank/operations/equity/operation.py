@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cardrank.columnar.batches import Batch, padded
-from cardrank.columnar.columns import BOARD, DEAD, HANDS, UNDEALT, Column
+from cardrank.columnar.columns import BOARD, DEAD, HANDS, Column
 from cardrank.columnar.schema import Schema
 from cardrank.errors import (
     Fault,
@@ -19,8 +19,8 @@ from cardrank.errors import (
     option,
     require_whole_number,
 )
-from cardrank.operations.equity.enumeration import showdown_work
 from cardrank.operations.equity.problems import Problem, by_ranges, by_size, problems
+from cardrank.operations.equity.sampling import sampling_work
 from cardrank.operations.equity.unfinished import (
     DEAD_FIELD,
     IS_SAMPLED,
@@ -102,7 +102,7 @@ class Equity(Operation[ShareTally]):
 
     def board_in_play(self, batch: Batch) -> Cards:
         """The board on the street that was asked for or, in a history, when the betting ended."""
-        if self.hand_columns.street or UNDEALT not in batch or not batch.undealt.any():
+        if self.hand_columns.street or not batch.undealt.any():
             return self.hand_columns.board_in_play(batch)
         # A history has the whole board, of which `undealt` cards came after the betting had ended.
         was_dealt = np.arange(batch[BOARD].shape[1]) < WHOLE_BOARD - batch.undealt[:, None]
@@ -134,9 +134,7 @@ class Equity(Operation[ShareTally]):
                 if isinstance(problem, Fault):
                     continue
                 if self._is_sampled(problem):
-                    work = (
-                        2 * self.sampling.samples * showdown_work(spots)
-                    )  # Dealing costs as much again.
+                    work = sampling_work(spots, self.sampling.samples)
                 else:
                     work = min(problem.work, MOST_WORK)
                 costs[rows] = min(work + _WORK_PER_PROBLEM // len(rows), _HIGHEST_COST)

@@ -203,7 +203,8 @@ def _parts(problem: WithRanges, samples: int) -> Iterator[tuple[Ints, Problem | 
     all_alone = problem.work > _MOST_WORK_IN_A_BLOCK or 0 < samples < problem.deals
     for start in range(0, problem.spots.spots.rows, _RANGE_SPOTS_AT_ONCE):
         block = problem.spots.take(slice(start, start + _RANGE_SPOTS_AT_ONCE))
-        is_plain = block.surely_have_a_pairing() & (not all_alone)
+        none = np.zeros(block.spots.rows, np.bool_)
+        is_plain = none if all_alone else block.surely_have_a_pairing()
         if len(plain := np.flatnonzero(is_plain)):
             yield start + plain, WithRanges(block.take(plain))
         for row in np.flatnonzero(~is_plain)[:, None]:

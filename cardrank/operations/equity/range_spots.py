@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cardrank.columnar.ordering import group_edges
 from cardrank.errors import Unreadable, shortened
 from cardrank.operations.equity.by_boards import boards_work, weigh_by_boards
 from cardrank.operations.equity.enumeration import DEALS_AT_ONCE
@@ -198,7 +199,7 @@ class RangeSpots(NamedTuple):
         sums = np.zeros((3, len(self.spots.seats), count))
         total_weights = np.zeros(count)
         for rows, spots, weights in self.every_pairing():
-            firsts = np.flatnonzero(np.diff(rows, prepend=-1))
+            firsts = group_edges(rows)[:-1]
             weighted = count_exactly(spots, job) * weights
             sums[..., rows[firsts]] += np.add.reduceat(weighted, firsts, axis=2)
             total_weights[rows[firsts]] += np.add.reduceat(weights, firsts) * spots.run_outs

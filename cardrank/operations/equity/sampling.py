@@ -10,7 +10,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from cardrank.operations.equity.enumeration import DEALS_AT_ONCE
+from cardrank.operations.equity.enumeration import DEALS_AT_ONCE, showdown_work
 from cardrank.operations.equity.spots import WHOLES, Spots, measures
 from cardrank.rules.cards import Cards, Floats, Ints
 from cardrank.rules.pots import POT
@@ -22,6 +22,11 @@ _END_OF_GROUP = 255  # No card has this code.
 _STEP = np.uint64(0x9E3779B97F4A7C15)
 _FIRST_MULTIPLIER = np.uint64(0xBF58476D1CE4E5B9)
 _SECOND_MULTIPLIER = np.uint64(0x94D049BB133111EB)
+
+
+def sampling_work(spots: Spots, samples: int) -> int:
+    """The cost of sampling one spot, in evaluations of a seven-card hand."""
+    return 2 * samples * showdown_work(spots)  # Dealing costs as much as settling.
 
 
 def estimate(spots: Spots, samples: int, seed: int) -> Floats:
