@@ -24,10 +24,6 @@ class Batch(dict[Column[Any], Any]):
 
         def __getitem__(self, column: Column[T]) -> T: ...
 
-    @classmethod
-    def of(cls, deals: Deals) -> "Batch":
-        return cls({HANDS: deals.hands, BOARD: deals.board})
-
     @property
     def length(self) -> int:
         return len(next(iter(self.values())))

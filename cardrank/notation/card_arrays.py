@@ -10,22 +10,23 @@ the general parser for the outline of one representative.
 """
 
 import re
-from collections.abc import Sequence
 from functools import cache
+from itertools import chain, repeat
 
 import numpy as np
 
 from cardrank.columnar.batches import padded
-from cardrank.errors import Unreadable
+from cardrank.errors import Fault, Unreadable
 from cardrank.factorize import factorize_rows
+from cardrank.notation.seating import ParsedCards
 from cardrank.notation.spans import FEW, MARGIN, Spans, byte_set
 from cardrank.notation.spellings import MOST_CARDS, SEPARATORS, CardStyle, read_cards
 from cardrank.rules.cards import FACES, JOKER, NO_CARD, SUITS, Bytes, Cards, Ints, Mask, look_up
 from cardrank.rules.deals import no_cards
-from cardrank.rules.seating import ParsedCards
 
-_Outline = str | Unreadable
+_Outline = str | Fault
 """A text's outline or, if the text cannot be read, the reason."""
+
 _FEW_FOR_A_TEMPLATE = 3
 _UINT64_BYTES = 8
 _VISIBLE_ASCII = range(ord("!"), ord("~") + 1)
@@ -38,28 +39,25 @@ class _ColumnBuilder:
     def __init__(self, cards: Cards, outline: str) -> None:
         """Every row starts with this outline, and keeps it unless the row is `put` later."""
         self._cards = cards
-        self._outlines: list[_Outline] = [outline]
-        self._outline_of = np.zeros(len(cards), np.intp)
+        self._entries: list[tuple[_Outline, tuple[str, ...]]] = [(outline, ())]
+        self._entry_of = np.zeros(len(cards), np.intp)
 
-    def put(self, rows: Ints, cards: Cards, outlines: Sequence[_Outline], outline_of: Ints) -> None:
-        """Overwrite some rows. `outline_of` has an index into `outlines` for each of them."""
-        width = max(self._cards.shape[1], cards.shape[1])
+    def put(self, rows: Ints, parsed: ParsedCards) -> None:
+        """Overwrite some rows with what a parser made of them."""
+        assert parsed.outline_of is not None
+        width = max(self._cards.shape[1], parsed.cards.shape[1])
         self._cards = padded(self._cards, [width])
-        for column, values in zip(self._cards.T, padded(cards, [width]).T, strict=True):
+        for column, values in zip(self._cards.T, padded(parsed.cards, [width]).T, strict=True):
             column[rows] = values
-        self._outline_of[rows] = len(self._outlines) + outline_of
-        self._outlines.extend(outlines)
+        self._entry_of[rows] = len(self._entries) + parsed.outline_of
+        self._entries += zip(parsed.outlines, chain(parsed.ranges, repeat(())), strict=False)
 
     def finish(self) -> ParsedCards:
         """The column. Rows with equal outlines get one index, so that each is seated only once."""
-        first_index_of: dict[object, int] = {}
-        first_indexes = []
-        for index, outline in enumerate(self._outlines):
-            # Exceptions compare by identity, so they are told apart by their messages.
-            key = outline.args if isinstance(outline, Unreadable) else outline
-            first_indexes.append(first_index_of.setdefault(key, index))
-        outline_of = np.array(first_indexes).take(self._outline_of)
-        return ParsedCards(self._cards, self._outlines, outline_of)
+        distinct = {entry: index for index, entry in enumerate(dict.fromkeys(self._entries))}
+        outline_of = np.array([distinct[entry] for entry in self._entries]).take(self._entry_of)
+        outlines, ranges = zip(*distinct, strict=True)
+        return ParsedCards(self._cards, outlines, outline_of, ranges)
 
 
 def read_column(spans: Spans, style: CardStyle) -> ParsedCards:
@@ -83,7 +81,7 @@ def read_column(spans: Spans, style: CardStyle) -> ParsedCards:
     if style.ranges and len(unread) > FEW:
         unread = unread[~_read_around_ranges(spans, unread, style, into=column)]
     if len(unread):
-        _read_by_general_parser(spans, unread, style, into=column)
+        column.put(unread, _parse_distinct(spans.take(unread), style))
     return column.finish()
 
 
@@ -121,7 +119,7 @@ def _read_by_template(
     all_are_cards = columns.max(axis=0) < NO_CARD
     fits = (lengths == len(sample)) & all_are_cards & _matches_sample(text, sample, gaps)
     outline = _outline(sample.decode(), style)
-    if isinstance(outline, Unreadable) or _has_range(outline):
+    if isinstance(outline, Fault) or _has_range(outline):
         return None
     return columns.T, outline, fits
 
@@ -203,7 +201,7 @@ def _read_by_trie(
     keys = [*walked.outline_keys, reached_end.view(np.uint8)]
     representatives, outline_of = factorize_rows(keys, len(rows))
     outlines = [_outline(spans.text(row), style) for row in rows[representatives]]
-    into.put(rows, walked.cards, outlines, outline_of)
+    into.put(rows, ParsedCards(walked.cards, outlines, outline_of))
     is_only_cards = [isinstance(each, str) and not _has_range(each) for each in outlines]
     is_settled: Mask = np.array(is_only_cards, np.bool_)[outline_of] & reached_end
 
@@ -213,7 +211,7 @@ def _read_by_trie(
         bad, faults, fault_of = _faults_by_word(
             spans.take(rows[stuck]), walked.bytes_read[stuck], walked.bytes_tried[stuck], style
         )
-        into.put(rows[stuck[bad]], no_cards(len(bad), 0), faults, fault_of)
+        into.put(rows[stuck[bad]], ParsedCards(no_cards(len(bad), 0), faults, fault_of))
         is_settled[stuck[bad]] = True
     return is_settled
 
@@ -247,7 +245,7 @@ def _faults_by_word(
     word_outlines = [_outline(words.text(row), style) for row in suspects[representatives]]
     text_outlines = [_outline(spans.text(row), style) for row in suspects[representatives]]
     is_bad_word = [
-        isinstance(word, Unreadable) and isinstance(text, Unreadable)
+        isinstance(word, Fault) and isinstance(text, Fault)
         for word, text in zip(word_outlines, text_outlines, strict=True)
     ]
     is_bad = np.array(is_bad_word, np.bool_)[word_of]
@@ -257,13 +255,6 @@ def _faults_by_word(
 # The general parser.
 
 
-def _read_by_general_parser(
-    spans: Spans, rows: Ints, style: CardStyle, into: _ColumnBuilder
-) -> None:
-    """Read some rows, parsing each distinct text once."""
-    into.put(rows, *_parse_distinct(spans.take(rows), style))
-
-
 def _read_around_ranges(spans: Spans, rows: Ints, style: CardStyle, into: _ColumnBuilder) -> Mask:
     """Read some rows, parsing once those that differ only in known cards. Say which were read."""
     from cardrank.notation.range_texts import blank_known_cards
@@ -271,34 +262,34 @@ def _read_around_ranges(spans: Spans, rows: Ints, style: CardStyle, into: _Colum
     blanked = blank_known_cards(spans.take(rows))
     if not len(blanked.cards):
         return np.zeros(len(rows), np.bool_)
-    cards, outlines, text_of = _parse_distinct(blanked.texts, style)
-    is_known = cards <= JOKER
+    parsed = _parse_distinct(blanked.texts, style)
+    is_known = parsed.cards <= JOKER
     is_read: Mask = (np.count_nonzero(is_known, axis=1) == blanked.counts) & (blanked.counts > 0)
-    cards[is_known & is_read[:, None]] = blanked.cards[is_read.repeat(blanked.counts)]
-    into.put(rows[is_read], cards[is_read], outlines, text_of[is_read])
+    parsed.cards[is_known & is_read[:, None]] = blanked.cards[is_read.repeat(blanked.counts)]
+    into.put(rows[is_read], parsed.take(np.flatnonzero(is_read)))
     return is_read
 
 
-def _parse_distinct(spans: Spans, style: CardStyle) -> tuple[Cards, Sequence[_Outline], Ints]:
-    """Each text's cards; the outlines of the distinct texts; and each text's index into those."""
+def _parse_distinct(spans: Spans, style: CardStyle) -> ParsedCards:
+    """Read some texts, parsing each distinct one once."""
     representatives, text_of = spans.factorize()
-    parsed = [_cards_and_outline(spans.text(row), style) for row in representatives]
-    hands, outlines = zip(*parsed, strict=True)
+    parsed = [_parse(spans.text(row), style) for row in representatives]
+    hands, outlines, ranges = zip(*parsed, strict=True)
     width = max(map(len, hands))
     cards = np.array([hand + [NO_CARD] * (width - len(hand)) for hand in hands], np.uint8)
-    return cards[text_of], outlines, text_of
+    return ParsedCards(cards[text_of], outlines, text_of, ranges)
 
 
-def _cards_and_outline(text: str, style: CardStyle) -> tuple[list[int], _Outline]:
-    """As `read_cards`, but an error is returned in place of the outline."""
+def _parse(text: str, style: CardStyle) -> tuple[list[int], _Outline, tuple[str, ...]]:
+    """As `read_cards`, but a text that cannot be read has its fault in place of an outline."""
     try:
         return read_cards(text, style)
     except Unreadable as error:
-        return [], error.with_traceback(None)  # A traceback would keep its frames alive.
+        return [], error.fault, ()
 
 
 def _outline(text: str, style: CardStyle) -> _Outline:
-    return _cards_and_outline(text, style)[1]
+    return _parse(text, style)[1]
 
 
 def _has_range(outline: str) -> bool:

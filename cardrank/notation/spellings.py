@@ -136,15 +136,14 @@ def _suited_code(face: str, suit: str) -> int:
     return 4 * _FACE_OF[face] + _SUIT_OF[suit]
 
 
-def read_cards(text: str, style: CardStyle) -> tuple[list[int], str]:
-    """The card codes in a text, and its outline. Raises `Unreadable` if it holds anything else.
+def read_cards(text: str, style: CardStyle) -> tuple[list[int], str, tuple[str, ...]]:
+    """A text's card codes, its outline and its ranges. Raises `Unreadable` at anything else.
 
     >>> read_cards("Ace of Hearts, 10♦ | s2", CardStyle(suited=True))
-    ([50, 33, 3], 'c;c|c')
+    ([50, 33, 3], 'c;c|c', ())
     """
-    if style.ranges:
-        text, _ = take_out_ranges(text, style)
-    return _parse(text, style)
+    text, ranges = _take_out_ranges(text, style) if style.ranges else (text, ())
+    return *_parse(text, style), ranges
 
 
 @lru_cache(1024)
@@ -162,7 +161,7 @@ def _count(codes: list[int]) -> int:
 
 
 @lru_cache(1024)
-def take_out_ranges(text: str, style: CardStyle) -> tuple[str, list[str]]:
+def _take_out_ranges(text: str, style: CardStyle) -> tuple[str, tuple[str, ...]]:
     """The text with two stand-in cards in place of each range, and the ranges as they are written.
 
     `AhKh,QsQd` is a range where one seat is expected, and otherwise two seats.
@@ -206,7 +205,7 @@ def take_out_ranges(text: str, style: CardStyle) -> tuple[str, list[str]]:
         return re.sub(_TERMS_WITH_COMMAS, replace_if_range, group)
 
     replaced = "|".join(map(replace_ranges, groups))
-    return replaced, ranges
+    return replaced, tuple(ranges)
 
 
 def _parse(text: str, style: CardStyle) -> tuple[list[int], str]:

@@ -8,17 +8,14 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import numpy as np
 
-from cardrank.columnar.batches import Batch, take_rows
-from cardrank.columnar.columns import BOARD, HANDS, RANGES
+from cardrank.columnar.batches import Batch
+from cardrank.columnar.columns import BOARD, HANDS
 from cardrank.errors import Fault, Faults, Notes, option
-from cardrank.factorize import factorize_rows
 from cardrank.layout.dialects import BLANK
 from cardrank.layout.requests import Request
 from cardrank.notation.spans import Spans, byte_set
-from cardrank.notation.spellings import CardStyle, take_out_ranges
-from cardrank.rules.cards import JOKER, NO_CARD, RANGE, Ints
-from cardrank.rules.deals import Deals, no_cards
-from cardrank.rules.seating import ParsedCards
+from cardrank.rules.cards import NO_CARD, Ints
+from cardrank.rules.deals import no_cards
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -201,44 +198,6 @@ class Reader(Protocol):
     def ends_a_row(self, shard_range: range) -> bool:
         """Whether a part that starts between two rows also ends between two, and not inside one."""
         return True
-
-
-class RangeTexts(NamedTuple):
-    """The ranges in one column of cards. A table has few distinct ones, so each is read once."""
-
-    distinct: list[list[str]]
-    codes: Ints
-    """For each row, an index into `distinct`."""
-
-
-def ranges_in(parsed: ParsedCards, texts: Spans, style: CardStyle) -> list[RangeTexts]:
-    """The ranges in one column of cards, or nothing if it has none."""
-    if not (style.ranges and len(rows := np.flatnonzero((parsed.cards == RANGE).any(axis=1)))):
-        return []
-    from cardrank.notation.range_texts import blank_known_cards
-
-    has_known_cards = parsed.cards.min() <= JOKER
-    alike = blank_known_cards(texts.take(rows)).texts if has_known_cards else texts.take(rows)
-    representatives, text_of = alike.factorize()
-    codes = np.zeros(len(parsed.cards), np.intp)
-    codes[rows] = text_of + 1
-    distinct = [take_out_ranges(texts.text(row), style)[1] for row in rows[representatives]]
-    return [RangeTexts([[], *distinct], codes)]
-
-
-def as_batch(deals: Deals, ranges: list[RangeTexts]) -> Batch:
-    """The deals as a batch. If any row has ranges, a column holds each row's, joined by bars."""
-    batch = Batch.of(deals)
-    if ranges:
-        from cardrank.columnar.arrow import from_strings
-
-        representatives, codes = factorize_rows([each.codes for each in ranges], batch.length)
-        joined = from_strings(
-            "|".join(text for each in ranges for text in each.distinct[each.codes[row]])
-            for row in representatives.tolist()
-        )
-        batch[RANGES] = take_rows(joined, codes)
-    return batch
 
 
 def with_bid_faults(faults: Faults, bid_faults: Faults, request: Request) -> Faults:

@@ -12,13 +12,13 @@ from cardrank.columnar.batches import Batch
 from cardrank.columnar.columns import BOARD, CLAIMS_POT, GROUP, HANDS, OTHERS, SEAT, UNDEALT
 from cardrank.errors import Faults
 from cardrank.notation.card_arrays import read_column
+from cardrank.notation.seating import seat as seat_cards
 from cardrank.notation.spans import Spans
 from cardrank.notation.spellings import CardStyle
 from cardrank.reading.histories.replay import UNIT, Replay, Seat
 from cardrank.rules.cards import NO_CARD, UNKNOWN, Floats, Ints
 from cardrank.rules.games import GAMES, WHOLE_BOARD
 from cardrank.rules.row_shape import RowShape
-from cardrank.rules.seating import seat as seat_cards
 from cardrank.seat_table import (
     CLAIM,
     CONTESTED_POT,
@@ -84,7 +84,7 @@ class SeatTable:
 
         folded = np.array([seat.folded for seat in seats], np.bool_)
         claims_pot = ~folded & ~np.array([seat.mucked for seat in seats], np.bool_)
-        deals.hands[claims_pot & (deals.hands[:, 0, 0] == NO_CARD), 0, 0] = UNKNOWN
+        deals[HANDS][claims_pot & (deals[HANDS][:, 0, 0] == NO_CARD), 0, 0] = UNKNOWN
         games = [GAME_NAMES.index(hand.game) if hand.game else -1 for hand in hands]
         undealt = [(WHOLE_BOARD - hand.dealt_at_last_action) * hand.has_board for hand in hands]
         counts_from_one = np.ones(len(hands), np.bool_)
@@ -94,8 +94,8 @@ class SeatTable:
         claims, pots = self._claims_and_pots()
         columns: dict[Any, Any] = {
             GROUP: self._group,
-            HANDS: deals.hands,
-            BOARD: deals.board,
+            HANDS: deals[HANDS],
+            BOARD: deals[BOARD],
             SEAT: self._numbers - counts_from_one[self.hand_of],
             UNDEALT: self._of_hands(undealt).astype(np.int8),
             CLAIMS_POT: claims_pot[:, None],

@@ -28,12 +28,11 @@ from cardrank.layout.unused_columns import require_all_cards_used, require_no_ot
 from cardrank.notation.bid_arrays import read_bids
 from cardrank.notation.bids import DecimalMark
 from cardrank.notation.card_arrays import read_column
+from cardrank.notation.seating import ParsedCards, gather_dead, seat
 from cardrank.notation.spans import Spans, byte_set
-from cardrank.reading.blocks import Block, RangeTexts, as_batch, ranges_in, with_bid_faults
+from cardrank.reading.blocks import Block, with_bid_faults
 from cardrank.rules.cards import FACES, NO_CARD, SUITS, UNKNOWN, Cards, Ints, look_up
-from cardrank.rules.deals import Deals
 from cardrank.rules.games import ACE_LOW, STREETS, WHOLE_BOARD
-from cardrank.rules.seating import ParsedCards, gather_dead, seat
 from cardrank.seat_table import HISTORY_KEY, are_seats_of_histories
 
 Cells = Any
@@ -157,14 +156,13 @@ class TableParser:
     def _deals(self, cells: GetCells) -> tuple[Batch, Faults]:
         """The seats and the board of each row, with the text of any ranges."""
         roles = self.roles
-        ranges: list[RangeTexts] = []
         uci_faults: Faults = {}
         if roles.uci:
             pairs = zip(roles.hand[::2], roles.hand[1::2], strict=True)
             hand = [[self._uci_card(cells(suit), cells(rank), uci_faults) for suit, rank in pairs]]
         else:
             hand = [
-                [self._hand_cards(cells(column), ranges) for column in seat_columns]
+                [self._hand_cards(cells(column)) for column in seat_columns]
                 for seat_columns in roles.seats
             ]
         board = [self._known_cards(cells(column)) for column in roles.board]
@@ -172,20 +170,17 @@ class TableParser:
             board = [ParsedCards.blank(len(hand[0][0].cards))]
         deals, faults = seat(hand, board, self.request.row_shape)
         if roles.is_result and len(roles.seats) > 1:
-            deals = _with_two_seats(deals)
-        return as_batch(deals, ranges), faults | uci_faults
+            deals[HANDS] = _with_two_seats(deals[HANDS])
+        return deals, faults | uci_faults
 
-    def _hand_cards(self, cells: Cells, ranges: list[RangeTexts]) -> ParsedCards:
-        """Parse one of the hand's columns, and add any ranges in it to `ranges`."""
+    def _hand_cards(self, cells: Cells) -> ParsedCards:
+        """Parse one of the hand's columns."""
         roles = self.roles
         style = self.request.style
         is_one_seat = len(roles.hand) > 1 or self.request.column_options.has_key
         if style.ranges and is_one_seat:
             style = style._replace(ranges="seat")
-        texts = _texts(cells)
-        parsed = read_column(texts, style)
-        ranges += ranges_in(parsed, texts, style)
-        return parsed
+        return read_column(_texts(cells), style)
 
     def _known_cards(self, cells: Cells) -> ParsedCards:
         """Parse a column of the board or of dead cards, where no range may stand."""
@@ -266,13 +261,13 @@ def _is_saved_history(sample: Sample) -> bool:
     return True
 
 
-def _with_two_seats(deals: Deals) -> Deals:
+def _with_two_seats(hands: Cards) -> Cards:
     """A showdown's result has null for an unknown seat as for none, but a deal had at least two."""
-    hands = padded(deals.hands, (max(deals.hands.shape[1], 2), deals.hands.shape[2]))
+    hands = padded(hands, (max(hands.shape[1], 2), hands.shape[2]))
     is_taken = hands[:, :, 0] != NO_CARD
     alone = np.flatnonzero(is_taken.sum(axis=1) == 1)
     hands[alone, is_taken[alone].argmin(axis=1), 0] = UNKNOWN
-    return Deals(hands, deals.board)
+    return hands
 
 
 def _undealt_cards(streets: Spans) -> tuple[Ints, Faults]:

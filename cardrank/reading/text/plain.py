@@ -15,11 +15,11 @@ from cardrank.layout.samples import count_cards_in
 from cardrank.notation.bid_arrays import read_bids, trailing_number
 from cardrank.notation.bids import read_bid, split_bid
 from cardrank.notation.card_arrays import read_column
+from cardrank.notation.seating import ParsedCards, seat
 from cardrank.notation.spans import FEW, Lines, Spans
-from cardrank.reading.blocks import Block, as_batch, ranges_in, with_bid_faults
+from cardrank.reading.blocks import Block, with_bid_faults
 from cardrank.rules.cards import Ints, Mask, look_up
 from cardrank.rules.games import HIGHEST_BID
-from cardrank.rules.seating import ParsedCards, seat
 
 _WORD_BREAKS = bytes([*range(ord(" ") + 1), *b'",;', *range(127, 256)])
 _NUMBER_BREAKS = bytes(set(range(256)) - set(b"0123456789,"))
@@ -46,12 +46,12 @@ def plain_block(lines: Lines, request: Request, has_bids: bool) -> Block:
     parsed = parsed._replace(outlines=list(map(_without_frame, parsed.outlines)))
     board = [ParsedCards.blank(len(parsed.cards))] if request.column_options.no_board else []
     deals, faults = seat([[parsed]], board, request.row_shape)
-    batch = as_batch(deals, ranges_in(parsed, hands, request.style)).adding({BID: bids})
+    batch = deals.adding({BID: bids})
     faults = with_bid_faults(faults, bid_faults, request)
     return Block.of_lines(batch, faults, lines.spans, lines.numbers, lines.physical_count)
 
 
-def _without_frame(outline: str | Unreadable) -> str | Unreadable:
+def _without_frame(outline: str | Fault) -> str | Fault:
     """Drop the bars at both ends of a line such as `| AhKh | QsQd |`: they are not empty seats."""
     if isinstance(outline, str) and outline.startswith("|") and outline.endswith("|"):
         return outline[1:-1]

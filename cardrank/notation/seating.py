@@ -11,10 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cardrank.errors import Faults, Unreadable
+from cardrank.columnar.batches import Batch, take_rows
+from cardrank.columnar.columns import BOARD, HANDS, RANGES
+from cardrank.errors import Fault, Faults, Unreadable
 from cardrank.factorize import factorize_rows
 from cardrank.rules.cards import Cards, Ints
-from cardrank.rules.deals import Deals, all_cards, no_cards, rows_first
+from cardrank.rules.deals import all_cards, no_cards, rows_first
 from cardrank.rules.legality import shared_faults
 from cardrank.rules.outlines import card_count, group_sizes, without_separators
 from cardrank.rules.row_shape import RowShape
@@ -25,10 +27,12 @@ class ParsedCards(NamedTuple):
 
     cards: Cards
     """Each text's cards, in the order in which they are written."""
-    outlines: Sequence[str | Unreadable]
-    """The distinct outlines. A text that could not be parsed has its error here instead."""
+    outlines: Sequence[str | Fault]
+    """The distinct outlines. A text that could not be parsed has its fault here instead."""
     outline_of: Ints | None = None
     """Each row's index into `outlines`. None if there is only one outline."""
+    ranges: Sequence[tuple[str, ...]] = ((),)
+    """Beside each outline, the text of the ranges in it. Other ranges make another entry."""
 
     @classmethod
     def blank(cls, rows: int) -> "ParsedCards":
@@ -37,13 +41,17 @@ class ParsedCards(NamedTuple):
 
     def take(self, rows: Ints) -> "ParsedCards":
         outline_of = None if self.outline_of is None else self.outline_of[rows]
-        return ParsedCards(self.cards.T.take(rows, axis=1).T, self.outlines, outline_of)
+        return self._replace(cards=take_rows(self.cards, rows), outline_of=outline_of)
+
+    def entry(self, row: int) -> int:
+        """A row's index into `outlines` and `ranges`."""
+        return 0 if self.outline_of is None else int(self.outline_of[row])
 
     def outline(self, row: int) -> str:
         """The outline of one row. Raises `Unreadable` if its text could not be parsed."""
-        outline = self.outlines[0 if self.outline_of is None else self.outline_of[row]]
-        if isinstance(outline, Unreadable):
-            raise Unreadable(*outline.args)
+        outline = self.outlines[self.entry(row)]
+        if isinstance(outline, Fault):
+            raise Unreadable(*outline)
         return outline
 
 
@@ -52,6 +60,8 @@ class _Plan(NamedTuple):
 
     seats: list[list[int]]
     board: list[int]
+    ranges: str = ""
+    """The text of the ranges in the seats, joined by bars."""
 
 
 def seat(
@@ -59,7 +69,7 @@ def seat(
     board: Sequence[ParsedCards],
     shape: RowShape,
     board_separator: str = ",",
-) -> tuple[Deals, Faults]:
+) -> tuple[Batch, Faults]:
     """Arrange some columns of cards as deals. A row that cannot be seated gets a fault, no cards.
 
     If the input has columns for each seat, `hand` has one list of columns for each. Otherwise it
@@ -84,6 +94,10 @@ def seat(
 
     cards = all_cards(*(column.cards for column in columns))
     deals = _follow_plans(cards.T, plans, plan_of)
+    if any(plan.ranges for plan in plans):
+        from cardrank.columnar.arrow import from_strings
+
+        deals[RANGES] = take_rows(from_strings(plan.ranges for plan in plans), plan_of)
     if not reasons:
         return deals, {}
     if not varied:
@@ -103,7 +117,7 @@ def gather_dead(columns: Sequence[ParsedCards], shape: RowShape) -> tuple[Cards,
 
     no_hand = ParsedCards.blank(len(columns[0].cards))
     deals, faults = seat([[no_hand]], list(map(without_gaps, columns)), shape, board_separator="")
-    return deals.board, faults
+    return deals[BOARD], faults
 
 
 def _outline(columns: Sequence[ParsedCards], row: int, separator: str = ",") -> str:
@@ -121,10 +135,11 @@ def _plan(columns: Sequence[ParsedCards], row: int, sizes: list[int]) -> _Plan:
         for card in range(card_count(column.outline(row)))
     )
     *seats, board = [list(islice(indexes, size)) for size in sizes]
-    return _Plan(seats, board)
+    ranges = (text for column in columns for text in column.ranges[column.entry(row)])
+    return _Plan(seats, board, "|".join(ranges))
 
 
-def _follow_plans(columns: Cards, plans: list[_Plan], plan_of: Ints) -> Deals:
+def _follow_plans(columns: Cards, plans: list[_Plan], plan_of: Ints) -> Batch:
     """Move each row's cards as its plan says. `columns` is indexed by card and then by row."""
     rows = columns.shape[1]
     seats = max([1, *(len(plan.seats) for plan in plans)])
@@ -150,4 +165,4 @@ def _follow_plans(columns: Cards, plans: list[_Plan], plan_of: Ints) -> Deals:
         columns[:, other_rows] = padded[sources[plan_of[other_rows]].T, other_rows]
 
     hands = columns[:board_start].reshape(seats, seat_size, rows)
-    return Deals(rows_first(hands), columns[board_start:].T)
+    return Batch({HANDS: rows_first(hands), BOARD: columns[board_start:].T})
