@@ -12,10 +12,10 @@ import pyarrow as pa
 
 from cardrank.columnar import arrow
 from cardrank.columnar.batches import Batch
+from cardrank.columnar.blocks import PendingBlock
 from cardrank.columnar.ordering import is_ascending
 from cardrank.engine.driver import first_pass
 from cardrank.engine.executor import LocalExecutor
-from cardrank.engine.inputs import job_blocks
 from cardrank.engine.job import Errors, Job
 from cardrank.engine.origins import Origins, split_bad
 from cardrank.engine.results import ResultChunk, second_pass
@@ -26,7 +26,7 @@ from cardrank.layout.requests import ColumnOptions
 from cardrank.operations.operation import Operation
 from cardrank.reading.discovery import Input
 from cardrank.reading.in_memory.frames import FrameReader, Hands, reader_of_hands
-from cardrank.reading.pending import PendingBlock, blocks_of_reader
+from cardrank.reading.pending import blocks_of_reader, read_all_blocks
 from cardrank.reading.tables.parser import TableParser
 from cardrank.seat_table import HISTORY_KEY, are_seats_of_histories
 
@@ -73,7 +73,7 @@ def read_whole(job: Job, found: Input) -> pa.Table:
     """The result of a job on files, as one table."""
     warn(found.notes)
     job = job._replace(comes_in_groups=job.operation.needs_groups or found.comes_in_groups)
-    in_memory = InMemoryJob(job, job_blocks(job, found.sources))
+    in_memory = InMemoryJob(job, read_all_blocks(found.sources, job.request))
     if not in_memory.scan.total.rows and (failure := in_memory.scan.nothing_scored()):
         raise failure
     return in_memory.table()
@@ -110,7 +110,7 @@ class DataFrameJob(InMemoryJob):
         job = Job(operation, columns, "coerce" if errors == "coerce" else "reject", keeps_rows)
         self._given, self.reader = reader_of_hands(hands, job.request)
         is_small = len(self._given) < _FEWEST_ROWS_FOR_THREADS and not operation.is_expensive
-        super().__init__(job, blocks_of_reader(self.reader), is_small)
+        super().__init__(job, map(PendingBlock, blocks_of_reader(self.reader)), is_small)
 
     def frame(self, table: pa.Table, is_bare: bool = False) -> pd.DataFrame:
         """A result on the caller's index. A bare one has neither `row` nor their other columns."""

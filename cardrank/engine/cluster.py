@@ -7,8 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from cardrank.columnar.blocks import PendingBlock
 from cardrank.engine.executor import LocalExecutor
-from cardrank.engine.inputs import job_blocks
 from cardrank.engine.job import Job
 from cardrank.engine.ledger import Ledger
 from cardrank.engine.results import ResultChunk
@@ -16,14 +16,9 @@ from cardrank.engine.stages import Stage
 from cardrank.engine.store import Budget, Ordering, Store
 from cardrank.engine.threads import Threads, Workers
 from cardrank.layout.requests import Request
-from cardrank.reading.pending import (
-    PendingBlock,
-    open_reader,
-    read_shard,
-    sharing_blocks,
-)
+from cardrank.reading.pending import open_reader, read_all_blocks, read_blocks, sharing_blocks
 from cardrank.reading.seen import Seen
-from cardrank.reading.sources import Source
+from cardrank.reading.sources import Opener, Source
 from cardrank.writing.staging import PART_NAME
 from cardrank.writing.table_files import TableWriter
 
@@ -91,7 +86,7 @@ class ClusterExecutor:
     def _shards(self, sources: list[Source], size: int) -> list[Shard]:
         source = sources[0]
         shard_ranges: list[range] = []
-        if source.size > size:
+        if source.size > size and not self._request.select:
             with open_reader(source, self._request) as reader:
                 shard_ranges = reader.shard_ranges(size)
         ends_a_row = partial(_ends_a_row, source=source, request=self._request)
@@ -107,7 +102,7 @@ class ClusterExecutor:
     def account_for(self, blocks: Iterator[PendingBlock], stage: Stage) -> Iterator[Ledger]:
         blocks = stage.cut_by_cost(blocks)
         if stage.is_expensive or not self._scratch:  # Workers cannot read these for themselves.
-            blocks = (each.with_block(each.read().detached()) for each in blocks)
+            blocks = (PendingBlock.of(each.read().detached(), each.size) for each in blocks)
         work = partial(_account_for_block, stage=stage, scratch=self._scratch)
         return self._workers.map(work, blocks)
 
@@ -145,11 +140,13 @@ def _account_for_block(block: PendingBlock, stage: Stage, scratch: Path | None) 
 def _account_for_shard(shard: Shard, stage: Stage, scratch: Path | None) -> Ledger:
     request = stage.job.request
     seen = deepcopy(shard.seen) or Seen()  # A task may run twice, so it changes no argument.
-    if shard.shard_range is None:
-        blocks = job_blocks(stage.job, shard.sources, seen)
-    else:
-        blocks = read_shard(shard.sources[0], request, shard.shard_range, shard.opens_file)
-    ledger = _one_ledger(blocks, stage, scratch)
+    with Opener() as opener:
+        if shard.shard_range is None:
+            blocks = read_all_blocks(shard.sources, request, seen)
+        else:
+            source = shard.sources[0]
+            blocks = read_blocks(opener, source, request, shard.shard_range, shard.opens_file)
+        ledger = _one_ledger(blocks, stage, scratch)
     ledger.size, ledger.seen = shard.size, seen
     return ledger
 

@@ -5,11 +5,11 @@ from operator import methodcaller
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
+from cardrank.columnar.blocks import PendingBlock
 from cardrank.engine.ledger import Ledger
 from cardrank.engine.stages import Stage
 from cardrank.engine.store import Budget, Ordering, Store
 from cardrank.engine.threads import Threads
-from cardrank.reading.pending import PendingBlock
 
 if TYPE_CHECKING:
     from cardrank.engine.results import ResultChunk

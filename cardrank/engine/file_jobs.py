@@ -11,7 +11,6 @@ from cardrank.columnar.columns import BID
 from cardrank.columnar.stored import REJECTS_COLUMNS, result_metadata
 from cardrank.engine.driver import first_pass
 from cardrank.engine.executor import Executor, LocalExecutor
-from cardrank.engine.inputs import job_blocks
 from cardrank.engine.job import Job
 from cardrank.engine.ledger import Ledger
 from cardrank.engine.origins import Origins
@@ -20,6 +19,7 @@ from cardrank.engine.threads import Threads
 from cardrank.errors import UsageError, naming, option
 from cardrank.operations.summaries import Summary
 from cardrank.reading.discovery import Input, PathLike
+from cardrank.reading.pending import read_all_blocks
 from cardrank.reading.sources import Source
 from cardrank.writing.descriptors import STANDARD_OUTPUT
 from cardrank.writing.staging import Staging, misnamed
@@ -130,7 +130,7 @@ def _start_executor(
     job: Job, sources: list[Source], options: RunOptions, staging: Staging, stack: ExitStack
 ) -> Executor:
     threads = stack.enter_context(Threads(options.threads))
-    blocks = job_blocks(job, sources)
+    blocks = read_all_blocks(sources, job.request)
     local = LocalExecutor(blocks, threads, job.budget, cache(staging.scratch))
     if options.scheduler is None:
         return local

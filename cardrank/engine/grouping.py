@@ -13,6 +13,7 @@ import numpy as np
 import pyarrow as pa
 
 from cardrank.columnar import arrow
+from cardrank.columnar.blocks import Block, Files, PendingBlock
 from cardrank.columnar.columns import FILE, GROUP, KEY, LINE, ROW, SEAT, Column
 from cardrank.columnar.ordering import stable_order
 from cardrank.columnar.schema import Schema
@@ -23,9 +24,7 @@ from cardrank.engine.origins import REASON, TEXT, Origins, bad_rows_of
 from cardrank.engine.stages import Stage
 from cardrank.engine.store import ByColumn, Chunk, SortedRun
 from cardrank.errors import Fault, FaultKind, Faults
-from cardrank.reading.blocks import Block, Files
 from cardrank.reading.keys import buckets, read_keys
-from cardrank.reading.pending import PendingBlock
 from cardrank.rules.cards import Ints
 
 _BUCKET: Column[Ints] = Column("bucket", "row")  # The hash of a row's key.
@@ -47,7 +46,7 @@ class WaitingStage(Stage):
         rows = np.arange(block.batch.length)
         # An empty file has no columns, and so none for the key.
         keys = block.batch.get(KEY, arrow.from_strings([]))
-        origins = Origins.in_block(block, rows, ledger.file, _reasons(block))
+        origins = Origins.in_block(block, rows, _reasons(block))
         if self.job.column_options.by_file:
             keys, _ = read_keys([origins.file, keys] if len(keys) else [origins.file])
         kinds = np.zeros(len(rows), np.int8)
@@ -56,7 +55,7 @@ class WaitingStage(Stage):
         waiting = waiting.adding({KEY: keys, _BUCKET: buckets(keys), _FAULT_KIND: kinds})
         ledger.keep(_BY_BUCKET.sort(waiting))
         if block.faults and self.job.errors == "raise":
-            _, bad = bad_rows_of(block, block.faults, ledger.file, self.job.wording)
+            _, bad = bad_rows_of(block, block.faults, self.job.wording)
             ledger.bad = [bad]
 
     def merge(self, earlier: Any, later: Any) -> None:
@@ -78,9 +77,7 @@ def regrouped(
     # `so_far` now accounts for the whole input. A block's size only drives the progress bar.
     blocks = (
         PendingBlock(
-            file=None,
-            read=partial(_whole_groups, chunk),
-            size=so_far.size * chunk.length // max(so_far.rows, 1),
+            partial(_whole_groups, chunk), so_far.size * chunk.length // max(so_far.rows, 1)
         )
         for chunk in waiting.chunks(so_far.schema)
     )
@@ -135,7 +132,6 @@ def _whole_groups(chunk: Chunk) -> Block:
         faults=faults,
         texts=lambda some: texts.take(arrow.from_numpy(order[some])),
         lines=rows[LINE],
-        line_count=0,  # These lines were counted when they were first read.
         files=Files.of(rows[FILE]),
         rows=rows[ROW],
     )

@@ -34,6 +34,6 @@ class Job(NamedTuple):
             self.column_options,
             keeps_others=self.keeps_others,
             block_bytes=self.budget.block_bytes,
-            comes_in_groups=self.comes_in_groups,
+            select=self.operation.select if self.comes_in_groups else None,
             whole_rows=self.errors != "raise",
         )

@@ -5,13 +5,12 @@ from collections.abc import Callable
 from typing import Any
 
 from cardrank.columnar.batches import Batch
+from cardrank.columnar.blocks import Block, Files
 from cardrank.columnar.columns import BID
 from cardrank.columnar.schema import Schema
 from cardrank.engine.origins import Origins
 from cardrank.engine.store import SortedRun
 from cardrank.errors import HandError, Notes
-from cardrank.reading.blocks import Block, Files
-from cardrank.reading.pending import PendingBlock
 from cardrank.reading.seen import Seen
 
 
@@ -22,10 +21,9 @@ class Ledger:
     before. Adding it to the ledger before it shifts them.
     """
 
-    def __init__(self, file: str | None = None, opens_file: bool = False, size: int = 0) -> None:
-        self.file = file
-        self.opens_file = opens_file
-        self.size = size
+    def __init__(self) -> None:
+        self.opens_file = False
+        self.size = 0
         """About how many bytes of the input the rows took."""
         self.rows = 0
         self.lines = 0
@@ -50,14 +48,14 @@ class Ledger:
         """The bad rows that have yet to be reported."""
 
     @classmethod
-    def of_block(cls, pending: PendingBlock, block: Block) -> "Ledger":
+    def of_block(cls, block: Block, size: int) -> "Ledger":
         """A ledger that has counted a block's rows and lines, and done nothing else with them."""
-        ledger = cls(pending.file, pending.opens_file, pending.size)
+        ledger = cls()
+        ledger.opens_file = block.opens_file
+        ledger.size = size
         ledger.rows = block.batch.length
+        ledger.rows_by_file = block.files.counts(ledger.rows)
         ledger.of_other_games = block.of_other_games
-        ledger.rows_by_file = Counter({pending.file or "": ledger.rows})
-        if block.files is not None:
-            ledger.rows_by_file = block.files.counts()
         ledger.lines = block.line_count
         ledger.is_numbered = block.rows is not None
         ledger.fatal = block.fatal
@@ -67,7 +65,7 @@ class Ledger:
     def reject(self, bad: Origins) -> None:
         """Count the block's bad rows, and hold them until they are reported."""
         self.rejected = len(bad.row)
-        self.rejected_by_file = Files.of(bad.file).counts()
+        self.rejected_by_file = Files.of(bad.file).counts(self.rejected)
         self.bad = [bad]
 
     def keep(self, rows: Batch) -> None:
@@ -111,7 +109,8 @@ class Ledger:
             self.schema = self.schema.merged(later.schema.arrow_columns())
         elif self.schema.has(BID) != later.schema.has(BID):
             these, those = ("no bids", "bids") if self.schema.has(BID) else ("bids", "none")
-            raise HandError(f"{later.file} has {these}, but the rows before it have {those}")
+            file = next(file for file, rows in later.rows_by_file.items() if rows)
+            raise HandError(f"{file} has {these}, but the rows before it have {those}")
         else:
             self.schema = self.schema.merged(later.schema)
             self.tally = merge(self.tally, later.tally)

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from cardrank.columnar.batches import Batch
+from cardrank.columnar.blocks import Block
 from cardrank.columnar.columns import FILE, LINE, ROW, Column
 from cardrank.errors import BadRow, Fault, Faults, Wording, worded
-from cardrank.reading.blocks import Block
 from cardrank.rules.cards import Ints
 
 if TYPE_CHECKING:
@@ -32,9 +32,9 @@ class Origins(NamedTuple):
     """Why the row is bad, or null if it is not."""
 
     @classmethod
-    def in_block(cls, block: Block, rows: Ints, file: str | None, reasons: "pa.Array") -> "Origins":
-        """Of some rows of a block. `file` is theirs, unless the block names one for each row."""
-        files = block.files_of(rows, file).as_arrow()
+    def in_block(cls, block: Block, rows: Ints, reasons: "pa.Array") -> "Origins":
+        """Of some rows of a block."""
+        files = block.files.as_arrow(rows)
         numbers = rows + 1 if block.rows is None else block.rows[rows]
         return cls(numbers, block.lines_of(rows), files, block.texts(rows).cast("string"), reasons)
 
@@ -56,9 +56,7 @@ class Origins(NamedTuple):
         ]
 
 
-def bad_rows_of(
-    block: Block, faults: Faults, file: str | None, wording: Wording
-) -> tuple[Ints, Origins]:
+def bad_rows_of(block: Block, faults: Faults, wording: Wording) -> tuple[Ints, Origins]:
     """The indexes of a block's bad rows, in the order of the input, and their origins."""
     from cardrank.columnar import arrow
 
@@ -68,7 +66,7 @@ def bad_rows_of(
     numbers: dict[Fault, int] = {}  # Many rows have few reasons, and each is worded once.
     codes = np.array([numbers.setdefault(faults[row], len(numbers)) for row in rows.tolist()])
     reasons = arrow.from_strings(worded(fault.text, wording) for fault in numbers)
-    return rows, Origins.in_block(block, rows, file, reasons.take(arrow.from_numpy(codes)))
+    return rows, Origins.in_block(block, rows, reasons.take(arrow.from_numpy(codes)))
 
 
 def split_bad(batch: Batch) -> tuple[Batch, Batch | None]:

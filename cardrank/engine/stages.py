@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from cardrank.columnar.batches import take_rows
+from cardrank.columnar.blocks import Block, PendingBlock
 from cardrank.columnar.columns import FILE, LINE, OTHERS, ROW
 from cardrank.columnar.ordering import group_edges
 from cardrank.columnar.schema import Schema, concatenate
@@ -15,8 +16,6 @@ from cardrank.engine.ledger import Ledger
 from cardrank.engine.origins import bad_rows_of
 from cardrank.engine.store import Ordering, Store
 from cardrank.engine.threads import Workers
-from cardrank.reading.blocks import Block
-from cardrank.reading.pending import PendingBlock
 from cardrank.rules.cards import Ints
 
 _TOP_SLACK = 4
@@ -80,20 +79,16 @@ class Stage:
         block = pending.read()
         rows = block.batch.length
         if block.fatal or not rows:
-            yield pending.with_block(block)
+            yield PendingBlock.of(block, pending.size)
             return
-        edges = edges_of_even_work(self.job.operation.cost(block.batch))
-        for number, part in enumerate(block.parts(edges)):
-            size = pending.size * part.batch.length // rows
-            yield pending.with_block(part)._replace(
-                size=size, opens_file=pending.opens_file and not number
-            )
+        for part in block.parts(edges_of_even_work(self.job.operation.cost(block.batch))):
+            yield PendingBlock.of(part, pending.size * part.batch.length // rows)
 
     def account_for(self, pending: PendingBlock) -> Ledger:
         block = pending.read()
-        ledger = Ledger.of_block(pending, block)
+        ledger = Ledger.of_block(block, pending.size)
         if block.fatal:
-            _, bad = bad_rows_of(block, block.faults, pending.file, self.job.wording)
+            _, bad = bad_rows_of(block, block.faults, self.job.wording)
             ledger.bad = [bad]
         else:
             self.work_on(block, ledger)
@@ -108,14 +103,14 @@ class Stage:
             batch = batch.adding({ROW: np.arange(1, batch.length + 1, dtype=np.int32)})
         if job.adds_origin and job.keeps_rows:
             rows = np.arange(batch.length)
-            files = block.files_of(rows, ledger.file).as_arrow()
+            files = block.files.as_arrow(rows)
             batch = batch.adding({FILE: files, LINE: block.lines_of(rows)})
         good, faults, ledger.tally, notes = job.operation.process(
             batch, block.faults, job.keeps_rows
         )
         ledger.add_notes(notes)
         if faults:
-            indexes, bad = bad_rows_of(block, faults, ledger.file, job.wording)
+            indexes, bad = bad_rows_of(block, faults, job.wording)
             ledger.reject(bad)
             if job.errors == "coerce" and job.keeps_rows:
                 others = take_rows(batch[OTHERS], indexes) if OTHERS in batch else None

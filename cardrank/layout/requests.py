@@ -1,8 +1,9 @@
 """What a job asks of a reader: the columns that the user named, and the rows that it needs."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Literal, NamedTuple, get_args
 
+from cardrank.columnar.blocks import Block
 from cardrank.errors import require_choice
 from cardrank.notation.spellings import CardStyle
 from cardrank.rules.games import Game
@@ -78,8 +79,8 @@ class Request(NamedTuple):
     block_bytes: int = BLOCK_BYTES
     whole_rows: bool = False
     """Whether the text of a bad row must show those other columns too."""
-    comes_in_groups: bool = False
-    """Whether the reader itself must say which rows belong together."""
+    select: Callable[[Block], Block] | None = None
+    """Given if the reader itself must group the rows. It keeps those that the job is about."""
 
     @property
     def game(self) -> Game:

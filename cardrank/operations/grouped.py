@@ -14,7 +14,7 @@ from cardrank.columnar.schema import Schema
 from cardrank.errors import Faults, Notes
 from cardrank.evaluator.tables import strength_table
 from cardrank.operations.hand_columns import STRENGTH
-from cardrank.operations.operation import Evaluation, Field, Operation, Selection, Values
+from cardrank.operations.operation import Evaluation, Field, Operation, Values
 from cardrank.operations.ranking import exact_dot, ranks_in_order
 from cardrank.operations.score import ABOVE_EVERY_STRENGTH, Score, ScoreSummary
 from cardrank.operations.seats import Seats
@@ -55,11 +55,6 @@ class SeatPerRow(Operation[Any]):
         self.inner = inner
         self.shape = inner.shape
         self.is_expensive = inner.is_expensive
-
-    def select(self, table: Batch, faults: Faults) -> Selection:
-        from cardrank.operations.recorded import at_showdown
-
-        return at_showdown(table, faults, self.shape)
 
     def cost(self, batch: Batch) -> Ints:
         """A deal's first row bears all of its cost, so that no block is cut inside a deal."""

@@ -7,6 +7,7 @@ from typing import Any, Generic, Literal, NamedTuple, TypeVar
 import numpy as np
 
 from cardrank.columnar.batches import Batch
+from cardrank.columnar.blocks import Block
 from cardrank.columnar.columns import BOARD, ROW
 from cardrank.columnar.schema import Schema
 from cardrank.errors import Faults, Notes
@@ -45,18 +46,6 @@ Values = dict[str, Any]
 """The array of each field, by its name."""
 
 
-class Selection(NamedTuple):
-    """The rows of a table that a question is about."""
-
-    rows: Ints
-    batch: Batch
-    """Those rows, with the columns that the question needs."""
-    faults: Faults
-    """The faults that matter to it, by the rows of the whole table."""
-    notes: Notes
-    of_other_games: int
-
-
 class Evaluation(NamedTuple):
     """What an operation makes of one batch."""
 
@@ -86,9 +75,11 @@ class Operation(Generic[Tally]):
 
     # The first pass.
 
-    def select(self, table: Batch, faults: Faults) -> Selection:
-        """Where a reader gives whole groups: the rows to count, before any is numbered."""
-        raise NotImplementedError
+    def select(self, table: Block) -> Block:
+        """Of a table of recorded seats, the rows and the columns that the question is about."""
+        from cardrank.operations.recorded import at_showdown
+
+        return at_showdown(table, self.shape)
 
     def cost(self, batch: Batch) -> Ints:
         """The work of each row, good or bad, in evaluations of a seven-card hand or their like.

@@ -8,22 +8,15 @@ import numpy as np
 
 from cardrank.columnar import arrow
 from cardrank.columnar.batches import Batch
+from cardrank.columnar.blocks import Block
 from cardrank.columnar.columns import BOARD, GROUP, HANDS, OTHERS, SEAT, Column
-from cardrank.columnar.ordering import group_edges
 from cardrank.columnar.schema import Schema
 from cardrank.errors import Fault, Faults, Notes, UsageError
 from cardrank.factorize import factorize_rows
 from cardrank.operations.accounts import UNIT, Account, Accounts, PlayersSummary, totals
-from cardrank.operations.operation import (
-    BOARD_FIELD,
-    Evaluation,
-    Field,
-    Operation,
-    Selection,
-    Values,
-)
+from cardrank.operations.operation import BOARD_FIELD, Field, Operation, Values
 from cardrank.operations.payouts import LATER_BOARDS, Payouts
-from cardrank.operations.recorded import of_game
+from cardrank.operations.recorded import of_game, starts_hand
 from cardrank.operations.seats import Seats
 from cardrank.rules.cards import Floats, Ints
 from cardrank.rules.deals import all_cards, count_cards, no_cards
@@ -71,38 +64,33 @@ class Players(Operation[PlayerTally]):
         self.shape = RowShape.of_deal(game, None)
         self._featured = featured
 
-    def select(self, table: Batch, faults: Faults) -> Selection:
+    def select(self, table: Block) -> Block:
         """Each seat once, with the boards of any later runs. A damaged hand is one bad row."""
-        is_kept, notes = np.ones(table.length, np.bool_), Notes()
-        if not self._reads_all:
-            is_kept, notes = of_game(table, self.shape.game.name)
-        is_first_run = table[RUN] == 1
-        starts_group = np.diff(table[GROUP], prepend=-1) > 0
-        hand_of_row = np.cumsum(starts_group & is_first_run) - 1
-        hands, later_runs = hand_of_row.max(initial=-1) + 1, table[RUN].max(initial=1) - 1
-        later_boards = no_cards(hands, later_runs, table[BOARD].shape[1])
-        starts = np.flatnonzero(starts_group & ~is_first_run)  # Of each run from the second on.
-        later_boards[hand_of_row[starts], table[RUN][starts] - 2] = table[BOARD][starts]
+        block = table if self._reads_all else of_game(table, self.shape.game.name)
+        seats = block.batch
+        is_first_row = starts_hand(seats)
+        first_rows, hand_of = np.flatnonzero(is_first_row), np.cumsum(is_first_row) - 1
 
-        first_rows = group_edges(hand_of_row)[:-1]
-        by_first_row: Faults = {}
-        for row in sorted(faults):
-            by_first_row.setdefault(int(first_rows[hand_of_row[row]]), faults[row])
-        is_damaged = np.isin(hand_of_row, hand_of_row[list(by_first_row)])
-        rows = np.flatnonzero(is_kept & is_first_run & (starts_group | ~is_damaged))
-        table = table.adding({LATER_BOARDS: later_boards[hand_of_row], DESCRIPTIONS: table[OTHERS]})
-        seats = table.without(OTHERS, SEAT, RUN).take(rows)
-        return Selection(rows, seats, by_first_row, notes, sum(notes.values()))
+        later_runs = seats[RUN].max(initial=1) - 1
+        later_boards = no_cards(len(first_rows), later_runs, seats[BOARD].shape[1])
+        later = np.flatnonzero(seats[RUN] > 1)
+        later_boards[hand_of[later], seats[RUN][later] - 2] = seats[BOARD][later]
 
-    def process(self, batch: Batch, unreadable: Faults, keeps_rows: bool) -> Evaluation:
+        faults: Faults = {}
+        for row in sorted(block.faults):
+            faults.setdefault(int(first_rows[hand_of[row]]), block.faults[row])
+        is_damaged = np.isin(hand_of, hand_of[list(faults)])
+        rows = np.flatnonzero(is_first_row | ((seats[RUN] == 1) & ~is_damaged))
+        seats = seats.adding({LATER_BOARDS: later_boards[hand_of], DESCRIPTIONS: seats[OTHERS]})
+        return block._replace(batch=seats.without(OTHERS, SEAT, RUN), faults=faults).take(rows)
+
+    def check(self, batch: Batch) -> Faults:
         faults = Faults()
         for game, rows, table in self._by_game(batch):
             seats = Seats(table)
             of_rows, _ = seats.spread_faults({}, _faults_of_deals(seats, table, game))
             faults |= {int(rows[row]): fault for row, fault in of_rows.items()}
-        faults |= unreadable
-        good = self.evaluate(batch.without_rows(list(faults)))
-        return Evaluation(good, faults, self.tally(good), self.notes(good))
+        return faults
 
     def _by_game(self, batch: Batch) -> Iterator[tuple[Game, Ints, Batch]]:
         for code in np.unique(batch[GAME][batch[GAME] >= 0]).tolist():

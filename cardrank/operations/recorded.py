@@ -4,10 +4,10 @@ import numpy as np
 
 from cardrank.columnar import arrow
 from cardrank.columnar.batches import Batch
+from cardrank.columnar.blocks import Block
 from cardrank.columnar.columns import BOARD, CLAIMS_POT, GROUP, HANDS, KEY, OTHERS, SEAT, UNDEALT
-from cardrank.columnar.ordering import group_edges, places_among_equals
-from cardrank.errors import Faults, HandError, Notes, option
-from cardrank.operations.operation import Selection
+from cardrank.columnar.ordering import places_among_equals
+from cardrank.errors import HandError, option
 from cardrank.rules.cards import JOKER, Ints, Mask
 from cardrank.rules.games import MOST_SEATS
 from cardrank.rules.row_shape import RowShape
@@ -16,61 +16,78 @@ from cardrank.seat_table import FOLDED, GAME, GAME_NAMES, HISTORY_COLUMNS, RUN
 _SHOWDOWN_COLUMNS = [name for name in HISTORY_COLUMNS if name not in ("hand", "board")]
 
 
-def of_game(table: Batch, game: str) -> tuple[Mask, Notes]:
-    """Which rows are of a game, or too damaged to tell, and a note for each other game."""
+def of_game(block: Block, game: str) -> Block:
+    """The rows that are of a game, or too damaged to tell, with a note for each other game."""
+    table = block.batch
     code = GAME_NAMES.index(game) if game in GAME_NAMES else -1
     is_wanted = (table[GAME] == code) | (table[GAME] < 0)
-    firsts = group_edges(table[GROUP])[:-1]
-    others = table[GAME][firsts[~is_wanted[firsts] & (table[RUN][firsts] == 1)]]
+    if is_wanted.all():
+        return block
+    others = table[GAME][~is_wanted & starts_hand(table)]
     notes = {
         f"hands left out, as they are of {name} ({option('game', name)} reads them)": count
         for name, count in zip(GAME_NAMES, np.bincount(others).tolist(), strict=False)
         if count
     }
-    return is_wanted, notes
+    return block.take(np.flatnonzero(is_wanted))._replace(
+        notes=block.notes | notes, of_other_games=block.of_other_games + len(others)
+    )
 
 
-def at_showdown(table: Batch, faults: Faults, shape: RowShape) -> Selection:
+def starts_hand(table: Batch) -> Mask:
+    """Which rows are the first of a hand."""
+    is_first: Mask = (np.diff(table[GROUP], prepend=-1) > 0) & (table[RUN] == 1)
+    return is_first
+
+
+def at_showdown(block: Block, shape: RowShape) -> Block:
     """The seats that did not fold, in each hand that two or more of them played to the end."""
-    is_wanted, notes = of_game(table, shape.game.name)
-    of_other_games = sum(notes.values())
-    if notes and shape.game_is_assumed:
-        other = GAME_NAMES[table[GAME][~is_wanted][0]]
-        raise HandError(
-            f"the input has hands of {other}, and not only of {shape.game.name}: "
-            f"say which game to read, as with {option('game', other)}"
-        )
-
-    group, is_live = table[GROUP], ~table[FOLDED] & is_wanted
+    if shape.game_is_assumed:
+        _require_one_game(block.batch, shape.game.name)
+    block = of_game(block, shape.game.name)
+    table = block.batch
+    group, is_live = table[GROUP], ~table[FOLDED]
 
     def in_own_group(flags: Mask) -> Ints:
         """For each row, how many rows of its group have the flag."""
         return np.bincount(group, flags)[group]
 
-    faults = {row: fault for row, fault in faults.items() if fault.kind != "amount"}
+    faults = {row: fault for row, fault in block.faults.items() if fault.kind != "amount"}
     is_damaged = np.zeros(table.length, np.bool_)
     is_damaged[list(faults)] = True
     shows_cards = table[HANDS][:, 0, 0] <= JOKER  # Higher codes are marks for cards not seen.
-    seats = in_own_group(is_live)
-    is_showdown = (seats > 1) & (in_own_group(is_live & shows_cards) > 0)
+    is_contested = in_own_group(is_live) > 1
+    is_showdown = is_contested & (in_own_group(is_live & shows_cards) > 0)
     # A damaged hand may have been a showdown, so it stays, to be reported.
-    is_kept = is_live & (is_showdown | (in_own_group(is_live & is_damaged) > 0))
+    is_kept = is_showdown | (in_own_group(is_live & is_damaged) > 0)
 
-    is_left_out = is_wanted & (in_own_group(is_kept) == 0) & (table[RUN] == 1)
-    for why, applies in {
-        "they ended in a fold": seats < 2,
-        "no cards were shown": seats > 1,
-    }.items():
-        if count := len(np.unique(group[is_left_out & applies])):
-            notes[f"hands left out, as {why}"] = count
+    left_out = is_contested[starts_hand(table) & ~is_kept]
+    counts = {
+        "hands left out, as they ended in a fold": np.count_nonzero(~left_out),
+        "hands left out, as no cards were shown": np.count_nonzero(left_out),
+    }
+    notes = block.notes | {note: int(count) for note, count in counts.items() if count}
 
-    rows = np.flatnonzero(is_kept)
-    kept = table.only(GROUP, KEY, HANDS, BOARD, SEAT, UNDEALT, CLAIMS_POT).take(rows)
-    others = {name: table[OTHERS].field(name) for name in _SHOWDOWN_COLUMNS}
-    kept[OTHERS] = arrow.as_struct(others).take(arrow.from_numpy(rows))
-    # A seat keeps its number as its place in the deal, if all of the deal's numbers fit.
-    does_not_fit = np.bincount(kept[GROUP], (kept[SEAT] >= MOST_SEATS) | (kept[SEAT] < 0))
-    kept[SEAT] = np.where(
-        does_not_fit[kept[GROUP]], places_among_equals(kept[GROUP]) - 1, kept[SEAT]
-    )
-    return Selection(rows, kept, faults, notes, of_other_games)
+    others = arrow.as_struct({name: table[OTHERS].field(name) for name in _SHOWDOWN_COLUMNS})
+    seats = table.only(GROUP, KEY, HANDS, BOARD, SEAT, UNDEALT, CLAIMS_POT).adding({OTHERS: others})
+    block = block._replace(batch=seats, faults=faults, notes=notes)
+    block = block.take(np.flatnonzero(is_kept & is_live))
+    block.batch[SEAT] = _places(block.batch)
+    return block
+
+
+def _places(seats: Batch) -> Ints:
+    """A seat keeps its number as its place in the deal, if all of the deal's numbers fit."""
+    group, numbers = seats[GROUP], seats[SEAT]
+    does_not_fit = np.bincount(group, (numbers >= MOST_SEATS) | (numbers < 0))[group]
+    return np.where(does_not_fit, places_among_equals(group) - 1, numbers)
+
+
+def _require_one_game(table: Batch, game: str) -> None:
+    """A game that nobody named is no reason to leave the hands of another out."""
+    for code in dict.fromkeys(table[GAME].tolist()):
+        if code >= 0 and (other := GAME_NAMES[code]) != game:
+            raise HandError(
+                f"the input has hands of {other}, and not only of {game}: "
+                f"say which game to read, as with {option('game', other)}"
+            )

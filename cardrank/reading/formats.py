@@ -54,7 +54,7 @@ def recognised(raw: Stream, name: str) -> Content:
     if control_bytes > max(2, len(head) // 20) or magic.startswith(b"%PDF"):
         return Content("binary", text)
     if any(sign in head for sign in _IN_EVERY_HISTORY) or name.lower().endswith((".phh", ".phhs")):
-        from cardrank.reading.histories.detection import history_format
+        from cardrank.reading.history_formats import history_format
 
         return Content(history_format(head, name) or "text", text)
     return Content("text", text)

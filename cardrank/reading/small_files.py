@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
+from cardrank.columnar.blocks import Block, Files
 from cardrank.layout.requests import Request
 from cardrank.notation.spans import TextBuffer
-from cardrank.reading.blocks import Block, Files
 from cardrank.reading.encodings import decoded
 from cardrank.reading.sources import Source
 from cardrank.reading.streams import Stream
 from cardrank.reading.text.reader import TextReader
+from cardrank.rules.cards import Ints
 from cardrank.rules.legality import find_faults
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ class Joined(Protocol):
 
 def joined_from(source: Source, content: bytes, request: Request) -> Joined | None:
     """Files that are to be read as this one is, starting with it. None if it must stand alone."""
-    if content.lstrip().startswith(b"[") or request.comes_in_groups:  # It may be a JSON array.
+    if content.lstrip().startswith(b"["):  # It may be a JSON array.
         return None
     joined = (_Tables if source.format == "Parquet" else _Texts)(source, content, request)
     return joined if joined.add(source, content) else None
@@ -80,7 +81,7 @@ class _Texts:
             return None
         rows = np.diff(first_rows, append=len(lines))
         lines = lines - np.repeat(first_lines - 1 - self._reader.header_lines, rows)
-        return block._replace(lines=lines, line_count=0, files=Files.in_turn(self._names, rows))
+        return _from_files(block, self._names, rows, lines)
 
 
 class _Tables:
@@ -109,4 +110,10 @@ class _Tables:
             return None
         rows = np.array([len(table) for table in self._tables])
         lines = np.arange(1, rows.sum() + 1) - np.repeat(rows.cumsum() - rows, rows)
-        return block._replace(lines=lines, line_count=0, files=Files.in_turn(self._names, rows))
+        return _from_files(block, self._names, rows, lines)
+
+
+def _from_files(block: Block, names: list[str], rows: Ints, lines: Ints) -> Block:
+    """A block that has so many `rows` of each file in turn, with their `lines` in those files."""
+    files = Files(names, np.repeat(np.arange(len(names), dtype=np.int32), rows))
+    return block._replace(files=files, opens_file=True, lines=lines, line_count=0)

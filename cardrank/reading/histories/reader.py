@@ -1,20 +1,20 @@
 """Hand histories as blocks of a table of seats. The hands of a block may come from many files."""
 
+import codecs
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
 from hashlib import blake2b
 from zlib import crc32
 
 import numpy as np
 
 from cardrank.columnar.batches import Batch
+from cardrank.columnar.blocks import Block, Files, PendingBlock
 from cardrank.columnar.columns import KEY, OTHERS
-from cardrank.errors import Fault, Faults, HandError, Unreadable, option
+from cardrank.errors import Fault, Faults, HandError, InputError, Unreadable, option
 from cardrank.layout.names import name_key
 from cardrank.layout.requests import Request
 from cardrank.notation.spans import Spans
-from cardrank.reading.blocks import Block, Files, Reader
 from cardrank.reading.histories.entries import TOO_LONG, Entry
 from cardrank.reading.histories.phh_entries import phh_entries
 from cardrank.reading.histories.pokerstars_entries import text_entries
@@ -22,53 +22,55 @@ from cardrank.reading.histories.replay import ROUNDING, LeftOut, OtherGame, Repl
 from cardrank.reading.histories.table import SeatTable
 from cardrank.reading.keys import read_keys
 from cardrank.reading.seen import Seen
-from cardrank.reading.streams import Stream
+from cardrank.reading.sources import Opener, OpenSource, Source
 from cardrank.seat_table import common_name
 
 _FIRST_BLOCK = 1 << 15  # Characters. A small first block lets a wrong input fail at once.
+_BLANK_FILE_BYTES = 1 << 16  # A file that starts with this much white space counts as empty.
+_ONLY_HISTORIES = "which is all that players reads; and histories and tables cannot be one input"
 _COPIES = "copies of hands that were saved more than once, and count once"
 _DIFFERENT_COPY = "this hand was saved before, with other amounts or another board"
 
 
-def entries_in(text: Stream, file: str, layout: str) -> Iterator[Entry]:
-    return phh_entries(text, file) if layout == "PHH" else text_entries(text, file)
+class HistoryReader:
+    """Replays the hands of some files, and makes rows of their seats."""
 
-
-class HistoryReader(Reader):
-    """Replays hands, and makes rows of their seats. Each row has its own file and line."""
-
-    def __init__(self, name: str, entries: Iterator[Entry], request: Request, seen: Seen) -> None:
+    def __init__(
+        self, opener: Opener, sources: Sequence[Source], request: Request, seen: Seen | None
+    ) -> None:
         """`seen` has the hands that the job has read so far, and gains these."""
         if not (request.shape.seat_size and request.game.suited):
             needs = f"showdown, equity or players, with a game such as {option('game', 'holdem')}"
+            name = max(sources, key=lambda source: source.is_history).name
             raise HandError(f"{name}: this is a hand history, for {needs}")
-        self.notes = {}
-        self._entries = entries
+        self._opener = opener
+        self._sources = sources
         self._request = request
-        self._seen = seen
+        self._seen = Seen() if seen is None else seen
 
-    def blocks(self, shard_range: range | None) -> Iterator[Callable[[], Block]]:
-        held: list[Entry] = []
-        room = min(_FIRST_BLOCK, self._request.block_bytes)
-        for entry in self._entries:
-            if entry.is_too_long:
-                yield self._replayed(held)
-                yield partial(_stopping_at, entry)
-                return
-            if room <= 0:
-                yield self._replayed(held)
-                held, room = [], self._request.block_bytes
-            held.append(entry)
-            room -= len(entry.text)
-        yield self._replayed(held)
-
-    def _replayed(self, entries: Sequence[Entry]) -> Callable[[], Block]:
-        """Make the block now, and not on a thread: copies must be met in the input's order.
+    def blocks(self) -> Iterator[PendingBlock]:
+        """Each block is made at once, and not on a thread, as copies must be met in order.
 
         A replay is plain Python, so threads would only slow it down.
         """
-        block = self._block(entries)
-        return lambda: block
+        held: list[Entry] = []
+        room = min(_FIRST_BLOCK, self._request.block_bytes)
+        reported = finished = 0  # The bytes of all blocks so far, and of all finished files.
+        for source in self._sources:
+            with self._opener.open(source) as opened:
+                for entry in _entries(source.name, opened):
+                    if room <= 0 or entry.is_too_long:
+                        position = finished + (opened.file.tell() if opened.file else 0)
+                        yield PendingBlock.of(self._block(held), position - reported)
+                        held, room, reported = [], self._request.block_bytes, position
+                    if entry.is_too_long:
+                        yield PendingBlock.of(_stopping_at(entry), size=0)
+                        return
+                    held.append(entry)
+                    room -= len(entry.text)
+            source.require_unchanged()
+            finished += source.size
+        yield PendingBlock.of(self._block(held), finished - reported)
 
     def _replay(self, entries: Sequence[Entry]) -> tuple[dict[int, Replay], Faults, list[LeftOut]]:
         """The hands and their faults, by the index of the entry, and why others are left out."""
@@ -107,16 +109,17 @@ class HistoryReader(Reader):
                 if row not in faults or faults[row].kind == "amount":
                     faults[row] = fault
         titles = Spans.of(entry.title for entry in entries)
-        return Block(
+        block = Block(
             batch,
             faults,
             texts=lambda some: titles.take(entry_of[some]).as_arrow(),
             lines=np.array([entry.line for entry in entries], np.intp)[entry_of],
-            line_count=0,
             notes=dict(Counter(map(str, left_out))),
             of_other_games=sum(isinstance(reason, OtherGame) for reason in left_out),
             files=Files([entry.file for entry in entries], entry_of),
         )
+        assert self._request.select
+        return self._request.select(block)
 
     def _copies(self, hands: dict[int, Replay]) -> list[tuple[int, bool]]:
         """The hands that have been read before, each with whether it differs."""
@@ -146,6 +149,15 @@ class HistoryReader(Reader):
         return dict.fromkeys(np.flatnonzero(is_empty).tolist(), fault)
 
 
+def _entries(name: str, opened: OpenSource) -> Iterator[Entry]:
+    layout, text = opened.content
+    if layout == "PHH":
+        return phh_entries(text, name)
+    if layout != "PokerStars" and text.peek(_BLANK_FILE_BYTES).strip(b" \t\r\n" + codecs.BOM_UTF8):
+        raise InputError(f"{name}: this is not a hand history, {_ONLY_HISTORIES}")
+    return text_entries(text, name)
+
+
 def _stand_in(entry: Entry) -> Replay:
     """What a damaged hand is in the table: one row, with nothing but its name."""
     return Replay(entry.name or "", [Seat(-1, None)])
@@ -165,4 +177,4 @@ def _content_hash(hand: Replay) -> int:
 
 def _stopping_at(entry: Entry) -> Block:
     block = Block.stopping_at(entry.line, entry.title[:40], TOO_LONG)
-    return block._replace(files=Files([entry.file], np.zeros(1, np.intp)))
+    return block._replace(files=Files([entry.file]))

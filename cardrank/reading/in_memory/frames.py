@@ -10,12 +10,13 @@ import pandas as pd
 import pyarrow as pa
 
 from cardrank.columnar import arrow
+from cardrank.columnar.blocks import Block
 from cardrank.errors import HandError, NotATable, UsageError, option
 from cardrank.layout.requests import Request
 from cardrank.layout.samples import SAMPLE_ROWS, Sample, count_cards_in
 from cardrank.notation.bids import looks_numeric
-from cardrank.reading.blocks import Block, Reader
 from cardrank.reading.in_memory.lines import LinesReader, are_whole_lines
+from cardrank.reading.readers import Reader
 from cardrank.reading.tables.parser import TableParser
 from cardrank.rules.games import GAMES
 from cardrank.rules.row_shape import RowShape

@@ -16,11 +16,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from cardrank.columnar import arrow
+from cardrank.columnar.blocks import Block
 from cardrank.columnar.stored import kind_of_parquet, stored_game
 from cardrank.errors import InputError, option
 from cardrank.layout.requests import Request
 from cardrank.layout.samples import SAMPLE_ROWS, Sample
-from cardrank.reading.blocks import Block, Reader
+from cardrank.reading.readers import Reader
 from cardrank.reading.sources import Source
 from cardrank.reading.strays import has_cards
 from cardrank.reading.tables.parser import TableParser

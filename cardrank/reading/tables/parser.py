@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from cardrank.columnar.batches import Batch, padded
+from cardrank.columnar.blocks import Block
 from cardrank.columnar.columns import (
     BID,
     CLAIMS_POT,
@@ -30,7 +31,7 @@ from cardrank.notation.bids import DecimalMark
 from cardrank.notation.card_arrays import read_column
 from cardrank.notation.seating import ParsedCards, gather_dead, seat
 from cardrank.notation.spans import Spans, byte_set
-from cardrank.reading.blocks import Block, with_bid_faults
+from cardrank.reading.readers import text_block, with_bid_faults
 from cardrank.rules.cards import FACES, NO_CARD, SUITS, UNKNOWN, Cards, Ints, look_up
 from cardrank.rules.games import ACE_LOW, STREETS, WHOLE_BOARD
 from cardrank.seat_table import HISTORY_KEY, are_seats_of_histories
@@ -103,7 +104,7 @@ class TableParser:
         `texts` are the whole rows. Any `faults` that the reader found outrank those of the cells.
         """
         batch, cell_faults = self._parse(cells, as_arrow)
-        return Block.of_lines(batch, cell_faults | (faults or {}), texts, lines, line_count)
+        return text_block(batch, cell_faults | (faults or {}), texts, lines, line_count)
 
     def read_arrow(self, columns: Mapping[int, Any]) -> Block:
         """Parse a block of Arrow columns, given by index. Each row counts as one line."""

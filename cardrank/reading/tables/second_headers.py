@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from cardrank.columnar.blocks import Block
 from cardrank.columnar.columns import BID
 from cardrank.layout.names import name_key, names_a_hand, role_by_name
 from cardrank.layout.requests import Request
 from cardrank.layout.samples import count_cards_in
-from cardrank.reading.blocks import Block
 
 _HEADER_WORDS = ["hand", "card", "hole", "pocket", "board", "flop", "seat"]
 

@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from cardrank.columnar.blocks import Block
 from cardrank.errors import Fault, Faults, printable
 from cardrank.layout.dialects import Delimited
 from cardrank.layout.records import Records, field_quotes, outside_quotes, split_records, unquoted
 from cardrank.notation.bid_arrays import trailing_number
 from cardrank.notation.card_arrays import read_column
 from cardrank.notation.spans import MARGIN, Buffer, Lines, Spans, byte_set
-from cardrank.reading.blocks import Block
 from cardrank.reading.streams import LONGEST_LINE, last_line_end
 from cardrank.reading.tables.parser import TableParser
 from cardrank.rules.cards import Bytes, Ints, Mask, look_up

@@ -15,13 +15,13 @@ import pyarrow as pa
 import pyarrow.json
 
 from cardrank.columnar import arrow
+from cardrank.columnar.blocks import Block
 from cardrank.columnar.common_types import common_type, converted
 from cardrank.errors import Fault, Faults, InputError
 from cardrank.layout.dialects import MOST_COLUMNS
 from cardrank.layout.requests import Request
 from cardrank.layout.samples import Sample
 from cardrank.notation.spans import Lines, Spans
-from cardrank.reading.blocks import Block
 from cardrank.reading.tables.parser import TableParser
 from cardrank.rules.cards import look_up
 

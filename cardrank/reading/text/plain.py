@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cardrank.columnar.blocks import Block
 from cardrank.columnar.columns import BID
 from cardrank.errors import Fault, Faults, Unreadable
 from cardrank.layout.requests import Request
@@ -17,7 +18,7 @@ from cardrank.notation.bids import read_bid, split_bid
 from cardrank.notation.card_arrays import read_column
 from cardrank.notation.seating import ParsedCards, seat
 from cardrank.notation.spans import FEW, Lines, Spans
-from cardrank.reading.blocks import Block, with_bid_faults
+from cardrank.reading.readers import text_block, with_bid_faults
 from cardrank.rules.cards import Ints, Mask, look_up
 from cardrank.rules.games import HIGHEST_BID
 
@@ -48,7 +49,7 @@ def plain_block(lines: Lines, request: Request, has_bids: bool) -> Block:
     deals, faults = seat([[parsed]], board, request.row_shape)
     batch = deals.adding({BID: bids})
     faults = with_bid_faults(faults, bid_faults, request)
-    return Block.of_lines(batch, faults, lines.spans, lines.numbers, lines.physical_count)
+    return text_block(batch, faults, lines.spans, lines.numbers, lines.physical_count)
 
 
 def _without_frame(outline: str | Fault) -> str | Fault:

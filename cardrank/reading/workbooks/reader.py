@@ -9,13 +9,14 @@ from typing import Any, BinaryIO, NamedTuple
 import numpy as np
 
 from cardrank.columnar import arrow
+from cardrank.columnar.blocks import Block
 from cardrank.errors import UNCOUNTED, HandError, InputError, Notes, option, printable
 from cardrank.layout.headings import Heading, HeadRow, find_heading
 from cardrank.layout.requests import Request
 from cardrank.layout.samples import SAMPLE_ROWS
 from cardrank.notation.bids import split_bid
 from cardrank.notation.spans import Spans
-from cardrank.reading.blocks import Block, Reader
+from cardrank.reading.readers import Reader
 from cardrank.reading.streams import Stream
 from cardrank.reading.tables.parser import TableParser
 from cardrank.reading.tables.second_headers import stop_at_second_header

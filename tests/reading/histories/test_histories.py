@@ -421,7 +421,7 @@ def test_small_files_share_a_block_and_keep_their_own_lines(tmp_path):
     for number in range(30):
         text = PHH if number % 2 else "\n" * number + HANDS[0].replace("#", f"#{number}", 1)
         (folder / f"{number}.txt").write_text(text.replace("Qh", "Qx") if number == 20 else text)
-    request = Request(RowShape.of_deal(cardrank.GAMES["holdem"], None), comes_in_groups=True)
+    request = Request(RowShape.of_deal(cardrank.GAMES["holdem"], None), select=lambda block: block)
     assert len(list(read_all_blocks(sources_of(folder), request))) == 1
     for paths in (folder, [folder / f"{number}.txt" for number in range(30)]):
         summary = cardrank.showdown_file(paths, "holdem", rejects=tmp_path / "bad.csv")

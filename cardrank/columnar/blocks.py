@@ -1,0 +1,127 @@
+"""Rows as a reader gives them: a batch, with its faults and the place of each row in the input."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from cardrank.columnar.batches import Batch, take_rows
+from cardrank.columnar.columns import BOARD, HANDS
+from cardrank.errors import Fault, Faults, Notes
+from cardrank.rules.cards import Ints
+from cardrank.rules.deals import no_cards
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+
+class Files(NamedTuple):
+    """The file of each of some rows."""
+
+    names: Sequence[str]
+    codes: Ints | None = None
+    """For each row, an index into `names`. None if there is only one name."""
+
+    @classmethod
+    def of(cls, names: "pa.Array") -> "Files":
+        """From a dictionary array, such as `as_arrow` gives."""
+        from cardrank.columnar.arrow import to_numpy
+
+        return cls(names.dictionary.to_pylist(), to_numpy(names.indices))
+
+    def take(self, rows: Ints) -> "Files":
+        return self if self.codes is None else Files(self.names, self.codes[rows])
+
+    def counts(self, rows: int) -> Counter[str]:
+        """How many of all these `rows` each file has."""
+        by_code = [rows] if self.codes is None else np.bincount(self.codes).tolist()
+        counts: Counter[str] = Counter()
+        for name, count in zip(self.names, by_code, strict=False):
+            counts[name] += count
+        return counts
+
+    def as_arrow(self, rows: Ints) -> "pa.Array":
+        """The names of the files of some rows."""
+        from cardrank.columnar.arrow import encoded
+
+        codes = np.zeros(len(rows), np.int32) if self.codes is None else self.codes[rows]
+        return encoded(self.names, codes)
+
+
+class Block(NamedTuple):
+    """Consecutive rows of the input, good and bad. The values in a bad row are arbitrary."""
+
+    batch: Batch
+    faults: Faults
+    """The rows that could not be parsed. Whether the others are legal is checked later."""
+    texts: Callable[[Ints], "pa.Array"]
+    """Gives the text of some rows, as the input has them."""
+    lines: Ints | range
+    """The line on which each row starts, counting from 1 at the start of the block."""
+    line_count: int = 0
+    """How many lines of the input the block takes, including empty ones."""
+    files: Files = Files([""])
+    """The rows of a DataFrame have no file, and so an empty name."""
+    opens_file: bool = False
+    """Whether `lines` count from the start of each row's file, and not on from the last block."""
+    rows: Ints | None = None
+    """Each row's number in the whole input, in a block whose rows were brought together by key."""
+    fatal: bool = False
+    """Whether the job must stop at this block's one bad row, as what follows may be misread."""
+    notes: Notes = {}  # noqa: RUF012
+    of_other_games: int = 0
+    """How many records were left out, as they say that they are not of the job's game."""
+
+    @classmethod
+    def stopping_at(cls, line: int, text: str, reason: str) -> "Block":
+        """A fatal block, whose only row is the bad one at this line."""
+        from cardrank.columnar.arrow import from_strings
+
+        batch = Batch({HANDS: no_cards(1, 1, 1), BOARD: no_cards(1, 0)})
+        texts = from_strings([text])
+        return cls(batch, {0: Fault(reason)}, lambda _: texts, np.array([line]), line, fatal=True)
+
+    def lines_of(self, rows: Ints) -> Ints:
+        return rows + self.lines.start if isinstance(self.lines, range) else self.lines[rows]
+
+    def take(self, rows: Ints) -> "Block":
+        """The block with only some of its rows. It still accounts for all of its lines."""
+        faults, texts = self.faults, self.texts
+        numbered = enumerate(rows.tolist()) if faults else ()
+        return self._replace(
+            batch=self.batch.take(rows),
+            faults={new: faults[old] for new, old in numbered if old in faults},
+            texts=lambda some: texts(rows[some]),
+            lines=self.lines_of(rows),
+            files=self.files.take(rows),
+            rows=None if self.rows is None else self.rows[rows],
+        )
+
+    def parts(self, edges: Sequence[int]) -> Iterator["Block"]:
+        """Cut the block at these rows. The first part has the notes, the last the line count."""
+        for start, stop in pairwise(edges):
+            part = self.take(np.arange(start, stop))
+            if start:
+                part = part._replace(opens_file=False, notes={}, of_other_games=0)
+            yield part if stop == edges[-1] else part._replace(line_count=0)
+
+    def detached(self) -> "Block":
+        """A copy that holds only its own rows, and not the reader's buffer, to send to a worker."""
+        rows = np.arange(self.batch.length)
+        texts = self.texts(rows)
+        return self._replace(batch=self.batch.take(rows), texts=lambda some: take_rows(texts, some))
+
+
+class PendingBlock(NamedTuple):
+    """A block that any thread may yet parse."""
+
+    read: Callable[[], Block]
+    size: int = 0
+    """About how many bytes of its file it takes, for the progress bar. A pipe gives 0."""
+
+    @classmethod
+    def of(cls, block: Block, size: int) -> "PendingBlock":
+        """For a block that has been parsed already."""
+        return cls(lambda: block, size)
