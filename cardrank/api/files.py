@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast, get_args
 
 from cardrank.api.game_options import GameOptions
+from cardrank.engine.driver import Scan
 from cardrank.engine.file_jobs import Plot, Progress, RunOptions, execute_job
 from cardrank.engine.job import Errors, Job
-from cardrank.engine.scan import Scan
 from cardrank.engine.store import Budget
 from cardrank.errors import HandError, UsageError, Wording, as_keyword, option, require_choice
 from cardrank.layout.requests import ColumnNames, ColumnOptions, Mark, Notation

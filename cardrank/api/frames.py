@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from cardrank.api.dealing import dealt_tables
 from cardrank.api.game_options import GameOptions
 from cardrank.api.hints import try_reading
-from cardrank.api.in_memory import DataFrameJob, read_whole, warn, with_exact_integers
+from cardrank.api.in_memory import DataFrameJob, read_whole, with_exact_integers
 from cardrank.api.matrices import legal_cards
 from cardrank.columnar import arrow
 from cardrank.columnar.batches import Batch
@@ -26,7 +26,6 @@ from cardrank.errors import (
     option,
     printable,
     require_choice,
-    worded_notes,
 )
 from cardrank.evaluator.best_five import cards_that_play, with_stand_ins, with_wild_fifths
 from cardrank.evaluator.classify import classify, weakest_first
@@ -42,7 +41,7 @@ from cardrank.operations.listing import Evaluate, Listing
 from cardrank.operations.odds import Odds
 from cardrank.operations.players import Players
 from cardrank.operations.ranking import Ties, ranks_in_order
-from cardrank.operations.score import Score
+from cardrank.operations.score import RANK, Score
 from cardrank.operations.showdown import Showdown
 from cardrank.reading.discovery import Paths, found_input
 from cardrank.reading.in_memory.frames import Hands
@@ -90,9 +89,9 @@ def rank(
     # 1. The DataFrame becomes an integer card matrix, of the five cards that play.
     job = DataFrameJob(hands, Listing(score.shape), columns, errors)
     rows, coerced = job.rows()
-    rows[BOARD] = hand_columns.board_in_play(rows)
-    warn(worded_notes(hand_columns.notes(rows)))
-    cards = with_stand_ins(cards_that_play(rows[HANDS][:, 0], rows[BOARD], game), game)
+    cards = with_stand_ins(
+        cards_that_play(rows[HANDS][:, 0], score.board_in_play(rows), game), game
+    )
 
     # 2. bincount and sort over its rows give each hand's type and tie-breakers.
     category, tiebreakers = classify(cards, game)
@@ -101,10 +100,10 @@ def rank(
     rows = hand_columns.evaluate(rows.take(weakest_first(category, tiebreakers, game)))
 
     # 4. A hand's place in that order is its rank.
-    ranks = ranks_in_order(rows[STRENGTH][:, 0], score.ties)
+    rows[RANK] = ranks_in_order(rows[STRENGTH][:, 0], score.ties)
 
     # 5. It wins its bid times its rank.
-    finished = score.with_ranks(rows, ranks)
+    finished = score.finish(rows)
 
     layout = ResultLayout(job.scan.job._replace(operation=score), job.scan.total.schema, None)
     return job.frame(layout.table(finished, rows, coerced))

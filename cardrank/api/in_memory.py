@@ -4,6 +4,7 @@ import sys
 import warnings
 from collections.abc import Hashable, Iterable, Iterator
 from functools import cache, lru_cache
+from operator import call
 from typing import Any, get_args
 
 import numpy as np
@@ -15,10 +16,10 @@ from cardrank.columnar.batches import Batch
 from cardrank.columnar.blocks import PendingBlock
 from cardrank.columnar.ordering import is_ascending
 from cardrank.engine.driver import first_pass
-from cardrank.engine.executor import LocalExecutor
+from cardrank.engine.executor import Executor
 from cardrank.engine.job import Errors, Job
 from cardrank.engine.origins import Origins, split_bad
-from cardrank.engine.results import ResultChunk, second_pass
+from cardrank.engine.results import second_pass
 from cardrank.engine.threads import Threads
 from cardrank.errors import BadRow, HandError, require_choice
 from cardrank.layout.generations import free_names
@@ -49,7 +50,7 @@ class InMemoryJob:
             bad_rows.extend(bad.as_bad_rows())
 
         with Threads(self._thread_count) as threads:
-            executor = LocalExecutor(blocks, threads, job.budget)
+            executor = Executor(blocks, threads, job.budget)
             on_bad_rows = reject if job.errors == "reject" else None
             self.scan = first_pass(job, executor, on_bad_rows)
         self.scan.store.workers = Threads(1)  # The store outlives the pool of the first pass.
@@ -66,7 +67,7 @@ class InMemoryJob:
         """Run the second pass, and return the whole result."""
         _, chunks = second_pass(self.scan)
         with Threads(self._thread_count) as threads:
-            return pa.concat_tables(threads.map(ResultChunk.table, chunks))
+            return pa.concat_tables(threads.map(call, chunks))
 
 
 def read_whole(job: Job, found: Input) -> pa.Table:

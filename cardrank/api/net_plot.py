@@ -10,8 +10,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from cardrank.columnar import arrow
+from cardrank.engine.driver import Scan
 from cardrank.engine.origins import split_bad
-from cardrank.engine.scan import Scan
 from cardrank.errors import counted, printable, shortened
 from cardrank.operations.players import DESCRIPTIONS, EXPECTED_NET, NET, counted_rows
 from cardrank.rules.cards import Floats, Mask

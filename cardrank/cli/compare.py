@@ -44,7 +44,8 @@ def compare(arguments: Namespace) -> None:
         raise UsageError(f"compare takes at most {MOST_SEATS} hands")
     operation = _operation(arguments, Odds if seat_count == 1 else Equity)
     spot = operation.evaluate(_read(operation, hands, arguments.board or "", arguments.dead))
-    notes = [operation.sampling.describe()] if spot[IS_SAMPLED][0] else []
+    estimated = f"estimated from {operation.samples:,} samples, with seed {operation.seed}"
+    notes = [estimated] if spot[IS_SAMPLED][0] else []
     if isinstance(operation, Odds):
         answer = _odds(operation, spot)
         lines = _odds_table(answer)
@@ -180,7 +181,7 @@ def _table(seats: list[dict[str, Any]]) -> list[str]:
 
 def _odds(operation: Odds, spot: Batch) -> dict[str, Any]:
     """What `--json` says of a hand that is alone."""
-    found = operation.finish(spot, None, 0)
+    found = operation.finish(spot)
     return {
         "hand": _text(spot[HANDS][0, 0]),
         "run_outs": int(found["run_outs"][0]),

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cardrank.columnar.columns import BID, BOARD, DEAD, HANDS, RANGES, UNDEALT, Column, T
+from cardrank.columnar.columns import BID, BOARD, DEAD, HANDS, RANGES, ROW, UNDEALT, Column, T
 from cardrank.columnar.ordering import is_ascending, stable_order
 from cardrank.rules.cards import NO_CARD, Cards, Ints
 from cardrank.rules.deals import Deals, no_cards, rows_first, rows_last
@@ -79,10 +79,6 @@ class Batch(dict[Column[Any], Any]):
     def without_rows(self, rows: Sequence[int]) -> "Batch":
         return self.take(np.delete(np.arange(self.length), rows)) if rows else self
 
-    def sorted_by(self, keys: Ints) -> "Batch":
-        """The rows in ascending order of their keys. Rows with equal keys keep their order."""
-        return self if is_ascending(keys) else self.take(stable_order(keys))
-
     def spill(self, path: Path) -> None:
         """Write an Arrow file, in which each row of a numpy column is a string of bytes."""
         import pyarrow as pa
@@ -112,6 +108,29 @@ class Batch(dict[Column[Any], Any]):
                 shape = (len(rows), *like.shape[1:])
                 batch[name] = np.ndarray(shape, like.dtype, batch[name].buffers()[1] or b"")
         return batch
+
+
+class Ordering:
+    """An order of rows, by default that of one integer column."""
+
+    column: Column[Ints] = ROW
+    can_split_ties = False
+    """Whether rows of one `position` may be stored apart. If so, positions must be small."""
+
+    @classmethod
+    def by(cls, column: Column[Ints]) -> "Ordering":
+        ordering = cls()
+        ordering.column = column
+        return ordering
+
+    def position(self, batch: Batch) -> Ints:
+        """Each row's sort key."""
+        return batch[self.column]
+
+    def sort(self, batch: Batch) -> Batch:
+        """The rows in the order of their keys. Those with equal keys keep their order."""
+        keys = self.position(batch)
+        return batch if is_ascending(keys) else batch.take(stable_order(keys))
 
 
 def not_given(rows: int, shape: Sequence[int], dtype: np.dtype[Any]) -> NDArray[Any]:

@@ -7,13 +7,14 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+import pyarrow as pa
+
+from cardrank.columnar.batches import Ordering
 from cardrank.columnar.blocks import PendingBlock
-from cardrank.engine.executor import LocalExecutor
-from cardrank.engine.job import Job
+from cardrank.engine.executor import Executor
 from cardrank.engine.ledger import Ledger
-from cardrank.engine.results import ResultChunk
 from cardrank.engine.stages import Stage
-from cardrank.engine.store import Budget, Ordering, Store
+from cardrank.engine.store import Budget, Store
 from cardrank.engine.threads import Threads, Workers
 from cardrank.layout.requests import Request
 from cardrank.reading.pending import open_reader, read_all_blocks, read_blocks, sharing_blocks
@@ -39,38 +40,32 @@ class Shard(NamedTuple):
     """Those of its records that an earlier shard has too."""
 
 
-class ClusterExecutor:
-    """An `Executor` on Dask.
+class ClusterExecutor(Executor):
+    """An executor on Dask.
 
     `scratch` is a folder that all workers share. Without one, rows that must be kept come back to
-    the client, which `client` stands for.
+    the client, which works as the `local` executor would.
     """
 
     def __init__(
-        self,
-        job: Job,
-        sources: list[Source],
-        client: LocalExecutor,
-        workers: Workers,
-        scratch: Path | None,
+        self, local: Executor, sources: list[Source], workers: Workers, scratch: Path | None
     ) -> None:
-        self._request = job.request
-        self._budget = job.budget
+        super().__init__(local.blocks, local._threads, local._budget, local._spill_folder)
         self._sources = sources
-        self._client = client
         self._workers = workers
         self._scratch = scratch
 
     def read(self, stage: Stage) -> Iterator[Ledger]:
         # Reading is little of the work in expensive rows, and the client can share it out by cost.
         if stage.is_expensive and not stage.job.comes_in_groups:
-            return self.account_for(self._client.blocks, stage)
-        block_bytes = self._request.block_bytes
+            return super().read(stage)
+        request = stage.job.request
+        block_bytes = request.block_bytes
         total_bytes = sum(source.size for source in self._sources)
         fair_share = total_bytes // (_SHARDS_PER_WORKER * self._workers.count)
         size = min(max(fair_share, block_bytes), _MOST_BLOCKS_PER_SHARD * block_bytes)
-        together = sharing_blocks(self._sources, self._request)
-        shards = [shard for sources in together for shard in self._shards(sources, size)]
+        together = sharing_blocks(self._sources, request)
+        shards = [shard for sources in together for shard in self._shards(sources, size, request)]
         work = partial(_account_for_shard, stage=stage, scratch=self._scratch)
         ledgers = self._workers.map(work, shards)
         if not stage.job.comes_in_groups:
@@ -83,13 +78,13 @@ class ClusterExecutor:
         )
         return self._workers.map(partial(_without_copies, work=work), checked)
 
-    def _shards(self, sources: list[Source], size: int) -> list[Shard]:
+    def _shards(self, sources: list[Source], size: int, request: Request) -> list[Shard]:
         source = sources[0]
         shard_ranges: list[range] = []
-        if source.size > size and not self._request.select:
-            with open_reader(source, self._request) as reader:
+        if source.size > size and not request.select:
+            with open_reader(source, request) as reader:
                 shard_ranges = reader.shard_ranges(size)
-        ends_a_row = partial(_ends_a_row, source=source, request=self._request)
+        ends_a_row = partial(_ends_a_row, source=source, request=request)
         are_clean_cuts = list(self._workers.map(ends_a_row, shard_ranges[:-1]))
         if not shard_ranges or not all(are_clean_cuts):  # A cut may fall inside a quoted field.
             return [Shard(sources, None, opens_file=True, size=sum(each.size for each in sources))]
@@ -117,11 +112,11 @@ class ClusterExecutor:
         )
         return Store(ordering, budget, self._workers, lambda: scratch)
 
-    def local_store(self, ordering: Ordering) -> Store:
-        return self._client.store(ordering)
-
     def write(
-        self, chunks: Iterator[ResultChunk], open_table: Callable[[Path], TableWriter], path: Path
+        self,
+        chunks: Iterator[Callable[[], pa.Table]],
+        open_table: Callable[[Path], TableWriter],
+        path: Path,
     ) -> Generator[int]:
         assert self._scratch
         write = partial(_write_part, open_table=open_table, scratch=self._scratch, folder=path)
@@ -171,14 +166,14 @@ def _one_ledger(blocks: Iterator[PendingBlock], stage: Stage, scratch: Path | No
 
 
 def _write_part(
-    numbered: tuple[int, ResultChunk],
+    numbered: tuple[int, Callable[[], pa.Table]],
     open_table: Callable[[Path], TableWriter],
     scratch: Path,
     folder: Path,
 ) -> int:
     """A task may run twice, so a part file has a fixed name, and takes it by an atomic rename."""
     number, chunk = numbered
-    table = chunk.table()
+    table = chunk()
     temporary = scratch / f"{os.urandom(12).hex()}.tmp"
     with open_table(temporary) as writer:
         writer.write(table)

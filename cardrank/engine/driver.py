@@ -1,14 +1,54 @@
 """The first pass of every job, on files, DataFrames or a cluster: from blocks to one ledger."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 from cardrank.engine.executor import Executor
 from cardrank.engine.job import Job
 from cardrank.engine.ledger import Ledger
 from cardrank.engine.origins import Origins
-from cardrank.engine.scan import Scan
 from cardrank.engine.stages import Stage
-from cardrank.errors import SHOWN_ROWS, BadRow, HandError
+from cardrank.engine.store import Store
+from cardrank.errors import SHOWN_ROWS, BadRow, HandError, worded_notes
+from cardrank.operations.summaries import Summary
+
+
+class Scan(NamedTuple):
+    """What the first pass leaves for the summary and for the second pass."""
+
+    job: Job
+    """The job as it ran. If its rows came in groups, its operation is the grouped one."""
+    total: Ledger
+    store: Store
+    first_bad_rows: list[BadRow]
+
+    def notes(self) -> tuple[str, ...]:
+        return worded_notes(self.total.notes, self.job.wording)
+
+    def summary(self, files: Sequence[str] = (), more_notes: Sequence[str] = ()) -> Summary:
+        total = self.total
+        counts = [
+            {
+                "file": file,
+                "rows": total.rows_by_file[file],
+                "rejected": total.rejected_by_file[file],
+            }
+            for file in files
+        ]
+        summary = self.job.operation.summary(total.tally)
+        notes = (*more_notes, *self.notes())
+        return replace(summary, rejected=total.rejected, notes=notes, rows=total.rows, files=counts)
+
+    def nothing_scored(self) -> HandError | None:
+        """The error of a job that read rows and could score none. An empty input is no error."""
+        total = self.total
+        if total.rejected == total.rows > 0:
+            advice = f"\nevery row of {total.rows:,} is bad, so nothing was scored"
+            return HandError.listing(self.first_bad_rows, advice)
+        if total.of_other_games and not total.rows:
+            return HandError("\n".join(["nothing was scored", *self.notes()]))
+        return None
 
 
 def first_pass(

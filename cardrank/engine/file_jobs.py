@@ -9,12 +9,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from cardrank.columnar.columns import BID
 from cardrank.columnar.stored import REJECTS_COLUMNS, result_metadata
-from cardrank.engine.driver import first_pass
-from cardrank.engine.executor import Executor, LocalExecutor
+from cardrank.engine.driver import Scan, first_pass
+from cardrank.engine.executor import Executor
 from cardrank.engine.job import Job
 from cardrank.engine.ledger import Ledger
 from cardrank.engine.origins import Origins
-from cardrank.engine.scan import Scan
 from cardrank.engine.threads import Threads
 from cardrank.errors import UsageError, naming, option
 from cardrank.operations.summaries import Summary
@@ -131,7 +130,7 @@ def _start_executor(
 ) -> Executor:
     threads = stack.enter_context(Threads(options.threads))
     blocks = read_all_blocks(sources, job.request)
-    local = LocalExecutor(blocks, threads, job.budget, cache(staging.scratch))
+    local = Executor(blocks, threads, job.budget, cache(staging.scratch))
     if options.scheduler is None:
         return local
 
@@ -151,7 +150,7 @@ def _start_executor(
         Path(each.path): each.stamp[0] for each in sources if each.path and each.stamp
     }
     workers.require_visible(sizes | ({scratch: None} if scratch else {}))
-    return ClusterExecutor(job, sources, local, workers, scratch)
+    return ClusterExecutor(local, sources, workers, scratch)
 
 
 def _write_result(

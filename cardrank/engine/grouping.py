@@ -13,6 +13,7 @@ import numpy as np
 import pyarrow as pa
 
 from cardrank.columnar import arrow
+from cardrank.columnar.batches import Ordering
 from cardrank.columnar.blocks import Block, Files, PendingBlock
 from cardrank.columnar.columns import FILE, GROUP, KEY, LINE, ROW, SEAT, Column
 from cardrank.columnar.ordering import stable_order
@@ -22,7 +23,7 @@ from cardrank.engine.job import Job
 from cardrank.engine.ledger import Ledger
 from cardrank.engine.origins import REASON, TEXT, Origins, bad_rows_of
 from cardrank.engine.stages import Stage
-from cardrank.engine.store import ByColumn, Chunk, SortedRun
+from cardrank.engine.store import Chunk, SortedRun
 from cardrank.errors import Fault, FaultKind, Faults
 from cardrank.reading.keys import buckets, read_keys
 from cardrank.rules.cards import Ints
@@ -30,8 +31,8 @@ from cardrank.rules.cards import Ints
 _BUCKET: Column[Ints] = Column("bucket", "row")  # The hash of a row's key.
 _FAULT_KIND: Column[Ints] = Column("fault_kind", "row")  # An index into `_KINDS`.
 _KINDS = get_args(FaultKind)
-_BY_BUCKET = ByColumn(_BUCKET)
-_BY_ROW = ByColumn(ROW)
+_BY_BUCKET = Ordering.by(_BUCKET)
+_BY_ROW = Ordering.by(ROW)
 
 
 class WaitingStage(Stage):

@@ -1,9 +1,9 @@
 """The second pass: from stored rows to Arrow tables, the same for a file as for a DataFrame."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -12,14 +12,13 @@ from cardrank.columnar import arrow
 from cardrank.columnar.batches import Batch
 from cardrank.columnar.columns import FILE, LINE, OTHERS, ROW
 from cardrank.columnar.schema import Schema
+from cardrank.engine.driver import Scan
 from cardrank.engine.job import Job
 from cardrank.engine.origins import Origins, split_bad
 from cardrank.engine.result_columns import ResultColumns
-from cardrank.engine.scan import Scan
 from cardrank.engine.store import Chunk
 from cardrank.layout.generations import free_names, is_earlier
-from cardrank.operations.operation import Operation, Values
-from cardrank.rules.cards import Ints
+from cardrank.operations.operation import Finisher, Operation, Values
 
 
 class ResultLayout:
@@ -82,29 +81,11 @@ class ResultLayout:
         return pa.Table.from_arrays([*columns, *others], schema=self.schema)
 
 
-class ResultChunk(NamedTuple):
-    """All that any thread or worker needs to build one table of the result."""
+def second_pass(scan: Scan) -> tuple[ResultLayout, Iterator[Callable[[], pa.Table]]]:
+    """The result's layout, and for each of its chunks a function that any worker can build it by.
 
-    operation: Operation[Any]
-    layout: ResultLayout
-    chunk: Chunk
-    rank_offsets: Ints | None
-    """What the operation must know of other chunks to rank this one's rows, if anything."""
-    rows_before: int
-    """The number of rows in all earlier chunks."""
-
-    def table(self) -> pa.Table:
-        good, bad = split_bad(self.chunk.gather())
-        finished = self.operation.finish(good, self.rank_offsets, self.rows_before)
-        table = self.layout.table(finished, good, bad)
-        if bad is None:
-            return table
-        positions = np.append(self.operation.position(good), self.operation.position(bad))
-        return table.take(arrow.from_numpy(np.argsort(positions, kind="stable")))
-
-
-def second_pass(scan: Scan) -> tuple[ResultLayout, Iterator[ResultChunk]]:
-    """The result's layout, and its chunks in order. Even an empty result has one chunk."""
+    Even an empty result has one chunk.
+    """
     operation, total, store = scan.job.operation, scan.total, scan.store
     layout = ResultLayout(scan.job, total.schema, total.tally)
     chunks = store.chunks(total.schema)
@@ -113,21 +94,28 @@ def second_pass(scan: Scan) -> tuple[ResultLayout, Iterator[ResultChunk]]:
         """Each chunk's own tally. Few jobs need these, and a generator does nothing until asked."""
         yield from store.workers.map(partial(_tally, operation), chunks)
 
-    offsets = operation.rank_offsets(total.tally, tallies())
     starts = accumulate((chunk.length for chunk in chunks), initial=0)
-    return layout, map(partial(ResultChunk, operation, layout), chunks, offsets, starts)
+    pairs = zip(chunks, operation.finishers(total.tally, starts, tallies()), strict=False)
+    return layout, (partial(_table, layout, chunk, finish) for chunk, finish in pairs)
+
+
+def _table(layout: ResultLayout, chunk: Chunk, finish: Finisher) -> pa.Table:
+    good, bad = split_bad(chunk.gather())
+    table = layout.table(finish(good), good, bad)
+    if bad is None:
+        return table
+    positions = np.append(chunk.ordering.position(good), chunk.ordering.position(bad))
+    return table.take(arrow.from_numpy(np.argsort(positions, kind="stable")))
 
 
 def top_rows(scan: Scan) -> list[dict[str, Any]]:
-    """The good rows of a small ranked result, the strongest of each group first."""
+    """The good rows of a small ranked result, as a summary lists them."""
     operation, total = scan.job.operation, scan.total
     good, _ = split_bad(scan.store.whole(total.schema).gather())
-    finished = operation.finish(good, next(operation.rank_offsets(total.tally, iter([]))), 0)
-    groups = finished.get("first_row", np.zeros(good.length))
-    order = np.lexsort([-finished["row"], -finished["rank"], groups])
+    finished = next(operation.finishers(total.tally, iter([0]), iter([])))(good)
     table = ResultLayout(scan.job, total.schema, total.tally).table(finished, good, None)
     rows: list[dict[str, Any]] = table.to_pylist()
-    return [rows[at] for at in order]
+    return [rows[at] for at in operation.listing_order(finished)]
 
 
 def _tally(operation: Operation[Any], chunk: Chunk) -> Any:

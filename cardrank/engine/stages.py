@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from cardrank.columnar.batches import take_rows
+from cardrank.columnar.batches import Ordering, take_rows
 from cardrank.columnar.blocks import Block, PendingBlock
 from cardrank.columnar.columns import FILE, LINE, OTHERS, ROW
 from cardrank.columnar.ordering import group_edges
@@ -14,7 +14,7 @@ from cardrank.columnar.schema import Schema, concatenate
 from cardrank.engine.job import Job
 from cardrank.engine.ledger import Ledger
 from cardrank.engine.origins import bad_rows_of
-from cardrank.engine.store import Ordering, Store
+from cardrank.engine.store import Store
 from cardrank.engine.threads import Workers
 from cardrank.rules.cards import Ints
 

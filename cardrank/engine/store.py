@@ -10,12 +10,12 @@ from functools import partial
 from itertools import groupby
 from math import ceil
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 
-from cardrank.columnar.batches import Batch
-from cardrank.columnar.columns import LINE, OTHERS, ROW, Column
+from cardrank.columnar.batches import Batch, Ordering
+from cardrank.columnar.columns import LINE, OTHERS, ROW
 from cardrank.columnar.ordering import group_edges
 from cardrank.columnar.schema import Schema
 from cardrank.engine.threads import Workers
@@ -30,34 +30,6 @@ _SAMPLES_PER_CHUNK = 256
 _COLUMNS_ALWAYS_ALLOWED = 256
 _BYTES_PER_COLUMN = 250_000
 _GOLDEN_RATIO = (1 + 5**0.5) / 2
-
-
-class Ordering(Protocol):
-    """The order of a store's rows. Every `Operation` is one, for the rows of its result."""
-
-    can_split_ties: bool
-    """Whether rows with equal keys may go to different chunks. If so, the keys must be small."""
-
-    def position(self, batch: Batch) -> Ints:
-        """Each row's sort key. Rows with equal keys keep the order in which they came."""
-
-    def sort(self, batch: Batch) -> Batch:
-        """The rows in the order of their keys."""
-
-
-class ByColumn:
-    """The `Ordering` of rows by one of their integer columns."""
-
-    can_split_ties = False
-
-    def __init__(self, column: Column[Ints]) -> None:
-        self._column = column
-
-    def position(self, batch: Batch) -> Ints:
-        return batch[self._column]
-
-    def sort(self, batch: Batch) -> Batch:
-        return batch.sorted_by(self.position(batch))
 
 
 class Budget(NamedTuple):

@@ -16,7 +16,7 @@ from cardrank.evaluator.tables import strength_table
 from cardrank.operations.hand_columns import STRENGTH
 from cardrank.operations.operation import Evaluation, Field, Operation, Values
 from cardrank.operations.ranking import exact_dot, ranks_in_order
-from cardrank.operations.score import ABOVE_EVERY_STRENGTH, Score, ScoreSummary
+from cardrank.operations.score import ABOVE_EVERY_STRENGTH, RANK, Score, ScoreSummary
 from cardrank.operations.seats import Seats
 from cardrank.operations.showdown import CHIPS, WINNER, Showdown
 from cardrank.operations.summaries import Summary
@@ -25,7 +25,6 @@ from cardrank.rules.deals import all_cards
 from cardrank.rules.legality import deck_faults
 from cardrank.rules.pots import POT
 
-RANK: Column[Ints] = Column("rank", "row")
 FIRST_ROW: Column[Ints] = Column("first_row", "row")
 """The first row of a row's group, by which the groups are ordered."""
 _PLACE: Column[Ints] = Column("place", "seat")
@@ -89,12 +88,12 @@ class SeatPerRow(Operation[Any]):
     def merge(self, earlier: Any, later: Any) -> Any:
         return self.inner.merge(earlier, later)
 
-    def summary(self, total: Any, rejected: int, notes: tuple[str, ...]) -> Summary:
-        return self.inner.summary(total, rejected, notes)
+    def summary(self, total: Any) -> Summary:
+        return self.inner.summary(total)
 
-    def finish(self, batch: Batch, rank_offsets: Ints | None, rows_before: int) -> Values:
+    def finish(self, batch: Batch) -> Values:
         """To the inner operation, each row is now a deal of one seat."""
-        return self.inner.finish(batch, rank_offsets, rows_before)
+        return self.inner.finish(batch)
 
     def fields(self, schema: Schema) -> list[Field]:
         return self.inner.fields(schema)
@@ -129,9 +128,9 @@ class ShowdownBySeat(SeatPerRow):
         note = "hands with null shares, as a seat neither showed nor mucked"
         return super().notes(evaluated) | ({note: undecided} if undecided else {})
 
-    def finish(self, batch: Batch, rank_offsets: Ints | None, rows_before: int) -> Values:
+    def finish(self, batch: Batch) -> Values:
         share = np.where(batch[_PLACE] > 0, batch[CHIPS] / POT, np.nan)
-        return super().finish(batch, rank_offsets, rows_before) | {"share": share}
+        return super().finish(batch) | {"share": share}
 
     def fields(self, schema: Schema) -> list[Field]:
         place = Field("place", "int32", by_seat=True)
@@ -178,9 +177,6 @@ class ScoreWithinGroups(Operation[GroupTally]):
         first_rows = np.minimum.reduceat(batch[ROW], starts)
         return batch.adding({RANK: ranks, FIRST_ROW: np.repeat(first_rows, sizes)})
 
-    def notes(self, evaluated: Batch) -> Notes:
-        return self.score.notes(evaluated)
-
     def tally(self, evaluated: Batch) -> GroupTally:
         size = len(strength_table(self.shape.game).category)
         counts = np.bincount(evaluated[STRENGTH][:, 0], minlength=size)
@@ -192,11 +188,9 @@ class ScoreWithinGroups(Operation[GroupTally]):
         winnings = None if earlier.winnings is None else earlier.winnings + (later.winnings or 0)
         return GroupTally(earlier.counts + later.counts, winnings)
 
-    def summary(self, total: GroupTally, rejected: int, notes: tuple[str, ...]) -> ScoreSummary:
+    def summary(self, total: GroupTally) -> ScoreSummary:
         return ScoreSummary(
             self.shape.game.name,
-            rejected,
-            notes,
             hands=int(total.counts.sum()),
             total_winnings=total.winnings,
             categories=self.score.hand_columns.count_categories(total.counts),
@@ -209,8 +203,11 @@ class ScoreWithinGroups(Operation[GroupTally]):
         # A bad row that stays in the result has no group's first row, and comes last.
         return np.where(batch[FIRST_ROW], batch[FIRST_ROW], rows + _ABOVE_EVERY_ROW)
 
-    def finish(self, batch: Batch, rank_offsets: Ints | None, rows_before: int) -> Values:
-        return self.score.with_ranks(batch, batch[RANK])
+    def listing_order(self, finished: Values) -> Ints:
+        return np.lexsort([-finished["row"], -finished["rank"], finished["first_row"]])
+
+    def finish(self, batch: Batch) -> Values:
+        return self.score.finish(batch)
 
     def fields(self, schema: Schema) -> list[Field]:
         return self.score.fields(schema)

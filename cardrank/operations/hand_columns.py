@@ -7,12 +7,11 @@ import numpy as np
 from cardrank.columnar.batches import Batch
 from cardrank.columnar.columns import BOARD, HANDS, STATED_STRENGTH, Column
 from cardrank.columnar.ordering import group_edges
-from cardrank.errors import HandError, Notes, UsageError, option, require_choice
+from cardrank.errors import HandError, UsageError, option, require_choice
 from cardrank.evaluator.search import low_strengths, strengths
 from cardrank.evaluator.tables import spelled_hands, strength_table
 from cardrank.operations.operation import BOARD_FIELD, Field, Values
 from cardrank.rules.cards import Cards, Ints, look_up
-from cardrank.rules.deals import count_cards
 from cardrank.rules.games import STREETS, Game, GameOrigin
 from cardrank.rules.row_shape import RowShape
 
@@ -49,18 +48,6 @@ class HandColumns:
             )
         return shape._replace(game_origin=self.origin, street=self.street)
 
-    def board_in_play(self, batch: Batch) -> Cards:
-        board: Cards = batch[BOARD]
-        return board[:, : STREETS[self.street]] if self.street else board
-
-    def notes(self, batch: Batch) -> Notes:
-        """A note on the boards that stop short of the street that was asked for."""
-        if not self.street:
-            return {}
-        short = np.count_nonzero(count_cards(batch[BOARD]) < STREETS[self.street])
-        note = f"boards that stop before the {self.street}, and are taken as they stand"
-        return {note: int(short)} if short else {}
-
     def board_fields(self) -> list[Field]:
         return [BOARD_FIELD] if self.game.has_board else []
 
@@ -81,7 +68,8 @@ class HandColumns:
 
     def evaluate(self, batch: Batch) -> Batch:
         """Add `strength`, and `low_strength` in hi-lo, by row and seat."""
-        batch = batch.adding({BOARD: self.board_in_play(batch)})
+        if self.street:
+            batch = batch.adding({BOARD: batch[BOARD][:, : STREETS[self.street]]})
         deals, game = batch.deals, self.game
         lows = low_strengths(deals, game) if game.low_qualifier else None
         found = strengths(deals, game)

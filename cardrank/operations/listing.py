@@ -5,7 +5,6 @@ import numpy as np
 from cardrank.columnar.batches import Batch
 from cardrank.columnar.columns import BID, HANDS
 from cardrank.columnar.schema import Schema
-from cardrank.errors import Notes
 from cardrank.operations.hand_columns import HandColumns
 from cardrank.operations.operation import (
     BID_FIELD,
@@ -15,7 +14,7 @@ from cardrank.operations.operation import (
     Operation,
     Values,
 )
-from cardrank.rules.cards import UNKNOWN, Ints
+from cardrank.rules.cards import UNKNOWN
 from cardrank.rules.row_shape import RowShape
 
 
@@ -34,7 +33,7 @@ class Listing(Operation[None]):
     def merge(self, earlier: None, later: None) -> None:
         return None
 
-    def finish(self, batch: Batch, rank_offsets: Ints | None, rows_before: int) -> Values:
+    def finish(self, batch: Batch) -> Values:
         values = batch.by_name() | {"hand": batch[HANDS]}
         is_unseen = batch[HANDS][:, :, 0] == UNKNOWN
         if is_unseen.shape[1] == 1 and is_unseen.any():  # Among several, `spell_seats` writes it.
@@ -57,10 +56,7 @@ class Evaluate(Listing):
     def evaluate(self, batch: Batch) -> Batch:
         return self.hand_columns.evaluate(batch)
 
-    def notes(self, evaluated: Batch) -> Notes:
-        return self.hand_columns.notes(evaluated)
-
-    def finish(self, batch: Batch, rank_offsets: Ints | None, rows_before: int) -> Values:
+    def finish(self, batch: Batch) -> Values:
         return self.hand_columns.finish(batch)
 
     def fields(self, schema: Schema) -> list[Field]:

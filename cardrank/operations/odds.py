@@ -1,17 +1,16 @@
 """Odds: what is the chance that a hand ends as each category, over all the cards still to come?"""
 
-import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from cardrank.columnar.batches import Batch
-from cardrank.columnar.columns import BOARD, DEAD, HANDS, Column
+from cardrank.columnar.columns import BOARD, HANDS, Column
 from cardrank.columnar.schema import Schema
-from cardrank.errors import Fault, Faults, Notes, UsageError, option
+from cardrank.errors import Fault, Faults, option
 from cardrank.operations.category_counts import (
     categories_weakest_first,
     category_work,
@@ -21,17 +20,11 @@ from cardrank.operations.category_counts import (
 from cardrank.operations.equity.problems import by_size
 from cardrank.operations.equity.sampling import standard_error
 from cardrank.operations.equity.spots import Spots
-from cardrank.operations.equity.unfinished import (
-    DEAD_FIELD,
-    IS_SAMPLED,
-    TOO_FEW_LEFT,
-    Sampling,
-    faults_with_dead,
-)
+from cardrank.operations.equity.unfinished import IS_SAMPLED, TOO_FEW_LEFT, Unfinished
 from cardrank.operations.hand_columns import HandColumns
-from cardrank.operations.operation import ROW_FIELD, Field, Operation, Values
+from cardrank.operations.operation import ROW_FIELD, Field, Values
 from cardrank.operations.summaries import Summary
-from cardrank.rules.cards import Cards, Ints
+from cardrank.rules.cards import Ints
 from cardrank.rules.deals import count_cards
 from cardrank.rules.games import find_seat_size
 from cardrank.rules.row_shape import RowShape
@@ -59,8 +52,8 @@ class ChanceTally(NamedTuple):
     """The sum for each category. It is exact, so that the order of adding plays no part."""
 
 
-class Odds(Operation[ChanceTally]):
-    is_expensive = True
+class Odds(Unfinished[ChanceTally]):
+    noun = "hands"
 
     def __init__(
         self,
@@ -70,11 +63,8 @@ class Odds(Operation[ChanceTally]):
         samples: int | None = None,
         seed: int | None = None,
     ) -> None:
+        super().__init__(hand_columns, samples, seed)
         game = hand_columns.game
-        if not game.suited:
-            raise UsageError(f"odds need a deck of cards with suits, which {game.name} lacks")
-        self.hand_columns = hand_columns
-        self.sampling = Sampling.of(samples, seed)
         self.categories = categories_weakest_first(game)
         self._seat_size = find_seat_size(game, seat_size)
         sizes = RowShape.of_deal(game, seat_size).hand_sizes
@@ -82,10 +72,6 @@ class Odds(Operation[ChanceTally]):
             sizes = tuple(sorted({*range(1, self._seat_size + 1), max(sizes)}))
         shape = RowShape.of_hand(game)._replace(hand_sizes=sizes).with_cards_to_come()
         self.shape = hand_columns.fitted(shape)
-        self._job = os.urandom(8)  # Names this job's cache of counted spots, on any worker.
-
-    def board_in_play(self, batch: Batch) -> Cards:
-        return self.hand_columns.board_in_play(batch)
 
     def _by_size(self, batch: Batch) -> Iterator[tuple[Ints, Spots]]:
         """The rows that have hands and boards of legal sizes, as spots of one seat."""
@@ -96,17 +82,17 @@ class Odds(Operation[ChanceTally]):
                 yield rows, spots
 
     def _is_sampled(self, spots: Spots) -> bool:
-        return 0 < self.sampling.samples < spots.run_outs
+        return 0 < self.samples < spots.run_outs
 
     def cost(self, batch: Batch) -> Ints:
         costs = np.ones(batch.length, np.int64)
         for rows, spots in self._by_size(batch):
-            samples = self.sampling.samples if self._is_sampled(spots) else 0
+            samples = self.samples if self._is_sampled(spots) else 0
             costs[rows] = category_work(spots, samples)
         return costs
 
     def check(self, batch: Batch) -> Faults:
-        faults = faults_with_dead(batch, self.shape)
+        faults = super().check(batch)
         sizes, game = count_cards(batch[HANDS])[:, 0], self.shape.game
         for row in faults:
             if sizes[row] in game.hand_sizes and sizes[row] not in self.shape.hand_sizes:
@@ -128,18 +114,15 @@ class Odds(Operation[ChanceTally]):
             run_outs[rows] = spots.run_outs
             if self._is_sampled(spots):
                 is_sampled[rows] = True
-                counts[:, rows] = sample_categories(spots, *self.sampling)
+                counts[:, rows] = sample_categories(spots, self.samples, self.seed)
             else:
                 counts[:, rows] = count_categories(spots, self._job)
         found = batch.adding({COUNTS: counts.T, RUN_OUTS: run_outs, IS_SAMPLED: is_sampled})
         return found.adding({BOARD: self.board_in_play(batch)})
 
-    def notes(self, evaluated: Batch) -> Notes:
-        return self.hand_columns.notes(evaluated) | self.sampling.notes(evaluated, "hands")
-
     def _counted(self, evaluated: Batch) -> Ints:
         """By row, the sum of its counts."""
-        return np.where(evaluated[IS_SAMPLED], self.sampling.samples, evaluated[RUN_OUTS])
+        return np.where(evaluated[IS_SAMPLED], self.samples, evaluated[RUN_OUTS])
 
     def tally(self, evaluated: Batch) -> ChanceTally:
         counted, counts = self._counted(evaluated), evaluated[COUNTS].T
@@ -152,14 +135,14 @@ class Odds(Operation[ChanceTally]):
     def merge(self, earlier: ChanceTally, later: ChanceTally) -> ChanceTally:
         return ChanceTally(earlier.hands + later.hands, _added(earlier.chances, later.chances))
 
-    def summary(self, total: ChanceTally, rejected: int, notes: tuple[str, ...]) -> OddsSummary:
+    def summary(self, total: ChanceTally) -> OddsSummary:
         categories = dict(zip(self.categories, map(float, total.chances), strict=True))
-        return OddsSummary(self.shape.game.name, rejected, notes, total.hands, categories)
+        return OddsSummary(self.shape.game.name, total.hands, categories)
 
-    def finish(self, batch: Batch, rank_offsets: Ints | None, rows_before: int) -> Values:
+    def finish(self, batch: Batch) -> Values:
         chances = np.ascontiguousarray(batch[COUNTS].T) / self._counted(batch)
         finished = batch.by_name() | dict(zip(self.categories, chances, strict=True))
-        if samples := self.sampling.samples:  # A sample is 0 or 1, and so is its own square.
+        if samples := self.samples:  # A sample is 0 or 1, and so is its own square.
             errors = standard_error(chances, chances, samples)
             finished["std_error"] = errors.max(axis=0) * batch[IS_SAMPLED]
         return finished | {"hand": batch[HANDS]}
@@ -168,15 +151,11 @@ class Odds(Operation[ChanceTally]):
         return [
             ROW_FIELD,
             Field("hand", "cards"),
-            *self.hand_columns.board_fields(),
-            *([DEAD_FIELD] if schema.has(DEAD) else []),
+            *self.shared_card_fields(schema),
             Field("run_outs", "int64"),
             *(Field(name, "fraction") for name in self.categories),
-            *([Field("std_error", "fraction")] if self.sampling.samples else []),
+            *([Field("std_error", "fraction")] if self.samples else []),
         ]
-
-    def metadata(self) -> dict[str, Any]:
-        return super().metadata() | self.sampling.metadata()
 
 
 def _added(first: Iterable[Fraction], second: Iterable[Fraction]) -> list[Fraction]:

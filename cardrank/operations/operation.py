@@ -1,19 +1,20 @@
 """What the engine, the API and the command line know of any question that cardrank answers."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import repeat
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 import numpy as np
 
-from cardrank.columnar.batches import Batch
+from cardrank.columnar.batches import Batch, Ordering
 from cardrank.columnar.blocks import Block
-from cardrank.columnar.columns import BOARD, ROW
+from cardrank.columnar.columns import BOARD
 from cardrank.columnar.schema import Schema
 from cardrank.errors import Faults, Notes
 from cardrank.operations.summaries import Summary
 from cardrank.rules.cards import Cards, Ints
-from cardrank.rules.games import Game
+from cardrank.rules.deals import count_cards
+from cardrank.rules.games import STREETS, Game
 from cardrank.rules.legality import find_faults
 from cardrank.rules.row_shape import RowShape
 
@@ -44,6 +45,7 @@ BID_FIELD = Field("bid", "int64")
 
 Values = dict[str, Any]
 """The array of each field, by its name."""
+Finisher = Callable[[Batch], Values]
 
 
 class Evaluation(NamedTuple):
@@ -56,12 +58,13 @@ class Evaluation(NamedTuple):
     notes: Notes
 
 
-class Operation(Generic[Tally]):
+class Operation(Ordering, Generic[Tally]):
     """A question about rows of cards. It never changes once made, and it can be pickled.
 
     The first pass calls `process` on each block of the input, on any thread or worker, and `merge`s
     the tallies in input order. A tally is whatever the summary needs to know of some rows. If rows
-    are to be written, the second pass then calls `finish` on each chunk of the result.
+    are to be written, the second pass then calls `finish` on each chunk of the result. As an
+    `Ordering`, it gives the order of the result, which by default is that of the input.
     """
 
     shape: RowShape
@@ -70,8 +73,6 @@ class Operation(Generic[Tally]):
     """Whether a row may take far longer than reading it, so that blocks are cut by `cost`."""
     needs_groups = False
     """Whether it takes only rows that their reader has put in groups."""
-    can_split_ties = False
-    """Whether rows of one `position` may go to different chunks. If so, positions are small."""
 
     # The first pass.
 
@@ -108,7 +109,7 @@ class Operation(Generic[Tally]):
     def board_in_play(self, batch: Batch) -> Cards:
         """The part of each row's board that the answer is about."""
         board: Cards = batch[BOARD]
-        return board
+        return board[:, : STREETS[self.shape.street]] if self.shape.street else board
 
     def evaluate(self, batch: Batch) -> Batch:
         """Add what can be known of legal rows on their own."""
@@ -116,7 +117,11 @@ class Operation(Generic[Tally]):
 
     def notes(self, evaluated: Batch) -> Notes:
         """What the user should be told about these rows. Counts are added up over the job."""
-        return {}
+        if not (street := self.shape.street):
+            return {}
+        short = np.count_nonzero(count_cards(evaluated[BOARD]) < STREETS[street])
+        note = f"boards that stop before the {street}, and are taken as they stand"
+        return {note: int(short)} if short else {}
 
     def tally(self, evaluated: Batch) -> Tally:
         raise NotImplementedError
@@ -124,33 +129,30 @@ class Operation(Generic[Tally]):
     def merge(self, earlier: Tally, later: Tally) -> Tally:
         raise NotImplementedError
 
-    def summary(self, total: Tally, rejected: int, notes: tuple[str, ...]) -> Summary:
+    def summary(self, total: Tally) -> Summary:
         raise NotImplementedError
 
     # The second pass.
 
-    def position(self, batch: Batch) -> Ints:
-        """Keys that put evaluated rows in the order of the result. Ties keep their order."""
-        rows: Ints = batch[ROW]
-        return rows
-
-    def sort(self, batch: Batch) -> Batch:
-        """Evaluated rows, put in the order of their `position`."""
-        return batch.sorted_by(self.position(batch))
-
-    def top(self) -> "tuple[int, Operation[Any]] | None":
-        """If the result has only the last rows of some order: how many, and who knows the order."""
+    def top(self) -> tuple[int, Ordering] | None:
+        """If the result has only the last rows of some order: how many, and that order."""
         return None
 
-    def rank_offsets(self, total: Tally, chunks: Iterator[Tally]) -> Iterator[Ints | None]:
-        """For each chunk, the table that `finish` needs to rank its rows, if it needs one.
+    def listing_order(self, finished: Values) -> Ints:
+        """The order in which a summary lists the rows of such a result."""
+        raise NotImplementedError
 
-        `chunks` tallies each chunk in turn, but only if it is read.
+    def finishers(
+        self, total: Tally, starts: Iterator[int], tallies: Iterator[Tally]
+    ) -> Iterator[Finisher]:
+        """What finishes each chunk of the result, for where that depends on the other chunks.
+
+        `starts` has the number of rows before each chunk. `tallies` tallies each, if it is read.
         """
-        return repeat(None)
+        return repeat(self.finish)
 
-    def finish(self, batch: Batch, rank_offsets: Ints | None, rows_before: int) -> Values:
-        """The arrays of the `fields` for one chunk, which follows `rows_before` rows."""
+    def finish(self, batch: Batch) -> Values:
+        """The arrays of the `fields` for some evaluated rows."""
         raise NotImplementedError
 
     def fields(self, schema: Schema) -> list[Field]:

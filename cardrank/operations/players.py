@@ -135,18 +135,16 @@ class Players(Operation[PlayerTally]):
             accounts[key] = accounts[key].plus(more) if key in accounts else more
         return PlayerTally(earlier.hands + later.hands, earlier.games | later.games, accounts)
 
-    def summary(self, total: PlayerTally, rejected: int, notes: tuple[str, ...]) -> PlayersSummary:
+    def summary(self, total: PlayerTally) -> PlayersSummary:
         game = self.game_played(total)
         players, featured = totals(total.accounts, self._featured)
-        return PlayersSummary(
-            game.name if game else None, rejected, notes, total.hands, players, featured
-        )
+        return PlayersSummary(game.name if game else None, total.hands, players, featured)
 
     def game_played(self, total: PlayerTally) -> Game | None:
         names = total.games if self._reads_all else self._games
         return self._games[next(iter(names))] if len(names) == 1 else None
 
-    def finish(self, batch: Batch, rank_offsets: Ints | None, rows_before: int) -> Values:
+    def finish(self, batch: Batch) -> Values:
         described = batch[DESCRIPTIONS]
         descriptions = dict(zip(described.type.names, described.flatten(), strict=True))
         return batch.by_name() | descriptions | {"hand": batch[HANDS]}

@@ -2,19 +2,27 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import repeat
+from functools import partial
 from typing import Any, Literal, cast, get_args
 
 import numpy as np
 
-from cardrank.columnar.batches import Batch
-from cardrank.columnar.columns import BID, HANDS, ROW
+from cardrank.columnar.batches import Batch, Ordering
+from cardrank.columnar.columns import BID, HANDS, ROW, Column
 from cardrank.columnar.ordering import places_among_equals
 from cardrank.columnar.schema import Schema
-from cardrank.errors import Faults, Notes, require_choice, require_whole_number
+from cardrank.errors import Faults, require_choice, require_whole_number
 from cardrank.evaluator.tables import strength_table
 from cardrank.operations.hand_columns import STRENGTH, HandColumns
-from cardrank.operations.operation import BID_FIELD, ROW_FIELD, Evaluation, Field, Operation, Values
+from cardrank.operations.operation import (
+    BID_FIELD,
+    ROW_FIELD,
+    Evaluation,
+    Field,
+    Finisher,
+    Operation,
+    Values,
+)
 from cardrank.operations.ranking import Tally, Ties, bid_times_rank, rank_table
 from cardrank.operations.summaries import Summary
 from cardrank.rules.cards import Ints, look_up
@@ -22,6 +30,7 @@ from cardrank.rules.row_shape import RowShape
 
 Order = Literal["rank", "input"]
 ABOVE_EVERY_STRENGTH = 1 << 20
+RANK: Column[Ints] = Column("rank", "row")
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +80,7 @@ class Score(Operation[Tally]):
             good = good.take(np.flatnonzero(good[STRENGTH][:, 0] >= tally.strengths[weaker_ones]))
         return found._replace(good=self.sort(good) if keeps_rows else good)
 
-    def top(self) -> "tuple[int, Score] | None":
+    def top(self) -> tuple[int, Ordering] | None:
         return (self.top_rows, Score(self.hand_columns)) if self.top_rows else None
 
     def evaluate(self, batch: Batch) -> Batch:
@@ -82,21 +91,16 @@ class Score(Operation[Tally]):
         # Without suits a hand's strength tells what its cards are, so they need not travel.
         return batch if self.shape.game.suited else batch.without(HANDS)
 
-    def notes(self, evaluated: Batch) -> Notes:
-        return self.hand_columns.notes(evaluated)
-
     def tally(self, evaluated: Batch) -> Tally:
         return Tally.of(evaluated[STRENGTH][:, 0], evaluated.bids)
 
     def merge(self, earlier: Tally, later: Tally) -> Tally:
         return self._spread(earlier).followed_by(later)
 
-    def summary(self, total: Tally, rejected: int, notes: tuple[str, ...]) -> ScoreSummary:
+    def summary(self, total: Tally) -> ScoreSummary:
         total = self._spread(total)
         return ScoreSummary(
             self.shape.game.name,
-            rejected,
-            notes,
             hands=total.rows,
             total_winnings=total.total_winnings(self.ties),
             categories=self.hand_columns.count_categories(total.counts),
@@ -111,35 +115,43 @@ class Score(Operation[Tally]):
             strengths if strengths.all() else np.where(strengths, strengths, ABOVE_EVERY_STRENGTH)
         )
 
-    def rank_offsets(self, total: Tally, chunks: Iterator[Tally]) -> Iterator[Ints | None]:
-        """Each strength's rank or, where ties go to the first, the rank before its next row."""
+    def listing_order(self, finished: Values) -> Ints:
+        return np.lexsort([-finished["row"], -finished["rank"]])
+
+    def finishers(
+        self, total: Tally, starts: Iterator[int], tallies: Iterator[Tally]
+    ) -> Iterator[Finisher]:
         if self.ties == "first" and self.order == "rank" and not self.top_rows:
-            yield from repeat(None)  # A row's place in the result is its rank.
+            yield from (partial(self._finish_by_place, start) for start in starts)
+            return
         ranks = rank_table(self._spread(total).counts, self.ties)
         if self.ties == "first" and self.top_rows:
             ranks = np.maximum(ranks, total.rows - self.top_rows)  # The cut may split equal hands.
         while True:
-            yield ranks
+            yield partial(self._finish_by_strength, ranks)
             if self.ties == "first":
-                ranks = ranks + self._spread(next(chunks)).counts
+                ranks = ranks + self._spread(next(tallies)).counts
 
-    def finish(self, batch: Batch, rank_offsets: Ints | None, rows_before: int) -> Values:
+    def _finish_by_place(self, rows_before: int, batch: Batch) -> Values:
+        """Where a row's place in the result is its rank."""
+        places = np.arange(rows_before + 1, rows_before + batch.length + 1)
+        return self.finish(batch.adding({RANK: places}))
+
+    def _finish_by_strength(self, table: Ints, batch: Batch) -> Values:
+        """`table` has each strength's rank or, with ties to the first, that before its next row."""
         strengths = batch[STRENGTH][:, 0]
-        if rank_offsets is None:
-            ranks: Ints = np.arange(rows_before + 1, rows_before + batch.length + 1)
-        elif self.ties == "first":
-            ranks = look_up(rank_offsets, strengths) + places_among_equals(strengths)
-        else:
-            ranks = look_up(rank_offsets, strengths)
-        return self.with_ranks(batch, ranks)
+        ranks = look_up(table, strengths)
+        if self.ties == "first":
+            ranks += places_among_equals(strengths)
+        return self.finish(batch.adding({RANK: ranks}))
 
-    def with_ranks(self, batch: Batch, ranks: Ints) -> Values:
-        """The arrays of the result's fields, for rows whose ranks are known."""
-        finished = self.hand_columns.finish(batch) | {"rank": ranks}
+    def finish(self, batch: Batch) -> Values:
+        """The rows must have their `RANK`."""
+        finished = self.hand_columns.finish(batch)
         if batch.bids is None:
             return finished
         bids = batch.bids.astype(np.int64)
-        return finished | {"bid": bids, "winnings": bid_times_rank(bids, ranks, batch[ROW])}
+        return finished | {"bid": bids, "winnings": bid_times_rank(bids, batch[RANK], batch[ROW])}
 
     def fields(self, schema: Schema) -> list[Field]:
         has_bids = schema.has(BID)

@@ -13,7 +13,7 @@ from cardrank.evaluator.tables import strength_table
 from cardrank.operations.hand_columns import LOW_STRENGTH, STRENGTH, HandColumns
 from cardrank.operations.operation import ROW_FIELD, Field, Operation, Values
 from cardrank.operations.summaries import Summary
-from cardrank.rules.cards import Cards, Ints
+from cardrank.rules.cards import Ints
 from cardrank.rules.deals import count_cards
 from cardrank.rules.games import MOST_SEATS
 from cardrank.rules.pots import POT, divide_pots
@@ -63,17 +63,14 @@ class Showdown(Operation[PotTally]):
         self.hand_columns = hand_columns
         self.shape = hand_columns.fitted(RowShape.of_deal(hand_columns.game, seat_size))
 
-    def board_in_play(self, batch: Batch) -> Cards:
-        return self.hand_columns.board_in_play(batch)
-
     def evaluate(self, batch: Batch) -> Batch:
         batch = self.hand_columns.evaluate(batch)
         lows = batch[LOW_STRENGTH].T if self.shape.game.low_qualifier else None
         return batch.adding({CHIPS: divide_pots(batch[STRENGTH].T, lows).T})
 
     def notes(self, evaluated: Batch) -> Notes:
-        if self.hand_columns.street:
-            return self.hand_columns.notes(evaluated)
+        if self.shape.street:
+            return super().notes(evaluated)
         whole_board = max(self.shape.board_sizes)
         unfinished = np.count_nonzero(count_cards(evaluated[BOARD]) < whole_board)
         note = "deals settled as they stand, with board cards still to come"
@@ -101,11 +98,9 @@ class Showdown(Operation[PotTally]):
             counts=earlier.counts + later.counts,
         )
 
-    def summary(self, total: PotTally, rejected: int, notes: tuple[str, ...]) -> ShowdownSummary:
+    def summary(self, total: PotTally) -> ShowdownSummary:
         return ShowdownSummary(
             self.shape.game.name,
-            rejected,
-            notes,
             deals=total.deals,
             wins=total.wins[: total.seats].tolist(),
             ties=total.split_pots,
@@ -113,7 +108,7 @@ class Showdown(Operation[PotTally]):
             categories=self.hand_columns.count_categories(total.counts),
         )
 
-    def finish(self, batch: Batch, rank_offsets: Ints | None, rows_before: int) -> Values:
+    def finish(self, batch: Batch) -> Values:
         takes_all = batch[CHIPS] == POT
         winner = np.where(takes_all.any(axis=1), takes_all.argmax(axis=1) + 1, 0).astype(np.int32)
         share = np.where(batch[STRENGTH] > 0, batch[CHIPS] / POT, np.nan)

@@ -15,8 +15,8 @@ class Summary(Mapping[str, Any]):
     The second counts what was scored, such as `hands`.
     """
     game: str | None
-    rejected: int
-    notes: tuple[str, ...]
+    rejected: int = field(default=0, kw_only=True)
+    notes: tuple[str, ...] = field(default=(), kw_only=True)
     """What was skipped or assumed."""
     rows: int = field(default=0, kw_only=True, repr=False)
     """How many rows were read. If a deal spans several, this exceeds scored plus rejected."""

@@ -1,35 +1,20 @@
 """Equity: what is each seat's mean share of the pot, over all the cards still to come?"""
 
-import os
 from dataclasses import dataclass
 from itertools import zip_longest
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from cardrank.columnar.batches import Batch, padded
-from cardrank.columnar.columns import BOARD, DEAD, HANDS, Column
+from cardrank.columnar.columns import BOARD, HANDS, Column
 from cardrank.columnar.schema import Schema
-from cardrank.errors import (
-    Fault,
-    Faults,
-    Notes,
-    Unreadable,
-    UsageError,
-    option,
-    require_whole_number,
-)
-from cardrank.operations.equity.problems import Problem, by_ranges, by_size, problems
+from cardrank.errors import Faults, Notes, require_whole_number
+from cardrank.operations.equity.problems import MOST_WORK, by_ranges, by_size, problems
 from cardrank.operations.equity.sampling import sampling_work
-from cardrank.operations.equity.unfinished import (
-    DEAD_FIELD,
-    IS_SAMPLED,
-    TOO_FEW_LEFT,
-    Sampling,
-    faults_with_dead,
-)
+from cardrank.operations.equity.unfinished import IS_SAMPLED, Unfinished
 from cardrank.operations.hand_columns import HandColumns
-from cardrank.operations.operation import ROW_FIELD, Field, Operation, Values
+from cardrank.operations.operation import ROW_FIELD, Field, Values
 from cardrank.operations.ranking import exact_dot
 from cardrank.operations.seats import IS_BLANK, is_real_play
 from cardrank.operations.summaries import Summary
@@ -38,8 +23,6 @@ from cardrank.rules.deals import count_cards
 from cardrank.rules.games import MOST_SEATS, WHOLE_BOARD
 from cardrank.rules.row_shape import RowShape
 
-MOST_WORK = 600_000_000
-"""The most that one exact row may cost, in evaluations of a seven-card hand."""
 # For starting on some rows, however few. It keeps a block's distinct ranges within their cache.
 _WORK_PER_PROBLEM = 8_000
 _HIGHEST_COST = 1 << 40  # A block's costs are added up in an int64.
@@ -77,8 +60,8 @@ class ShareTally(NamedTuple):
     """The sum of each seat's equities, multiplied by _WHOLE_POT."""
 
 
-class Equity(Operation[ShareTally]):
-    is_expensive = True
+class Equity(Unfinished[ShareTally]):
+    noun = "spots"
 
     def __init__(
         self,
@@ -89,21 +72,16 @@ class Equity(Operation[ShareTally]):
         seed: int | None = None,
         opponents: int = 0,
     ) -> None:
-        game = hand_columns.game
-        if not game.suited:
-            raise UsageError(f"equity needs a deck of cards with suits, which {game.name} lacks")
-        self.hand_columns = hand_columns
+        super().__init__(hand_columns, samples, seed)
         opponents = require_whole_number("opponents", opponents or 0, 0, MOST_SEATS - 1)
-        shape = RowShape.of_deal(game, seat_size).with_cards_to_come()
+        shape = RowShape.of_deal(hand_columns.game, seat_size).with_cards_to_come()
         self.shape = hand_columns.fitted(shape._replace(opponents=opponents))
-        self.sampling = Sampling.of(samples, seed)
-        self._measures = MEASURES if self.sampling.samples else MEASURES[:3]
-        self._job = os.urandom(8)  # Names this job's cache of counted spots, on any worker.
+        self._measures = MEASURES if self.samples else MEASURES[:3]
 
     def board_in_play(self, batch: Batch) -> Cards:
         """The board on the street that was asked for or, in a history, when the betting ended."""
-        if self.hand_columns.street or not batch.undealt.any():
-            return self.hand_columns.board_in_play(batch)
+        if self.shape.street or not batch.undealt.any():
+            return super().board_in_play(batch)
         # A history has the whole board, of which `undealt` cards came after the betting had ended.
         was_dealt = np.arange(batch[BOARD].shape[1]) < WHOLE_BOARD - batch.undealt[:, None]
         return np.where(was_dealt, batch[BOARD], np.uint8(NO_CARD))
@@ -130,57 +108,39 @@ class Equity(Operation[ShareTally]):
             is_whole = self.shape.has_open_seats or (is_legal_size and sizes <= {spots.seat_size})
             if not is_whole or min(spots.to_come) < 0:
                 continue  # These rows will turn out bad.
-            for rows, problem in by_ranges(alike, batch):
-                if isinstance(problem, Fault):
-                    continue
-                if self._is_sampled(problem):
-                    work = sampling_work(spots, self.sampling.samples)
+            for problem in by_ranges(alike, batch, faults={}):
+                if problem.is_sampled(self.samples):
+                    work = sampling_work(spots, self.samples)
                 else:
                     work = min(problem.work, MOST_WORK)
-                costs[rows] = min(work + _WORK_PER_PROBLEM // len(rows), _HIGHEST_COST)
+                work += _WORK_PER_PROBLEM // len(problem.rows)
+                costs[problem.rows] = min(work, _HIGHEST_COST)
         return costs
 
     def check(self, batch: Batch) -> Faults:
-        faults = faults_with_dead(batch, self.shape)
+        faults = super().check(batch)
         spots = self.as_spots(batch.without_rows(list(faults)))
         unanswerable: Faults = {}
-        for rows, _, problem in problems(spots, self.shape, self.sampling.samples):
-            try:
-                self._require_answerable(problem)
-            except Unreadable as error:
-                unanswerable |= dict.fromkeys(rows.tolist(), error.fault)
+        for problem in problems(spots, self.shape, self.samples, unanswerable):
+            if fault := problem.fault(self.samples):
+                unanswerable.update(dict.fromkeys(problem.rows.tolist(), fault))
         if unanswerable:
             legal = np.delete(np.arange(batch.length), list(faults))
             faults |= {int(legal[row]): why for row, why in unanswerable.items()}
         return faults
-
-    def _require_answerable(self, problem: Problem | Fault) -> None:
-        if isinstance(problem, Fault):
-            raise Unreadable(*problem)
-        if not problem.deals:
-            raise Unreadable(*TOO_FEW_LEFT)
-        is_sampled = self._is_sampled(problem)
-        if not is_sampled and problem.work > MOST_WORK:
-            advice = f"estimate it with {option('samples', 100_000)}"
-            raise Unreadable(f"an exact answer is past the limit of work: {advice}")
-        problem.require_deals(is_sampled)
-
-    def _is_sampled(self, problem: Problem) -> bool:
-        samples = self.sampling.samples
-        return samples > 0 and (problem.deals > samples or problem.work > MOST_WORK)
 
     def evaluate(self, batch: Batch) -> Batch:
         """Add the measures by row and seat. They are NaN in a row that gets no answer."""
         batch = self.as_spots(batch)
         found = np.zeros((len(MEASURES), batch[HANDS].shape[1], batch.length))
         is_sampled = np.zeros(batch.length, np.bool_)
-        for rows, seats, problem in problems(batch, self.shape, self.sampling.samples):
-            assert not isinstance(problem, Fault)
-            if self._is_sampled(problem):
+        for problem in problems(batch, self.shape, self.samples, faults={}):
+            rows, seats = problem.rows, problem.seats[:, None]
+            if problem.is_sampled(self.samples):
                 is_sampled[rows] = True
-                found[:, seats[:, None], rows] = problem.by_sampling(*self.sampling)
+                found[:, seats, rows] = problem.by_sampling(self.samples, self.seed)
             else:
-                found[:3, seats[:, None], rows] = problem.exactly(self._job)
+                found[:3, seats, rows] = problem.exactly(self._job)
         has_no_answer = self._would_mislead(batch)
         found[..., has_no_answer] = np.nan
         measures = dict(zip(self._measures, (values.T for values in found), strict=False))
@@ -208,7 +168,7 @@ class Equity(Operation[ShareTally]):
         return misleads
 
     def notes(self, evaluated: Batch) -> Notes:
-        notes = self.hand_columns.notes(evaluated) | self.sampling.notes(evaluated, "spots")
+        notes = super().notes(evaluated)
         unanswered = int(np.count_nonzero(np.isnan(evaluated[EQUITY][:, 0])))
         return notes | {_NO_ANSWER: unanswered} if unanswered else notes
 
@@ -221,11 +181,11 @@ class Equity(Operation[ShareTally]):
         shares = list(map(sum, zip_longest(earlier.shares, later.shares, fillvalue=0)))
         return ShareTally(earlier.spots + later.spots, shares)
 
-    def summary(self, total: ShareTally, rejected: int, notes: tuple[str, ...]) -> EquitySummary:
+    def summary(self, total: ShareTally) -> EquitySummary:
         shares = [share / _WHOLE_POT for share in total.shares]
-        return EquitySummary(self.shape.game.name, rejected, notes, total.spots, shares)
+        return EquitySummary(self.shape.game.name, total.spots, shares)
 
-    def finish(self, batch: Batch, rank_offsets: Ints | None, rows_before: int) -> Values:
+    def finish(self, batch: Batch) -> Values:
         hands = batch[HANDS]
         is_in_pot = count_cards(hands) > 0
         measures = {each.name: np.where(is_in_pot, batch[each], np.nan) for each in self._measures}
@@ -252,8 +212,7 @@ class Equity(Operation[ShareTally]):
     def fields(self, schema: Schema) -> list[Field]:
         return [
             ROW_FIELD,
-            *self.hand_columns.board_fields(),
-            *([DEAD_FIELD] if schema.has(DEAD) else []),
+            *self.shared_card_fields(schema),
             Field("hand", "cards", by_seat=True),
             *self.hand_columns.optional_fields(by_seat=True),
             *(Field(each.name, "fraction", by_seat=True) for each in self._measures),
@@ -261,6 +220,3 @@ class Equity(Operation[ShareTally]):
 
     def seats(self, total: ShareTally) -> int:
         return max(len(total.shares), 2)
-
-    def metadata(self) -> dict[str, Any]:
-        return super().metadata() | self.sampling.metadata()

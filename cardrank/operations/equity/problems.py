@@ -1,20 +1,21 @@
 """A batch's rows, sorted into problems that are each solved in one go, exactly or by sampling."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from cardrank.columnar.batches import Batch, take_rows
 from cardrank.columnar.columns import BOARD, HANDS, RANGES
 from cardrank.columnar.ordering import stable_order
-from cardrank.errors import Fault, Unreadable
+from cardrank.errors import Fault, Faults, Unreadable, option
 from cardrank.factorize import factorize_rows
 from cardrank.operations.equity.exact import count_exactly, exact_work
-from cardrank.operations.equity.range_sampling import can_be_sampled, estimate_ranges
+from cardrank.operations.equity.range_sampling import estimate_ranges, sampling_fault
 from cardrank.operations.equity.range_spots import RangeSpots
 from cardrank.operations.equity.sampling import estimate
 from cardrank.operations.equity.spots import WHOLES, Spots
+from cardrank.operations.equity.unfinished import TOO_FEW_LEFT
 from cardrank.rules.cards import JOKER, RANDOM, RANGE, Cards, Floats, Ints
 from cardrank.rules.deals import count_cards
 from cardrank.rules.row_shape import RowShape
@@ -22,86 +23,10 @@ from cardrank.rules.row_shape import RowShape
 if TYPE_CHECKING:
     import pyarrow as pa
 
+MOST_WORK = 600_000_000
+"""The most that one exact row may cost, in evaluations of a seven-card hand."""
 _RANGE_SPOTS_AT_ONCE = 1000  # Tables whose width is a power of two are slow to transpose.
 _MOST_WORK_IN_A_BLOCK = 2_000_000  # For one spot. Beside that much, it costs nothing to go alone.
-
-
-class Problem(Protocol):
-    """Some spots whose equities are found together. Results are by measure, seat and spot."""
-
-    @property
-    def deals(self) -> int:
-        """About how many deals one spot stands for."""
-
-    @property
-    def work(self) -> int:
-        """The cost of one spot's exact answer, in evaluations of a seven-card hand."""
-
-    def require_deals(self, is_sampled: bool) -> None:
-        """Raise Unreadable if no deal fits what the seats hold."""
-
-    def exactly(self, job: bytes) -> Floats: ...
-
-    def by_sampling(self, samples: int, seed: int) -> Floats: ...
-
-
-class KnownCards(NamedTuple):
-    """Any number of spots of one size, whose seats hold known cards or are `random`."""
-
-    spots: Spots
-
-    @property
-    def deals(self) -> int:
-        return self.spots.run_outs
-
-    @property
-    def work(self) -> int:
-        return exact_work(self.spots)
-
-    def require_deals(self, is_sampled: bool) -> None:
-        """Legal cards always fit."""
-
-    def exactly(self, job: bytes) -> Floats:
-        means: Floats = count_exactly(self.spots, job) / (WHOLES[:, None] * self.deals)
-        return means
-
-    def by_sampling(self, samples: int, seed: int) -> Floats:
-        return estimate(self.spots, samples, seed)
-
-
-class WithRanges(NamedTuple):
-    """Spots of one size, in which the same seats hold the same ranges."""
-
-    spots: RangeSpots
-
-    @property
-    def deals(self) -> int:
-        return self.spots.pairings * self.spots.spots.run_outs
-
-    @property
-    def work(self) -> int:
-        return self.spots.work()
-
-    def require_deals(self, is_sampled: bool) -> None:
-        """Spots stay together only if they surely have one."""
-
-    def exactly(self, job: bytes) -> Floats:
-        return self.spots.equities(job)
-
-    def by_sampling(self, samples: int, seed: int) -> Floats:
-        return estimate_ranges(self.spots, samples, seed)
-
-
-class OneWithRanges(WithRanges):
-    """A single spot, whose ranges have only the hands that its known cards leave."""
-
-    def require_deals(self, is_sampled: bool) -> None:
-        if not is_sampled:
-            self.spots.require_a_pairing()
-        elif not can_be_sampled(self.spots):
-            raise Unreadable(
-                "no hand of a range is left beside the others, or too seldom to sample"
-            )
 
 
 class SameSize(NamedTuple):
@@ -112,9 +37,53 @@ class SameSize(NamedTuple):
     """The seats that are in the pot. Empty and unknown ones are left out of `spots`."""
     spots: Spots
 
+
+class Problem(NamedTuple):
+    """Rows of one size and with the same ranges, if any. Results are by measure, seat and spot."""
+
+    rows: Ints
+    seats: Ints
+    spots: Spots | RangeSpots
+    may_have_no_deal: bool = False
+    """Whether it is a single spot whose ranges may leave no hands that fit together."""
+
     @property
-    def has_ranges(self) -> bool:
-        return any(len(seat) and seat[0, 0] == RANGE for seat in self.spots.seats)
+    def deals(self) -> int:
+        """About how many deals one spot stands for."""
+        spots = self.spots
+        return spots.run_outs if isinstance(spots, Spots) else spots.pairings * spots.spots.run_outs
+
+    @property
+    def work(self) -> int:
+        """The cost of one spot's exact answer, in evaluations of a seven-card hand."""
+        return exact_work(self.spots) if isinstance(self.spots, Spots) else self.spots.work()
+
+    def is_sampled(self, samples: int) -> bool:
+        return samples > 0 and (self.deals > samples or self.work > MOST_WORK)
+
+    def fault(self, samples: int) -> Fault | None:
+        """Why its rows can have no answer, though they are legal."""
+        if not self.deals:
+            return TOO_FEW_LEFT
+        if not samples and self.work > MOST_WORK:
+            advice = f"estimate it with {option('samples', 100_000)}"
+            return Fault(f"an exact answer is past the limit of work: {advice}")
+        if isinstance(self.spots, Spots) or not self.may_have_no_deal:
+            return None
+        return (
+            sampling_fault(self.spots) if self.is_sampled(samples) else self.spots.pairing_fault()
+        )
+
+    def exactly(self, job: bytes) -> Floats:
+        if isinstance(self.spots, RangeSpots):
+            return self.spots.equities(job)
+        means: Floats = count_exactly(self.spots, job) / (WHOLES[:, None] * self.deals)
+        return means
+
+    def by_sampling(self, samples: int, seed: int) -> Floats:
+        if isinstance(self.spots, RangeSpots):
+            return estimate_ranges(self.spots, samples, seed)
+        return estimate(self.spots, samples, seed)
 
 
 def by_size(batch: Batch, shape: RowShape) -> Iterator[SameSize]:
@@ -149,35 +118,26 @@ def by_size(batch: Batch, shape: RowShape) -> Iterator[SameSize]:
         yield SameSize(rows, in_pot, spots_of([seats[seat] for seat in in_pot], board, dead))
 
 
-def problems(
-    batch: Batch, shape: RowShape, samples: int
-) -> Iterator[tuple[Ints, Ints, Problem | Fault]]:
-    """Each problem among some legal rows, with the rows and the seats that it answers.
-
-    Rows whose ranges are at fault come with that fault in place of a problem.
-    """
+def problems(batch: Batch, shape: RowShape, samples: int, faults: Faults) -> Iterator[Problem]:
+    """Each problem among some legal rows. Rows whose ranges are at fault go into `faults`."""
     for alike in by_size(batch, shape):
-        for rows, problem in by_ranges(alike, batch):
-            if isinstance(problem, WithRanges):
-                for some, part in _parts(problem, samples):
-                    yield rows[some], alike.seats, part
-            else:
-                yield rows, alike.seats, problem
+        for problem in by_ranges(alike, batch, faults):
+            yield from _parts(problem, samples, faults)
 
 
-def by_ranges(alike: SameSize, batch: Batch) -> Iterator[tuple[Ints, Problem | Fault]]:
+def by_ranges(alike: SameSize, batch: Batch, faults: Faults) -> Iterator[Problem]:
     """Group rows of one size by their ranges. No card is looked at, so the rows may be bad."""
-    rows, _, spots = alike
-    if alike.has_ranges:
+    rows, seats, spots = alike
+    if any(len(seat) and seat[0, 0] == RANGE for seat in spots.seats):
         for some, texts in _distinct_ranges(take_rows(batch[RANGES], rows)):
             try:
-                yield rows[some], WithRanges(RangeSpots.of(spots.take(some), texts))
+                yield Problem(rows[some], seats, RangeSpots.of(spots.take(some), texts))
             except Unreadable as error:
-                yield rows[some], error.fault
+                faults.update(dict.fromkeys(rows[some].tolist(), error.fault))
     elif _are_two_random_seats(spots):  # These are best counted as two full ranges.
-        yield rows, WithRanges(RangeSpots(spots, {}))
+        yield Problem(rows, seats, RangeSpots(spots, {}))
     else:
-        yield rows, KnownCards(spots)
+        yield Problem(rows, seats, spots)
 
 
 def _distinct_ranges(texts: "pa.Array") -> Iterator[tuple[Ints, list[str]]]:
@@ -194,24 +154,28 @@ def _rows_by_code(codes: Ints) -> list[Ints]:
     return np.split(stable_order(codes), np.cumsum(np.bincount(codes))[:-1])
 
 
-def _parts(problem: WithRanges, samples: int) -> Iterator[tuple[Ints, Problem | Fault]]:
+def _parts(problem: Problem, samples: int, faults: Faults) -> Iterator[Problem]:
     """Cut spots with ranges into blocks, and take alone each one that needs a closer look.
 
     That is a spot which may be past the limit of work, be sampled, or have no deal at all. Each of
     those depends on which hands its own cards leave in the ranges.
     """
+    all_rows, seats, spots, _ = problem
+    if isinstance(spots, Spots):
+        yield problem
+        return
     all_alone = problem.work > _MOST_WORK_IN_A_BLOCK or 0 < samples < problem.deals
-    for start in range(0, problem.spots.spots.rows, _RANGE_SPOTS_AT_ONCE):
-        block = problem.spots.take(slice(start, start + _RANGE_SPOTS_AT_ONCE))
-        none = np.zeros(block.spots.rows, np.bool_)
-        is_plain = none if all_alone else block.surely_have_a_pairing()
+    for start in range(0, len(all_rows), _RANGE_SPOTS_AT_ONCE):
+        some = slice(start, start + _RANGE_SPOTS_AT_ONCE)
+        rows, block = all_rows[some], spots.take(some)
+        is_plain = np.zeros(len(rows), np.bool_) if all_alone else block.surely_have_a_pairing()
         if len(plain := np.flatnonzero(is_plain)):
-            yield start + plain, WithRanges(block.take(plain))
-        for row in np.flatnonzero(~is_plain)[:, None]:
+            yield Problem(rows[plain], seats, block.take(plain))
+        for one in np.flatnonzero(~is_plain)[:, None]:
             try:
-                yield start + row, OneWithRanges(block.take(row).narrowed())
+                yield Problem(rows[one], seats, block.take(one).narrowed(), may_have_no_deal=True)
             except Unreadable as error:
-                yield start + row, error.fault
+                faults[rows[one].item()] = error.fault
 
 
 def _are_two_random_seats(spots: Spots) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from cardrank.errors import Fault
 from cardrank.operations.equity.enumeration import DEALS_AT_ONCE
 from cardrank.operations.equity.range_spots import RangeSpots
 from cardrank.operations.equity.sampling import means_of, row_keys, run_outs, sums_of
@@ -30,12 +31,12 @@ def estimate_ranges(spot: RangeSpots, samples: int, seed: int) -> Floats:
     return means_of(sums, samples)
 
 
-def can_be_sampled(spot: RangeSpots) -> bool:
-    """Whether hands drawn from the ranges are free of shared cards often enough."""
+def sampling_fault(spot: RangeSpots) -> Fault | None:
+    """The fault of a spot if hands drawn from its ranges too seldom fit together."""
     random = np.random.default_rng(0)
-    return any(
-        _fitting(spot, trials, random).rows > 10 + trials * _RAREST_FIT for trials in _TRIALS
-    )
+    if any(_fitting(spot, trials, random).rows > 10 + trials * _RAREST_FIT for trials in _TRIALS):
+        return None
+    return Fault("no hand of a range is left beside the others, or too seldom to sample")
 
 
 def _deals(spot: RangeSpots, samples: int, random: "np.random.Generator") -> Iterator[Spots]:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cardrank.columnar.ordering import group_edges
-from cardrank.errors import Unreadable, shortened
+from cardrank.errors import Fault, Unreadable, shortened
 from cardrank.operations.equity.by_boards import boards_work, weigh_by_boards
 from cardrank.operations.equity.enumeration import DEALS_AT_ONCE
 from cardrank.operations.equity.exact import count_exactly, exact_work
@@ -147,16 +147,16 @@ class RangeSpots(NamedTuple):
                 taken |= tried[is_free.argmax(axis=1)]
         return is_sure
 
-    def require_a_pairing(self) -> None:
-        """Refuse a single spot whose ranges leave no deal to count."""
+    def pairing_fault(self) -> Fault | None:
+        """The fault of a single spot if its ranges leave no deal to count."""
         has_pairings = False
         for _, _, weights in self.every_pairing():
             if weights.sum() > _LEAST_TOTAL_WEIGHT:
-                return
+                return None
             has_pairings = True
         if has_pairings:
-            raise Unreadable("the weights of the ranges are too far apart to be multiplied")
-        raise Unreadable("no hand of a range is left beside the other ranges")
+            return Fault("the weights of the ranges are too far apart to be multiplied")
+        return Fault("no hand of a range is left beside the other ranges")
 
     def work(self) -> int:
         """The cost of one spot's `equities`, in evaluations of a seven-card hand."""

@@ -1,52 +1,63 @@
-"""What the questions about unfinished deals share: dead cards, and the options of sampling."""
+"""What the questions about unfinished deals share: dead cards, and the choice to sample."""
 
-from typing import Any, NamedTuple
+import os
+from typing import Any
 
 import numpy as np
 
 from cardrank.columnar.batches import Batch
-from cardrank.columnar.columns import Column
-from cardrank.errors import Fault, Faults, Notes, require_whole_number
-from cardrank.operations.operation import Field
+from cardrank.columnar.columns import DEAD, Column
+from cardrank.columnar.schema import Schema
+from cardrank.errors import Fault, Faults, Notes, UsageError, require_whole_number
+from cardrank.operations.hand_columns import HandColumns
+from cardrank.operations.operation import Field, Operation, Tally
 from cardrank.rules.cards import Mask
 from cardrank.rules.deals import all_cards
-from cardrank.rules.legality import deck_faults, find_faults
-from cardrank.rules.row_shape import RowShape
+from cardrank.rules.legality import deck_faults
 
 MOST_SAMPLES = 10**9
 IS_SAMPLED: Column[Mask] = Column("is_sampled", "deal")
-DEAD_FIELD = Field("dead", "cards", nullable=True)
 TOO_FEW_LEFT = Fault("too few cards are left to finish the deal")
 
 
-class Sampling(NamedTuple):
-    samples: int
-    """0 asks for exact answers."""
-    seed: int
+class Unfinished(Operation[Tally]):
+    """A question about cards that are still to come, which is answered exactly or from samples."""
 
-    @classmethod
-    def of(cls, samples: int | None, seed: int | None) -> "Sampling":
-        count = 0 if samples is None else require_whole_number("samples", samples, 2, MOST_SAMPLES)
-        return cls(count, require_whole_number("seed", seed or 0))
+    is_expensive = True
+    noun: str
+    """What a note calls its rows."""
 
-    def describe(self) -> str:
-        return f"estimated from {self.samples:,} samples, with seed {self.seed}"
+    def __init__(self, hand_columns: HandColumns, samples: int | None, seed: int | None) -> None:
+        if not (game := hand_columns.game).suited:
+            raise UsageError(f"equity and odds need a deck with suits, which {game.name} lacks")
+        self.hand_columns = hand_columns
+        self.samples = 0
+        """0 asks for exact answers."""
+        if samples is not None:
+            self.samples = require_whole_number("samples", samples, 2, MOST_SAMPLES)
+        self.seed = require_whole_number("seed", seed or 0)
+        self._job = os.urandom(8)  # Names this job's cache of counted spots, on any worker.
 
-    def notes(self, evaluated: Batch, noun: str) -> Notes:
-        note = f"{noun} estimated from {self.samples:,} samples each, with seed {self.seed}"
+    def check(self, batch: Batch) -> Faults:
+        """The rows that are illegal, or become so when their dead cards are counted."""
+        faults = super().check(batch)
+        if not batch.dead.size:
+            return faults
+        with_dead = deck_faults(all_cards(*batch.deals, batch.dead).T, self.shape.game)
+        return {
+            row: Fault(f"{why.text}, counting the dead cards") for row, why in with_dead.items()
+        } | faults
+
+    def notes(self, evaluated: Batch) -> Notes:
+        note = f"{self.noun} estimated from {self.samples:,} samples each, with seed {self.seed}"
         count = int(np.count_nonzero(evaluated[IS_SAMPLED]))
-        return {note: count} if count else {}
+        return super().notes(evaluated) | ({note: count} if count else {})
+
+    def shared_card_fields(self, schema: Schema) -> list[Field]:
+        """The board and the dead cards, of which a job may have neither."""
+        dead = [Field("dead", "cards", nullable=True)] if schema.has(DEAD) else []
+        return self.hand_columns.board_fields() + dead
 
     def metadata(self) -> dict[str, Any]:
-        return {"samples": self.samples or None, "seed": self.seed if self.samples else None}
-
-
-def faults_with_dead(batch: Batch, shape: RowShape) -> Faults:
-    """The rows that are illegal, or become so when their dead cards are counted."""
-    faults = find_faults(batch.deals, shape)
-    if not batch.dead.size:
-        return faults
-    with_dead = deck_faults(all_cards(*batch.deals, batch.dead).T, shape.game)
-    return {
-        row: Fault(f"{why.text}, counting the dead cards") for row, why in with_dead.items()
-    } | faults
+        sampling = {"samples": self.samples or None, "seed": self.seed if self.samples else None}
+        return super().metadata() | sampling
