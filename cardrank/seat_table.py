@@ -26,15 +26,11 @@ STAKE: Column[Floats] = Column("stake", axis="row")
 WINNINGS: Column[Floats] = Column("winnings", axis="row")
 """NaN if the history does not say."""
 CLAIM: Column[Floats] = Column("claim", axis="row")
-"""How much of each other stake the seat can win.
-
-It is -1 if the seat folded, in later runs, and in a hand whose cards decide no amount.
-"""
-CONTESTED_POT: Column[Floats] = Column("contested_pot", axis="row")
-"""A main or a side pot, less its fees, for the seats whose claim is at least this row's.
-
-Of several seats with one claim, the first holds the pot and the others 0.
-"""
+"""The part of the stake that the others must match, and so the most it can win from each."""
+HOUSE_MONEY: Column[Floats] = Column("house_money", axis="deal")
+"""What the room added to the pot."""
+FEES: Column[Floats] = Column("fees", axis="deal")
+"""The rake, and all else that the room took out of the pot."""
 
 HISTORY_COLUMNS = ("hand_id", "run", "seat", "player", "hand", "board", "street")
 """What `read_hands` gives of the seats at a showdown. These also identify such a table on disk."""

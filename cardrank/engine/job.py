@@ -32,7 +32,7 @@ class Job(NamedTuple):
         return Request(
             self.operation.shape,
             self.column_options,
-            keeps_others=self.keeps_others,
+            keeps_others=self.keeps_others or self.operation.needs_groups,
             block_bytes=self.budget.block_bytes,
             select=self.operation.select if self.comes_in_groups else None,
             whole_rows=self.errors != "raise",

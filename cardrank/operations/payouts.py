@@ -16,7 +16,7 @@ from cardrank.operations.hand_columns import HandColumns
 from cardrank.operations.seats import Seats
 from cardrank.rules.cards import NO_CARD, UNKNOWN, Cards, Floats, Mask
 from cardrank.rules.games import Game
-from cardrank.seat_table import CLAIM, CONTESTED_POT, FOLDED, WINNINGS
+from cardrank.seat_table import CLAIM, FEES, FOLDED, HOUSE_MONEY, STAKE, WINNINGS
 
 LATER_BOARDS: Column[Cards] = Column("later_boards", "deal")
 """By row, run and card, the boards of any runs after the first."""
@@ -29,6 +29,8 @@ class Payouts:
         self._rows = rows
         self._seats = Seats(rows)
         self._equity = Equity(HandColumns(game))
+        self._is_live = self._seats.by_seat(~rows[FOLDED])
+        self._claims = self._seats.by_seat(rows[CLAIM])
 
     def by_the_cards(self) -> Floats:
         """The winnings in deals whose history omits them. NaN where an unknown hand might win."""
@@ -47,20 +49,35 @@ class Payouts:
         Other deals get NaN.
         """
         seats, deals = self._seats, self._seats.deals
-        is_live = seats.by_seat(~self._rows[FOLDED])
+        is_live = self._is_live
         are_known = ~(is_live & (deals[HANDS][:, :, 0] == UNKNOWN)).any(axis=1)
         is_wanted = (deals.undealt > 0) & (is_live.sum(axis=1) > 1) & are_known
         amounts = self._shared(is_wanted, is_live, self._equity.board_in_play(deals))
         return seats.by_row(np.where(is_wanted[:, None], amounts, np.nan))
 
+    def _pots(self) -> tuple[Floats, Floats]:
+        """By deal and level, the claim that a pot takes, and what it holds less its share of fees.
+
+        Each seat that is still in sets a level, lowest first. Any other level has an empty pot.
+        """
+        claims, deals = self._claims, self._seats.deals
+        levels = np.sort(np.where(self._is_live, claims, -1), axis=1)
+        whole = (self._seats.by_seat(self._rows[STAKE]).sum(axis=1) + deals[HOUSE_MONEY])[:, None]
+        above_level = np.maximum(claims[:, None] - levels[:, :, None], 0).sum(axis=2)
+        # The top pot takes the rest: seats that folded may have put in more than any who stayed.
+        up_to_level = np.where(levels < levels[:, -1:], whole - above_level, whole) * (levels >= 0)
+        after_fees = (whole - deals[FEES][:, None]) / np.where(whole, whole, 1)
+        return levels, np.diff(up_to_level, axis=1, prepend=0) * after_fees
+
     def _shared(self, is_wanted: Mask, contends: Mask, boards: Cards) -> Floats:
         """By deal and seat, what each is due from the pots of the deals that are wanted."""
         seats = self._seats
-        claims = seats.by_seat(self._rows[CLAIM], -1)  # An empty seat is like one that folded.
-        pots = seats.by_seat(self._rows[CONTESTED_POT])
+        levels, pots = self._pots()
         # From here on, arrays have an entry for each pot.
-        deal_of, stored_at = np.nonzero((pots > 0) & is_wanted[:, None])
-        has_paid_in = claims[deal_of] >= claims[deal_of, stored_at][:, None]
+        deal_of, level = np.nonzero((pots > 0) & is_wanted[:, None])
+        has_paid_in = self._is_live[deal_of] & (
+            self._claims[deal_of] >= levels[deal_of, level, None]
+        )
         is_in = has_paid_in & contends[deal_of]
         hands = seats.deals[HANDS][deal_of]
 
@@ -79,7 +96,7 @@ class Payouts:
             )
 
         amounts = np.zeros(pots.shape)
-        np.add.at(amounts, deal_of, shares * pots[deal_of, stored_at][:, None])
+        np.add.at(amounts, deal_of, shares * pots[deal_of, level, None])
         return amounts
 
     def _equities(self, hands: Cards, is_in: Mask, is_dead: Mask, boards: Cards) -> Floats:

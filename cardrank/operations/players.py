@@ -25,9 +25,10 @@ from cardrank.rules.legality import deck_faults
 from cardrank.rules.row_shape import RowShape
 from cardrank.seat_table import (
     CLAIM,
-    CONTESTED_POT,
+    FEES,
     GAME,
     GAME_NAMES,
+    HOUSE_MONEY,
     IS_HERO,
     RUN,
     STAKE,
@@ -111,7 +112,7 @@ class Players(Operation[PlayerTally]):
             EXPECTED_NET: expected - batch[STAKE],
         }
         rounded = {column: _rounded(values) for column, values in amounts.items()}
-        return batch.without(LATER_BOARDS, CLAIM, CONTESTED_POT).adding(rounded)
+        return batch.without(LATER_BOARDS, CLAIM, HOUSE_MONEY, FEES).adding(rounded)
 
     def notes(self, evaluated: Batch) -> Notes:
         has_name = arrow.is_valid(evaluated[DESCRIPTIONS].field("player"))

@@ -68,8 +68,10 @@ def at_showdown(block: Block, shape: RowShape) -> Block:
     }
     notes = block.notes | {note: int(count) for note, count in counts.items() if count}
 
-    others = arrow.as_struct({name: table[OTHERS].field(name) for name in _SHOWDOWN_COLUMNS})
-    seats = table.only(GROUP, KEY, HANDS, BOARD, SEAT, UNDEALT, CLAIMS_POT).adding({OTHERS: others})
+    seats = table.only(GROUP, KEY, HANDS, BOARD, SEAT, UNDEALT, CLAIMS_POT)
+    if OTHERS in table:
+        others = {name: table[OTHERS].field(name) for name in _SHOWDOWN_COLUMNS}
+        seats[OTHERS] = arrow.as_struct(others)
     block = block._replace(batch=seats, faults=faults, notes=notes)
     block = block.take(np.flatnonzero(is_kept & is_live))
     block.batch[SEAT] = _places(block.batch)

@@ -57,12 +57,10 @@ class Seats:
         deals = zip(self.first_rows.tolist(), self._sizes.tolist(), strict=True)
         return from_strings("|".join(filter(None, by_row[at : at + size])) for at, size in deals)
 
-    def by_seat(self, values: NDArray[Any], empty_seat: float | None = None) -> NDArray[Any]:
+    def by_seat(self, values: NDArray[Any]) -> NDArray[Any]:
         """Arrange a value for each row by deal and seat."""
         shape = (self._seat_of.max(initial=0) + 1, *values.shape[1:])
         arranged = not_given(len(self._sizes), shape, values.dtype)
-        if empty_seat is not None:
-            arranged[:] = empty_seat
         arranged[self._deal_of, self._seat_of] = values
         return arranged
 

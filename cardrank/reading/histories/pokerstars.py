@@ -79,12 +79,12 @@ def _replayed(text: str, name: str) -> Replay:
     if len(after_cards) != 1:
         raise Unreadable("the hand does not deal its hole cards once")
 
-    listed = list(_SEAT.finditer(before_cards))
-    hand = _TextReplay(name, title, [each.groups() for each in listed])
+    # This gives the text above the seats, and then each one's three values and the text after it.
+    parts = _SEAT.split(before_cards)
+    hand = _TextReplay(name, title, numbers=parts[1::4], players=parts[2::4], stacks=parts[3::4])
     hand.time = time
     hand.table = (table := _TABLE.search(before_cards)) and table[1]
-    after_seats = before_cards[listed[-1].end() :] if listed else ""
-    hand.play(after_seats.split("\n")[1:] + after_cards[0].split("\n")[1:])
+    hand.play((parts[-1] * bool(hand.seats) + after_cards[0]).split("\n")[1:])
     hand.sum_up(summary.split("\n"))
     return hand
 
@@ -95,19 +95,20 @@ class _TextReplay(Replay):
     has_site_number = True
     _has_small_blind = False
 
-    def __init__(self, name: str, title: Title, listed: list[tuple[str, ...]]) -> None:
-        """`listed` has each seat's number, player and stack."""
-        super().__init__(name, [Seat(int(number), player) for number, player, _ in listed])
+    def __init__(
+        self, name: str, title: Title, numbers: list[str], players: list[str], stacks: list[str]
+    ) -> None:
+        super().__init__(name, list(map(Seat, map(int, numbers), players)))
         self.game, self._seat_sizes, self.big_blind, code, self.tournament = title
-        self._stacks = {player: stack for _, player, stack in listed}
-        self._by_player = {seat.player: seat for seat in self.seats}
+        self._stacks = dict(zip(players, stacks, strict=True))
+        self._by_player = dict(zip(players, self.seats, strict=True))
         self._by_label = {_LABELS[seat.number]: seat for seat in self.seats}
-        if not len(listed) == len(self._by_player) == len(self._by_label):
+        if not len(numbers) == len(self._by_player) == len(self._by_label):
             raise Unreadable("a seat or a player is listed twice")
         self._payments = Payments(self)
         self._dealt_face_up: set[Seat] = set()
 
-        sign = sign_in(listed[0][2].rstrip(",")) if listed else None
+        sign = sign_in(stacks[0].rstrip(",")) if stacks else None
         if self.tournament:
             self.currency = "tournament chips"
         elif code and not (sign and code in _USUAL_CODES):

@@ -2,20 +2,19 @@
 
 import re
 from collections.abc import Iterator
-from functools import partial
+from functools import lru_cache, partial
 from itertools import pairwise
 
 from cardrank.reading.histories.entries import LONGEST_HAND, Entry, whole_lines
 from cardrank.reading.histories.pokerstars import SUMMARY, TOTAL_POT, replay_text
 from cardrank.reading.streams import Stream
 
-_NUMBER = re.compile(r" #([\w-]+) ?:")
-_BEFORE_THE_NUMBER = re.compile(r"[\w .!'-]{0,40}(hand|game)", re.IGNORECASE)
+_NUMBER = re.compile(r"#(?<= #)([\w-]++) ?:")  # A search is quick if it starts with a rare sign.
 _ACTION = re.compile(r" (posts|folds|checks|calls|bets|raises|shows|mucks|doesn't|sits)\b")
 _INDENT = re.compile(r"\n[ \t]+")
 # After a summary, such a line shows that another hand has begun, though its title is damaged.
 _MORE_OF_A_HAND = re.compile(
-    r"\n(?:[^\n]+\n)?[ \t>]*(?:Table '|\*\*\* [A-Z])|\nPokerStars (?:Zoom|Hand|Game)"
+    r"\n(?:.++\n)?[ \t>]*+(?:Table '|\*\*\* [A-Z])|\nPokerStars (?:Zoom|Hand|Game)"
 )
 _KEPT_OF_OTHER_TEXT = 1000  # Enough characters for a damaged title, whose table is yet to come.
 
@@ -75,14 +74,22 @@ def _starts(text: str) -> list[tuple[int, str | None]]:
 def _titles(text: str) -> Iterator[tuple[int, str]]:
     """The start and the number of each title, such as `Poker Hand #RC12:`."""
     for number in _NUMBER.finditer(text):
-        line_start = text.rfind("\n", max(number.start() - 500, 0), number.start()) + 1
-        before = text[line_start : number.start()]
-        if not line_start or not before.lower().endswith(("hand", "game")) or ' said, "' in before:
-            continue
-        if _ACTION.match(text, number.end()):
+        start, end = number.span()
+        line_start = text.rfind("\n", max(start - 500, 0), start) + 1
+        before = text[line_start : start - 1]
+        if not line_start or _ACTION.match(text, end):
             continue  # This is the turn of a player with a name such as `BestHand #1`.
-        if _BEFORE_THE_NUMBER.fullmatch(before):
+        if _opens_a_title(before):
             yield line_start, number[1]
-        elif text.startswith("Table ", text.find("\n", number.end()) + 1):
+        elif (
+            before.lower().endswith(("hand", "game"))
+            and ' said, "' not in before
+            and text.startswith("Table ", text.find("\n", end) + 1)
+        ):
             # The title is glued to a line that was cut off, or to the end of another file.
             yield line_start + max(before.rfind("Poker"), 0), number[1]
+
+
+@lru_cache(64)
+def _opens_a_title(words: str) -> bool:
+    return bool(re.fullmatch(r"(?i)[\w .!'-]{0,40}(hand|game)", words))

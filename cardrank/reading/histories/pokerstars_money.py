@@ -98,7 +98,7 @@ class Payments:
         paid_out = self._from_pot + fees
         for seat, text in self._won:
             paid_out += self.amount(text) if seat in self._gave_up_pot else 0
-        whole = hand.whole_pot()
+        whole = hand.house_money + sum([seat.stake for seat in hand.seats])
         if whole != paid_out or whole not in wholes:
             # Older files, and some converters, leave out the uncalled bet.
             whole -= hand.return_uncalled_bet()[1]

@@ -191,36 +191,3 @@ class Replay:
             if seat.unanswered and seat.stack is not None and len(self.live) > 1:
                 self._doubt_answer(seat)
             seat.street = self.street
-
-    def whole_pot(self) -> int:
-        return self.house_money + sum([seat.stake for seat in self.seats])
-
-    def claims(self) -> list[int]:
-        """For each seat, how much of every other seat's stake it can win.
-
-        Antes count only if every seat paid one. A lone one, such as the big blind's, is dead money.
-        """
-        if self.antes_limit_claims and all(seat.ante for seat in self.seats):
-            return [seat.bets + seat.ante for seat in self.seats]
-        return [seat.bets for seat in self.seats]
-
-    def pots(self, claims: list[int]) -> dict[int, float]:
-        """The main pot and the side pots, less their share of the fees, by the claim each takes.
-
-        A seat that is still in contests every pot whose claim is no higher than its own.
-        """
-        whole = self.whole_pot()
-        levels = sorted(
-            {claim for claim, seat in zip(claims, self.seats, strict=True) if not seat.folded}
-        )
-        if len(levels) == 1:
-            return {levels[0]: whole - self.fees}
-        dead_money = whole - sum(claims)
-        pots, in_lower_pots = {}, 0
-        for level in levels:
-            up_to_here = dead_money + sum(min(claim, level) for claim in claims)
-            if level == levels[-1]:
-                up_to_here = whole  # Seats that folded may have put in more than any who stayed.
-            pots[level] = (up_to_here - in_lower_pots) * (whole - self.fees) / (whole or 1)
-            in_lower_pots = up_to_here
-        return pots

@@ -9,7 +9,8 @@ import pyarrow as pa
 
 from cardrank.columnar import arrow
 from cardrank.columnar.batches import Batch
-from cardrank.columnar.columns import BOARD, CLAIMS_POT, GROUP, HANDS, OTHERS, SEAT, UNDEALT
+from cardrank.columnar.columns import BOARD, CLAIMS_POT, GROUP, HANDS, SEAT, UNDEALT
+from cardrank.columnar.ordering import places_among_equals
 from cardrank.errors import Faults
 from cardrank.notation.card_arrays import read_column
 from cardrank.notation.seating import seat as seat_cards
@@ -21,10 +22,11 @@ from cardrank.rules.games import GAMES, WHOLE_BOARD
 from cardrank.rules.row_shape import RowShape
 from cardrank.seat_table import (
     CLAIM,
-    CONTESTED_POT,
+    FEES,
     FOLDED,
     GAME,
     GAME_NAMES,
+    HOUSE_MONEY,
     IS_HERO,
     RUN,
     STAKE,
@@ -36,22 +38,25 @@ class SeatTable:
     """The rows of some hands. One that could not be replayed is a `Replay` without a game."""
 
     def __init__(self, hands: Sequence[Replay]) -> None:
-        self._hands = hands
-        runs = [(at, run) for at, hand in enumerate(hands) for run in range(len(hand.boards))]
-        seats_by_run = [hands[at].live if run else hands[at].seats for at, run in runs]
-        self._boards = [" ".join(hands[at].boards[run]) for at, run in runs]
+        self.hands = hands
+        self._boards = [" ".join(board) for hand in hands for board in hand.boards]
+        runs = np.array([len(hand.boards) for hand in hands], np.intp)
+        hand_of_group = np.repeat(np.arange(len(hands)), runs)
+        run_of_group = places_among_equals(hand_of_group)
+        groups = zip(hand_of_group.tolist(), run_of_group.tolist(), strict=True)
+        seats_by_run = [hands[at].live if run > 1 else hands[at].seats for at, run in groups]
         self._seats: list[Seat] = [seat for seats in seats_by_run for seat in seats]
         sizes = np.array(list(map(len, seats_by_run)), np.intp)
-        self._group = np.repeat(np.arange(len(runs)), sizes)
-        hand_of_group, run_of_group = np.array(runs, np.intp).reshape(-1, 2).T
+        self._group = np.repeat(np.arange(len(sizes)), sizes)
         self.hand_of: Ints = hand_of_group[self._group]
         """For each row, the index of its hand."""
-        self._run = run_of_group[self._group] + 1
+        self._run = run_of_group[self._group]
         self._numbers = np.array([seat.number for seat in self._seats], np.int64)
+        self.batch, self.card_faults = self._batch()
 
     def descriptions(self) -> dict[str, pa.Array]:
         """The columns that no operation computes with. A result takes those that it lists."""
-        hands, seats = self._hands, self._seats
+        hands, seats = self.hands, self._seats
 
         def of_hands(texts: list[str | None]) -> pa.Array:
             return arrow.repeating_texts(texts).take(arrow.from_numpy(self.hand_of))
@@ -74,9 +79,9 @@ class SeatTable:
             "tournament": of_hands([hand.tournament for hand in hands]),
         }
 
-    def batch(self) -> tuple[Batch, Faults]:
-        """The whole table, and the faults of any cards that cannot be read."""
-        hands, seats = self._hands, self._seats
+    def _batch(self) -> tuple[Batch, Faults]:
+        """The columns that operations compute with, and the faults of any unreadable cards."""
+        hands, seats = self.hands, self._seats
         style = CardStyle(suited=True)
         hole_cards = read_column(Spans.of([seat.cards for seat in seats]), style)
         boards = read_column(Spans.of(self._boards), style).take(self._group)
@@ -91,7 +96,6 @@ class SeatTable:
         counts_from_one[self.hand_of[self._numbers == 0]] = False
         heroes = [hand.hero.number if hand.hero else nan for hand in hands]
         winnings = [nan if seat.winnings is None else seat.winnings / UNIT for seat in seats]
-        claims, pots = self._claims_and_pots()
         columns: dict[Any, Any] = {
             GROUP: self._group,
             HANDS: deals[HANDS],
@@ -105,30 +109,22 @@ class SeatTable:
             IS_HERO: self._of_hands(heroes) == self._numbers,
             STAKE: np.array([seat.stake / UNIT for seat in seats], np.float64),
             WINNINGS: np.array(winnings, np.float64),
-            CLAIM: claims,
-            CONTESTED_POT: pots,
-            OTHERS: arrow.as_struct(self.descriptions()),
+            CLAIM: self._claims(),
+            HOUSE_MONEY: self._of_hands([hand.house_money / UNIT for hand in hands]),
+            FEES: self._of_hands([hand.fees / UNIT for hand in hands]),
         }
         return Batch(columns), faults
+
+    def _claims(self) -> Floats:
+        """Antes count only if every seat paid one. A big blind's lone ante is dead money."""
+        bets = np.array([seat.bets / UNIT for seat in self._seats], np.float64)
+        antes = np.array([seat.ante / UNIT for seat in self._seats], np.float64)
+        all_paid = np.bincount(self._group, antes == 0)[self._group] == 0
+        may_count = self._of_hands([hand.antes_limit_claims for hand in self.hands])
+        claims: Floats = bets + antes * all_paid * may_count
+        return claims
 
     def _of_hands(self, numbers: Sequence[float | None]) -> Floats:
         """A number for each hand, spread over its rows. None becomes NaN."""
         by_row: Floats = np.array(numbers, np.float64)[self.hand_of]
         return by_row
-
-    def _claims_and_pots(self) -> tuple[Floats, Floats]:
-        """These are worked out only for the hands in which the cards decide some amount."""
-        claims, pots = np.full(len(self._seats), -1.0), np.zeros(len(self._seats))
-        first_rows = np.searchsorted(self.hand_of, np.arange(len(self._hands))).tolist()
-        for hand, first_row in zip(self._hands, first_rows, strict=True):
-            ended_early = hand.has_board and hand.dealt_at_last_action < WHOLE_BOARD
-            if not hand.live or not (
-                hand.live[0].winnings is None or (hand.live[1:] and ended_early)
-            ):
-                continue
-            of_seats = hand.claims()
-            by_claim = hand.pots(of_seats)
-            for row, (seat, claim) in enumerate(zip(hand.seats, of_seats, strict=True), first_row):
-                if not seat.folded:
-                    claims[row], pots[row] = claim / UNIT, by_claim.pop(claim, 0) / UNIT
-        return claims, pots
