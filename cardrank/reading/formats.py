@@ -44,10 +44,11 @@ def recognised(raw: Stream, name: str) -> Content:
         raise InputError(f"{name}: the file is empty, so it is truncated or corrupt")
 
     text, head = stream, stream.peek(HEAD_BYTES)
-    if b"\0" in head[:64] and (wide := narrowed(stream, head, name)):
+    if b"\0" in head:
         try:
-            text, head = wide, wide.peek(HEAD_BYTES)
-        except InputError:
+            text = narrowed(stream, name)
+            head = text.peek(HEAD_BYTES)
+        except InputError:  # Other files, such as films, also start as UTF-32 does.
             if name.lower().endswith((".txt", ".csv", ".tsv")):
                 raise
     control_bytes = len(head) - len(head.translate(None, _CONTROL_BYTES))

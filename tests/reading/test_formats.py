@@ -146,3 +146,19 @@ def folder(tmp_path):
     (tmp_path / "in").mkdir()
     FRAME.to_parquet(tmp_path / "in" / "a.parquet")
     return tmp_path / "in"
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Ah Kh Qh Jh Th\n",
+        "A♥ K♥ Q♥ J♥ 10♥\n",
+        "id,hand\n1,Ah Kh Qh Jh Th\n",
+        f"{'x' * 31}😀,hand\n1,Ah Kh Qh Jh Th\n",
+        f"id{'名' * 40},hand\n1,Ah Kh Qh Jh Th\n",
+    ],
+)
+def test_wide_text_is_read_whatever_it_starts_with(text, encoding, write):
+    summary = cardrank.score_file(write(text.encode(encoding)), "poker")
+    assert summary.categories == {"royal flush": 1}
