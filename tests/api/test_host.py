@@ -78,7 +78,7 @@ def test_a_plain_job_loads_only_what_it_needs(write, tmp_path, writes):
     assert not [name for name in ours for part in NOT_FOR_A_PLAIN_JOB.split() if part in name]
     assert len(ours) <= (85 if writes else 79)
     packages = {name.partition(".")[0] for name in loaded if name[0] != "_"}
-    libraries = packages - sys.stdlib_module_names - {"cardrank", "numpy"}
+    libraries = packages - sys.stdlib_module_names - {"cardrank", "numpy", "lazy_loader"}
     if writes:
         assert not libraries & {"pandas", "tqdm", "matplotlib", "distributed", "openpyxl"}
         assert not {"pyarrow.compute", "pyarrow.dataset"} & set(loaded)

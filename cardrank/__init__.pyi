@@ -1,0 +1,32 @@
+from .api.equity_array import equity_array as equity_array
+from .api.files import equity_file as equity_file
+from .api.files import odds_file as odds_file
+from .api.files import players_file as players_file
+from .api.files import score_file as score_file
+from .api.files import showdown_file as showdown_file
+from .api.frames import deal as deal
+from .api.frames import decode as decode
+from .api.frames import encode as encode
+from .api.frames import equity as equity
+from .api.frames import evaluate as evaluate
+from .api.frames import expand_range as expand_range
+from .api.frames import odds as odds
+from .api.frames import players as players
+from .api.frames import rank as rank
+from .api.frames import read_hands as read_hands
+from .api.frames import showdown as showdown
+from .api.frames import strength_table as strength_table
+from .api.frames import total_winnings as total_winnings
+from .api.matrices import strength as strength
+from .errors import HandError as HandError
+from .errors import UsageError as UsageError
+from .operations.accounts import PlayersSummary as PlayersSummary
+from .operations.equity.operation import EquitySummary as EquitySummary
+from .operations.odds import OddsSummary as OddsSummary
+from .operations.score import ScoreSummary as ScoreSummary
+from .operations.showdown import ShowdownSummary as ShowdownSummary
+from .rules.cards import NO_CARD as NO_CARD
+from .rules.games import GAMES as GAMES
+from .rules.games import Game as Game
+
+__version__: str
