@@ -18,7 +18,7 @@ from cardrank.columnar.ordering import is_ascending
 from cardrank.engine.driver import first_pass
 from cardrank.engine.executor import Executor
 from cardrank.engine.job import Errors, Job
-from cardrank.engine.origins import Origins, split_bad
+from cardrank.engine.origins import as_bad_rows, split_bad
 from cardrank.engine.results import second_pass
 from cardrank.engine.threads import Threads
 from cardrank.errors import BadRow, HandError, require_choice
@@ -46,8 +46,8 @@ class InMemoryJob:
         self._thread_count = 1 if is_small else None
         bad_rows: list[BadRow] = []
 
-        def reject(bad: Origins) -> None:
-            bad_rows.extend(bad.as_bad_rows())
+        def reject(bad: Batch) -> None:
+            bad_rows.extend(as_bad_rows(bad))
 
         with Threads(self._thread_count) as threads:
             executor = Executor(blocks, threads, job.budget)

@@ -4,10 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from cardrank.columnar.batches import Batch
 from cardrank.engine.executor import Executor
 from cardrank.engine.job import Job
 from cardrank.engine.ledger import Ledger
-from cardrank.engine.origins import Origins
+from cardrank.engine.origins import as_bad_rows
 from cardrank.engine.stages import Stage
 from cardrank.engine.store import Store
 from cardrank.errors import SHOWN_ROWS, BadRow, HandError, worded_notes
@@ -54,7 +55,7 @@ class Scan(NamedTuple):
 def first_pass(
     job: Job,
     executor: Executor,
-    reject: Callable[[Origins], None] | None = None,
+    reject: Callable[[Batch], None] | None = None,
     watch: Callable[[str, Ledger], None] = lambda *_: None,
     advice: str = "",
 ) -> Scan:
@@ -81,11 +82,11 @@ def first_pass(
     first_bad_rows: list[BadRow] = []
     for total in stage.running_total(ledgers, store):
         if total.fatal:
-            raise HandError.listing(total.bad[-1].as_bad_rows())
+            raise HandError.listing(as_bad_rows(total.bad[-1]))
         if total.bad and job.errors == "raise":
-            raise HandError.listing(total.bad[0].as_bad_rows(), advice)
+            raise HandError.listing(as_bad_rows(total.bad[0]), advice)
         if total.bad and not first_bad_rows:
-            first_bad_rows = Origins(*(each[:SHOWN_ROWS] for each in total.bad[0])).as_bad_rows()
+            first_bad_rows = as_bad_rows(total.bad[0].take(slice(SHOWN_ROWS)))
         if reject:
             for bad in total.bad:
                 reject(bad)

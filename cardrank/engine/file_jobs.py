@@ -7,13 +7,14 @@ from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from cardrank.columnar.columns import BID
+from cardrank.columnar.batches import Batch
+from cardrank.columnar.columns import BID, FILE, LINE
 from cardrank.columnar.stored import REJECTS_COLUMNS, result_metadata
 from cardrank.engine.driver import Scan, first_pass
 from cardrank.engine.executor import Executor
 from cardrank.engine.job import Job
 from cardrank.engine.ledger import Ledger
-from cardrank.engine.origins import Origins
+from cardrank.engine.origins import REASON, TEXT
 from cardrank.engine.threads import Threads
 from cardrank.errors import UsageError, naming, option
 from cardrank.operations.summaries import Summary
@@ -183,7 +184,7 @@ def _small_integers(scan: Scan, names: Collection[str]) -> list[str]:
     return [name for name in small if name in names]
 
 
-def _open_rejects(name: Path, staging: Staging, stack: ExitStack) -> Callable[[Origins], None]:
+def _open_rejects(name: Path, staging: Staging, stack: ExitStack) -> Callable[[Batch], None]:
     """Start the file of rejected rows, and return the function that adds to it."""
     import pyarrow as pa
 
@@ -195,8 +196,8 @@ def _open_rejects(name: Path, staging: Staging, stack: ExitStack) -> Callable[[O
     writer = stack.enter_context(TableWriter(staged, name, schema))
     writer.write(pa.Table.from_batches([], schema))
 
-    def reject(bad: Origins) -> None:
-        columns = [bad.file, from_numpy(bad.line), bad.text, bad.reason]
+    def reject(bad: Batch) -> None:
+        columns = [bad[FILE], from_numpy(bad[LINE]), bad[TEXT], bad[REASON]]
         writer.write(pa.Table.from_arrays(columns, schema=schema))
 
     return reject

@@ -21,7 +21,7 @@ from cardrank.columnar.schema import Schema
 from cardrank.engine.executor import Executor
 from cardrank.engine.job import Job
 from cardrank.engine.ledger import Ledger
-from cardrank.engine.origins import REASON, TEXT, Origins, bad_rows_of
+from cardrank.engine.origins import REASON, TEXT, bad_rows_of, origins
 from cardrank.engine.stages import Stage
 from cardrank.engine.store import Chunk, SortedRun
 from cardrank.errors import Fault, FaultKind, Faults
@@ -47,12 +47,11 @@ class WaitingStage(Stage):
         rows = np.arange(block.batch.length)
         # An empty file has no columns, and so none for the key.
         keys = block.batch.get(KEY, arrow.from_strings([]))
-        origins = Origins.in_block(block, rows, _reasons(block))
+        waiting = block.batch.without(GROUP, SEAT).adding(origins(block, rows, _reasons(block)))
         if self.job.column_options.by_file:
-            keys, _ = read_keys([origins.file, keys] if len(keys) else [origins.file])
+            keys, _ = read_keys([waiting[FILE], keys] if len(keys) else [waiting[FILE]], "file")
         kinds = np.zeros(len(rows), np.int8)
         kinds[list(block.faults)] = [_KINDS.index(fault.kind) for fault in block.faults.values()]
-        waiting = block.batch.without(GROUP, SEAT).adding(origins.as_batch())
         waiting = waiting.adding({KEY: keys, _BUCKET: buckets(keys), _FAULT_KIND: kinds})
         ledger.keep(_BY_BUCKET.sort(waiting))
         if block.faults and self.job.errors == "raise":
@@ -97,15 +96,14 @@ def _with_bad_rows_last(ledgers: Iterator[Ledger], executor: Executor) -> Iterat
     """Hold the bad rows back, so that they can be reported in the order of the input."""
     store, schema = executor.local_store(_BY_ROW), Schema.of()
     for ledger in ledgers:
-        batches = [bad.as_batch() for bad in ledger.bad]
-        store.add(SortedRun(batch, batch.length, batch.nbytes) for batch in batches)
-        schema = schema.merged(Schema.of(*batches))
+        store.add(SortedRun(bad, bad.length, bad.nbytes) for bad in ledger.bad)
+        schema = schema.merged(Schema.of(*ledger.bad))
         ledger.bad = []
         yield ledger
     for chunk in store.chunks(schema) if store.runs else ():
         report = Ledger()
         report.is_numbered = True
-        report.bad = [Origins.in_batch(chunk.gather())]
+        report.bad = [chunk.gather()]
         yield report
 
 

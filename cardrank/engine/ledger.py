@@ -6,9 +6,8 @@ from typing import Any
 
 from cardrank.columnar.batches import Batch
 from cardrank.columnar.blocks import Block, Files
-from cardrank.columnar.columns import BID
+from cardrank.columnar.columns import BID, FILE, LINE, ROW
 from cardrank.columnar.schema import Schema
-from cardrank.engine.origins import Origins
 from cardrank.engine.store import SortedRun
 from cardrank.errors import HandError, Notes
 from cardrank.reading.seen import Seen
@@ -44,8 +43,8 @@ class Ledger:
         """The evaluated rows, as sorted batches, until they are moved to a store."""
         self.seen = Seen()
         """Of a shard: the records that it has read, of which a later shard may have copies."""
-        self.bad: list[Origins] = []
-        """The bad rows that have yet to be reported."""
+        self.bad: list[Batch] = []
+        """The origins of the bad rows that have yet to be reported."""
 
     @classmethod
     def of_block(cls, block: Block, size: int) -> "Ledger":
@@ -62,10 +61,10 @@ class Ledger:
         ledger.notes = dict(block.notes)
         return ledger
 
-    def reject(self, bad: Origins) -> None:
+    def reject(self, bad: Batch) -> None:
         """Count the block's bad rows, and hold them until they are reported."""
-        self.rejected = len(bad.row)
-        self.rejected_by_file = Files.of(bad.file).counts(self.rejected)
+        self.rejected = bad.length
+        self.rejected_by_file = Files.of(bad[FILE]).counts(self.rejected)
         self.bad = [bad]
 
     def keep(self, rows: Batch) -> None:
@@ -82,7 +81,9 @@ class Ledger:
         if later.opens_file:
             self.lines = 0
         rows, lines = (0, 0) if later.is_numbered else (self.rows, self.lines)
-        self.bad += [bad.shifted(rows, lines) for bad in later.bad]
+        self.bad += [
+            bad.adding({ROW: bad[ROW] + rows, LINE: bad[LINE] + lines}) for bad in later.bad
+        ]
         self.fatal = later.fatal
         if later.fatal:
             return

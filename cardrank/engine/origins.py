@@ -1,72 +1,57 @@
-"""Where rows came from, and what is wrong with them: all that it takes to report one."""
+"""Where rows came from, and what is wrong with them: all that it takes to report one.
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+A row's *origin* is the columns ROW, LINE, FILE, TEXT and REASON of a batch.
+"""
+
+from typing import Any
 
 import numpy as np
 
-from cardrank.columnar.batches import Batch
+from cardrank.columnar.batches import Batch, take_rows
 from cardrank.columnar.blocks import Block
 from cardrank.columnar.columns import FILE, LINE, ROW, Column
 from cardrank.errors import BadRow, Fault, Faults, Wording, worded
 from cardrank.rules.cards import Ints
 
-if TYPE_CHECKING:
-    import pyarrow as pa
-
-
 TEXT: Column[Any] = Column("text", "row")
+"""The row as the input has it."""
 REASON: Column[Any] = Column("reason", "row")
-_COLUMNS = (ROW, LINE, FILE, TEXT, REASON)
+"""Why the row is bad, or null if it is not."""
 
 
-class Origins(NamedTuple):
-    """Columns about some rows. In a store they travel in the rows' batch."""
-
-    row: Ints
-    line: Ints
-    file: "pa.Array"
-    """Empty for the rows of a DataFrame."""
-    text: "pa.Array"
-    """The row as the input has it."""
-    reason: "pa.Array"
-    """Why the row is bad, or null if it is not."""
-
-    @classmethod
-    def in_block(cls, block: Block, rows: Ints, reasons: "pa.Array") -> "Origins":
-        """Of some rows of a block."""
-        files = block.files.as_arrow(rows)
-        numbers = rows + 1 if block.rows is None else block.rows[rows]
-        return cls(numbers, block.lines_of(rows), files, block.texts(rows).cast("string"), reasons)
-
-    @classmethod
-    def in_batch(cls, batch: Batch) -> "Origins":
-        return cls(*(batch[column] for column in _COLUMNS))
-
-    def as_batch(self) -> Batch:
-        return Batch(zip(_COLUMNS, self, strict=True))
-
-    def shifted(self, rows: int, lines: int) -> "Origins":
-        return self._replace(row=self.row + rows, line=self.line + lines)
-
-    def as_bad_rows(self) -> list[BadRow]:
-        columns = (column.tolist() for column in self)
-        return [
-            BadRow(row, text, reason, file, line) if file else BadRow(row, text, reason)
-            for row, line, file, text, reason in zip(*columns, strict=True)
-        ]
+def origins(block: Block, rows: Ints, reasons: Any) -> Batch:
+    """The origins of some rows of a block."""
+    return Batch(
+        {
+            ROW: rows + 1 if block.rows is None else block.rows[rows],
+            LINE: block.lines_of(rows),
+            FILE: block.files.as_arrow(rows),
+            TEXT: block.texts(rows).cast("string"),
+            REASON: reasons,
+        }
+    )
 
 
-def bad_rows_of(block: Block, faults: Faults, wording: Wording) -> tuple[Ints, Origins]:
+def bad_rows_of(block: Block, faults: Faults, wording: Wording) -> tuple[Ints, Batch]:
     """The indexes of a block's bad rows, in the order of the input, and their origins."""
-    from cardrank.columnar import arrow
+    from cardrank.columnar.arrow import from_strings
 
     rows = np.sort(np.fromiter(faults, np.intp, len(faults)))
     if block.rows is not None:
         rows = rows[np.argsort(block.rows[rows])]
     numbers: dict[Fault, int] = {}  # Many rows have few reasons, and each is worded once.
     codes = np.array([numbers.setdefault(faults[row], len(numbers)) for row in rows.tolist()])
-    reasons = arrow.from_strings(worded(fault.text, wording) for fault in numbers)
-    return rows, Origins.in_block(block, rows, reasons.take(arrow.from_numpy(codes)))
+    reasons = from_strings(worded(fault.text, wording) for fault in numbers)
+    return rows, origins(block, rows, take_rows(reasons, codes))
+
+
+def as_bad_rows(bad: Batch) -> list[BadRow]:
+    """Origins as an error lists them. The rows of a DataFrame have no file, and so no line."""
+    columns = (bad[column].tolist() for column in (ROW, TEXT, REASON, FILE, LINE))
+    return [
+        BadRow(row, text, reason, file, line) if file else BadRow(row, text, reason)
+        for row, text, reason, file, line in zip(*columns, strict=True)
+    ]
 
 
 def split_bad(batch: Batch) -> tuple[Batch, Batch | None]:

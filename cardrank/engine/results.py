@@ -14,7 +14,7 @@ from cardrank.columnar.columns import FILE, LINE, OTHERS, ROW
 from cardrank.columnar.schema import Schema
 from cardrank.engine.driver import Scan
 from cardrank.engine.job import Job
-from cardrank.engine.origins import Origins, split_bad
+from cardrank.engine.origins import as_bad_rows, split_bad
 from cardrank.engine.result_columns import ResultColumns
 from cardrank.engine.store import Chunk
 from cardrank.layout.generations import free_names, is_earlier
@@ -69,7 +69,7 @@ class ResultLayout:
             arrow.from_numpy(bad[ROW]) if name == "row" else column.take(null_indexes)
             for name, column in zip(self.ours.schema.names, columns, strict=True)
         ]
-        bad_rows = Origins.in_batch(bad).as_bad_rows()
+        bad_rows = as_bad_rows(bad)
         errors = arrow.from_strings(str(each) if each.file else each.reason for each in bad_rows)
         return pa.concat_tables([table, self._with_other_columns([*blanks, errors], bad)])
 

@@ -114,7 +114,7 @@ class Stage:
             ledger.reject(bad)
             if job.errors == "coerce" and job.keeps_rows:
                 others = take_rows(batch[OTHERS], indexes) if OTHERS in batch else None
-                coerced = bad.as_batch().adding({OTHERS: others})
+                coerced = bad.adding({OTHERS: others})
                 good = job.operation.sort(concatenate([good, coerced]))
         if job.keeps_rows:
             ledger.keep(good)

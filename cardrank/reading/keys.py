@@ -11,16 +11,17 @@ import pyarrow as pa
 
 from cardrank.columnar import arrow
 from cardrank.columnar.common_types import converted
+from cardrank.errors import Fault, Faults
 from cardrank.notation.arrow_cells import texts_in
-from cardrank.rules.cards import Ints, Mask
+from cardrank.rules.cards import Ints
 
 _SEPARATOR = "\x1f"  # Between a key's columns, so that ("1", "23") and ("12", "3") differ.
 _LONGEST_HASHED_BY_ARRAY = 256
 _SPREADER = np.uint64(0x9E3779B97F4A7C15)  # 2 ** 64 over the golden ratio: it mixes bits upward.
 
 
-def read_keys(columns: Sequence[pa.Array]) -> tuple[pa.Array, Mask]:
-    """Each row's key as one text, and which rows lack a part of theirs."""
+def read_keys(columns: Sequence[pa.Array], name: str) -> tuple[pa.Array, Faults]:
+    """Each row's key as one text, and the faults of the rows that lack a part of theirs."""
     texts = list(map(_as_text, columns))
     keys = texts[0]
     if len(texts) > 1 or keys.null_count:
@@ -28,7 +29,9 @@ def read_keys(columns: Sequence[pa.Array]) -> tuple[pa.Array, Mask]:
 
         separator = arrow.from_strings([_SEPARATOR])[0]
         keys = pc.binary_join_element_wise(*texts, separator, null_handling="replace")
-    return keys, np.any([texts_in(part).lengths == 0 for part in texts], axis=0)
+    is_empty = np.any([texts_in(part).lengths == 0 for part in texts], axis=0)
+    fault = Fault(f"the key {name} is empty, in whole or in part")
+    return keys, dict.fromkeys(np.flatnonzero(is_empty).tolist(), fault)
 
 
 def _as_text(column: pa.Array) -> pa.Array:

@@ -4,7 +4,7 @@ The first file's reader is lent to those after it, as long as they look the same
 """
 
 import io
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -22,17 +22,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 
-class Joined(Protocol):
-    """Some whole files that may share a block."""
-
-    def add(self, source: Source, content: bytes) -> bool:
-        """Add a file, and return whether that could be done."""
-
-    def block(self) -> Block | None:
-        """The rows of all the files, or None if there is any sign that one needs its own reader."""
-
-
-def joined_from(source: Source, content: bytes, request: Request) -> Joined | None:
+def joined_from(source: Source, content: bytes, request: Request) -> "Joined | None":
     """Files that are to be read as this one is, starting with it. None if it must stand alone."""
     if content.lstrip().startswith(b"["):  # It may be a JSON array.
         return None
@@ -111,6 +101,14 @@ class _Tables:
         rows = np.array([len(table) for table in self._tables])
         lines = np.arange(1, rows.sum() + 1) - np.repeat(rows.cumsum() - rows, rows)
         return _from_files(block, self._names, rows, lines)
+
+
+Joined = _Texts | _Tables
+"""Some whole files that may share a block.
+
+`add` says whether it could take one more. `block` gives the rows of all, or None if there is any
+sign that one of them needs its own reader.
+"""
 
 
 def _from_files(block: Block, names: list[str], rows: Ints, lines: Ints) -> Block:

@@ -4,13 +4,13 @@ import io
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from cardrank.errors import HandError, printable
 from cardrank.reading.encodings import decoded_pieces
 from cardrank.reading.histories.replay import Replay
 from cardrank.reading.streams import Stream
 
 LONGEST_HAND = 1 << 20
 """In characters."""
-TOO_LONG = f"a hand is longer than the limit of {LONGEST_HAND >> 20} MiB"
 
 
 class Entry(NamedTuple):
@@ -22,16 +22,14 @@ class Entry(NamedTuple):
     text: str
     name: str | None
     """What it is called before it has been replayed. None if its title is damaged."""
-    replay: Callable[[], Replay] | None
-    """Raises Unreadable for a damaged hand, or LeftOut. None if the hand is past the limit."""
+    replay: Callable[[], Replay]
+    """Raises Unreadable for a damaged hand, or LeftOut."""
 
-    @property
-    def is_too_long(self) -> bool:
-        return self.replay is None
 
-    @property
-    def title(self) -> str:
-        return self.text.partition("\n")[0]
+def too_long(file: str, line: int) -> HandError:
+    """A hand past the limit stops the job, since nothing shows where the next one starts."""
+    limit = f"{LONGEST_HAND >> 20} MiB"
+    return HandError(printable(f"{file}, line {line}: a hand is longer than the limit of {limit}"))
 
 
 def whole_lines(stream: Stream) -> Iterator[str]:

@@ -12,7 +12,7 @@ from itertools import chain, pairwise
 from typing import Any, NamedTuple, NoReturn
 
 from cardrank.errors import Unreadable
-from cardrank.reading.histories.entries import LONGEST_HAND, Entry, whole_lines
+from cardrank.reading.histories.entries import LONGEST_HAND, Entry, too_long, whole_lines
 from cardrank.reading.histories.phh import replay_fields
 from cardrank.reading.streams import Stream
 
@@ -47,8 +47,7 @@ def phh_entries(stream: Stream, file: str) -> Iterator[Entry]:
         document = _parsed(section.text)
         entry = partial(Entry, file, section.line, section.text)
         if len(section.text) > LONGEST_HAND:
-            yield entry(None, None)
-            return
+            raise too_long(file, section.line)
         if isinstance(document, str):
             yield entry(_name_by_header(section, file), partial(_refuse, document))
             continue

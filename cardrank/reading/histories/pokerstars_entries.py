@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache, partial
 from itertools import pairwise
 
-from cardrank.reading.histories.entries import LONGEST_HAND, Entry, whole_lines
+from cardrank.reading.histories.entries import LONGEST_HAND, Entry, too_long, whole_lines
 from cardrank.reading.histories.pokerstars import SUMMARY, TOTAL_POT, replay_text
 from cardrank.reading.streams import Stream
 
@@ -40,8 +40,7 @@ def text_entries(stream: Stream, file: str) -> Iterator[Entry]:
             line += held.count("\n", at, start)
             at, text = start, held[start : min(stop, end)]
             if len(text) > LONGEST_HAND and TOTAL_POT not in text[:LONGEST_HAND]:
-                yield Entry(file, line, text, name, replay=None)
-                return
+                raise too_long(file, line)
             yield Entry(file, line, text, name, partial(replay_text, text, name))
         line += held.count("\n", at, end)
         held = "\n" + held[end:]

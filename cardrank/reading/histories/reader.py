@@ -14,7 +14,7 @@ from cardrank.errors import Fault, Faults, HandError, InputError, Unreadable, op
 from cardrank.layout.names import name_key
 from cardrank.layout.requests import Request
 from cardrank.reading.histories.copies import find_copies
-from cardrank.reading.histories.entries import TOO_LONG, Entry
+from cardrank.reading.histories.entries import Entry
 from cardrank.reading.histories.phh_entries import phh_entries
 from cardrank.reading.histories.pokerstars_entries import text_entries
 from cardrank.reading.histories.replay import LeftOut, OtherGame, Replay, Seat
@@ -57,13 +57,10 @@ class HistoryReader:
         for source in self._sources:
             with self._opener.open(source) as opened:
                 for entry in _entries(source.name, opened):
-                    if room <= 0 or entry.is_too_long:
+                    if room <= 0:
                         position = finished + (opened.file.tell() if opened.file else 0)
                         yield PendingBlock.of(self._block(held), position - reported)
                         held, room, reported = [], self._request.block_bytes, position
-                    if entry.is_too_long:
-                        yield PendingBlock.of(_stopping_at(entry), size=0)
-                        return
                     held.append(entry)
                     room -= len(entry.text)
             source.require_unchanged()
@@ -98,7 +95,9 @@ class HistoryReader:
         block = Block(
             batch,
             faults,
-            texts=lambda rows: from_strings(entries[at].title for at in entry_of[rows]),
+            texts=lambda rows: from_strings(
+                entries[at].text.partition("\n")[0] for at in entry_of[rows]
+            ),
             lines=np.array([entry.line for entry in entries], np.intp)[entry_of],
             notes=dict(Counter(map(str, left_out))),
             of_other_games=sum(isinstance(reason, OtherGame) for reason in left_out),
@@ -116,11 +115,9 @@ class HistoryReader:
             if name_key(name) not in columns:
                 listed = ", ".join(columns.values())
                 raise HandError(f"a history has no column {name!r}. The columns are: {listed}")
-        batch[KEY], is_empty = read_keys(
-            [batch[OTHERS].field(columns[name_key(name)]) for name in wanted]
-        )
-        fault = Fault(f"the key {','.join(wanted)} is empty, in whole or in part")
-        return dict.fromkeys(np.flatnonzero(is_empty).tolist(), fault)
+        parts = [batch[OTHERS].field(columns[name_key(name)]) for name in wanted]
+        batch[KEY], faults = read_keys(parts, ",".join(wanted))
+        return faults
 
 
 def _entries(name: str, opened: OpenSource) -> Iterator[Entry]:
@@ -138,7 +135,6 @@ def _replayed(entries: Sequence[Entry]) -> tuple[dict[int, Replay], Faults, list
     damage: Faults = {}
     left_out: list[LeftOut] = []
     for at, entry in enumerate(entries):
-        assert entry.replay
         try:
             hands[at] = hand = entry.replay()
             if hand.amounts_fault:
@@ -153,8 +149,3 @@ def _replayed(entries: Sequence[Entry]) -> tuple[dict[int, Replay], Faults, list
 def _stand_in(entry: Entry) -> Replay:
     """What a damaged hand is in the table: one row, with nothing but its name."""
     return Replay(entry.name or "", [Seat(-1, None)])
-
-
-def _stopping_at(entry: Entry) -> Block:
-    block = Block.stopping_at(entry.line, entry.title[:40], TOO_LONG)
-    return block._replace(files=Files([entry.file]))

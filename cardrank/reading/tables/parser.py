@@ -49,12 +49,8 @@ _UCI_FACES = np.array([0, *map(FACES.index, ACE_LOW)], np.uint8)
 class TableParser:
     """Parses the blocks of one table. The roles of its columns are settled from its first rows."""
 
-    def __init__(self, sample: Sample, decimal: DecimalMark = None, watches: bool = True) -> None:
-        """`decimal` is the format's decimal mark, for when the user gave none.
-
-        With `watches`, unused columns that are empty in the sample are checked in every block, in
-        case cards turn up in them.
-        """
+    def __init__(self, sample: Sample, decimal: DecimalMark = None) -> None:
+        """`decimal` is the format's decimal mark, for when the user gave none."""
         self.request = sample.request
         self._sample = sample
         self._decimal = sample.request.column_options.decimal or decimal
@@ -77,9 +73,9 @@ class TableParser:
             from cardrank.layout.generations import carried_columns
 
             self.carried = carried_columns(self.names, unused)
-        self._watched: list[int] = []
-        if watches and not self.roles.is_result:
-            self._watched = [column for column in unused if not sample.filled(column)]
+        # Unused columns that are empty so far are checked in every block, in case cards turn up.
+        empty = [column for column in unused if not sample.filled(column)]
+        self._watched = [] if self.roles.is_result else empty
 
     @property
     def wanted(self) -> list[int]:
@@ -136,9 +132,9 @@ class TableParser:
         if roles.by:
             from cardrank.reading.keys import read_keys
 
-            batch[KEY], is_empty = read_keys([as_arrow(column) for column in roles.by])
-            reason = f"the key {self._sample.listed(roles.by)} is empty, in whole or in part"
-            faults = dict.fromkeys(np.flatnonzero(is_empty).tolist(), Fault(reason)) | faults
+            columns = [as_arrow(column) for column in roles.by]
+            batch[KEY], key_faults = read_keys(columns, self._sample.listed(roles.by))
+            faults = key_faults | faults
         if roles.street:
             batch[UNDEALT], street_faults = _undealt_cards(_texts(cells(roles.street[0])))
             faults = street_faults | faults
