@@ -81,10 +81,12 @@ def _replayed(text: str, name: str) -> Replay:
 
     # This gives the text above the seats, and then each one's three values and the text after it.
     parts = _SEAT.split(before_cards)
-    hand = _TextReplay(name, title, numbers=parts[1::4], players=parts[2::4], stacks=parts[3::4])
+    numbers, players, stacks = parts[1::4], parts[2::4], parts[3::4]
+    hand = _TextReplay(name, title, list(map(Seat, map(int, numbers), players)), stacks)
     hand.time = time
     hand.table = (table := _TABLE.search(before_cards)) and table[1]
-    hand.play((parts[-1] * bool(hand.seats) + after_cards[0]).split("\n")[1:])
+    forced_bets = parts[-1] if players else ""
+    hand.play((forced_bets + after_cards[0]).split("\n")[1:])
     hand.sum_up(summary.split("\n"))
     return hand
 
@@ -95,15 +97,13 @@ class _TextReplay(Replay):
     has_site_number = True
     _has_small_blind = False
 
-    def __init__(
-        self, name: str, title: Title, numbers: list[str], players: list[str], stacks: list[str]
-    ) -> None:
-        super().__init__(name, list(map(Seat, map(int, numbers), players)))
+    def __init__(self, name: str, title: Title, seats: list[Seat], stacks: list[str]) -> None:
+        super().__init__(name, seats)
         self.game, self._seat_sizes, self.big_blind, code, self.tournament = title
-        self._stacks = dict(zip(players, stacks, strict=True))
-        self._by_player = dict(zip(players, self.seats, strict=True))
-        self._by_label = {_LABELS[seat.number]: seat for seat in self.seats}
-        if not len(numbers) == len(self._by_player) == len(self._by_label):
+        self._stacks = dict(zip(seats, stacks, strict=True))
+        self._by_player = {seat.player or "": seat for seat in seats}
+        self._by_label = {_LABELS[seat.number]: seat for seat in seats}
+        if not len(seats) == len(self._by_player) == len(self._by_label):
             raise Unreadable("a seat or a player is listed twice")
         self._payments = Payments(self)
         self._dealt_face_up: set[Seat] = set()
@@ -118,7 +118,7 @@ class _TextReplay(Replay):
 
     def is_all_in(self, seat: Seat) -> bool:
         """A stack is read only here, as few hands need one."""
-        seat.stack = amount_in(self._stacks[seat.player or ""].rstrip(","))
+        seat.stack = amount_in(self._stacks[seat].rstrip(","))
         return seat.is_all_in
 
     def play(self, lines: list[str]) -> None:
@@ -228,7 +228,7 @@ class _TextReplay(Replay):
         elif before_colon and " in chips" not in line and after_colon.startswith(_ACTIONS):
             raise Unreadable("a player acts who has no seat")
         else:
-            player = max(filter(line.startswith, self._stacks), key=len, default="")
+            player = max(filter(line.startswith, self._by_player), key=len, default="")
             if is_about_money(line.removeprefix(player)):
                 self.doubt_amounts(f"a line about money is not understood: {shortened(line, 60)!r}")
 

@@ -27,9 +27,7 @@ def text_entries(stream: Stream, file: str) -> Iterator[Entry]:
     parts = whole_lines(stream)
     more: str | None = next(parts)
     while more is not None:
-        held += more
-        if "\n " in held or "\n\t" in held:
-            held = _INDENT.sub("\n", held)
+        held = _INDENT.sub("\n", held + more)
         more = next(parts, None)
         starts = _starts(held)
         end = _end_of_what_is_whole(held, starts) if more is not None else len(held)
