@@ -5,10 +5,10 @@ A message may name an option, which is `board=` in Python and `--board` on the c
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from numbers import Integral
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, SupportsInt
 
 SHOWN_ROWS = 10
 """The most bad rows that one error message lists."""
@@ -61,6 +61,11 @@ def worded(message: str, wording: Wording = as_keyword) -> str:
     "use board= or notation='ids'"
     """
     return re.sub(_OPTION_PLACEHOLDER, lambda found: wording(*found.groups()), message)
+
+
+def counted_notes(counts: Mapping[str, SupportsInt]) -> Notes:
+    """Notes on how often some things occurred, without those that never did."""
+    return {note: int(count) for note, count in counts.items() if count}
 
 
 def worded_notes(notes: Notes, wording: Wording = as_keyword) -> tuple[str, ...]:

@@ -4,14 +4,20 @@ It has a row for each seat that was dealt in. If the board was dealt again, the 
 still in have another row for each further *run*. The rows of one run of one hand are a group.
 
 Besides the columns of any table, it has those below, which operations compute with. Whatever only
-describes a seat, such as its player or its hand's time, is a field of `OTHERS`.
+describes a seat, such as its player or its hand's time, is a field of `OTHERS`, for a job that
+keeps other columns.
 """
 
 from collections.abc import Hashable, Iterable
 
+import numpy as np
+from numpy.typing import NDArray
+
 from cardrank.columnar.columns import Column
 from cardrank.rules.cards import Floats, Ints, Mask
 from cardrank.rules.games import GAMES
+
+Units = NDArray[np.object_]
 
 GAME_NAMES = tuple(GAMES)
 GAME: Column[Ints] = Column("game_code", axis="deal")
@@ -25,11 +31,14 @@ STAKE: Column[Floats] = Column("stake", axis="row")
 """All that the seat put in and did not get back uncalled, in the hand's currency."""
 WINNINGS: Column[Floats] = Column("winnings", axis="row")
 """NaN if the history does not say."""
-CLAIM: Column[Floats] = Column("claim", axis="row")
+
+UNIT = 10**8
+"""Amounts are exact to eight places. The three below are Python's integers, in such units."""
+CLAIM: Column[Units] = Column("claim", axis="row")
 """The part of the stake that the others must match, and so the most it can win from each."""
-HOUSE_MONEY: Column[Floats] = Column("house_money", axis="deal")
-"""What the room added to the pot."""
-FEES: Column[Floats] = Column("fees", axis="deal")
+WHOLE_POT: Column[Units] = Column("whole_pot", axis="deal")
+"""All the stakes, and anything that the room added."""
+FEES: Column[Units] = Column("fees", axis="deal")
 """The rake, and all else that the room took out of the pot."""
 
 HISTORY_COLUMNS = ("hand_id", "run", "seat", "player", "hand", "board", "street")

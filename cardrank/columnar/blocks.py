@@ -34,9 +34,9 @@ class Files(NamedTuple):
     def take(self, rows: Ints) -> "Files":
         return self if self.codes is None else Files(self.names, self.codes[rows])
 
-    def counts(self, rows: int) -> Counter[str]:
-        """How many of all these `rows` each file has."""
-        by_code = [rows] if self.codes is None else np.bincount(self.codes).tolist()
+    def counts(self, row_count: int) -> Counter[str]:
+        """How many rows each file has, of `row_count` in all."""
+        by_code = [row_count] if self.codes is None else np.bincount(self.codes).tolist()
         counts: Counter[str] = Counter()
         for name, count in zip(self.names, by_code, strict=False):
             counts[name] += count
@@ -51,7 +51,7 @@ class Files(NamedTuple):
 
 
 class Block(NamedTuple):
-    """Consecutive rows of the input, good and bad. The values in a bad row are arbitrary."""
+    """Some rows of the input, good and bad. The values in a bad row are arbitrary."""
 
     batch: Batch
     faults: Faults
@@ -59,14 +59,14 @@ class Block(NamedTuple):
     texts: Callable[[Ints], "pa.Array"]
     """Gives the text of some rows, as the input has them."""
     lines: Ints | range
-    """The line on which each row starts, counting from 1 at the start of the block."""
+    """The line on which each row starts, from 1. It counts on from the blocks before."""
     line_count: int = 0
-    """How many lines of the input the block takes, including empty ones."""
+    """What to add to the lines of later blocks. It is 0 if `lines` are their files' own."""
     files: Files = Files([""])
-    """The rows of a DataFrame have no file, and so an empty name."""
+    """The file of each row. A DataFrame has none, and so an empty name."""
     opens_file: bool = False
-    """Whether `lines` count from the start of each row's file, and not on from the last block."""
-    rows: Ints | None = None
+    """Whether the count of lines starts again here."""
+    row_numbers: Ints | None = None
     """Each row's number in the whole input, in a block whose rows were brought together by key."""
     fatal: bool = False
     """Whether the job must stop at this block's one bad row, as what follows may be misread."""
@@ -96,11 +96,11 @@ class Block(NamedTuple):
             texts=lambda some: texts(rows[some]),
             lines=self.lines_of(rows),
             files=self.files.take(rows),
-            rows=None if self.rows is None else self.rows[rows],
+            row_numbers=None if self.row_numbers is None else self.row_numbers[rows],
         )
 
     def parts(self, edges: Sequence[int]) -> Iterator["Block"]:
-        """Cut the block at these rows. The first part has the notes, the last the line count."""
+        """Cut at `edges`, which run from 0 to the length. Notes and lines are counted once."""
         for start, stop in pairwise(edges):
             part = self.take(np.arange(start, stop))
             if start:
@@ -115,7 +115,7 @@ class Block(NamedTuple):
 
 
 class PendingBlock(NamedTuple):
-    """A block that any thread may yet parse."""
+    """A block that is still to be parsed, on any thread."""
 
     read: Callable[[], Block]
     size: int = 0

@@ -39,7 +39,7 @@ class Executor:
         return self.account_for(self.blocks, stage)
 
     def account_for(self, blocks: Iterator[PendingBlock], stage: Stage) -> Iterator[Ledger]:
-        """Put some other blocks through a stage."""
+        """Put any blocks through a stage, such as rows that were regrouped."""
         return stage.ledgers(blocks, self._threads)
 
     def store(self, ordering: Ordering) -> Store:

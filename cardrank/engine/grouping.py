@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 
 from cardrank.columnar import arrow
-from cardrank.columnar.batches import Ordering
+from cardrank.columnar.batches import Ordering, take_rows
 from cardrank.columnar.blocks import Block, Files, PendingBlock
 from cardrank.columnar.columns import FILE, GROUP, KEY, LINE, ROW, SEAT, Column
 from cardrank.columnar.ordering import stable_order
@@ -129,8 +129,8 @@ def _whole_groups(chunk: Chunk) -> Block:
     return Block(
         batch=rows.without(_FAULT_KIND, ROW, LINE, FILE, REASON),
         faults=faults,
-        texts=lambda some: texts.take(arrow.from_numpy(order[some])),
+        texts=lambda some: take_rows(texts, order[some]),
         lines=rows[LINE],
         files=Files.of(rows[FILE]),
-        rows=rows[ROW],
+        row_numbers=rows[ROW],
     )

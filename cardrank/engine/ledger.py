@@ -56,7 +56,7 @@ class Ledger:
         ledger.rows_by_file = block.files.counts(ledger.rows)
         ledger.of_other_games = block.of_other_games
         ledger.lines = block.line_count
-        ledger.is_numbered = block.rows is not None
+        ledger.is_numbered = block.row_numbers is not None
         ledger.fatal = block.fatal
         ledger.notes = dict(block.notes)
         return ledger

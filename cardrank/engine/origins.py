@@ -23,7 +23,7 @@ def origins(block: Block, rows: Ints, reasons: Any) -> Batch:
     """The origins of some rows of a block."""
     return Batch(
         {
-            ROW: rows + 1 if block.rows is None else block.rows[rows],
+            ROW: rows + 1 if block.row_numbers is None else block.row_numbers[rows],
             LINE: block.lines_of(rows),
             FILE: block.files.as_arrow(rows),
             TEXT: block.texts(rows).cast("string"),
@@ -37,8 +37,8 @@ def bad_rows_of(block: Block, faults: Faults, wording: Wording) -> tuple[Ints, B
     from cardrank.columnar.arrow import from_strings
 
     rows = np.sort(np.fromiter(faults, np.intp, len(faults)))
-    if block.rows is not None:
-        rows = rows[np.argsort(block.rows[rows])]
+    if block.row_numbers is not None:
+        rows = rows[np.argsort(block.row_numbers[rows])]
     numbers: dict[Fault, int] = {}  # Many rows have few reasons, and each is worded once.
     codes = np.array([numbers.setdefault(faults[row], len(numbers)) for row in rows.tolist()])
     reasons = from_strings(worded(fault.text, wording) for fault in numbers)

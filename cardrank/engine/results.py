@@ -28,11 +28,11 @@ class ResultLayout:
     those were asked for, and then the input's other columns.
     """
 
-    def __init__(self, job: Job, rows: Schema, tally: Any) -> None:
+    def __init__(self, job: Job, schema: Schema, tally: Any) -> None:
         operation = job.operation
         self._keeps_bad_rows = job.errors == "coerce"
         self.ours = ResultColumns(
-            operation.fields(rows),
+            operation.fields(schema),
             operation.shape.game,
             seats=operation.seats(tally),
             all_nullable=self._keeps_bad_rows,
@@ -43,7 +43,8 @@ class ResultLayout:
         self._adds_origin = job.adds_origin
         if self._adds_origin:
             fields += [pa.field("file", pa.string(), False), pa.field("line", pa.int64(), False)]
-        others = sorted(rows.other_columns, key=lambda field: not is_earlier(field.name))
+        # The columns of an earlier result stand together, before the user's own.
+        others = sorted(schema.other_columns, key=lambda field: not is_earlier(field.name))
         self._other_names = [field.name for field in others]
         names = free_names([each.name for each in others], (field.name for field in fields))
         fields += [pa.field(name, each.type) for name, each in zip(names, others, strict=True)]
@@ -57,7 +58,7 @@ class ResultLayout:
             self.kinds["line"] = "int64"
 
     def table(self, finished: Values, good: Batch, bad: Batch | None) -> pa.Table:
-        """The good rows, then any bad ones, which have only `row`, `error` and other columns."""
+        """The good rows, then any bad ones, in which the operation's columns are null."""
         columns = self.ours.arrays(finished)
         no_errors = [pa.nulls(good.length, pa.string())] if self._keeps_bad_rows else []
         table = self._with_other_columns([*columns, *no_errors], good)
@@ -82,7 +83,7 @@ class ResultLayout:
 
 
 def second_pass(scan: Scan) -> tuple[ResultLayout, Iterator[Callable[[], pa.Table]]]:
-    """The result's layout, and for each of its chunks a function that any worker can build it by.
+    """The result's layout, and a function that builds each chunk's table, on any worker.
 
     Even an empty result has one chunk.
     """
@@ -112,7 +113,8 @@ def top_rows(scan: Scan) -> list[dict[str, Any]]:
     """The good rows of a small ranked result, as a summary lists them."""
     operation, total = scan.job.operation, scan.total
     good, _ = split_bad(scan.store.whole(total.schema).gather())
-    finished = next(operation.finishers(total.tally, iter([0]), iter([])))(good)
+    finish = next(operation.finishers(total.tally, starts=iter([0]), tallies=iter([])))
+    finished = finish(good)
     table = ResultLayout(scan.job, total.schema, total.tally).table(finished, good, None)
     rows: list[dict[str, Any]] = table.to_pylist()
     return [rows[at] for at in operation.listing_order(finished)]

@@ -97,8 +97,8 @@ class Stage:
     def work_on(self, block: Block, ledger: Ledger) -> None:
         """Set a block's bad rows apart, evaluate and tally the rest, and fill in the ledger."""
         job, batch = self.job, block.batch
-        if block.rows is not None:
-            batch = batch.adding({ROW: block.rows})
+        if block.row_numbers is not None:
+            batch = batch.adding({ROW: block.row_numbers})
         elif job.keeps_rows:
             batch = batch.adding({ROW: np.arange(1, batch.length + 1, dtype=np.int32)})
         if job.adds_origin and job.keeps_rows:

@@ -5,10 +5,8 @@ from typing import Any, NamedTuple
 
 from cardrank.errors import UsageError, counted, printable
 from cardrank.operations.summaries import Summary
-from cardrank.seat_table import common_name
+from cardrank.seat_table import UNIT, common_name
 
-UNIT = 10**8
-"""Amounts are exact to eight places, and are added up as integers."""
 _NOT_MONEY = ("chips", "tournament chips")
 
 

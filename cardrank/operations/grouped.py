@@ -11,7 +11,7 @@ from cardrank.columnar.batches import Batch
 from cardrank.columnar.columns import CLAIMS_POT, GROUP, HANDS, ROW, Column
 from cardrank.columnar.ordering import group_edges, places_among_equals, stable_order
 from cardrank.columnar.schema import Schema
-from cardrank.errors import Faults, Notes
+from cardrank.errors import Faults, Notes, counted_notes
 from cardrank.evaluator.tables import strength_table
 from cardrank.operations.hand_columns import STRENGTH
 from cardrank.operations.operation import Evaluation, Field, Operation, Values
@@ -124,9 +124,9 @@ class ShowdownBySeat(SeatPerRow):
         return deals.adding({_PLACE: place})
 
     def notes(self, evaluated: Batch) -> Notes:
-        undecided = int(np.count_nonzero(~evaluated[CHIPS].any(axis=1)))
+        undecided = np.count_nonzero(~evaluated[CHIPS].any(axis=1))
         note = "hands with null shares, as a seat neither showed nor mucked"
-        return super().notes(evaluated) | ({note: undecided} if undecided else {})
+        return super().notes(evaluated) | counted_notes({note: undecided})
 
     def finish(self, batch: Batch) -> Values:
         share = np.where(batch[_PLACE] > 0, batch[CHIPS] / POT, np.nan)

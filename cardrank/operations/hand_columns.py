@@ -12,6 +12,7 @@ from cardrank.evaluator.search import low_strengths, strengths
 from cardrank.evaluator.tables import spelled_hands, strength_table
 from cardrank.operations.operation import BOARD_FIELD, Field, Values
 from cardrank.rules.cards import Cards, Ints, look_up
+from cardrank.rules.deals import board_on
 from cardrank.rules.games import STREETS, Game, GameOrigin
 from cardrank.rules.row_shape import RowShape
 
@@ -68,8 +69,7 @@ class HandColumns:
 
     def evaluate(self, batch: Batch) -> Batch:
         """Add `strength`, and `low_strength` in hi-lo, by row and seat."""
-        if self.street:
-            batch = batch.adding({BOARD: batch[BOARD][:, : STREETS[self.street]]})
+        batch = batch.adding({BOARD: board_on(self.street, batch[BOARD])})
         deals, game = batch.deals, self.game
         lows = low_strengths(deals, game) if game.low_qualifier else None
         found = strengths(deals, game)

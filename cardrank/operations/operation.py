@@ -10,10 +10,10 @@ from cardrank.columnar.batches import Batch, Ordering
 from cardrank.columnar.blocks import Block
 from cardrank.columnar.columns import BOARD
 from cardrank.columnar.schema import Schema
-from cardrank.errors import Faults, Notes
+from cardrank.errors import Faults, Notes, counted_notes
 from cardrank.operations.summaries import Summary
 from cardrank.rules.cards import Cards, Ints
-from cardrank.rules.deals import count_cards
+from cardrank.rules.deals import board_on, count_cards
 from cardrank.rules.games import STREETS, Game
 from cardrank.rules.legality import find_faults
 from cardrank.rules.row_shape import RowShape
@@ -63,8 +63,8 @@ class Operation(Ordering, Generic[Tally]):
 
     The first pass calls `process` on each block of the input, on any thread or worker, and `merge`s
     the tallies in input order. A tally is whatever the summary needs to know of some rows. If rows
-    are to be written, the second pass then calls `finish` on each chunk of the result. As an
-    `Ordering`, it gives the order of the result, which by default is that of the input.
+    are to be written, the second pass gives each chunk of the result to one of its `finishers`.
+    As an `Ordering`, it gives the order of the result, which by default is that of the input.
     """
 
     shape: RowShape
@@ -99,8 +99,8 @@ class Operation(Ordering, Generic[Tally]):
 
     def faults(self, batch: Batch, unreadable: Faults) -> Faults:
         """One reason for each bad row: its first fault, reading from the left."""
-        in_cards = {row: why for row, why in unreadable.items() if why.kind != "bid"}
-        return unreadable | self.check(batch) | in_cards
+        before_the_bid = {row: why for row, why in unreadable.items() if why.kind != "bid"}
+        return unreadable | self.check(batch) | before_the_bid  # Of several, the last one stays.
 
     def check(self, batch: Batch) -> Faults:
         """Find the rows that were read well, but are not legal."""
@@ -108,8 +108,7 @@ class Operation(Ordering, Generic[Tally]):
 
     def board_in_play(self, batch: Batch) -> Cards:
         """The part of each row's board that the answer is about."""
-        board: Cards = batch[BOARD]
-        return board[:, : STREETS[self.shape.street]] if self.shape.street else board
+        return board_on(self.shape.street, batch[BOARD])
 
     def evaluate(self, batch: Batch) -> Batch:
         """Add what can be known of legal rows on their own."""
@@ -121,7 +120,7 @@ class Operation(Ordering, Generic[Tally]):
             return {}
         short = np.count_nonzero(count_cards(evaluated[BOARD]) < STREETS[street])
         note = f"boards that stop before the {street}, and are taken as they stand"
-        return {note: int(short)} if short else {}
+        return counted_notes({note: short})
 
     def tally(self, evaluated: Batch) -> Tally:
         raise NotImplementedError
@@ -139,15 +138,15 @@ class Operation(Ordering, Generic[Tally]):
         return None
 
     def listing_order(self, finished: Values) -> Ints:
-        """The order in which a summary lists the rows of such a result."""
+        """The order in which a summary lists the `top` rows."""
         raise NotImplementedError
 
     def finishers(
         self, total: Tally, starts: Iterator[int], tallies: Iterator[Tally]
     ) -> Iterator[Finisher]:
-        """What finishes each chunk of the result, for where that depends on the other chunks.
+        """A function that finishes each chunk. Override this if a chunk depends on the others.
 
-        `starts` has the number of rows before each chunk. `tallies` tallies each, if it is read.
+        `starts` has the number of rows before each chunk. `tallies` are worked out on demand.
         """
         return repeat(self.finish)
 
@@ -169,4 +168,4 @@ class Operation(Ordering, Generic[Tally]):
 
     def metadata(self) -> dict[str, Any]:
         """What a stored result says of how it was made, besides the game."""
-        return {"ties": None}
+        return {"ties": None}  # Format 1 has this key in every result.

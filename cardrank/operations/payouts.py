@@ -1,4 +1,4 @@
-"""What each seat of a hand is due from the main pot and the side pots.
+"""What each seat of a deal is due from the main pot and the side pots.
 
 Each pot is an equity problem of its own, among the seats that paid into it in full. The cards of
 the other seats that did not fold are dead cards in it. On a whole board, that gives the showdown's
@@ -14,9 +14,9 @@ from cardrank.columnar.columns import BOARD, CLAIMS_POT, DEAD, HANDS, Column
 from cardrank.operations.equity.operation import EQUITY, Equity
 from cardrank.operations.hand_columns import HandColumns
 from cardrank.operations.seats import Seats
-from cardrank.rules.cards import NO_CARD, UNKNOWN, Cards, Floats, Mask
+from cardrank.rules.cards import NO_CARD, UNKNOWN, Cards, Floats, Ints, Mask
 from cardrank.rules.games import Game
-from cardrank.seat_table import CLAIM, FEES, FOLDED, HOUSE_MONEY, STAKE, WINNINGS
+from cardrank.seat_table import CLAIM, FEES, FOLDED, UNIT, WHOLE_POT, WINNINGS
 
 LATER_BOARDS: Column[Cards] = Column("later_boards", "deal")
 """By row, run and card, the boards of any runs after the first."""
@@ -30,7 +30,6 @@ class Payouts:
         self._seats = Seats(rows)
         self._equity = Equity(HandColumns(game))
         self._is_live = self._seats.by_seat(~rows[FOLDED])
-        self._claims = self._seats.by_seat(rows[CLAIM])
 
     def by_the_cards(self) -> Floats:
         """The winnings in deals whose history omits them. NaN where an unknown hand might win."""
@@ -38,9 +37,9 @@ class Payouts:
         is_wanted = np.isnan(self._rows[WINNINGS][seats.first_rows])
         has_run = (deals[LATER_BOARDS] != NO_CARD).any(axis=2)  # By deal and run, after the first.
 
-        total = self._shared(is_wanted, deals[CLAIMS_POT], deals[BOARD])
+        total = self._amounts_due(is_wanted, deals[CLAIMS_POT], deals[BOARD])
         for run, boards in enumerate(deals[LATER_BOARDS].transpose(1, 0, 2)):
-            total += self._shared(is_wanted & has_run[:, run], deals[CLAIMS_POT], boards)
+            total += self._amounts_due(is_wanted & has_run[:, run], deals[CLAIMS_POT], boards)
         return seats.by_row(total / (1 + has_run.sum(axis=1))[:, None])
 
     def expected(self) -> Floats:
@@ -52,32 +51,34 @@ class Payouts:
         is_live = self._is_live
         are_known = ~(is_live & (deals[HANDS][:, :, 0] == UNKNOWN)).any(axis=1)
         is_wanted = (deals.undealt > 0) & (is_live.sum(axis=1) > 1) & are_known
-        amounts = self._shared(is_wanted, is_live, self._equity.board_in_play(deals))
+        amounts = self._amounts_due(is_wanted, is_live, self._equity.board_in_play(deals))
         return seats.by_row(np.where(is_wanted[:, None], amounts, np.nan))
 
-    def _pots(self) -> tuple[Floats, Floats]:
-        """By deal and level, the claim that a pot takes, and what it holds less its share of fees.
+    def _pots(self, deals: Ints) -> tuple[Ints, Mask, Floats]:
+        """For each pot of some deals: its deal, the seats that paid into it, and its amount.
 
-        Each seat that is still in sets a level, lowest first. Any other level has an empty pot.
+        The claim of each seat that is still in sets the level of a pot, and each pot bears its
+        share of the fees.
         """
-        claims, deals = self._claims, self._seats.deals
-        levels = np.sort(np.where(self._is_live, claims, -1), axis=1)
-        whole = (self._seats.by_seat(self._rows[STAKE]).sum(axis=1) + deals[HOUSE_MONEY])[:, None]
+        seats = self._seats
+        claims, is_live = seats.by_seat(self._rows[CLAIM])[deals], self._is_live[deals]
+        whole, fees = (seats.deals[column][deals, None] for column in (WHOLE_POT, FEES))
+        levels = np.sort(np.where(is_live, claims, -1), axis=1)  # -1 is for a seat that is out.
         above_level = np.maximum(claims[:, None] - levels[:, :, None], 0).sum(axis=2)
         # The top pot takes the rest: seats that folded may have put in more than any who stayed.
-        up_to_level = np.where(levels < levels[:, -1:], whole - above_level, whole) * (levels >= 0)
-        after_fees = (whole - deals[FEES][:, None]) / np.where(whole, whole, 1)
-        return levels, np.diff(up_to_level, axis=1, prepend=0) * after_fees
+        up_to_level = np.where(levels < levels[:, -1:], whole - above_level, whole)
+        up_to_level[levels < 0] = 0
+        pots = np.diff(up_to_level, axis=1, prepend=0) * (whole - fees) / np.maximum(whole, 1)
 
-    def _shared(self, is_wanted: Mask, contends: Mask, boards: Cards) -> Floats:
-        """By deal and seat, what each is due from the pots of the deals that are wanted."""
+        deal, level = np.nonzero(pots > 0)
+        has_paid_in = is_live[deal] & (claims[deal] >= levels[deal, level, None])
+        return deals[deal], has_paid_in, pots[deal, level].astype(np.float64) / UNIT
+
+    def _amounts_due(self, is_wanted: Mask, contends: Mask, boards: Cards) -> Floats:
+        """By deal and seat, what the wanted deals pay to the seats that `contend` for them."""
         seats = self._seats
-        levels, pots = self._pots()
         # From here on, arrays have an entry for each pot.
-        deal_of, level = np.nonzero((pots > 0) & is_wanted[:, None])
-        has_paid_in = self._is_live[deal_of] & (
-            self._claims[deal_of] >= levels[deal_of, level, None]
-        )
+        deal_of, has_paid_in, pots = self._pots(np.flatnonzero(is_wanted))
         is_in = has_paid_in & contends[deal_of]
         hands = seats.deals[HANDS][deal_of]
 
@@ -95,8 +96,8 @@ class Payouts:
                 hands[contested], is_in[contested], is_dead[contested], boards[deal_of[contested]]
             )
 
-        amounts = np.zeros(pots.shape)
-        np.add.at(amounts, deal_of, shares * pots[deal_of, level, None])
+        amounts = np.zeros(contends.shape)
+        np.add.at(amounts, deal_of, shares * pots[:, None])
         return amounts
 
     def _equities(self, hands: Cards, is_in: Mask, is_dead: Mask, boards: Cards) -> Floats:

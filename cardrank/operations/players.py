@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cardrank.columnar import arrow
-from cardrank.columnar.batches import Batch
+from cardrank.columnar.batches import Batch, take_rows
 from cardrank.columnar.blocks import Block
 from cardrank.columnar.columns import BOARD, GROUP, HANDS, OTHERS, SEAT, Column
 from cardrank.columnar.schema import Schema
-from cardrank.errors import Fault, Faults, Notes, UsageError
+from cardrank.errors import Fault, Faults, Notes, UsageError, counted_notes
 from cardrank.factorize import factorize_rows
-from cardrank.operations.accounts import UNIT, Account, Accounts, PlayersSummary, totals
+from cardrank.operations.accounts import Account, Accounts, PlayersSummary, totals
 from cardrank.operations.operation import BOARD_FIELD, Field, Operation, Values
 from cardrank.operations.payouts import LATER_BOARDS, Payouts
 from cardrank.operations.recorded import of_game, starts_hand
@@ -28,10 +28,11 @@ from cardrank.seat_table import (
     FEES,
     GAME,
     GAME_NAMES,
-    HOUSE_MONEY,
     IS_HERO,
     RUN,
     STAKE,
+    UNIT,
+    WHOLE_POT,
     WINNINGS,
 )
 
@@ -112,7 +113,7 @@ class Players(Operation[PlayerTally]):
             EXPECTED_NET: expected - batch[STAKE],
         }
         rounded = {column: _rounded(values) for column, values in amounts.items()}
-        return batch.without(LATER_BOARDS, CLAIM, HOUSE_MONEY, FEES).adding(rounded)
+        return batch.without(LATER_BOARDS, CLAIM, WHOLE_POT, FEES).adding(rounded)
 
     def notes(self, evaluated: Batch) -> Notes:
         has_name = arrow.is_valid(evaluated[DESCRIPTIONS].field("player"))
@@ -122,7 +123,7 @@ class Players(Operation[PlayerTally]):
                 np.count_nonzero(np.isnan(evaluated[NET]) & has_name)
             ),
         }
-        return {note: int(count) for note, count in counts.items() if count}
+        return counted_notes(counts)
 
     def tally(self, evaluated: Batch) -> PlayerTally:
         hands = len(np.unique(evaluated[GROUP]))
@@ -201,13 +202,10 @@ def _rounded(amounts: Floats) -> Floats:
 def _accounts(evaluated: Batch) -> dict[tuple[str, str], Account]:
     """The totals of some rows, by player and currency."""
     rows = counted_rows(evaluated)
-    keys = [
-        evaluated[DESCRIPTIONS].field(name).take(arrow.from_numpy(rows))
-        for name in ("player", "currency")
-    ]
+    keys = [take_rows(evaluated[DESCRIPTIONS].field(name), rows) for name in ("player", "currency")]
     numbered = [arrow.to_numpy(each.dictionary_encode().indices) for each in keys]
     firsts, codes = factorize_rows(numbered, len(rows))
-    players, currencies = (each.take(arrow.from_numpy(firsts)).to_pylist() for each in keys)
+    players, currencies = (take_rows(each, firsts).to_pylist() for each in keys)
 
     hands = np.bincount(codes).tolist()
     as_hero = np.bincount(codes[evaluated[IS_HERO][rows]], minlength=len(firsts)).tolist()

@@ -7,7 +7,7 @@ from cardrank.columnar.batches import Batch
 from cardrank.columnar.blocks import Block
 from cardrank.columnar.columns import BOARD, CLAIMS_POT, GROUP, HANDS, KEY, OTHERS, SEAT, UNDEALT
 from cardrank.columnar.ordering import places_among_equals
-from cardrank.errors import HandError, option
+from cardrank.errors import HandError, counted_notes, option
 from cardrank.rules.cards import JOKER, Ints, Mask
 from cardrank.rules.games import MOST_SEATS
 from cardrank.rules.row_shape import RowShape
@@ -19,8 +19,9 @@ _SHOWDOWN_COLUMNS = [name for name in HISTORY_COLUMNS if name not in ("hand", "b
 def of_game(block: Block, game: str) -> Block:
     """The rows that are of a game, or too damaged to tell, with a note for each other game."""
     table = block.batch
-    code = GAME_NAMES.index(game) if game in GAME_NAMES else -1
-    is_wanted = (table[GAME] == code) | (table[GAME] < 0)
+    is_wanted = table[GAME] < 0
+    if game in GAME_NAMES:  # A game of the user's own is in no history.
+        is_wanted |= table[GAME] == GAME_NAMES.index(game)
     if is_wanted.all():
         return block
     others = table[GAME][~is_wanted & starts_hand(table)]
@@ -41,7 +42,10 @@ def starts_hand(table: Batch) -> Mask:
 
 
 def at_showdown(block: Block, shape: RowShape) -> Block:
-    """The seats that did not fold, in each hand that two or more of them played to the end."""
+    """The seats that did not fold, in each hand of the game in which two or more were left.
+
+    A hand in which none of those showed its cards is left out too.
+    """
     if shape.game_is_assumed:
         _require_one_game(block.batch, shape.game.name)
     block = of_game(block, shape.game.name)
@@ -61,12 +65,12 @@ def at_showdown(block: Block, shape: RowShape) -> Block:
     # A damaged hand may have been a showdown, so it stays, to be reported.
     is_kept = is_showdown | (in_own_group(is_live & is_damaged) > 0)
 
-    left_out = is_contested[starts_hand(table) & ~is_kept]
+    was_contested = is_contested[starts_hand(table) & ~is_kept]
     counts = {
-        "hands left out, as they ended in a fold": np.count_nonzero(~left_out),
-        "hands left out, as no cards were shown": np.count_nonzero(left_out),
+        "hands left out, as they ended in a fold": np.count_nonzero(~was_contested),
+        "hands left out, as no cards were shown": np.count_nonzero(was_contested),
     }
-    notes = block.notes | {note: int(count) for note, count in counts.items() if count}
+    notes = block.notes | counted_notes(counts)
 
     seats = table.only(GROUP, KEY, HANDS, BOARD, SEAT, UNDEALT, CLAIMS_POT)
     if OTHERS in table:
@@ -79,14 +83,14 @@ def at_showdown(block: Block, shape: RowShape) -> Block:
 
 
 def _places(seats: Batch) -> Ints:
-    """A seat keeps its number as its place in the deal, if all of the deal's numbers fit."""
+    """Each seat's place in its deal: its number if all the deal's fit, or else its order."""
     group, numbers = seats[GROUP], seats[SEAT]
     does_not_fit = np.bincount(group, (numbers >= MOST_SEATS) | (numbers < 0))[group]
     return np.where(does_not_fit, places_among_equals(group) - 1, numbers)
 
 
 def _require_one_game(table: Batch, game: str) -> None:
-    """A game that nobody named is no reason to leave the hands of another out."""
+    """Stop at a hand of another game, since the user has not said to leave it out."""
     for code in dict.fromkeys(table[GAME].tolist()):
         if code >= 0 and (other := GAME_NAMES[code]) != game:
             raise HandError(

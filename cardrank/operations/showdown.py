@@ -8,7 +8,7 @@ import numpy as np
 from cardrank.columnar.batches import Batch
 from cardrank.columnar.columns import BOARD, Column
 from cardrank.columnar.schema import Schema
-from cardrank.errors import Notes
+from cardrank.errors import Notes, counted_notes
 from cardrank.evaluator.tables import strength_table
 from cardrank.operations.hand_columns import LOW_STRENGTH, STRENGTH, HandColumns
 from cardrank.operations.operation import ROW_FIELD, Field, Operation, Values
@@ -74,7 +74,7 @@ class Showdown(Operation[PotTally]):
         whole_board = max(self.shape.board_sizes)
         unfinished = np.count_nonzero(count_cards(evaluated[BOARD]) < whole_board)
         note = "deals settled as they stand, with board cards still to come"
-        return {note: int(unfinished)} if unfinished else {}
+        return counted_notes({note: unfinished})
 
     def tally(self, evaluated: Batch) -> PotTally:
         wins, chips = np.zeros((2, MOST_SEATS), np.int64)

@@ -51,6 +51,7 @@ def recognised(raw: Stream, name: str) -> Content:
         except InputError:  # Other files, such as films, also start as UTF-32 does.
             if name.lower().endswith((".txt", ".csv", ".tsv")):
                 raise
+            return Content("binary", stream)
     control_bytes = len(head) - len(head.translate(None, _CONTROL_BYTES))
     if control_bytes > max(2, len(head) // 20) or magic.startswith(b"%PDF"):
         return Content("binary", text)

@@ -12,12 +12,12 @@ import pyarrow as pa
 from cardrank.columnar import arrow
 from cardrank.columnar.common_types import converted
 from cardrank.errors import Fault, Faults
+from cardrank.hashing import GOLDEN
 from cardrank.notation.arrow_cells import texts_in
 from cardrank.rules.cards import Ints
 
 _SEPARATOR = "\x1f"  # Between a key's columns, so that ("1", "23") and ("12", "3") differ.
 _LONGEST_HASHED_BY_ARRAY = 256
-_SPREADER = np.uint64(0x9E3779B97F4A7C15)  # 2 ** 64 over the golden ratio: it mixes bits upward.
 
 
 def read_keys(columns: Sequence[pa.Array], name: str) -> tuple[pa.Array, Faults]:
@@ -60,7 +60,7 @@ def buckets(keys: pa.Array) -> Ints:
         foreign_bits = (8 * np.clip(from_end - lengths, 0, 7)).astype(np.uint64)
         word = words[spans.ends - from_end] >> foreign_bits
         has_bytes_left = lengths > from_end - 8
-        hashes = np.where(has_bytes_left, (hashes + word) * _SPREADER, hashes)
+        hashes = np.where(has_bytes_left, (hashes + word) * GOLDEN, hashes)
     top_bits = (hashes >> np.uint64(48)).astype(np.int32)
     for row in np.flatnonzero(is_long).tolist():
         top_bits[row] = zlib.crc32(spans.data[spans.starts[row] : spans.ends[row]].data) & 0xFFFF

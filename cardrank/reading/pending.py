@@ -30,9 +30,9 @@ def read_all_blocks(
     """The blocks of the whole input. `seen` has any records of which a copy is to be left out."""
     with Opener() as opener:
         if request.select:
-            from cardrank.reading.histories.reader import HistoryReader
+            from cardrank.reading.histories.reader import history_blocks
 
-            yield from HistoryReader(opener, sources, request, seen).blocks()
+            yield from history_blocks(opener, sources, request, Seen() if seen is None else seen)
             return
         for group in sharing_blocks(sources, request):
             if len(group) == 1:

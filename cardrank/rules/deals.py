@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from cardrank.factorize import factorize_rows
 from cardrank.rules.cards import NO_CARD, UNKNOWN, Cards, Ints
+from cardrank.rules.games import STREETS
 
 Selection = slice | Ints
 """Some rows of an array: a slice, or their indexes."""
@@ -55,6 +56,11 @@ def count_cards(cards: Cards) -> Cards:
     """Count the cards along the last axis, leaving out padding and cards that were not shown."""
     counts: Cards = (cards < UNKNOWN).view(np.uint8).sum(axis=-1, dtype=np.uint8)
     return counts
+
+
+def board_on(street: str | None, board: Cards) -> Cards:
+    """The boards as they stood on a street. Without one, they are as they are."""
+    return board[:, : STREETS[street]] if street else board
 
 
 def by_size(hands: Cards, boards: Cards) -> Iterator[tuple[Selection, Cards, Cards]]:

@@ -12,6 +12,9 @@ from matplotlib.figure import Figure
 from support import CASES, blocks_of, copies, read_csv
 
 import cardrank
+from cardrank.operations.operation import Field
+from cardrank.operations.players import Players
+from cardrank.reading.histories.table import SeatTable
 from cardrank.reading.seen import Seen
 
 HISTORIES = CASES / "histories"
@@ -365,3 +368,32 @@ def test_a_phh_hand_that_lost_the_first_bet_of_a_street():
     actions = [*DEALT, *preflop, "d db 2c7d9h", "p2 cc", *turn]
     with pytest.raises(cardrank.HandError, match="yet to act"):
         amounts(f"{PHH}blinds_or_straddles = [1, 2, 0]\nactions = {actions}\n")
+
+
+def test_a_small_side_pot_beside_vast_stacks_is_exact():
+    fields = PHH.replace("100, 100, 100", "97000000.11, 97000000.16, 97000000.16")
+    actions = [*DEALT, "p3 cbr 97000000.16", "p1 cc", "p2 cc", "d db AsKs2c", "d db 7h", "d db 9d"]
+    text = f"{fields}blinds_or_straddles = [1, 2, 0]\nactions = {actions}\n"
+    assert cardrank.players(io.StringIO(text))["winnings"].tolist() == [291000000.33, 0, 0.1]
+
+
+def test_words_after_a_heading_do_not_join_the_line_above():
+    assert amounts(ALL_IN.replace("CARDS ***", "CARDS *** [no ante]")) == ANN_ALL_IN
+
+
+def test_a_copy_with_a_mistyped_card_still_counts_once():
+    mistyped, changes = re.subn(r"(shows \[|showed \[|Dealt to \w+ \[)A", r"\1X", ALL_IN)
+    assert changes
+    assert amounts(f"{ALL_IN}\n\n{mistyped}") == ANN_ALL_IN
+
+
+def test_a_new_column_needs_only_the_table_and_the_list_of_fields(monkeypatch, write, tmp_path):
+    descriptions, fields = SeatTable.descriptions, Players.fields
+
+    def with_runs(table):
+        return descriptions(table) | {"runs": descriptions(table)["run"]}
+
+    monkeypatch.setattr(SeatTable, "descriptions", with_runs)
+    monkeypatch.setattr(Players, "fields", lambda *given: [*fields(*given), Field("runs", "int64")])
+    cardrank.players_file(write(ALL_IN), output=tmp_path / "seats.parquet")
+    assert pd.read_parquet(tmp_path / "seats.parquet")["runs"].tolist() == [1, 1]

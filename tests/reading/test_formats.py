@@ -162,3 +162,9 @@ def folder(tmp_path):
 def test_wide_text_is_read_whatever_it_starts_with(text, encoding, write):
     summary = cardrank.score_file(write(text.encode(encoding)), "poker")
     assert summary.categories == {"royal flush": 1}
+
+
+def test_a_file_that_only_starts_as_wide_text_is_never_taken_for_empty(cli, write):
+    data = b"3\0" + EXAMPLE_TEXT.encode()[1:]
+    outcome = cli("score", write(data + b"\n" * (1 - len(data) % 2), "hands.dat"))
+    assert (outcome.status, outcome.out) == (1, "")

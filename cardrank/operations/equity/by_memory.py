@@ -6,13 +6,13 @@ from functools import lru_cache
 import numpy as np
 
 from cardrank.factorize import factorize_rows
+from cardrank.hashing import GOLDEN
 from cardrank.operations.equity.spots import Spots
 from cardrank.rules.cards import JOKER, Ints, face_of, suit_of
 
 LEAST_WORK_TO_CACHE = 1000  # In hand evaluations. Looking a spot up costs about 50.
 _MOST_CACHED_SPOTS = 1 << 17
 _END_OF_SIZES = b"\xff"  # In a cache key, it ends the sizes of the seats, board and dead cards.
-_HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # Any large odd number: it only orders the suits.
 
 
 @lru_cache(1)
@@ -55,7 +55,7 @@ def _with_suits_in_order(spots: Spots) -> Spots:
     for cards in spots.groups:
         for card in cards:
             hashes[suit_of(card), every_spot] += np.uint64(1) << face_of(card)
-        hashes *= _HASH_MULTIPLIER
+        hashes *= GOLDEN
     # The argsort of an argsort is each value's rank.
     new_suit = np.argsort(np.argsort(hashes, axis=0), axis=0).astype(np.uint8)
     groups = []

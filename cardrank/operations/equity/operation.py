@@ -9,7 +9,7 @@ import numpy as np
 from cardrank.columnar.batches import Batch, padded
 from cardrank.columnar.columns import BOARD, HANDS, Column
 from cardrank.columnar.schema import Schema
-from cardrank.errors import Faults, Notes, require_whole_number
+from cardrank.errors import Faults, Notes, counted_notes, require_whole_number
 from cardrank.operations.equity.problems import MOST_WORK, by_ranges, by_size, problems
 from cardrank.operations.equity.sampling import sampling_work
 from cardrank.operations.equity.unfinished import IS_SAMPLED, Unfinished
@@ -168,9 +168,8 @@ class Equity(Unfinished[ShareTally]):
         return misleads
 
     def notes(self, evaluated: Batch) -> Notes:
-        notes = super().notes(evaluated)
-        unanswered = int(np.count_nonzero(np.isnan(evaluated[EQUITY][:, 0])))
-        return notes | {_NO_ANSWER: unanswered} if unanswered else notes
+        unanswered = np.count_nonzero(np.isnan(evaluated[EQUITY][:, 0]))
+        return super().notes(evaluated) | counted_notes({_NO_ANSWER: unanswered})
 
     def tally(self, evaluated: Batch) -> ShareTally:
         equities = evaluated[EQUITY].T[: evaluated.deals.seats_in_use()]

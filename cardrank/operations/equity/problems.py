@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 MOST_WORK = 600_000_000
 """The most that one exact row may cost, in evaluations of a seven-card hand."""
 _RANGE_SPOTS_AT_ONCE = 1000  # Tables whose width is a power of two are slow to transpose.
-_MOST_WORK_IN_A_BLOCK = 2_000_000  # For one spot. Beside that much, it costs nothing to go alone.
+_MOST_WORK_TOGETHER = 2_000_000  # A spot that costs more loses nothing by being solved alone.
 
 
 class SameSize(NamedTuple):
@@ -39,7 +39,7 @@ class SameSize(NamedTuple):
 
 
 class Problem(NamedTuple):
-    """Rows of one size and with the same ranges, if any. Results are by measure, seat and spot."""
+    """Rows of one size and with the same ranges, if any, which are answered together."""
 
     rows: Ints
     seats: Ints
@@ -75,6 +75,7 @@ class Problem(NamedTuple):
         )
 
     def exactly(self, job: bytes) -> Floats:
+        """By measure, seat and spot. `job` is the key under which counts are cached."""
         if isinstance(self.spots, RangeSpots):
             return self.spots.equities(job)
         means: Floats = count_exactly(self.spots, job) / (WHOLES[:, None] * self.deals)
@@ -126,7 +127,10 @@ def problems(batch: Batch, shape: RowShape, samples: int, faults: Faults) -> Ite
 
 
 def by_ranges(alike: SameSize, batch: Batch, faults: Faults) -> Iterator[Problem]:
-    """Group rows of one size by their ranges. No card is looked at, so the rows may be bad."""
+    """Group rows of one size by their ranges, or add them to `faults` if those cannot be read.
+
+    No card is looked at, so the rows may be bad.
+    """
     rows, seats, spots = alike
     if any(len(seat) and seat[0, 0] == RANGE for seat in spots.seats):
         for some, texts in _distinct_ranges(take_rows(batch[RANGES], rows)):
@@ -155,7 +159,7 @@ def _rows_by_code(codes: Ints) -> list[Ints]:
 
 
 def _parts(problem: Problem, samples: int, faults: Faults) -> Iterator[Problem]:
-    """Cut spots with ranges into blocks, and take alone each one that needs a closer look.
+    """Cut spots with ranges into parts, and take alone each one that needs a closer look.
 
     That is a spot which may be past the limit of work, be sampled, or have no deal at all. Each of
     those depends on which hands its own cards leave in the ranges.
@@ -164,16 +168,16 @@ def _parts(problem: Problem, samples: int, faults: Faults) -> Iterator[Problem]:
     if isinstance(spots, Spots):
         yield problem
         return
-    all_alone = problem.work > _MOST_WORK_IN_A_BLOCK or 0 < samples < problem.deals
+    all_alone = problem.work > _MOST_WORK_TOGETHER or 0 < samples < problem.deals
     for start in range(0, len(all_rows), _RANGE_SPOTS_AT_ONCE):
         some = slice(start, start + _RANGE_SPOTS_AT_ONCE)
-        rows, block = all_rows[some], spots.take(some)
-        is_plain = np.zeros(len(rows), np.bool_) if all_alone else block.surely_have_a_pairing()
+        rows, part = all_rows[some], spots.take(some)
+        is_plain = np.zeros(len(rows), np.bool_) if all_alone else part.surely_have_a_pairing()
         if len(plain := np.flatnonzero(is_plain)):
-            yield Problem(rows[plain], seats, block.take(plain))
-        for one in np.flatnonzero(~is_plain)[:, None]:
+            yield Problem(rows[plain], seats, part.take(plain))
+        for one in np.flatnonzero(~is_plain)[:, None]:  # Each is an array of one index.
             try:
-                yield Problem(rows[one], seats, block.take(one).narrowed(), may_have_no_deal=True)
+                yield Problem(rows[one], seats, part.take(one).narrowed(), may_have_no_deal=True)
             except Unreadable as error:
                 faults[rows[one].item()] = error.fault
 

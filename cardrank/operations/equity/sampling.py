@@ -8,20 +8,15 @@ and of the number's place in that row's sequence. Rows with other cards draw ind
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 
+from cardrank.hashing import GOLDEN, Words, mixed
 from cardrank.operations.equity.enumeration import DEALS_AT_ONCE, showdown_work
 from cardrank.operations.equity.spots import WHOLES, Spots, measures
 from cardrank.rules.cards import Cards, Floats, Ints
 from cardrank.rules.pots import POT
 from cardrank.stopping import stop_if_asked
 
-Words = NDArray[np.uint64]
 _END_OF_GROUP = 255  # No card has this code.
-# These three constants, and the shifts in `_mixed`, are those of the SplitMix64 generator.
-_STEP = np.uint64(0x9E3779B97F4A7C15)
-_FIRST_MULTIPLIER = np.uint64(0xBF58476D1CE4E5B9)
-_SECOND_MULTIPLIER = np.uint64(0x94D049BB133111EB)
 
 
 def sampling_work(spots: Spots, samples: int) -> int:
@@ -76,7 +71,7 @@ def row_keys(spots: Spots, seed: int) -> Words:
     keys = np.full(spots.rows, start, np.uint64)
     for cards in spots.groups:
         for codes in (*np.sort(cards, axis=0), _END_OF_GROUP):
-            keys = _mixed(keys + _STEP + codes)
+            keys = mixed(keys + GOLDEN + codes)
     return keys
 
 
@@ -88,26 +83,16 @@ def run_outs(spots: Spots, keys: Words, samples: int) -> Iterator[Cards]:
     for first in range(0, samples, DEALS_AT_ONCE):
         stop_if_asked()
         numbers = np.arange(first, min(first + DEALS_AT_ONCE, samples), dtype=np.uint64)
-        first_counters = keys + (numbers * np.uint64(cards) * _STEP)[:, None]
+        first_counters = keys + (numbers * np.uint64(cards) * GOLDEN)[:, None]
         places = np.empty((cards, *first_counters.shape), np.uint8)
-        for card, offset in enumerate(np.arange(cards, dtype=np.uint64) * _STEP):
-            places[card] = _below(left - card, _mixed(first_counters + offset))
+        for card, offset in enumerate(np.arange(cards, dtype=np.uint64) * GOLDEN):
+            places[card] = _below(left - card, mixed(first_counters + offset))
         # A card's place counts only the cards not yet drawn, so step over each earlier one.
         for card in reversed(range(cards - 1)):
             places[card + 1 :] += places[card + 1 :] >= places[card]
         for place in places:
             place[:] = decks.take(deck_starts + place)
         yield places
-
-
-def _mixed(words: Words) -> Words:
-    """Scramble each word in place, so that consecutive inputs give unrelated outputs."""
-    words ^= words >> np.uint64(30)
-    words *= _FIRST_MULTIPLIER
-    words ^= words >> np.uint64(27)
-    words *= _SECOND_MULTIPLIER
-    words ^= words >> np.uint64(31)
-    return words
 
 
 def _below(limit: int, words: Words) -> Words:

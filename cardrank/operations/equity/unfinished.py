@@ -3,12 +3,10 @@
 import os
 from typing import Any
 
-import numpy as np
-
 from cardrank.columnar.batches import Batch
 from cardrank.columnar.columns import DEAD, Column
 from cardrank.columnar.schema import Schema
-from cardrank.errors import Fault, Faults, Notes, UsageError, require_whole_number
+from cardrank.errors import Fault, Faults, Notes, UsageError, counted_notes, require_whole_number
 from cardrank.operations.hand_columns import HandColumns
 from cardrank.operations.operation import Field, Operation, Tally
 from cardrank.rules.cards import Mask
@@ -50,8 +48,7 @@ class Unfinished(Operation[Tally]):
 
     def notes(self, evaluated: Batch) -> Notes:
         note = f"{self.noun} estimated from {self.samples:,} samples each, with seed {self.seed}"
-        count = int(np.count_nonzero(evaluated[IS_SAMPLED]))
-        return super().notes(evaluated) | ({note: count} if count else {})
+        return super().notes(evaluated) | counted_notes({note: evaluated[IS_SAMPLED].sum()})
 
     def shared_card_fields(self, schema: Schema) -> list[Field]:
         """The board and the dead cards, of which a job may have neither."""

@@ -20,13 +20,13 @@ from cardrank.errors import Unreadable, shortened
 from cardrank.reading.histories.replay import (
     HIGHEST_AMOUNT,
     ROUNDING,
-    UNIT,
     OtherGame,
     Replay,
     Seat,
     shown,
 )
 from cardrank.rules.games import STREETS, STUD_CARDS, WHOLE_BOARD
+from cardrank.seat_table import UNIT
 
 # By variant: our game, and the number of cards that a seat ends with.
 _VARIANTS = {

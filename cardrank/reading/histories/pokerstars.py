@@ -85,8 +85,8 @@ def _replayed(text: str, name: str) -> Replay:
     hand = _TextReplay(name, title, list(map(Seat, map(int, numbers), players)), stacks)
     hand.time = time
     hand.table = (table := _TABLE.search(before_cards)) and table[1]
-    forced_bets = parts[-1] if players else ""
-    hand.play((forced_bets + after_cards[0]).split("\n")[1:])
+    after_seats = parts[-1] if players else ""
+    hand.play(after_seats.split("\n")[1:] + after_cards[0].split("\n")[1:])
     hand.sum_up(summary.split("\n"))
     return hand
 

@@ -75,7 +75,7 @@ def _titles(text: str) -> Iterator[tuple[int, str]]:
         line_start = text.rfind("\n", max(start - 500, 0), start) + 1
         before = text[line_start : start - 1]
         if not line_start or _ACTION.match(text, end):
-            continue  # This is the turn of a player with a name such as `BestHand #1`.
+            continue  # It is far into a line, or a player with a name such as `BestHand #1` acts.
         if _opens_a_title(before):
             yield line_start, number[1]
         elif (

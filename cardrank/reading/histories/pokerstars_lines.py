@@ -5,7 +5,8 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from cardrank.reading.histories.replay import HIGHEST_AMOUNT, UNIT
+from cardrank.reading.histories.replay import HIGHEST_AMOUNT
+from cardrank.seat_table import UNIT
 
 # An amount may have a currency's sign before or after it, commas between its thousands or lakhs,
 # and a point or a comma before its fraction.

@@ -7,8 +7,8 @@ from decimal import Decimal
 
 from cardrank.errors import Unreadable
 from cardrank.rules.games import STREETS, WHOLE_BOARD
+from cardrank.seat_table import UNIT
 
-UNIT = 10**8
 HIGHEST_AMOUNT = 10**14
 ROUNDING = UNIT // 10**6  # Writers that count in floats leave no more than this over.
 _STREET_OF_BOARD = {cards: street for street, cards in STREETS.items()}

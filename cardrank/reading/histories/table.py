@@ -8,15 +8,15 @@ import numpy as np
 import pyarrow as pa
 
 from cardrank.columnar import arrow
-from cardrank.columnar.batches import Batch
-from cardrank.columnar.columns import BOARD, CLAIMS_POT, GROUP, HANDS, SEAT, UNDEALT
+from cardrank.columnar.batches import Batch, take_rows
+from cardrank.columnar.columns import BOARD, CLAIMS_POT, GROUP, HANDS, SEAT, UNDEALT, Column
 from cardrank.columnar.ordering import places_among_equals
 from cardrank.errors import Faults
 from cardrank.notation.card_arrays import read_column
 from cardrank.notation.seating import seat as seat_cards
 from cardrank.notation.spans import Spans
 from cardrank.notation.spellings import CardStyle
-from cardrank.reading.histories.replay import UNIT, Replay, Seat
+from cardrank.reading.histories.replay import Replay, Seat
 from cardrank.rules.cards import NO_CARD, UNKNOWN, Floats, Ints
 from cardrank.rules.games import GAMES, WHOLE_BOARD
 from cardrank.rules.row_shape import RowShape
@@ -26,12 +26,15 @@ from cardrank.seat_table import (
     FOLDED,
     GAME,
     GAME_NAMES,
-    HOUSE_MONEY,
     IS_HERO,
     RUN,
     STAKE,
+    UNIT,
+    WHOLE_POT,
     WINNINGS,
 )
+
+_STYLE = CardStyle(suited=True)
 
 
 class SeatTable:
@@ -39,7 +42,6 @@ class SeatTable:
 
     def __init__(self, hands: Sequence[Replay]) -> None:
         self.hands = hands
-        self._boards = [" ".join(board) for hand in hands for board in hand.boards]
         runs = np.array([len(hand.boards) for hand in hands], np.intp)
         hand_of_group = np.repeat(np.arange(len(hands)), runs)
         run_of_group = places_among_equals(hand_of_group)
@@ -52,6 +54,9 @@ class SeatTable:
         """For each row, the index of its hand."""
         self._run = run_of_group[self._group]
         self._numbers = np.array([seat.number for seat in self._seats], np.int64)
+        boards = Spans.of([" ".join(board) for hand in hands for board in hand.boards])
+        self.boards = read_column(boards, _STYLE).take(self._group)
+        """Each row's board. The batch lacks that of a row whose hole cards cannot be read."""
         self.batch, self.card_faults = self._batch()
 
     def descriptions(self) -> dict[str, pa.Array]:
@@ -59,7 +64,7 @@ class SeatTable:
         hands, seats = self.hands, self._seats
 
         def of_hands(texts: list[str | None]) -> pa.Array:
-            return arrow.repeating_texts(texts).take(arrow.from_numpy(self.hand_of))
+            return take_rows(arrow.repeating_texts(texts), self.hand_of)
 
         seconds = self._of_hands([hand.time for hand in hands])
         microseconds = np.nan_to_num(seconds).astype(np.int64) * 10**6
@@ -82,10 +87,8 @@ class SeatTable:
     def _batch(self) -> tuple[Batch, Faults]:
         """The columns that operations compute with, and the faults of any unreadable cards."""
         hands, seats = self.hands, self._seats
-        style = CardStyle(suited=True)
-        hole_cards = read_column(Spans.of([seat.cards for seat in seats]), style)
-        boards = read_column(Spans.of(self._boards), style).take(self._group)
-        deals, faults = seat_cards([[hole_cards]], [boards], RowShape.of_hand(GAMES["holdem"]))
+        hole_cards = read_column(Spans.of([seat.cards for seat in seats]), _STYLE)
+        deals, faults = seat_cards([[hole_cards]], [self.boards], RowShape.of_hand(GAMES["holdem"]))
 
         folded = np.array([seat.folded for seat in seats], np.bool_)
         claims_pot = ~folded & ~np.array([seat.mucked for seat in seats], np.bool_)
@@ -95,8 +98,7 @@ class SeatTable:
         counts_from_one = np.ones(len(hands), np.bool_)
         counts_from_one[self.hand_of[self._numbers == 0]] = False
         heroes = [hand.hero.number if hand.hero else nan for hand in hands]
-        winnings = [nan if seat.winnings is None else seat.winnings / UNIT for seat in seats]
-        columns: dict[Any, Any] = {
+        columns: dict[Column[Any], Any] = {
             GROUP: self._group,
             HANDS: deals[HANDS],
             BOARD: deals[BOARD],
@@ -107,22 +109,28 @@ class SeatTable:
             RUN: self._run,
             FOLDED: folded,
             IS_HERO: self._of_hands(heroes) == self._numbers,
-            STAKE: np.array([seat.stake / UNIT for seat in seats], np.float64),
-            WINNINGS: np.array(winnings, np.float64),
-            CLAIM: self._claims(),
-            HOUSE_MONEY: self._of_hands([hand.house_money / UNIT for hand in hands]),
-            FEES: self._of_hands([hand.fees / UNIT for hand in hands]),
         }
-        return Batch(columns), faults
+        return Batch(columns | self._money()), faults
 
-    def _claims(self) -> Floats:
-        """Antes count only if every seat paid one. A big blind's lone ante is dead money."""
-        bets = np.array([seat.bets / UNIT for seat in self._seats], np.float64)
-        antes = np.array([seat.ante / UNIT for seat in self._seats], np.float64)
+    def _money(self) -> dict[Column[Any], Any]:
+        hands, seats = self.hands, self._seats
+        stakes = np.array([seat.stake for seat in seats], object)
+        bets = np.array([seat.bets for seat in seats], object)
+        antes = np.array([seat.ante for seat in seats], object)
+        winnings = [nan if seat.winnings is None else seat.winnings / UNIT for seat in seats]
+
+        # Antes count only if every seat paid one. A big blind's lone ante is dead money.
         all_paid = np.bincount(self._group, antes == 0)[self._group] == 0
-        may_count = self._of_hands([hand.antes_limit_claims for hand in self.hands])
-        claims: Floats = bets + antes * all_paid * may_count
-        return claims
+        antes_count = all_paid & (self._of_hands([hand.antes_limit_claims for hand in hands]) > 0)
+        pots = np.array([hand.house_money for hand in hands], object)
+        np.add.at(pots, self.hand_of[self._run == 1], stakes[self._run == 1])
+        return {
+            STAKE: (stakes / UNIT).astype(np.float64),
+            WINNINGS: np.array(winnings, np.float64),
+            CLAIM: bets + antes * antes_count,
+            WHOLE_POT: pots[self.hand_of],
+            FEES: np.array([hand.fees for hand in hands], object)[self.hand_of],
+        }
 
     def _of_hands(self, numbers: Sequence[float | None]) -> Floats:
         """A number for each hand, spread over its rows. None becomes NaN."""
