@@ -1,5 +1,6 @@
 """The command line: arguments, summary, progress, plot and exit status."""
 
+import atexit
 import gc
 import io
 import os
@@ -15,6 +16,10 @@ from cardrank.writing.descriptors import WholeWrites
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
     try:
+        # From deep among our own imports, numpy's would take 10 ms longer: CPython 3.11 maps and
+        # unmaps a chunk of its stack each time that a call crosses into it.
+        import numpy  # noqa: F401
+
         from cardrank.cli.arguments import parser
 
         words = sys.argv[1:] if arguments is None else arguments
@@ -47,13 +52,24 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def run() -> None:
     """The program's entry point. It owns the process, and so may tune it for a short life."""
+    statuses: list[int] = []
+    atexit.register(_skip_teardown, statuses)  # Handlers run in reverse, so all others come first.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy would start threads that idle.
     gc.set_threshold(200_000)  # Imports make many objects, and no garbage.
     sys.stdout, sys.stderr = _reopened(sys.stdout), _reopened(sys.stderr)
-    status = main()
+    statuses.append(main())
     _flush_or_discard_output()
-    gc.freeze()  # Python's last collections would take a twentieth of a million-line job.
-    sys.exit(status)
+    sys.exit(statuses[0])
+
+
+def _skip_teardown(statuses: list[int]) -> None:
+    """End a finished command before Python frees its modules, a thirtieth of a million-line job.
+
+    A plain `os._exit` would also skip the handlers by which Dask and matplotlib remove their files.
+    """
+    if statuses:
+        sys.stderr.flush()
+        os._exit(statuses[0])
 
 
 def _reopened(stream: TextIO | None) -> TextIO:

@@ -23,7 +23,6 @@ from cardrank.layout.requests import Request
 from cardrank.layout.samples import SAMPLE_ROWS, Sample
 from cardrank.reading.readers import Reader
 from cardrank.reading.sources import Source
-from cardrank.reading.strays import has_cards
 from cardrank.reading.tables.parser import TableParser
 
 LARGEST_CELL = 16 << 20
@@ -45,6 +44,8 @@ def looked_into(source: Source, file: BinaryIO) -> tuple[Source, Callable[[], st
         game = stored_game(schema, source.name)
 
     def first_rows() -> str:
+        from cardrank.reading.strays import has_cards
+
         names = ",".join(schema.names)
         if has_cards(names):
             return names
