@@ -23,7 +23,7 @@ from cardrank.reading.streams import LONGEST_LINE, Stream
 PathLike = str | os.PathLike[str]
 Paths = PathLike | IO[Any] | Iterable[PathLike | IO[Any]]
 _SMALL_CONTENT = 1 << 15
-_MOST_CONTENT = 16 << 20  # In bytes, for all the small files whose unpacked content is kept.
+_MOST_CONTENT = 16 << 20  # In bytes, for all the small files whose content is kept.
 _NO_CARDS = "with no cards"
 _HIDDEN = "whose name starts with _ or ."
 _REJECTS = "of rejected rows"
@@ -196,7 +196,8 @@ class _Search:
             else:
                 head = opened.content.stream.peek(HEAD_BYTES)
                 source = source._replace(output=kind_of_text(head))
-                if not is_verbatim and self._room_for_content > 0:
+                is_slow_to_open = source.is_history or not is_verbatim
+                if is_slow_to_open and self._room_for_content > 0:
                     content = opened.content.stream.peek(_SMALL_CONTENT)
                     if len(content) < _SMALL_CONTENT:
                         source = source._replace(content=content)

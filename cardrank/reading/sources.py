@@ -1,5 +1,6 @@
 """One file or pipe of the input, and how to get at its bytes."""
 
+import io
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -42,7 +43,7 @@ class Source(NamedTuple):
     is_verbatim: bool = False
     """Whether the file at `path` is known to need neither unpacking nor converting."""
     content: bytes | None = None
-    """All of a small packed file's content, if a first look has unpacked it anyway."""
+    """All of a small file's content, if it is slow to open and a first look has read it anyway."""
     output: OutputKind | None = None
     """Which of cardrank's own outputs it is, if any."""
     game: Game | None = None
@@ -107,6 +108,10 @@ class Opener:
     @contextmanager
     def open(self, source: Source) -> Iterator[OpenSource]:
         with ExitStack() as closing:
+            if source.content is not None and source.format:
+                content = Content(source.format, Stream(io.BytesIO(source.content).read))
+                yield OpenSource(content, None, is_verbatim=False, closing=closing)
+                return
             on_disk = None
             if source.file is not None:
                 raw = Stream(partial(read_some, source.file))
@@ -124,8 +129,6 @@ class Opener:
 
     def read(self, source: Source, most: int) -> bytes | None:
         """The whole of a source's content, or None if it has more than `most` bytes."""
-        if source.content is not None:
-            return source.content if len(source.content) <= most else None
         if source.is_verbatim:
             with open(source.path or "", "rb", buffering=0) as file:  # noqa: PTH123
                 return file.read() if source.size <= most else None

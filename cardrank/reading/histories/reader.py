@@ -55,7 +55,8 @@ def history_blocks(
                     held, room, reported = [], request.block_bytes, position
                 held.append(entry)
                 room -= len(entry.text)
-        source.require_unchanged()
+        if source.content is None:  # Otherwise it was read in one go.
+            source.require_unchanged()
         finished += source.size
     yield PendingBlock.of(_block(held, request, seen), finished - reported)
 
