@@ -2,10 +2,14 @@
 
 import codecs
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from cardrank.errors import InputError
 from cardrank.notation.spans import Buffer
 from cardrank.reading.streams import Stream
+
+if TYPE_CHECKING:
+    from charset_normalizer import CharsetMatch
 
 _NOT_ASCII = bytes(range(128, 256))
 _BYTES_AT_ONCE = 1 << 18
@@ -13,8 +17,18 @@ _BYTES_AT_ONCE = 1 << 18
 
 def decoded(data: Buffer) -> str:
     """Whole characters of UTF-8 or of Windows-1252, without a leading byte-order mark."""
+    return data.decode() if data.isascii() else str(_best_match(data))
+
+
+def as_utf8(data: Buffer) -> Buffer:
+    """What `decoded` gives, as UTF-8. Bytes that need no change are returned themselves."""
     if data.isascii():
-        return data.decode()
+        return data
+    match = _best_match(data)
+    return data if match.encoding == "utf_8" and not match.bom else str(match).encode()
+
+
+def _best_match(data: Buffer) -> "CharsetMatch":
     from charset_normalizer import from_bytes
 
     # Cards are no prose, so the library is to judge only by which encodings the bytes are valid in.
@@ -27,7 +41,9 @@ def decoded(data: Buffer) -> str:
         language_threshold=float("inf"),
         preemptive_behaviour=False,
     )
-    return str(matches.best())
+    best = matches.best()
+    assert best is not None, "any bytes are valid Latin-1"
+    return best
 
 
 def decoded_pieces(stream: Stream) -> Iterator[str]:

@@ -11,7 +11,7 @@ import numpy as np
 from cardrank.columnar.blocks import Block, Files
 from cardrank.layout.requests import Request
 from cardrank.notation.spans import TextBuffer
-from cardrank.reading.encodings import decoded
+from cardrank.reading.encodings import as_utf8
 from cardrank.reading.sources import Source
 from cardrank.reading.streams import Stream
 from cardrank.reading.text.reader import TextReader
@@ -46,7 +46,7 @@ class _Texts:
         has_lone_returns = b"\r" in body and body.count(b"\r") != body.count(b"\r\n")
         if self._room <= 0 or not body or has_lone_returns or not content.startswith(self._heading):
             return False
-        body = body if body.isascii() else decoded(body).encode()  # Each has its own encoding.
+        body = bytes(as_utf8(body))  # Each has its own encoding.
         self._names.append(source.name)
         self._bodies.append(body if body.endswith(b"\n") else body + b"\n")
         self._room -= len(body)

@@ -16,7 +16,7 @@ from cardrank.layout.dialects import BLANK, Delimited, JsonLines, sniff
 from cardrank.layout.requests import Request
 from cardrank.layout.samples import SAMPLE_ROWS
 from cardrank.notation.spans import MARGIN, Lines, TextBuffer, split_lines
-from cardrank.reading.encodings import decoded
+from cardrank.reading.encodings import as_utf8, decoded
 from cardrank.reading.readers import Reader
 from cardrank.reading.streams import LONGEST_LINE, Stream, last_line_end, text_buffers
 from cardrank.reading.text.plain import plain_block
@@ -111,9 +111,9 @@ class TextReader(Reader):
 
     def block(self, text_buffer: TextBuffer) -> Block:
         if not text_buffer.buffer.isascii():
-            text_buffer = TextBuffer.of(
-                decoded(text_buffer.buffer[MARGIN : text_buffer.end]).encode()
-            )
+            text = text_buffer.buffer[MARGIN : text_buffer.end]
+            if (utf8 := as_utf8(text)) is not text:
+                text_buffer = TextBuffer.of(utf8)
         lines = split_lines(text_buffer)
         row = _first_overlong_line(lines, text_buffer)
         if row is not None:
