@@ -51,8 +51,9 @@ def walk(spans: Spans, style: CardStyle) -> Walk:
     # The texts are padded to one width and laid end to end, as byte classes.
     lengths = spans.lengths
     width = int(lengths.max()) + 1
-    in_text = np.arange(width, dtype=np.int16) < lengths.astype(np.int16)[:, None]
-    matrix = np.where(in_text, look_up(class_of_byte, spans.windows(width)), np.uint8(_END_CLASS))
+    matrix = look_up(class_of_byte, spans.windows(width))
+    # Row n of this triangle has n ones, so it turns the bytes past such a text into class 0.
+    matrix *= look_up(np.tri(width, k=-1, dtype=np.uint8), lengths)
     classes = np.append(matrix, np.full(_LENGTH_LIMIT, _END_CLASS, np.uint8))
     starts = np.arange(len(lengths)) * width
     cursors = starts.copy()
