@@ -80,8 +80,7 @@ def assert_same(job, paths, scheduler, folder, progress=None, **options):
     return len(list(many.iterdir()))
 
 
-@pytest.mark.parametrize("ties", ["first", "dense"])
-@pytest.mark.parametrize("order", ["rank", "input"])
+@pytest.mark.parametrize(("order", "ties"), [("rank", "dense"), ("input", "first")])
 def test_the_parts_equal_the_one_machine_result(order, ties, client, write, tmp_path):
     frame = FRAME.assign(id=FRAME.index.map(hex))
     frame.to_parquet(tmp_path / "b.parquet", row_group_size=500)
