@@ -156,9 +156,7 @@ class _PhhReplay(Replay):
     def _end_betting_round(self) -> None:
         """Cards that come after some betting end a round of it, in which all had their turn."""
         if self._is_betting:
-            live = (self.seats[at] for at in self._still_in())
-            with_chips = [seat for seat in live if seat.stack is not None and not seat.is_all_in]
-            if len(with_chips) > 1 and not all(map(self.has_had_its_turn, with_chips)):
+            if self._awaits_a_turn():
                 self.doubt_amounts("cards are dealt while a player has yet to act")
             self.end_betting()
         self._is_betting = False
@@ -222,11 +220,17 @@ class _PhhReplay(Replay):
             return True
         if self.amounts_fault:
             return False  # A job that needs no amounts does not lose the hand to bad ones.
-        seats = [self.seats[at] for at in live]
-        with_chips = [seat for seat in seats if seat.stack is not None and not seat.is_all_in]
-        highest = max(seat.bets for seat in seats)
-        if any(seat.bets < highest for seat in with_chips):
-            return True
+        highest = max(self.seats[at].bets for at in live)
+        return any(seat.bets < highest for seat in self._with_chips()) or self._awaits_a_turn()
+
+    def _with_chips(self) -> list[Seat]:
+        """The seats that are still in, and are known to have more to bet."""
+        live = (self.seats[at] for at in self._still_in())
+        return [seat for seat in live if seat.stack is not None and not seat.is_all_in]
+
+    def _awaits_a_turn(self) -> bool:
+        """Whether a seat has yet to act in this round, with another to bet against."""
+        with_chips = self._with_chips()
         return len(with_chips) > 1 and not all(map(self.has_had_its_turn, with_chips))
 
     def _end_the_cards(self) -> None:
