@@ -53,9 +53,14 @@ class ColumnOptions(NamedTuple):
     def has_key(self) -> bool:
         return bool(self.by) or self.by_file
 
+    @property
+    def key_names(self) -> tuple[str, ...]:
+        """The names in `by`, where one text may list several with commas."""
+        return tuple(self.by[0].split(",")) if len(self.by) == 1 else self.by
+
     def with_file_as_a_column(self) -> "ColumnOptions":
         """The options of a job that adds the column `file`, which `by` may then name."""
-        names = self.by[0].split(",") if len(self.by) == 1 else self.by
+        names = self.key_names
         if "file" not in names:
             return self
         return self._replace(by=tuple(name for name in names if name != "file"), by_file=True)

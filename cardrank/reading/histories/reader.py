@@ -82,7 +82,7 @@ def _block(entries: Sequence[Entry], request: Request, seen: Seen) -> Block:
     first_rows = np.searchsorted(entry_of_row, list(replays.faults)).tolist()
     faults = dict(zip(first_rows, replays.faults.values(), strict=True)) | table.card_faults
 
-    by = request.column_options.by
+    by = request.column_options.key_names
     if request.keeps_others or by:
         batch[OTHERS] = as_struct(table.descriptions())
     if by:
@@ -147,10 +147,9 @@ class _Replays:
         self.faults[at] = fault
 
 
-def _keys(batch: Batch, by: Sequence[str]) -> tuple[Any, Faults]:
+def _keys(batch: Batch, wanted: Sequence[str]) -> tuple[Any, Faults]:
     """The key that the user named, and the faults of the rows that lack one."""
     columns = {name_key(name): name for name in batch[OTHERS].type.names}
-    wanted = by[0].split(",") if len(by) == 1 else by
     for name in wanted:
         if name_key(name) not in columns:
             listed = ", ".join(columns.values())
