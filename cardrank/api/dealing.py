@@ -6,12 +6,12 @@ import pyarrow as pa
 
 from cardrank.engine.result_columns import ResultColumns
 from cardrank.engine.threads import Threads
-from cardrank.operations.operation import BID_FIELD, BOARD_FIELD, Field
+from cardrank.operations.operation import BID_FIELD, Field, board_fields
 from cardrank.rules.dealer import Dealer
 
 
 def dealt_columns(dealer: Dealer) -> ResultColumns:
-    board = [BOARD_FIELD] if dealer.game.has_board else []
+    board = board_fields(dealer.game)
     bid = [BID_FIELD] if dealer.has_bids else []
     return ResultColumns([Field("hand", "cards"), *board, *bid], dealer.game, all_nullable=True)
 

@@ -1,12 +1,11 @@
 """Settles the game of a job on files: the one that the user gave, or else that of its input."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from cardrank.errors import UsageError, option
 from cardrank.reading.sources import Source
-from cardrank.rules.games import GAMES, ChosenGame, Game, choose_game
+from cardrank.rules.games import GAMES, ChosenGame, Game, choose_game, with_house_rules
 
 
 class GameOptions(NamedTuple):
@@ -33,13 +32,7 @@ class GameOptions(NamedTuple):
         return ChosenGame(self._with_house_rules(game), origin)
 
     def _with_house_rules(self, game: Game) -> Game:
-        if not (self.no_wheel or self.trips_beat_straight):
-            return game
-        return replace(
-            game,
-            wheel=game.wheel and not self.no_wheel,
-            trips_beat_straight=game.trips_beat_straight or self.trips_beat_straight,
-        )
+        return with_house_rules(game, self.no_wheel, self.trips_beat_straight)
 
 
 def _described(game: Game) -> str:

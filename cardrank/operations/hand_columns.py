@@ -10,7 +10,7 @@ from cardrank.columnar.ordering import group_edges
 from cardrank.errors import HandError, UsageError, option, require_choice
 from cardrank.evaluator.search import low_strengths, strengths
 from cardrank.evaluator.tables import spelled_hands, strength_table
-from cardrank.operations.operation import BOARD_FIELD, Field, Values
+from cardrank.operations.operation import Field, Values
 from cardrank.rules.cards import Cards, Ints, look_up
 from cardrank.rules.deals import board_on
 from cardrank.rules.games import STREETS, Game, GameOrigin
@@ -48,9 +48,6 @@ class HandColumns:
                 f"a hand of {self.game.name} is not ranked with {option('street', self.street)}"
             )
         return shape._replace(game_origin=self.origin, street=self.street)
-
-    def board_fields(self) -> list[Field]:
-        return [BOARD_FIELD] if self.game.has_board else []
 
     def fields(self, by_seat: bool) -> list[Field]:
         fields = [

@@ -8,11 +8,11 @@ from cardrank.columnar.schema import Schema
 from cardrank.operations.hand_columns import HandColumns
 from cardrank.operations.operation import (
     BID_FIELD,
-    BOARD_FIELD,
     ROW_FIELD,
     Field,
     Operation,
     Values,
+    board_fields,
 )
 from cardrank.rules.cards import UNKNOWN
 from cardrank.rules.row_shape import RowShape
@@ -41,9 +41,8 @@ class Listing(Operation[None]):
         return values
 
     def fields(self, schema: Schema) -> list[Field]:
-        board = [BOARD_FIELD] if self.shape.game.has_board else []
         bid = [BID_FIELD] if schema.has(BID) else []
-        return [Field("hand", "cards"), *board, *bid]
+        return [Field("hand", "cards"), *board_fields(self.shape.game), *bid]
 
 
 class Evaluate(Listing):

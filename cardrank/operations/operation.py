@@ -39,13 +39,16 @@ class Field(NamedTuple):
 
 
 ROW_FIELD = Field("row", "int64")
-BOARD_FIELD = Field("board", "cards", nullable=True)
 BID_FIELD = Field("bid", "int64")
 
 
 Values = dict[str, Any]
 """The array of each field, by its name."""
 Finisher = Callable[[Batch], Values]
+
+
+def board_fields(game: Game) -> list[Field]:
+    return [Field("board", "cards", nullable=True)] if game.has_board else []
 
 
 class Evaluation(NamedTuple):

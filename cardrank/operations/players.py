@@ -1,7 +1,6 @@
 """Players: what did each seat of a hand history stake and win, and what could it expect to?"""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,13 +13,13 @@ from cardrank.columnar.schema import Schema
 from cardrank.errors import Fault, Faults, Notes, UsageError, counted_notes
 from cardrank.factorize import factorize_rows
 from cardrank.operations.accounts import Account, Accounts, PlayersSummary, totals
-from cardrank.operations.operation import BOARD_FIELD, Field, Operation, Values
+from cardrank.operations.operation import Field, Operation, Values, board_fields
 from cardrank.operations.payouts import LATER_BOARDS, Payouts
 from cardrank.operations.recorded import of_game, starts_hand
 from cardrank.operations.seats import Seats
 from cardrank.rules.cards import Floats, Ints
 from cardrank.rules.deals import all_cards, count_cards, no_cards
-from cardrank.rules.games import GAMES, ChosenGame, Game
+from cardrank.rules.games import GAMES, ChosenGame, Game, with_house_rules
 from cardrank.rules.legality import deck_faults
 from cardrank.rules.row_shape import RowShape
 from cardrank.seat_table import (
@@ -59,7 +58,8 @@ class Players(Operation[PlayerTally]):
         self._games = {game.name: game}
         self._reads_all = chosen.origin != "given"
         if self._reads_all:
-            self._games = {name: _with_house_rules(GAMES[name], game) for name in GAMES}
+            rules = not game.wheel, game.trips_beat_straight
+            self._games = {name: with_house_rules(GAMES[name], *rules) for name in GAMES}
             game = self._games["holdem"]  # A reader needs a shape, and all games spell cards alike.
         elif not game.suited:
             raise UsageError(f"players reads poker hand histories, and {game.name} has none")
@@ -158,7 +158,7 @@ class Players(Operation[PlayerTally]):
             Field("seat", "int64"),
             Field("player", "text", nullable=True),
             Field("hand", "cards", nullable=True),
-            *([BOARD_FIELD] if self.shape.game.has_board else []),
+            *board_fields(self.shape.game),
             Field("street", "text", nullable=True),
             Field("folded", "bool"),
             Field("currency", "text"),
@@ -173,11 +173,6 @@ def counted_rows(evaluated: Batch) -> Ints:
     """The rows that count toward a player's totals: those with a name and a net."""
     has_name = arrow.is_valid(evaluated[DESCRIPTIONS].field("player"))
     return np.flatnonzero(has_name & ~np.isnan(evaluated[NET]))
-
-
-def _with_house_rules(game: Game, like: Game) -> Game:
-    wheel = game.wheel and like.wheel
-    return replace(game, wheel=wheel, trips_beat_straight=like.trips_beat_straight)
 
 
 def _faults_of_deals(seats: Seats, rows: Batch, game: Game) -> Faults:

@@ -22,6 +22,7 @@ from cardrank.operations.operation import (
     Finisher,
     Operation,
     Values,
+    board_fields,
 )
 from cardrank.operations.ranking import Tally, Ties, bid_times_rank, rank_table
 from cardrank.operations.summaries import Summary
@@ -158,7 +159,7 @@ class Score(Operation[Tally]):
         return [
             ROW_FIELD,
             Field("hand", "cards"),
-            *self.hand_columns.board_fields(),
+            *board_fields(self.shape.game),
             *([BID_FIELD] if has_bids else []),
             *self.hand_columns.fields(by_seat=False),
             Field("rank", "int64"),

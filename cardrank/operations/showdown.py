@@ -11,7 +11,7 @@ from cardrank.columnar.schema import Schema
 from cardrank.errors import Notes, counted_notes
 from cardrank.evaluator.tables import strength_table
 from cardrank.operations.hand_columns import LOW_STRENGTH, STRENGTH, HandColumns
-from cardrank.operations.operation import ROW_FIELD, Field, Operation, Values
+from cardrank.operations.operation import ROW_FIELD, Field, Operation, Values, board_fields
 from cardrank.operations.summaries import Summary
 from cardrank.rules.cards import Ints
 from cardrank.rules.deals import count_cards
@@ -117,7 +117,7 @@ class Showdown(Operation[PotTally]):
     def fields(self, schema: Schema) -> list[Field]:
         return [
             ROW_FIELD,
-            *self.hand_columns.board_fields(),
+            *board_fields(self.shape.game),
             Field("hand", "cards", by_seat=True),
             *self.hand_columns.fields(by_seat=True),
             Field("share", "fraction", by_seat=True),

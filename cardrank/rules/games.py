@@ -321,6 +321,17 @@ def choose_game(given: str | Game | None, default: str) -> ChosenGame:
     return ChosenGame(find_game(given), "given")
 
 
+def with_house_rules(game: Game, no_wheel: bool, trips_beat_straight: bool) -> Game:
+    """A game with these rules added to any house rules that it has."""
+    if not (no_wheel or trips_beat_straight):
+        return game
+    return replace(
+        game,
+        wheel=game.wheel and not no_wheel,
+        trips_beat_straight=game.trips_beat_straight or trips_beat_straight,
+    )
+
+
 def find_seat_size(game: Game, seat_size: int | None) -> int:
     """The seat size that the user asked for, if the game allows it, or else the game's default."""
     if seat_size is None:

@@ -8,7 +8,7 @@ from cardrank.columnar.columns import DEAD, Column
 from cardrank.columnar.schema import Schema
 from cardrank.errors import Fault, Faults, Notes, UsageError, counted_notes, require_whole_number
 from cardrank.operations.hand_columns import HandColumns
-from cardrank.operations.operation import Field, Operation, Tally
+from cardrank.operations.operation import Field, Operation, Tally, board_fields
 from cardrank.rules.cards import Mask
 from cardrank.rules.deals import all_cards
 from cardrank.rules.legality import deck_faults
@@ -53,7 +53,7 @@ class Unfinished(Operation[Tally]):
     def shared_card_fields(self, schema: Schema) -> list[Field]:
         """The board and the dead cards, of which a job may have neither."""
         dead = [Field("dead", "cards", nullable=True)] if schema.has(DEAD) else []
-        return self.hand_columns.board_fields() + dead
+        return board_fields(self.shape.game) + dead
 
     def metadata(self) -> dict[str, Any]:
         sampling = {"samples": self.samples or None, "seed": self.seed if self.samples else None}
