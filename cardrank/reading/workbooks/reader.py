@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
+from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from cardrank.columnar import arrow
 from cardrank.columnar.blocks import Block
@@ -21,7 +22,7 @@ from cardrank.reading.streams import Stream
 from cardrank.reading.tables.parser import TableParser
 from cardrank.reading.tables.second_headers import stop_at_second_header
 from cardrank.reading.text.reader import TextReader
-from cardrank.reading.workbooks.cells import Workbook
+from cardrank.reading.workbooks.sheet_xml import mended
 
 
 class Sheet(NamedTuple):
@@ -56,11 +57,11 @@ class Sheet(NamedTuple):
 def open_workbook(name: str, file: BinaryIO, request: Request) -> Reader:
     """Read the sheet that was named, or else the one visible sheet that holds hands."""
     try:
-        book = Workbook(name, file)
-        sheets = list(_sheets(name, book, request))
-    except (InputError, MemoryError):
+        file, has_uncomputed = mended(name, file)
+        sheets = list(_sheets(name, CalamineWorkbook.from_filelike(file), request))
+    except (InputError, KeyboardInterrupt, SystemExit, MemoryError):
         raise
-    except Exception as error:  # The zip and XML parsers, and openpyxl, each raise their own.
+    except BaseException as error:  # A panic in calamine is not an Exception.
         raise InputError(f"{name}: the xlsx file is truncated or corrupt ({error})") from None
     first_sheet = sheets[0] if sheets else Sheet("", {}, Heading([], None, []))
     chosen, *with_more = [sheet for sheet in sheets if sheet.holds_hands(request)] or [first_sheet]
@@ -79,25 +80,26 @@ def open_workbook(name: str, file: BinaryIO, request: Request) -> Reader:
     for other in (sheet.name for sheet in sheets if sheet is not chosen):
         note = f'{name}: read the sheet "{chosen.name}", and not "{other}"'
         reader.notes[printable(f"{note} ({option('sheet', other)} would)")] = UNCOUNTED
-    if book.has_uncomputed_formulas:
+    if has_uncomputed:
         note = "it has formulas that were never computed, read as text: save it from a spreadsheet"
         reader.notes[printable(f"{name}: {note}")] = UNCOUNTED
     return reader
 
 
-def _sheets(name: str, book: Workbook, request: Request) -> Iterator[Sheet]:
+def _sheets(name: str, book: CalamineWorkbook, request: Request) -> Iterator[Sheet]:
     """The sheet that the user named, or else every visible one. Empty sheets are left out."""
+    worksheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     wanted = request.column_options.sheet
     if wanted is None:
-        titles = [title for title, is_visible in book.is_visible.items() if is_visible]
+        titles = [sheet.name for sheet in worksheets if sheet.visible == SheetVisibleEnum.Visible]
     else:
-        titles = [title for title in book.is_visible if title.lower() == wanted.lower()]
+        titles = [sheet.name for sheet in worksheets if sheet.name.lower() == wanted.lower()]
         if not titles:
-            listed = ", ".join(book.is_visible)
+            listed = ", ".join(sheet.name for sheet in worksheets)
             raise InputError(f"{name}: there is no sheet {wanted!r}. The sheets are: {listed}")
 
     for title in titles:
-        rows = {line: row for line, row in book.rows(title).items() if row.count("") < len(row)}
+        rows = _filled_rows(book.get_sheet_by_name(title).to_python(skip_empty_area=False))
         first_rows: list[HeadRow] = []
         for line, values in rows.items():
             cells = [arrow.as_text(value) for value in values]
@@ -107,6 +109,17 @@ def _sheets(name: str, book: Workbook, request: Request) -> Iterator[Sheet]:
                 break
         if first_rows:
             yield Sheet(title, rows, find_heading(first_rows, request))
+
+
+def _filled_rows(cells: list[list[Any]]) -> dict[int, list[Any]]:
+    """The rows that have a value, by their numbers. A cell of only spaces counts as empty."""
+    rows = (
+        ["" if type(cell) is str and cell.isspace() else cell for cell in row]
+        if row.count("") < len(row)
+        else []
+        for row in cells
+    )
+    return {line: row for line, row in enumerate(rows, 1) if row.count("") < len(row)}
 
 
 class SheetReader(Reader):
@@ -143,10 +156,17 @@ class SheetReader(Reader):
 
 
 def _as_entered(values: list[Any]) -> list[Any]:
-    """A column's values, with null for an empty cell, and as dates if none has a time of day."""
-    times = [value for value in values if isinstance(value, datetime.datetime)]
-    if times and not any(value.time() != datetime.time() for value in times):
-        values = [
-            value.date() if isinstance(value, datetime.datetime) else value for value in values
-        ]
-    return [None if value == "" else value for value in values]
+    """A column's values in the types that the user would expect.
+
+    calamine gives a whole number as a float, an empty cell as "", and a midnight as a date.
+    """
+    has_times = any(isinstance(value, datetime.datetime) for value in values)
+
+    def restored(value: Any) -> Any:
+        if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+            return int(value)
+        if has_times and type(value) is datetime.date:
+            return datetime.datetime.combine(value, datetime.time())
+        return None if value == "" else value
+
+    return list(map(restored, values))
