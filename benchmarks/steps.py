@@ -13,7 +13,7 @@ import cardrank
 from cardrank.api.game_options import GameOptions
 from cardrank.evaluator.best_five import cards_that_play, with_stand_ins
 from cardrank.evaluator.classify import classify, weakest_first
-from cardrank.reading.discovery import found_input
+from cardrank.reading.listing.inputs import found_input
 from cardrank.rules.cards import Cards, Ints
 
 

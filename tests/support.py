@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 
 import cardrank
 from cardrank.engine.store import Budget
-from cardrank.reading.discovery import found_input
+from cardrank.reading.listing.inputs import found_input
 
 ROOT = Path(__file__).parent.parent
 CASES = ROOT / "tests" / "cases"

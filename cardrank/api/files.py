@@ -18,7 +18,7 @@ from cardrank.operations.operation import Operation
 from cardrank.operations.ranking import Ties
 from cardrank.operations.score import Order, Score, ScoreSummary
 from cardrank.operations.summaries import Summary
-from cardrank.reading.discovery import PathLike, Paths, found_input
+from cardrank.reading.listing.inputs import PathLike, Paths, found_input
 from cardrank.rules.games import ChosenGame, Game
 from cardrank.writing.signals import exiting_on_termination
 

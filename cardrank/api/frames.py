@@ -43,9 +43,9 @@ from cardrank.operations.players import Players
 from cardrank.operations.ranking import Ties, ranks_in_order
 from cardrank.operations.score import RANK, Score
 from cardrank.operations.showdown import Showdown
-from cardrank.reading.discovery import Paths, found_input
+from cardrank.reading.files.sources import Source
 from cardrank.reading.in_memory.frames import Hands
-from cardrank.reading.sources import Source
+from cardrank.reading.listing.inputs import Paths, found_input
 from cardrank.rules.cards import NO_CARD, Cards, spell
 from cardrank.rules.dealer import Dealer
 from cardrank.rules.deals import all_cards, count_cards

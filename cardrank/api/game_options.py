@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from cardrank.errors import UsageError, option
-from cardrank.reading.sources import Source
+from cardrank.reading.files.sources import Source
 from cardrank.rules.games import GAMES, ChosenGame, Game, choose_game, with_house_rules
 
 

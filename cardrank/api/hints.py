@@ -15,8 +15,8 @@ from cardrank.errors import (
 )
 from cardrank.layout.requests import ColumnOptions, Request
 from cardrank.operations.listing import Listing
+from cardrank.reading.files.sources import Opener, Source
 from cardrank.reading.pending import open_reader
-from cardrank.reading.sources import Opener, Source
 from cardrank.rules.games import GAMES
 from cardrank.rules.row_shape import RowShape
 

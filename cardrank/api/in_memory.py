@@ -25,8 +25,8 @@ from cardrank.errors import BadRow, HandError, require_choice
 from cardrank.layout.generations import free_names
 from cardrank.layout.requests import ColumnOptions
 from cardrank.operations.operation import Operation
-from cardrank.reading.discovery import Input
 from cardrank.reading.in_memory.frames import FrameReader, Hands, reader_of_hands
+from cardrank.reading.listing.inputs import Input
 from cardrank.reading.pending import blocks_of_reader, read_all_blocks
 from cardrank.reading.tables.parser import TableParser
 from cardrank.seat_table import HISTORY_KEY, are_seats_of_histories

@@ -17,9 +17,9 @@ from cardrank.engine.stages import Stage
 from cardrank.engine.store import Budget, Store
 from cardrank.engine.threads import Threads, Workers
 from cardrank.layout.requests import Request
+from cardrank.reading.files.sources import Opener, Source
 from cardrank.reading.pending import open_reader, read_all_blocks, read_blocks, sharing_blocks
 from cardrank.reading.seen import Seen
-from cardrank.reading.sources import Opener, Source
 from cardrank.writing.staging import PART_NAME
 from cardrank.writing.table_files import TableWriter
 

@@ -18,9 +18,9 @@ from cardrank.engine.origins import REASON, TEXT
 from cardrank.engine.threads import Threads
 from cardrank.errors import UsageError, naming, option
 from cardrank.operations.summaries import Summary
-from cardrank.reading.discovery import Input, PathLike
+from cardrank.reading.files.sources import Source
+from cardrank.reading.listing.inputs import Input, PathLike
 from cardrank.reading.pending import read_all_blocks
-from cardrank.reading.sources import Source
 from cardrank.writing.descriptors import STANDARD_OUTPUT
 from cardrank.writing.staging import Staging, misnamed
 

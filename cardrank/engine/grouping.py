@@ -25,7 +25,7 @@ from cardrank.engine.origins import REASON, TEXT, bad_rows_of, origins
 from cardrank.engine.stages import Stage
 from cardrank.engine.store import Chunk, SortedRun
 from cardrank.errors import Fault, FaultKind, Faults
-from cardrank.reading.keys import buckets, read_keys
+from cardrank.reading.tables.keys import buckets, read_keys
 from cardrank.rules.cards import Ints
 
 _BUCKET: Column[Ints] = Column("bucket", "row")  # The hash of a row's key.

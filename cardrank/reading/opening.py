@@ -2,9 +2,9 @@
 
 from cardrank.errors import HandError, InputError
 from cardrank.layout.requests import Request
-from cardrank.reading.formats import HISTORY_FORMATS
+from cardrank.reading.files.formats import HISTORY_FORMATS
+from cardrank.reading.files.sources import OpenSource, Source
 from cardrank.reading.readers import Reader
-from cardrank.reading.sources import OpenSource, Source
 from cardrank.reading.text.reader import TextReader
 
 

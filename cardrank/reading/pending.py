@@ -12,10 +12,10 @@ import numpy as np
 
 from cardrank.columnar.blocks import Block, Files, PendingBlock
 from cardrank.layout.requests import Request
+from cardrank.reading.files.sources import Opener, Source
 from cardrank.reading.opening import reader_of
 from cardrank.reading.readers import Reader
 from cardrank.reading.seen import Seen
-from cardrank.reading.sources import Opener, Source
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """The `Reader` that each format implements, and what the readers of text share."""
 
+import re
 from collections.abc import Callable, Iterator
 from typing import Protocol
 
@@ -9,10 +10,12 @@ from cardrank.columnar.batches import Batch
 from cardrank.columnar.blocks import Block
 from cardrank.columnar.columns import HANDS
 from cardrank.errors import Fault, Faults, Notes, option
-from cardrank.layout.dialects import BLANK
 from cardrank.layout.requests import Request
 from cardrank.notation.spans import Spans, byte_set
 from cardrank.rules.cards import NO_CARD, Ints
+
+BLANK = re.compile(r'[\s,;"\ufeff\x1a]*')
+"""Matches a line without content, such as a spreadsheet's empty row. 0x1a ends a DOS file."""
 
 
 class Reader(Protocol):

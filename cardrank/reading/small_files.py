@@ -11,9 +11,9 @@ import numpy as np
 from cardrank.columnar.blocks import Block, Files
 from cardrank.layout.requests import Request
 from cardrank.notation.spans import TextBuffer
-from cardrank.reading.encodings import as_utf8
-from cardrank.reading.sources import Source
-from cardrank.reading.streams import Stream
+from cardrank.reading.files.encodings import as_utf8
+from cardrank.reading.files.sources import Source
+from cardrank.reading.files.streams import Stream
 from cardrank.reading.text.reader import TextReader
 from cardrank.rules.cards import Ints
 from cardrank.rules.legality import find_faults

@@ -12,7 +12,7 @@ from support import CASES, EXAMPLE_TEXT, blocks_of, camel_rows, read_csv, seat_r
 
 import cardrank
 from cardrank import HandError
-from cardrank.reading.keys import buckets
+from cardrank.reading.tables.keys import buckets
 
 DEALS = CASES / "deals"
 

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from cardrank.errors import HandError, printable
-from cardrank.reading.encodings import decoded_pieces
+from cardrank.reading.files.encodings import decoded_pieces
+from cardrank.reading.files.streams import Stream
 from cardrank.reading.histories.replay import Replay
-from cardrank.reading.streams import Stream
 
 LONGEST_HAND = 1 << 20
 """In characters."""

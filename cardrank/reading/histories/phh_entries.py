@@ -12,9 +12,9 @@ from itertools import chain, pairwise
 from typing import Any, NamedTuple, NoReturn
 
 from cardrank.errors import Unreadable
+from cardrank.reading.files.streams import Stream
 from cardrank.reading.histories.entries import LONGEST_HAND, Entry, too_long, whole_lines
 from cardrank.reading.histories.phh import replay_fields
-from cardrank.reading.streams import Stream
 
 Table = dict[str, Any]
 TablePath = tuple[str, ...]

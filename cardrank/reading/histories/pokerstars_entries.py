@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from functools import lru_cache, partial
 from itertools import pairwise
 
+from cardrank.reading.files.streams import Stream
 from cardrank.reading.histories.entries import LONGEST_HAND, Entry, too_long, whole_lines
 from cardrank.reading.histories.pokerstars import SUMMARY, TOTAL_POT, replay_text
-from cardrank.reading.streams import Stream
 
 _NUMBER = re.compile(r"#(?<= #)([\w-]++) ?:")  # A search is quick if it starts with a rare sign.
 _ACTION = re.compile(r" (posts|folds|checks|calls|bets|raises|shows|mucks|doesn't|sits)\b")

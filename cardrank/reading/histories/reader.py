@@ -14,15 +14,15 @@ from cardrank.columnar.columns import KEY, OTHERS
 from cardrank.errors import Fault, Faults, HandError, InputError, Unreadable, option
 from cardrank.layout.names import name_key
 from cardrank.layout.requests import Request
+from cardrank.reading.files.sources import Opener, OpenSource, Source
 from cardrank.reading.histories.copies import find_copies
 from cardrank.reading.histories.entries import Entry
 from cardrank.reading.histories.phh_entries import phh_entries
 from cardrank.reading.histories.pokerstars_entries import text_entries
 from cardrank.reading.histories.replay import LeftOut, OtherGame, Replay, Seat
 from cardrank.reading.histories.table import SeatTable
-from cardrank.reading.keys import read_keys
 from cardrank.reading.seen import Seen
-from cardrank.reading.sources import Opener, OpenSource, Source
+from cardrank.reading.tables.keys import read_keys
 from cardrank.rules.cards import Ints
 
 _FIRST_BLOCK = 1 << 15  # Characters. A small first block lets a wrong input fail at once.

@@ -13,8 +13,8 @@ from cardrank.columnar.blocks import Block
 from cardrank.layout.requests import Request
 from cardrank.layout.samples import count_cards_in
 from cardrank.notation.bids import looks_numeric, split_bid
+from cardrank.reading.files.streams import Stream
 from cardrank.reading.readers import Reader
-from cardrank.reading.streams import Stream
 from cardrank.reading.text.reader import TextReader
 from cardrank.rules.cards import Ints
 

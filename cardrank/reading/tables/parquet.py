@@ -21,8 +21,8 @@ from cardrank.columnar.stored import kind_of_parquet, stored_game
 from cardrank.errors import InputError, option
 from cardrank.layout.requests import Request
 from cardrank.layout.samples import SAMPLE_ROWS, Sample
+from cardrank.reading.files.sources import Source
 from cardrank.reading.readers import Reader
-from cardrank.reading.sources import Source
 from cardrank.reading.tables.parser import TableParser
 
 LARGEST_CELL = 16 << 20

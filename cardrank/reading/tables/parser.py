@@ -130,7 +130,7 @@ class TableParser:
             batch[BID], bid_faults = self._numbers(cells(roles.bid[0]))
             faults = with_bid_faults(faults, bid_faults, self.request)
         if roles.by:
-            from cardrank.reading.keys import read_keys
+            from cardrank.reading.tables.keys import read_keys
 
             columns = [as_arrow(column) for column in roles.by]
             batch[KEY], key_faults = read_keys(columns, self._sample.listed(roles.by))

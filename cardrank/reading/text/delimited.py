@@ -10,13 +10,19 @@ import numpy as np
 
 from cardrank.columnar.blocks import Block
 from cardrank.errors import Fault, Faults, printable
-from cardrank.layout.dialects import Delimited
-from cardrank.layout.records import Records, field_quotes, outside_quotes, split_records, unquoted
 from cardrank.notation.bid_arrays import trailing_number
 from cardrank.notation.card_arrays import read_column
 from cardrank.notation.spans import MARGIN, Buffer, Lines, Spans, byte_set
-from cardrank.reading.streams import LONGEST_LINE, last_line_end
+from cardrank.reading.files.streams import LONGEST_LINE, last_line_end
 from cardrank.reading.tables.parser import TableParser
+from cardrank.reading.text.dialects import Delimited
+from cardrank.reading.text.records import (
+    Records,
+    field_quotes,
+    outside_quotes,
+    split_records,
+    unquoted,
+)
 from cardrank.rules.cards import Bytes, Ints, Mask, look_up
 from cardrank.rules.deals import count_cards
 from cardrank.rules.legality import shared_faults

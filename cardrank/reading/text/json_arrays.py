@@ -9,8 +9,8 @@ import re
 from collections.abc import Iterator
 
 from cardrank.errors import InputError
-from cardrank.reading.encodings import decoded_pieces
-from cardrank.reading.streams import LONGEST_LINE, Stream
+from cardrank.reading.files.encodings import decoded_pieces
+from cardrank.reading.files.streams import LONGEST_LINE, Stream
 
 ARRAY_OF_RECORDS = re.compile(rb'(\xef\xbb\xbf)?\s*\[\s*(\{\s*"|\]\s*$)')
 """Matches the start of a JSON array that holds objects, or nothing."""

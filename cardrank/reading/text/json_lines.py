@@ -18,11 +18,11 @@ from cardrank.columnar import arrow
 from cardrank.columnar.blocks import Block
 from cardrank.columnar.common_types import common_type, converted
 from cardrank.errors import Fault, Faults, InputError
-from cardrank.layout.dialects import MOST_COLUMNS
 from cardrank.layout.requests import Request
 from cardrank.layout.samples import Sample
 from cardrank.notation.spans import Lines, Spans
 from cardrank.reading.tables.parser import TableParser
+from cardrank.reading.text.dialects import MOST_COLUMNS
 from cardrank.rules.cards import look_up
 
 MOST_NESTING = 24  # Parquet readers refuse a schema that is much deeper.

@@ -12,13 +12,13 @@ import numpy as np
 
 from cardrank.columnar.blocks import Block
 from cardrank.errors import InputError
-from cardrank.layout.dialects import BLANK, Delimited, JsonLines, sniff
 from cardrank.layout.requests import Request
 from cardrank.layout.samples import SAMPLE_ROWS
 from cardrank.notation.spans import MARGIN, Lines, TextBuffer, split_lines
-from cardrank.reading.encodings import as_utf8, decoded
-from cardrank.reading.readers import Reader
-from cardrank.reading.streams import LONGEST_LINE, Stream, last_line_end, text_buffers
+from cardrank.reading.files.encodings import as_utf8, decoded
+from cardrank.reading.files.streams import LONGEST_LINE, Stream, last_line_end, text_buffers
+from cardrank.reading.readers import BLANK, Reader
+from cardrank.reading.text.dialects import Delimited, JsonLines, sniff
 from cardrank.reading.text.plain import plain_block
 
 if TYPE_CHECKING:

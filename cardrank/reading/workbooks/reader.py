@@ -17,8 +17,8 @@ from cardrank.layout.requests import Request
 from cardrank.layout.samples import SAMPLE_ROWS
 from cardrank.notation.bids import split_bid
 from cardrank.notation.spans import Spans
+from cardrank.reading.files.streams import Stream
 from cardrank.reading.readers import Reader
-from cardrank.reading.streams import Stream
 from cardrank.reading.tables.parser import TableParser
 from cardrank.reading.tables.second_headers import stop_at_second_header
 from cardrank.reading.text.reader import TextReader

@@ -16,10 +16,10 @@ from cardrank.layout.requests import Request
 from cardrank.layout.samples import SAMPLE_ROWS, UCI_COLUMNS, Sample, at_least_half, count_cards_in
 from cardrank.notation.bids import looks_numeric, split_bid
 from cardrank.notation.spans import TextBuffer, split_lines
+from cardrank.reading.readers import BLANK
+from cardrank.reading.text.records import field_quotes, split_records
 
 MOST_COLUMNS = 16_384
-BLANK = re.compile(r'[\s,;"\ufeff\x1a]*')
-"""Matches a line without content, such as a spreadsheet's empty row. 0x1a ends a DOS file."""
 _SEPARATORS = ",;\t| "
 _DAMAGED_JSON_LINES = 2  # JSON Lines is still recognised if this many first lines are damaged.
 _NO_HEADING = Heading([], None, [])
@@ -149,8 +149,6 @@ class Head:
 
     def _rows(self, separator: str) -> list[HeadRow]:
         """The first rows that are not blank, split by the same code that will split the data."""
-        from cardrank.layout.records import field_quotes, split_records
-
         lines = split_lines(TextBuffer.of("\n".join(self.lines).encode()))
         quotes = field_quotes(lines.spans.data, separator, padded=False)
         records = split_records(lines, separator, padded=False, quotes=quotes)

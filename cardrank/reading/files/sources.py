@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
 
 from cardrank.columnar.stored import OutputKind
 from cardrank.errors import InputError, naming
-from cardrank.reading.formats import HISTORY_FORMATS, Content, Format, recognised
-from cardrank.reading.streams import Stream, read_some
+from cardrank.reading.files.formats import HISTORY_FORMATS, Content, Format, recognised
+from cardrank.reading.files.streams import Stream, read_some
 from cardrank.rules.games import Game
 
 if TYPE_CHECKING:
     from zipfile import ZipFile
 
-    from cardrank.reading.folders import Partition
+    from cardrank.reading.listing.folders import Partition
 
 Stamp = tuple[int, int]
 """A file's size, and the time of its last change."""
@@ -116,7 +116,7 @@ class Opener:
             if source.file is not None:
                 raw = Stream(partial(read_some, source.file))
             elif source.member is not None:
-                from cardrank.reading.archives import open_member
+                from cardrank.reading.files.archives import open_member
 
                 member = open_member(self.archive(source), source.member, source.name)
                 raw = closing.enter_context(member)
@@ -139,7 +139,7 @@ class Opener:
     def archive(self, source: Source) -> "ZipFile":
         """The zip file at a source's path."""
         if not self._archive or self._archive.filename != source.path:
-            from cardrank.reading.archives import open_archive
+            from cardrank.reading.files.archives import open_archive
 
             self.__exit__()
             self._archive = open_archive(source.path or "", source.name)

@@ -3,8 +3,8 @@
 from typing import Literal, NamedTuple
 
 from cardrank.errors import InputError
-from cardrank.reading.encodings import narrowed
-from cardrank.reading.streams import Stream, decompressed
+from cardrank.reading.files.encodings import narrowed
+from cardrank.reading.files.streams import Stream, decompressed
 
 Format = Literal["text", "Parquet", "zip", "PHH", "PokerStars", "binary"]
 """An xlsx workbook is a zip file. "binary" is any other that is not text, such as a picture."""
@@ -56,7 +56,7 @@ def recognised(raw: Stream, name: str) -> Content:
     if control_bytes > max(2, len(head) // 20) or magic.startswith(b"%PDF"):
         return Content("binary", text)
     if any(sign in head for sign in _IN_EVERY_HISTORY) or name.lower().endswith((".phh", ".phhs")):
-        from cardrank.reading.history_formats import history_format
+        from cardrank.reading.files.history_formats import history_format
 
         return Content(history_format(head, name) or "text", text)
     return Content("text", text)

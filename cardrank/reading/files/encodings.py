@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from cardrank.errors import InputError
 from cardrank.notation.spans import Buffer
-from cardrank.reading.streams import Stream
+from cardrank.reading.files.streams import Stream
 
 if TYPE_CHECKING:
     from charset_normalizer import CharsetMatch

@@ -7,7 +7,7 @@ from typing import BinaryIO, Literal
 from zipfile import BadZipFile, ZipFile
 
 from cardrank.errors import InputError
-from cardrank.reading.streams import Stream, checked
+from cardrank.reading.files.streams import Stream, checked
 
 _SEARCHED_BYTES = 1 << 20
 

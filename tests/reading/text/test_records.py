@@ -6,8 +6,8 @@ import random
 
 import pytest
 
-from cardrank.layout.records import field_quotes, split_records
 from cardrank.notation.spans import TextBuffer, split_lines
+from cardrank.reading.text.records import field_quotes, split_records
 
 
 @pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])

@@ -16,9 +16,9 @@ from typing import IO, Any, NamedTuple
 
 from cardrank.columnar.stored import kind_of_text
 from cardrank.errors import InputError, UsageError, counted, printable, shortened
-from cardrank.reading.formats import HEAD_BYTES
-from cardrank.reading.sources import Opener, OpenSource, Source, copy_to_temporary, stamp_of
-from cardrank.reading.streams import LONGEST_LINE, Stream
+from cardrank.reading.files.formats import HEAD_BYTES
+from cardrank.reading.files.sources import Opener, OpenSource, Source, copy_to_temporary, stamp_of
+from cardrank.reading.files.streams import LONGEST_LINE, Stream
 
 PathLike = str | os.PathLike[str]
 Paths = PathLike | IO[Any] | Iterable[PathLike | IO[Any]]
@@ -137,7 +137,7 @@ class _Search:
         _require_no_results_among_input(name, added)
 
     def _add_folder(self, name: str) -> None:
-        from cardrank.reading.folders import files_in, is_hidden, partition_of
+        from cardrank.reading.listing.folders import files_in, is_hidden, partition_of
 
         folder = Path(name)
         shown, absolute = f"{folder.as_posix().rstrip('/')}/", f"{folder.absolute()}/"
@@ -152,7 +152,12 @@ class _Search:
             self._add(source._replace(partition=partition_of(path)), is_named=False)
 
     def _add_archive(self, archive: Source) -> None:
-        from cardrank.reading.folders import in_name_order, is_hidden, is_marker, partition_of
+        from cardrank.reading.listing.folders import (
+            in_name_order,
+            is_hidden,
+            is_marker,
+            partition_of,
+        )
 
         members = self._opener.archive(archive).infolist()
         sizes = {each.filename: each.file_size for each in members if not each.is_dir()}
@@ -211,7 +216,7 @@ class _Search:
             self._pass_over(source.name, _NO_CARDS)
 
     def _add_zip(self, source: Source, opened: OpenSource, is_named: bool) -> None:
-        from cardrank.reading.archives import kind_of_zip, open_archive, words_in_workbook
+        from cardrank.reading.files.archives import kind_of_zip, open_archive, words_in_workbook
         from cardrank.reading.strays import is_named_as_data
 
         with open_archive(opened.seekable(), source.name) as archive:
@@ -267,7 +272,7 @@ def _matches(pattern: str) -> list[str]:
     """The paths that match a pattern, but for those that lie in a folder which matches too."""
     from glob import glob
 
-    from cardrank.reading.folders import in_name_order, is_marker
+    from cardrank.reading.listing.folders import in_name_order, is_marker
 
     found = {Path(path) for path in glob(pattern, recursive=True)}  # noqa: PTH207
     outermost = [path for path in found if found.isdisjoint(path.parents)]
