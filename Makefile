@@ -10,7 +10,7 @@ run: .venv/base
 	$(BIN)/cardrank equity data/spots.csv
 	$(BIN)/cardrank players data/histories
 	mkdir -p out
-	$(BIN)/cardrank deal --game camel --rows 1000000 --seed 1 -o out/hands.txt
+	$(BIN)/cardrank deal --game camel --rows 1000000 --seed 1 -o out/hands.txt --force
 	$(BIN)/cardrank score out/hands.txt -o out/ranked.parquet
 
 test: .venv/test

@@ -10,7 +10,7 @@ from harness import Bench, Row, Timing, agree, call, count, process
 from own_file import score
 
 import cardrank
-from cardrank.api.game_options import GameOptions
+from cardrank.api.stored_options import StoredInput
 from cardrank.evaluator.best_five import cards_that_play, with_stand_ins
 from cardrank.evaluator.classify import classify, weakest_first
 from cardrank.reading.listing.inputs import found_input
@@ -26,7 +26,7 @@ def on_own_hands(bench: Bench, file: str, game: str | None) -> Iterator[Row]:
     if not process(score(file, game)).answer["hands"]:
         raise SystemExit(f"{file} has no hands, so there are no steps to time")
     with found_input(file) as found:  # A result knows its game, house rules and all.
-        rules, _ = GameOptions(game, "camel").settled(found.sources)
+        rules, _ = StoredInput(found.sources).game(game, "camel")
     try:
         yield from _steps(bench, file, rules)
     except (cardrank.HandError, cardrank.UsageError) as refusal:

@@ -8,17 +8,18 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from numbers import Integral
-from typing import Literal, NamedTuple, SupportsInt
+from typing import Literal, NamedTuple, Self, SupportsInt
 
 SHOWN_ROWS = 10
 """The most bad rows that one error message lists."""
 SHOWN_CHARACTERS = 120
 """The most characters of the input that a message quotes, by default."""
-FaultKind = Literal["other", "bid", "no board", "seat size", "ambiguous", "amount"]
+FaultKind = Literal["other", "bid", "no board", "seat size", "ambiguous", "amount", "numbers"]
 """The kinds that some code treats apart.
 
 A fault in the cards is reported in place of one in the "bid". One in an "amount" of money does not
-keep a row from a job that needs no amounts. The rest decide which hint a message may end in.
+keep a row from a job that needs no amounts. A face or a suit in "numbers" that the user has not
+explained stops the job. The rest decide which hint a message may end in.
 """
 Notes = dict[str, int]
 """Messages about what was skipped or assumed, each with a count, or with `UNCOUNTED`."""
@@ -98,6 +99,12 @@ class Refusal(Exception):
     def __init__(self, message: str) -> None:
         super().__init__(worded(message))
         self.message = message
+
+    def followed_by(self, advice: str) -> Self:
+        """The same error, with more words at the end of its message."""
+        self.message += advice
+        self.args = (worded(self.message),)
+        return self
 
 
 class HandError(Refusal, ValueError):

@@ -16,6 +16,7 @@ from cardrank.reading.listing.inputs import found_input
 
 ROOT = Path(__file__).parent.parent
 CASES = ROOT / "tests" / "cases"
+DEFAULTS = CASES / "defaults"
 EXAMPLE = [("32T3K", 765), ("T55J5", 684), ("KK677", 28), ("KTJJT", 220), ("QQQJA", 483)]
 EXAMPLE_TEXT = "".join(f"{hand} {bid}\n" for hand, bid in EXAMPLE)
 FRAME = pd.DataFrame(EXAMPLE, columns=["hand", "bid"])

@@ -31,7 +31,7 @@ def random_table(rng):
         [
             ["flop", "turn", "river"],
             ["board_flop", "board_turn", "board_river"],
-            ["flop", "fourth", "fifth"],
+            ["flop", "then", "last"],
         ]
     )
     seat_name, extra = rng.choice(["hand_{}", "Seat {}", "p{}_cards"]), rng.choice(["id", "hero"])
@@ -62,7 +62,7 @@ def random_table(rng):
         expected.append(shares)
     frame = pd.DataFrame(records, dtype="string")
     unusual = [
-        name for name in ("fourth", "fifth", "hero") if name in frame and frame[name].notna().any()
+        name for name in ("then", "last", "hero") if name in frame and frame[name].notna().any()
     ]
     return frame, expected, unusual
 

@@ -4,16 +4,16 @@ from collections.abc import Iterator
 
 import pyarrow as pa
 
+from cardrank.columnar.result_fields import BID, BOARD, HAND
 from cardrank.engine.result_columns import ResultColumns
 from cardrank.engine.threads import Threads
-from cardrank.operations.operation import BID_FIELD, Field, board_fields
 from cardrank.rules.dealer import Dealer
 
 
 def dealt_columns(dealer: Dealer) -> ResultColumns:
-    board = board_fields(dealer.game)
-    bid = [BID_FIELD] if dealer.has_bids else []
-    return ResultColumns([Field("hand", "cards"), *board, *bid], dealer.game, all_nullable=True)
+    board = [BOARD] if dealer.game.has_board else []
+    bid = [BID] if dealer.has_bids else []
+    return ResultColumns([HAND, *board, *bid], dealer.game, all_nullable=True)
 
 
 def dealt_tables(dealer: Dealer, threads: Threads) -> Iterator[pa.Table]:

@@ -1,6 +1,6 @@
 """The pandas API: a table in, a table out. Nothing here changes its argument."""
 
-from typing import get_args
+from typing import Unpack, get_args
 
 import numpy as np
 import pandas as pd
@@ -8,13 +8,22 @@ import pyarrow as pa
 from numpy.typing import ArrayLike
 
 from cardrank.api.dealing import dealt_tables
-from cardrank.api.game_options import GameOptions
+from cardrank.api.file_runs import file_options
 from cardrank.api.hints import try_reading
 from cardrank.api.in_memory import DataFrameJob, read_whole, with_exact_integers
+from cardrank.api.keywords import (
+    ColumnKeywords,
+    FileKeywords,
+    ReadKeywords,
+    checking_keywords,
+    column_options,
+)
 from cardrank.api.matrices import legal_cards
+from cardrank.api.stored_options import StoredInput
 from cardrank.columnar import arrow
 from cardrank.columnar.batches import Batch
 from cardrank.columnar.columns import BOARD, HANDS
+from cardrank.columnar.result_fields import WORTH
 from cardrank.engine.job import Errors, Job
 from cardrank.engine.result_columns import ResultColumns
 from cardrank.engine.results import ResultLayout
@@ -31,7 +40,7 @@ from cardrank.evaluator.best_five import cards_that_play, with_stand_ins, with_w
 from cardrank.evaluator.classify import classify, weakest_first
 from cardrank.evaluator.search import best_strengths
 from cardrank.evaluator.tables import examples
-from cardrank.layout.requests import ColumnNames, ColumnOptions, Mark, Notation
+from cardrank.layout.requests import ColumnNames, ColumnOptions, Mark
 from cardrank.notation.bids import tidied
 from cardrank.notation.spellings import MOST_CARDS
 from cardrank.operations.equity.operation import Equity
@@ -55,15 +64,13 @@ from cardrank.rules.row_shape import RowShape
 from cardrank.seat_table import HISTORY_COLUMNS
 
 
+@checking_keywords
 def rank(
     hands: Hands,
     game: str | Game | None = None,
     *,
     ties: Ties | str = "first",
-    hand: ColumnNames = None,
-    board: ColumnNames = None,
     bid: str | int | None = None,
-    notation: Notation = "auto",
     best_five: bool = False,
     errors: Errors = "raise",
     decimal: Mark | None = None,
@@ -71,6 +78,7 @@ def rank(
     by: ColumnNames = None,
     street: Street | None = None,
     top: int | None = None,
+    **keywords: Unpack[ColumnKeywords],
 ) -> pd.DataFrame:
     """A new DataFrame in rank order, weakest first, with the index labels kept.
 
@@ -80,7 +88,7 @@ def rank(
     """
     game, origin = choose_game(game, "camel")
     hand_columns = HandColumns(game, origin, best_five=best_five, describe=describe, street=street)
-    columns = ColumnOptions.of(notation, hand=hand, board=board, bid=bid, decimal=decimal, by=by)
+    columns = column_options(keywords, bid=bid, decimal=decimal, by=by)
     score = Score(hand_columns, reads_bids=bid != "", ties=ties, top=top)
     if columns.by or top:
         job = DataFrameJob(hands, score, columns, errors)
@@ -109,19 +117,18 @@ def rank(
     return job.frame(layout.table(finished, rows, coerced))
 
 
+@checking_keywords
 def total_winnings(
     hands: Hands,
     game: str | Game | None = None,
     *,
     ties: Ties | str = "first",
-    hand: ColumnNames = None,
-    board: ColumnNames = None,
     bid: str | int | None = None,
-    notation: Notation = "auto",
     errors: Errors = "raise",
     decimal: Mark | None = None,
     by: ColumnNames = None,
     street: Street | None = None,
+    **keywords: Unpack[ColumnKeywords],
 ) -> int:
     """The dot product of bids and ranks: `ranked["bid"] @ ranked["rank"]` for `rank`'s result.
 
@@ -130,7 +137,7 @@ def total_winnings(
     >>> total_winnings(pd.DataFrame({"hand": ["KK677", "32T3K"], "bid": [28, 765]}))
     821
     """
-    columns = ColumnOptions.of(notation, hand=hand, board=board, bid=bid, decimal=decimal, by=by)
+    columns = column_options(keywords, bid=bid, decimal=decimal, by=by)
     hand_columns = HandColumns(*choose_game(game, "camel"), street=street)
     score = Score(hand_columns, reads_bids=bid != "", ties=ties)
     job = DataFrameJob(hands, score, columns, errors, keeps_rows=False)
@@ -142,17 +149,16 @@ def total_winnings(
     return total
 
 
+@checking_keywords
 def evaluate(
     hands: Hands,
     game: str | Game | None = None,
     *,
-    hand: ColumnNames = None,
-    board: ColumnNames = None,
-    notation: Notation = "auto",
     best_five: bool = False,
     errors: Errors = "raise",
     describe: bool = False,
     street: Street | None = None,
+    **keywords: Unpack[ColumnKeywords],
 ) -> pd.DataFrame:
     """Each hand's `category` and `strength`, on the same index.
 
@@ -164,52 +170,48 @@ def evaluate(
         *choose_game(game, "poker"), best_five=best_five, describe=describe, street=street
     )
     listing = Evaluate(hand_columns)
-    job = DataFrameJob(hands, listing, ColumnOptions.of(notation, hand=hand, board=board), errors)
+    job = DataFrameJob(hands, listing, column_options(keywords), errors)
     return job.frame(job.table(), is_bare=True)
 
 
+@checking_keywords
 def showdown(
     deals: Hands,
     game: str | Game | None = None,
     *,
     seat_size: int | None = None,
-    hand: ColumnNames = None,
-    board: ColumnNames = None,
-    notation: Notation = "auto",
     best_five: bool = False,
     errors: Errors = "raise",
     describe: bool = False,
     by: ColumnNames = None,
     street: Street | None = None,
+    **keywords: Unpack[ColumnKeywords],
 ) -> pd.DataFrame:
     """Each seat's hand and share of the pot, and the `winner`, on the same index."""
     hand_columns = HandColumns(
         *choose_game(game, "poker"), best_five=best_five, describe=describe, street=street
     )
     operation = Showdown(hand_columns, seat_size)
-    job = DataFrameJob(
-        deals, operation, ColumnOptions.of(notation, hand=hand, board=board, by=by), errors
-    )
+    job = DataFrameJob(deals, operation, column_options(keywords, by=by), errors)
     return job.frame(job.table())
 
 
+@checking_keywords
 def equity(
     spots: Hands,
     game: str | Game | None = None,
     *,
     seat_size: int | None = None,
-    hand: ColumnNames = None,
-    board: ColumnNames = None,
     dead: ColumnNames = None,
     samples: int | None = None,
     seed: int | None = None,
-    notation: Notation = "auto",
     best_five: bool = False,
     errors: Errors = "raise",
     describe: bool = False,
     by: ColumnNames = None,
     street: Street | None = None,
     opponents: int = 0,
+    **keywords: Unpack[ColumnKeywords],
 ) -> pd.DataFrame:
     """Each seat's `equity`, `win` and `tie`, on the same index. Exact, unless `samples` is given.
 
@@ -226,25 +228,24 @@ def equity(
     job = DataFrameJob(
         spots,
         operation,
-        ColumnOptions.of(notation, hand=hand, board=board, dead=dead, by=by),
+        column_options(keywords, dead=dead, by=by),
         errors,
     )
     return job.frame(job.table())
 
 
+@checking_keywords
 def odds(
     hands: Hands,
     game: str | Game | None = None,
     *,
     seat_size: int | None = None,
-    hand: ColumnNames = None,
-    board: ColumnNames = None,
     dead: ColumnNames = None,
     samples: int | None = None,
     seed: int | None = None,
-    notation: Notation = "auto",
     errors: Errors = "raise",
     street: Street | None = None,
+    **keywords: Unpack[ColumnKeywords],
 ) -> pd.DataFrame:
     """The chance that each hand ends as each category, on the same index.
 
@@ -256,13 +257,19 @@ def odds(
     """
     hand_columns = HandColumns(*choose_game(game, "holdem"), street=street)
     operation = Odds(hand_columns, seat_size, samples=samples, seed=seed)
-    columns = ColumnOptions.of(notation, hand=hand, board=board, dead=dead)
+    columns = column_options(keywords, dead=dead)
     job = DataFrameJob(hands, operation, columns, errors)
     return job.frame(job.table())
 
 
+@checking_keywords
 def players(
-    paths: Paths, game: str | Game | None = None, *, errors: Errors = "raise", origin: bool = False
+    paths: Paths,
+    game: str | Game | None = None,
+    *,
+    errors: Errors = "raise",
+    origin: bool = False,
+    **keywords: Unpack[FileKeywords],
 ) -> pd.DataFrame:
     """A row for each seat of some hand histories, with its `stake`, `net` and `expected_net`.
 
@@ -270,7 +277,7 @@ def players(
     """
     require_choice("errors", errors, get_args(Errors))
     job = Job(Players(choose_game(game, "holdem")), ColumnOptions(), errors, adds_origin=origin)
-    with found_input(paths) as found:
+    with found_input(paths, file_options(keywords)) as found:
         return with_exact_integers(read_whole(job, found))
 
 
@@ -318,18 +325,17 @@ def strength_table(game: str | Game = "poker") -> pd.DataFrame:
         is_no_example = best_strengths(hands.T, no_board.T, game) != strengths
         is_no_example[list(deck_faults(hands.T, game))] = True
         rows["best_five"][is_no_example] = NO_CARD
-    fields = {field.name: field for field in hand_columns.fields(by_seat=False)}
+    fields = {field.name: field for field in WORTH}
     wanted = [fields[name] for name in ("strength", "category", "description", "best_five")]
     table: pd.DataFrame = ResultColumns(wanted, game, all_nullable=True).table(rows).to_pandas()
     return table.set_index("strength").rename(columns={"best_five": "hand"})
 
 
+@checking_keywords
 def encode(
     hands: Hands,
     game: str | Game = "poker",
-    *,
-    hand: ColumnNames = None,
-    notation: Notation = "auto",
+    **keywords: Unpack[ColumnKeywords],
 ) -> Cards:
     """A uint8 matrix of card codes, a hand a row. Short rows end in NO_CARD.
 
@@ -341,7 +347,7 @@ def encode(
     game = find_game(game)
     any_size = tuple(range(MOST_CARDS + 1))  # Hole cards or a board alone are not yet a hand.
     shape = RowShape(game, any_size, any_size) if game.has_board else RowShape.of_hand(game)
-    job = DataFrameJob(hands, Listing(shape), ColumnOptions.of(notation, hand=hand), "raise")
+    job = DataFrameJob(hands, Listing(shape), column_options(keywords), "raise")
     rows, _ = job.rows()
     cards = all_cards(*rows.deals)
     if (cards == NO_CARD).any():  # Close any gap between a short hand and its board.
@@ -383,19 +389,17 @@ def deal(
     return frame
 
 
+@checking_keywords
 def read_hands(
     paths: Paths,
     game: str | Game | None = None,
     *,
     seat_size: int | None = None,
-    hand: ColumnNames = None,
-    board: ColumnNames = None,
     bid: str | int | None = None,
-    notation: Notation = "auto",
     errors: Errors = "raise",
     decimal: Mark | None = None,
-    sheet: str | None = None,
     origin: bool = False,
+    **keywords: Unpack[ReadKeywords],
 ) -> pd.DataFrame:
     """Read and check any input: `hand`, then `board` and `bid` if it has them, then the rest.
 
@@ -403,11 +407,9 @@ def read_hands(
     with `seat_size`. With `errors="coerce"`, a bad row gets nulls, and its text in `error`.
     """
     require_choice("errors", errors, get_args(Errors))
-    columns = ColumnOptions.of(
-        notation, hand=hand, board=board, bid=bid, decimal=decimal, sheet=sheet
-    )
-    with found_input(paths) as found:
-        game, _ = GameOptions(game, "camel").settled(found.sources)
+    columns = column_options(keywords, bid=bid, decimal=decimal)
+    with found_input(paths, file_options(keywords)) as found:
+        game, _ = StoredInput(found.sources).game(game, "camel")
         shape, as_deals = RowShape.of_hand(game, bid != ""), RowShape.of_deal(game, seat_size)
         has_histories = found.comes_in_groups
         if seat_size or has_histories or _holds_deals(found.sources[0], as_deals, shape, columns):
@@ -425,7 +427,7 @@ def _holds_deals(
     source: Source, as_deals: RowShape, as_hands: RowShape, columns: ColumnOptions
 ) -> bool:
     """Whether a file's first rows are deals rather than lone hands. A pipe allows no trial."""
-    if not source.stamp:
+    if source.is_pipe:
         return False
     good = try_reading(source, as_hands, columns).share_of_good_rows
     return good < 0.5 and try_reading(source, as_deals, columns).share_of_good_rows > good

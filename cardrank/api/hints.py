@@ -1,21 +1,15 @@
-"""Trial readings of an input's first rows, to tell what kind of file it is."""
+"""Adds advice to an error, from trial readings of the first rows of the file that it is about."""
 
 import io
-import shlex
 from typing import NamedTuple
 
+from cardrank.api.keywords import Caller
 from cardrank.engine.job import Job
-from cardrank.errors import (
-    SHOWN_ROWS,
-    FaultKind,
-    HandError,
-    as_keyword,
-    option,
-    printable,
-)
+from cardrank.errors import SHOWN_ROWS, FaultKind, HandError, Refusal, printable
 from cardrank.layout.requests import ColumnOptions, Request
 from cardrank.operations.listing import Listing
 from cardrank.reading.files.sources import Opener, Source
+from cardrank.reading.listing.inputs import Input
 from cardrank.reading.pending import open_reader
 from cardrank.rules.games import GAMES
 from cardrank.rules.row_shape import RowShape
@@ -36,7 +30,7 @@ def try_reading(
 ) -> Trial:
     """A pipe cannot be read again, so `text` stands in for one."""
     request = Request(shape, columns, block_bytes=_TRIAL_BYTES)
-    if not source.stamp:
+    if source.is_pipe:
         source = Source(source.name, file=io.BytesIO(text))
     try:
         with open_reader(source, request) as reader:
@@ -52,24 +46,24 @@ def try_reading(
     )
 
 
-def with_hint(error: HandError, sources: list[Source], job: Job) -> HandError:
-    """Where the file is plainly another game's, add the command that would read it."""
-    if job.comes_in_groups:
+def with_advice(error: Refusal, found: Input, job: Job, caller: Caller) -> Refusal:
+    """If a whole file is at fault, say how to pass over it, and what call would read it."""
+    bad_rows = error.bad_rows if isinstance(error, HandError) else []
+    source = found.source_of(error)
+    if source is None:
         return error
-    name = error.bad_rows[0].file if error.bad_rows else sources[0].name
-    source = next((source for source in sources if source.name == name), None)
-    if source is None or job.column_options.has_key:
-        return error
-    if source.name.endswith(".xlsx") and source.size > _LARGEST_WORKBOOK:
-        return error
-    leading = [bad.text for row, bad in enumerate(error.bad_rows[:SHOWN_ROWS], 1) if bad.row == row]
+    leading = [bad.text for row, bad in enumerate(bad_rows[:SHOWN_ROWS], 1) if bad.row == row]
     text = "\n".join(leading).encode()
-    if _starts_with_a_long_line(source, text):
-        return error
+    is_slow = source.format == "zip" and source.size > _LARGEST_WORKBOOK
+    if job.comes_in_groups or is_slow or _starts_with_a_long_line(source, text):
+        return error if bad_rows and source.is_history else source.advising_to_exclude(error)
 
-    shape = job.operation.shape
-    as_asked = try_reading(source, shape, job.column_options, text)
-    if as_asked.share_of_good_rows >= 0.5:
+    shape, columns = job.operation.shape, job.column_options
+    as_asked = try_reading(source, shape, columns, text)
+    if bad_rows and as_asked.share_of_good_rows >= 0.5:
+        return error
+    error = source.advising_to_exclude(error)
+    if as_asked.share_of_good_rows >= 0.5 or columns.by or not isinstance(error, HandError):
         return error
     if as_asked.first_fault == "ambiguous":
         return error  # It may be read in two ways, and only the user knows which is meant.
@@ -78,33 +72,32 @@ def with_hint(error: HandError, sources: list[Source], job: Job) -> HandError:
     for other in _candidates(shape):
         if as_asked.first_fault == "seat size" and not other.seat_size:
             continue  # As one hand, its seats would be joined.
-        trial = try_reading(source, other, ColumnOptions(sheet=job.column_options.sheet), text)
-        if trial.share_of_good_rows == 1:
-            hint = printable(_command(source, other, job))
-            return HandError(f"{error.message}\nThis would read it: {hint}", error.bad_rows)
+        is_near = other.game != shape.game and other.game.suited == shape.game.suited
+        if is_near and not bad_rows:
+            continue  # The columns are in doubt, and a like game would only leave some unread.
+        # The hint is for the whole input, so it must suit the first file too.
+        tried = [source] if found.sources[0] is source else [source, found.sources[0]]
+        fits = all(
+            try_reading(each, other, columns, text).share_of_good_rows == 1 for each in tried
+        )
+        if fits and (call := _call_for(other, caller)):
+            return error.followed_by(f"\nThis would read it: {printable(call)}")
     return error
 
 
 def _starts_with_a_long_line(source: Source, text: bytes) -> bool:
     """No game has such rows, and each of many trials would parse them anew."""
-    if source.stamp and source.format == "text":
+    if not source.is_pipe and source.format == "text":
         with Opener() as opener, opener.open(source) as opened:
             text = opened.content.stream.peek(4 * _TRIAL_BYTES)
     return any(len(line) > _TRIAL_BYTES for line in text.splitlines())
 
 
-def _command(source: Source, shape: RowShape, job: Job) -> str:
-    """The command, or the Python call, that reads a source as rows of this shape."""
-    verb = "equity" if shape.is_spot else "showdown" if shape.seat_size else "score"
-    file = "-" if source.name == "standard input" else source.name
-    options = [option("game", shape.game.name)]
-    if shape.seat_size not in (None, shape.game.seat_size):
-        options.append(option("seat_size", shape.seat_size))
-    if job.column_options.sheet:
-        options.append(option("sheet", job.column_options.sheet))
-    if job.wording is as_keyword:
-        return f"cardrank.{verb}_file({', '.join([repr(file), *options])})"
-    return " ".join(["cardrank", verb, shlex.quote(file), *options])
+def _call_for(shape: RowShape, caller: Caller) -> str | None:
+    """The user's own command or Python call, changed to read rows of this shape."""
+    command = "equity" if shape.is_spot else "showdown" if shape.seat_size else "score"
+    seat_size = None if shape.seat_size == shape.game.seat_size else shape.seat_size
+    return caller.with_changes(command, {"game": shape.game.name, "seat_size": seat_size})
 
 
 def _candidates(shape: RowShape) -> list[RowShape]:
@@ -117,7 +110,7 @@ def _candidates(shape: RowShape) -> list[RowShape]:
             for size in dict.fromkeys([game.seat_size, *game.hand_sizes])
         ]
         if shape.is_spot:
-            # These keep the job's doubts, or a hint would settle one by a guess.
+            # Keep the job's ambiguity checks, so that a hint never suggests a guess.
             spot = deals[0]._replace(opponents=shape.opponents, game_origin=shape.game_origin)
             candidates += [spot.with_cards_to_come()] if game.has_board else []
         elif not shape.has_cards_to_come:

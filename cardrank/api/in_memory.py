@@ -19,10 +19,10 @@ from cardrank.engine.driver import first_pass
 from cardrank.engine.executor import Executor
 from cardrank.engine.job import Errors, Job
 from cardrank.engine.origins import as_bad_rows, split_bad
+from cardrank.engine.result_columns import carried_names
 from cardrank.engine.results import second_pass
 from cardrank.engine.threads import Threads
-from cardrank.errors import BadRow, HandError, require_choice
-from cardrank.layout.generations import free_names
+from cardrank.errors import BadRow, HandError, InputError, require_choice
 from cardrank.layout.requests import ColumnOptions
 from cardrank.operations.operation import Operation
 from cardrank.reading.in_memory.frames import FrameReader, Hands, reader_of_hands
@@ -74,7 +74,12 @@ def read_whole(job: Job, found: Input) -> pa.Table:
     """The result of a job on files, as one table."""
     warn(found.notes)
     job = job._replace(comes_in_groups=job.operation.needs_groups or found.comes_in_groups)
-    in_memory = InMemoryJob(job, read_all_blocks(found.sources, job.request))
+    try:
+        in_memory = InMemoryJob(job, read_all_blocks(found.sources, job.request))
+    except (HandError, InputError) as error:
+        source = found.source_of(error)
+        is_about_rows = isinstance(error, HandError) and error.bad_rows
+        raise source.advising_to_exclude(error) if source and not is_about_rows else error from None
     if not in_memory.scan.total.rows and (failure := in_memory.scan.nothing_scored()):
         raise failure
     return in_memory.table()
@@ -130,9 +135,12 @@ class DataFrameJob(InMemoryJob):
         names: list[Hashable] = list(columns)
         arrays = list(columns.values())
         if not is_bare and isinstance(reader, FrameReader):
-            carried = _carried(given, reader.parser)
-            names += free_names([name for name, _ in carried], table.column_names)
-            arrays += [values.take(positions) for _, values in carried]
+            earlier, others = (
+                _carried(given, reader.parser, each) for each in reader.parser.carried
+            )
+            earlier_labels, labels = ([label for label, _ in each] for each in (earlier, others))
+            names += carried_names(earlier_labels, labels, table.column_names)
+            arrays += [values.take(positions) for _, values in earlier + others]
         index = given.index.take(positions) if is_reordered else given.index.copy()
         return _frame_of(arrays, names, index)
 
@@ -153,15 +161,21 @@ def _labels(*names: Hashable) -> "pd.Index[Any]":
     return pd.Index(names, tupleize_cols=False)
 
 
-def _carried(given: pd.DataFrame, parser: TableParser) -> list[tuple[Hashable, Any]]:
-    """The caller's other columns. They keep their labels, unless they are an earlier result's."""
+def _carried(
+    given: pd.DataFrame, parser: TableParser, columns: dict[str, list[int]]
+) -> list[tuple[Hashable, Any]]:
+    """Some of the caller's columns. They keep their labels, unless those have been changed."""
     carried = []
-    for name, (first, *later) in parser.carried.items():
+    for name, (first, *later) in columns.items():
         values = given.iloc[:, first]
         for column in later:
             values = values.where(values.notna(), given.iloc[:, column].array)
         is_numpy = isinstance(values.dtype, np.dtype)
-        label = name if parser.roles.is_result and isinstance(values.name, str) else values.name
+        (renamed,) = parser.request.column_options.renamed([str(values.name)])
+        is_changed = renamed != str(values.name) or (
+            parser.roles.is_result and isinstance(values.name, str)
+        )
+        label = name if is_changed else values.name
         carried.append((label, values.to_numpy() if is_numpy else values.array))
     return carried
 

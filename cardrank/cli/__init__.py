@@ -24,6 +24,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
         words = sys.argv[1:] if arguments is None else arguments
         options = parser(words[0] if words else None).parse_args(words)
+        options.words = words
         options.run(options)
         sys.stdout.flush()
     except UsageError as error:

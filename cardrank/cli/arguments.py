@@ -1,11 +1,12 @@
 """The commands, their flags and their help."""
 
+import re
 from argparse import ArgumentParser, ArgumentTypeError, RawDescriptionHelpFormatter, _ArgumentGroup
 from collections.abc import Callable
 from functools import partial
 from typing import Any, get_args
 
-from cardrank.api.files import DEFAULT_MEMORY
+from cardrank.api.file_runs import DEFAULT_MEMORY
 from cardrank.cli import commands
 from cardrank.cli.flags import terminal_width
 from cardrank.engine.job import Errors
@@ -64,7 +65,7 @@ exit status: 0 done, 1 bad data or failed I/O, 2 wrong usage, 130 interrupted"""
 def parser(first_word: str | None = None) -> ArgumentParser:
     """If `first_word` is a command, the others are left out, which saves a job's start-up time."""
     top = ArgumentParser("cardrank", **_described("cardrank", "Score files of card hands."))
-    top.set_defaults(run=lambda _: top.print_help())
+    top.set_defaults(run=lambda _: top.print_help(), flags_of=_flags_of)
     top.add_argument("--version", action="version", version=f"cardrank {VERSION}")
     verbs = top.add_subparsers(dest="command", metavar="COMMAND")
     for name in [first_word] if first_word in _COMMANDS else _COMMANDS:
@@ -72,6 +73,12 @@ def parser(first_word: str | None = None) -> ArgumentParser:
         description = f"{summary[0].upper()}{summary[1:]}."
         add_arguments(verbs.add_parser(name, help=summary, **_described(name, description)))
     return top
+
+
+def _flags_of(command: str) -> set[str]:
+    _, add_arguments = _COMMANDS[command]
+    add_arguments(alone := ArgumentParser())
+    return set(re.findall(r"--[a-z-]+", alone.format_usage().replace("[-o ", "[--output ")))
 
 
 def _described(name: str, description: str) -> dict[str, Any]:
@@ -84,13 +91,12 @@ def _described(name: str, description: str) -> dict[str, Any]:
 
 
 def _score(command: ArgumentParser) -> None:
-    command.set_defaults(run=commands.score)
+    command.set_defaults(run=commands.job)
     _add_game(command, "camel")
     command.add_argument(
         "--ties",
         choices=get_args(Ties),
-        default="first",
-        help="how equal hands rank (default: first, in input order)",
+        help="how equal hands rank (default: as in a result, or else first, in input order)",
     )
     command.add_argument(
         "--order", choices=get_args(Order), default="rank", help="of the output (default: rank)"
@@ -110,14 +116,14 @@ def _score(command: ArgumentParser) -> None:
 
 
 def _showdown(command: ArgumentParser) -> None:
-    command.set_defaults(run=commands.showdown)
+    command.set_defaults(run=commands.job)
     _add_game(command, "poker")
     _add_seat_size(command)
     _add_job_on_deals(command)
 
 
 def _equity(command: ArgumentParser) -> None:
-    command.set_defaults(run=commands.equity)
+    command.set_defaults(run=commands.job)
     _add_game(command, "holdem")
     _add_seat_size(command)
     _add_dead(command)
@@ -126,7 +132,7 @@ def _equity(command: ArgumentParser) -> None:
 
 
 def _odds(command: ArgumentParser) -> None:
-    command.set_defaults(run=commands.odds, by=None, best_five=False, describe=False)
+    command.set_defaults(run=commands.job)
     _add_game(command, "holdem")
     _add_seat_size(command)
     _add_dead(command)
@@ -137,13 +143,14 @@ def _odds(command: ArgumentParser) -> None:
 
 
 def _players(command: ArgumentParser) -> None:
-    command.set_defaults(run=commands.players)
+    command.set_defaults(run=commands.job)
     command.add_argument(
         "paths",
         nargs="+",
         metavar="FILE",
         help="hand histories, or folders or zip files of them; - is standard input",
     )
+    _add_file_options(command.add_argument)
     _add_game(command, "holdem", without_one="every game")
     output = _add_outputs(command, plot_help="draw one player's running net to a .png or .svg")
     output.add_argument(
@@ -175,6 +182,7 @@ def _deal(command: ArgumentParser) -> None:
     _add_seat_size(command)
     add("--seed", type=_count, metavar="S", help="the same seed gives the same rows")
     add("-o", "--output", metavar="FILE", help=".parquet, .csv or text (default: standard output)")
+    add("--force", action="store_true", help="replace the file, even if it is not empty")
 
 
 def _games(command: ArgumentParser) -> None:
@@ -195,7 +203,6 @@ _COMMANDS: dict[str, tuple[str, Callable[[ArgumentParser], None]]] = {
 
 def _add_game(command: ArgumentParser, default: str, without_one: str = "") -> None:
     add = command.add_argument
-    command.set_defaults(default_game=default)
     without_one = without_one or f"that of a result, or else {default}"
     add("--game", help=f"see `cardrank games` (default: {without_one})")
     _add_house_rules(command)
@@ -243,13 +250,27 @@ def _add_inputs(command: ArgumentParser) -> Callable[..., object]:
         "paths",
         nargs="+",
         metavar="FILE",
-        help="text, CSV, Parquet, JSON, xlsx or hand histories; a folder, a zip file or a pattern; "
-        "- is standard input",
+        help="text, CSV, Parquet, Arrow, JSON, xlsx, npy or hand histories; a folder, a zip file "
+        "or a pattern; - is standard input",
+    )
+    _add_file_options(add)
+    add(
+        "--sheet",
+        action="append",
+        metavar="NAME",
+        help="of a workbook; may be repeated (default: the one that holds hands)",
+    )
+    add(
+        "--rename",
+        action="append",
+        metavar="OLD=NEW,...",
+        help="rename these columns, in each input that has them",
     )
     add("--hand", metavar="COLS", help="the columns of the hand, comma-separated")
     add("--board", metavar="COLS", help="the columns of the board; '' says that there is none")
     add("--street", choices=get_args(Street), help="use only the board up to this street")
-    add("--sheet", metavar="NAME", help="of a workbook (default: the one that holds hands)")
+    add("--faces", metavar="LIST", help="how the input writes the 13 faces, from deuce to ace")
+    add("--suits", metavar="LIST", help="how it writes clubs, diamonds, hearts and spades")
     add(
         "--notation",
         choices=get_args(Notation),
@@ -257,6 +278,16 @@ def _add_inputs(command: ArgumentParser) -> Callable[..., object]:
         help="uci: suit and rank numbers; ids: card codes (default: auto)",
     )
     return add
+
+
+def _add_file_options(add: Callable[..., object]) -> None:
+    add(
+        "--exclude",
+        action="append",
+        metavar="PATTERN",
+        help="pass over the files whose name or path matches; may be repeated",
+    )
+    add("--encoding", metavar="NAME", help="of text without a byte-order mark (default: UTF-8)")
 
 
 def _add_hand_columns(output: _ArgumentGroup) -> None:
@@ -293,6 +324,11 @@ def _add_outputs(
     add("--origin", action="store_true", help="add each row's file and line to the result")
     add("--json", action="store_true", help="print the summary as one JSON object")
     add("--plot", metavar="FILE", help=plot_help)
+    add(
+        "--force",
+        action="store_true",
+        help="replace a file that is no earlier output, or a result with an empty one",
+    )
     return group
 
 

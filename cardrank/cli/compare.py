@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from cardrank.api.game_options import GameOptions
+from cardrank.api.stored_options import StoredInput
 from cardrank.cli.flags import as_flag
-from cardrank.cli.report import share
 from cardrank.columnar.batches import Batch
 from cardrank.columnar.columns import BOARD, DEAD, HANDS
 from cardrank.errors import HandError, UsageError, counted, option, printable, worded
@@ -25,6 +24,7 @@ from cardrank.operations.equity.unfinished import IS_SAMPLED
 from cardrank.operations.hand_columns import HandColumns
 from cardrank.operations.odds import Odds
 from cardrank.operations.showdown import CHIPS, Showdown
+from cardrank.operations.summaries import share
 from cardrank.reading.tables.parser import TableParser
 from cardrank.rules.cards import RANDOM, RANGE, UNKNOWN, Cards, card_names
 from cardrank.rules.games import MOST_SEATS
@@ -73,9 +73,7 @@ def _operation(arguments: Namespace, kind: type[Equity | Odds]) -> Equity | Odds
             f"give the board with {option('board')}, or say which {option('game')} it is"
         )
     likely = _likely_game(longest, has_board=arguments.board is not None)
-    game, _ = GameOptions(
-        arguments.game, likely, arguments.no_wheel, arguments.trips_beat_straight
-    ).settled()
+    game, _ = StoredInput().game(arguments.game, likely, vars(arguments))
     is_larger_than_usual = longest in game.hand_sizes and longest > game.seat_size
     return kind(
         HandColumns(game),

@@ -4,12 +4,11 @@ import os
 import sys
 import textwrap
 from collections.abc import Mapping
-from math import floor, log10
 from typing import Any
 
 from cardrank.cli.flags import terminal_width
 from cardrank.errors import counted, printable, shortened
-from cardrank.operations.summaries import Summary
+from cardrank.operations.summaries import Summary, share
 from cardrank.rules.games import GAMES
 
 _NARROWEST_BAR = 4
@@ -105,20 +104,6 @@ def _files_written(output: str | None, rejects: str | None) -> list[str]:
     """A line for each file. Standard output, named `-`, gets none."""
     files = {"Results": output, "Rejected rows": rejects}
     return [printable(f"{kind}: {name}") for kind, name in files.items() if name not in (None, "-")]
-
-
-def share(count: float, total: float) -> str:
-    """A percentage that never rounds a rare category down to nothing.
-
-    >>> share(1, 2), share(4, 2598960), share(0, 5)
-    ('50.00%', '0.00015%', '0.00%')
-    """
-    percent = 100 * count / total
-    decimals = 2
-    if count:
-        for_two_significant_digits = 1 - floor(log10(percent))
-        decimals = max(decimals, for_two_significant_digits)
-    return f"{percent:.{decimals}f}%"
 
 
 def games() -> str:

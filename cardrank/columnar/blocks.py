@@ -71,6 +71,8 @@ class Block(NamedTuple):
     fatal: bool = False
     """Whether the job must stop at this block's one bad row, as what follows may be misread."""
     notes: Notes = {}  # noqa: RUF012
+    key_names: tuple[str, ...] = ()
+    """What the input calls the columns of the key, which the user may have given by position."""
     of_other_games: int = 0
     """How many records were left out, as they say that they are not of the job's game."""
 
@@ -119,7 +121,8 @@ class PendingBlock(NamedTuple):
 
     read: Callable[[], Block]
     size: int = 0
-    """About how many bytes of its file it takes, for the progress bar. A pipe gives 0."""
+    """About how many bytes of its file it takes, for the progress bar."""
+    is_from_a_pipe: bool = False
 
     @classmethod
     def of(cls, block: Block, size: int) -> "PendingBlock":

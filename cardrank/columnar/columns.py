@@ -33,6 +33,10 @@ STATED_STRENGTH: Column[Ints] = Column("stated_strength", "seat")
 """What an earlier result says of its first seat, or 0."""
 OTHERS: Column[Any] = Column("others", "row")
 """The input's other columns, as one struct."""
+EARLIER: Column[Any] = Column("earlier", "row")
+"""If the input is a result, the columns that cardrank made for it, as another struct."""
+CARRIED = (EARLIER, OTHERS)
+"""What passes unchanged from the input to the result, in that order."""
 
 # Where rows belong together.
 KEY: Column[Any] = Column("key", "row")

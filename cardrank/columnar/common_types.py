@@ -16,10 +16,20 @@ def common_columns(first: pa.DataType, second: pa.DataType) -> pa.DataType:
     if first == second or not pa.types.is_struct(first):
         return first
     types = {field.name: field.type for field in first}
-    for field in second:
-        earlier_type = types.get(field.name, field.type)
-        types[field.name] = common_type(earlier_type, field.type)
+    for name, field in zip(_as_spelt_in(first.names, second.names), second, strict=True):
+        types[name] = common_type(types.get(name, field.type), field.type)
     return pa.struct(types.items())
+
+
+def _as_spelt_in(known: Sequence[str], names: Sequence[str]) -> list[str]:
+    """One table's names, each as the known name that differs from it only in case, if one does.
+
+    >>> _as_spelt_in(["Player", "x"], ["player", "x", "X"])
+    ['Player', 'x', 'X']
+    """
+    exact, own = set(known), set(names)
+    unclaimed = {name.casefold(): name for name in reversed(known) if name not in own}
+    return [name if name in exact else unclaimed.pop(name.casefold(), name) for name in names]
 
 
 def common_type(first: pa.DataType, second: pa.DataType) -> pa.DataType:
@@ -63,7 +73,10 @@ def _conformed(column: pa.Array | None, rows: int, data_type: pa.DataType) -> pa
         return column
     if not pa.types.is_struct(data_type):
         return converted(column, rows, pa.field("", data_type))
-    present = {} if column is None else dict(zip(column.type.names, column.flatten(), strict=True))
+    present = {}
+    if column is not None:
+        names = _as_spelt_in(data_type.names, column.type.names)
+        present = dict(zip(names, column.flatten(), strict=True))
     arrays = [converted(present.get(field.name), rows, field) for field in data_type]
     return pa.StructArray.from_arrays(arrays, fields=list(data_type))
 
@@ -77,9 +90,24 @@ def converted(column: pa.Array | None, rows: int, field: pa.Field) -> pa.Array:
             # Floats are printed as in a block of mixed values, and not by Arrow's cast, so that a
             # float's text does not depend on which block it came in.
             column = arrow.texts_or_nulls(column.to_pylist())
+        elif pa.types.is_timestamp(column.type):
+            column = without_empty_times(arrow.as_strings(column))
         else:
             column = arrow.as_strings(column)
     try:
         return column if column.type == field.type else column.cast(field.type)
     except pa.ArrowException as error:
         raise InputError(f"no one type holds all of the column {field.name!r}: {error}") from None
+
+
+def without_empty_times(texts: pa.Array) -> pa.Array:
+    """Texts with a midnight written as its date, and a whole second without a fraction."""
+    import pyarrow.compute as pc
+
+    date, zone = r"^(\d{4}-\d\d-\d\d)", r"(Z|[+-]\d\d:?\d\d)?$"
+    for pattern, shorter in (
+        (rf"{date}[ T]00:00(:00(\.0+)?)?{zone}", r"\1"),
+        (rf"{date}[ T](\d\d:\d\d:\d\d)(\.0+)?{zone}", r"\1 \2\4"),
+    ):
+        texts = pc.replace_substring_regex(texts, pattern, shorter)
+    return texts

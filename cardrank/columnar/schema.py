@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cardrank.columnar.batches import Batch, not_given, padded
-from cardrank.columnar.columns import OTHERS, Column
+from cardrank.columnar.columns import CARRIED, Column
 from cardrank.rules.deals import rows_first
 
 
@@ -45,10 +45,14 @@ class Schema:
     def dtype(self, key: Column[Any]) -> np.dtype[Any]:
         return self._arrays[key].dtype
 
+    def fields_of(self, key: Column[Any]) -> list[Any]:
+        """The Arrow fields of a column that is a struct, or none if there is no such column."""
+        return list(self._arrow_types.get(key, ()))
+
     @property
-    def other_columns(self) -> Any:
-        """The Arrow fields of the user's own columns, which travel as one struct, `others`."""
-        return self._arrow_types.get(OTHERS, ())
+    def carried_types(self) -> list[Any]:
+        """The struct types of the columns that pass from the input to the result."""
+        return [self._arrow_types.get(key, ()) for key in CARRIED]
 
     def arrow_columns(self) -> "Schema":
         """The same schema without its numpy columns."""

@@ -1,26 +1,34 @@
-"""What cardrank's own output files say of themselves, and how they are known again.
+"""Writes and recognises the metadata of results, and tells cardrank's outputs from other files.
 
-A job must know them for two reasons: a result that is scored again keeps its game, and an output
-may replace an earlier output but no other file.
+A job must know them for two reasons. A result that is scored again keeps its game, its rule for
+ties and its key. And an output may replace an earlier output, but no other file.
 """
 
 import re
 from dataclasses import asdict
-from pathlib import Path
-from typing import Any, Literal
+from typing import Any, BinaryIO, Literal, NamedTuple
 
+from cardrank.columnar.result_fields import starts_as_a_result
 from cardrank.errors import InputError
 from cardrank.rules.games import Game
 from cardrank.version import RESULT_FORMAT, VERSION
 
-OutputKind = Literal["result", "list of rejected rows"]
+OutputKind = Literal["result", "list of rejected rows", "plot", "dealt input"]
+"""Only the first two can be known by their content."""
 REJECTS_COLUMNS = {"file": "string", "line": "int64", "text": "string", "reason": "string"}
 _KEY = b"cardrank"
 _LONGEST_HEADER = 1 << 13
-_RESULT_HEADER = (
-    rb'"row",("board",)?("dead",)?"hand(_1)?",[^\n]*"(strength|equity|run_outs)(_1)?"'
-    rb'|"hand_id","seat","player","hand",[^\n]*"expected_net"'
-)
+
+
+class StoredOptions(NamedTuple):
+    """How a Parquet result was made."""
+
+    game: Game | None
+    ties: str | None
+    """None unless `score` made it."""
+    by: tuple[str, ...]
+    """The result's columns that hold its key."""
+    top: int | None
 
 
 def result_metadata(game: Game | None, more: dict[str, Any]) -> dict[bytes, str]:
@@ -39,8 +47,8 @@ def result_metadata(game: Game | None, more: dict[str, Any]) -> dict[bytes, str]
     return {_KEY: json.dumps(about | more)}
 
 
-def stored_game(schema: Any, name: str) -> Game | None:
-    """The game of a Parquet result, from its Arrow schema. None for any other table."""
+def stored_options(schema: Any, name: str) -> StoredOptions | None:
+    """The metadata in the Arrow schema of a result. None for any other table."""
     if kind_of_parquet(schema) != "result":
         return None
     import json
@@ -51,7 +59,8 @@ def stored_game(schema: Any, name: str) -> Game | None:
             f"{name}: this result has format {about['format']}, and cardrank {VERSION} reads "
             f"up to format {RESULT_FORMAT}: upgrade cardrank"
         )
-    return Game(about["game"], **about["rules"]) if about["game"] else None
+    game = Game(about["game"], **about["rules"]) if about["game"] else None
+    return StoredOptions(game, about.get("ties"), tuple(about.get("by", ())), about.get("top"))
 
 
 def kind_of_parquet(schema: Any) -> OutputKind | None:
@@ -62,22 +71,33 @@ def kind_of_parquet(schema: Any) -> OutputKind | None:
 
 
 def kind_of_text(head: bytes) -> OutputKind | None:
-    """Which of our CSV outputs starts with these bytes, if any. They quote every name."""
-    if head.startswith(b'"%s"\n' % '","'.join(REJECTS_COLUMNS).encode()):
+    """Which of our CSV outputs starts with these bytes, if any."""
+    header = re.match(rb"[^\r\n]*", head)[0].decode("utf-8-sig", "replace")  # type: ignore[index]
+    # People open a list of rejected rows to mend them, and a spreadsheet saves it in its own way.
+    if re.split("[,;]", header.replace('"', "")) == list(REJECTS_COLUMNS):
         return "list of rejected rows"
-    return "result" if head.startswith(b'"') and re.match(_RESULT_HEADER, head) else None
+    names = header.strip('"').split('","')  # We quote every name.
+    return "result" if header.startswith('"') and starts_as_a_result(names) else None
 
 
-def kind_of_file(path: Path) -> OutputKind | None:
+def kind_of_file(file: BinaryIO) -> OutputKind | None:
     """Which of our outputs a file is, if any."""
-    with path.open("rb") as file:
-        head = file.read(_LONGEST_HEADER)
-        if not head.startswith(b"PAR1"):
-            return kind_of_text(head)
-        import pyarrow as pa
-        import pyarrow.parquet as pq
+    head = file.read(_LONGEST_HEADER)
+    if not head.startswith(b"PAR1"):
+        return kind_of_text(head)
+    import pyarrow as pa
+    import pyarrow.parquet as pq
 
-        try:
-            return kind_of_parquet(pq.read_schema(file))
-        except (pa.ArrowException, OSError):
-            return None
+    try:
+        return kind_of_parquet(pq.read_schema(file))
+    except (pa.ArrowException, OSError):
+        return None
+
+
+def has_rows(result: BinaryIO) -> bool:
+    """Whether a result, in Parquet or CSV, is more than a header."""
+    if not result.readline().startswith(b"PAR1"):
+        return bool(result.read(1))
+    import pyarrow.parquet as pq
+
+    return bool(pq.read_metadata(result).num_rows)

@@ -65,12 +65,12 @@ def first_pass(
     and the running total, after each block. `advice` is added to an error about bad rows.
     """
     step = "reading"
-    if job.column_options.has_key or job.comes_in_groups:
+    if job.column_options.by or job.comes_in_groups:
         from cardrank.operations.grouped import grouped
 
         job = job._replace(operation=grouped(job.operation))
     stage = Stage(job)
-    if job.column_options.has_key:
+    if job.column_options.by:
         from cardrank.engine.grouping import regrouped
 
         step = "grouping"

@@ -25,7 +25,7 @@ from cardrank.engine.origins import REASON, TEXT, bad_rows_of, origins
 from cardrank.engine.stages import Stage
 from cardrank.engine.store import Chunk, SortedRun
 from cardrank.errors import Fault, FaultKind, Faults
-from cardrank.reading.tables.keys import buckets, read_keys
+from cardrank.reading.tables.keys import buckets
 from cardrank.rules.cards import Ints
 
 _BUCKET: Column[Ints] = Column("bucket", "row")  # The hash of a row's key.
@@ -48,8 +48,6 @@ class WaitingStage(Stage):
         # An empty file has no columns, and so none for the key.
         keys = block.batch.get(KEY, arrow.from_strings([]))
         waiting = block.batch.without(GROUP, SEAT).adding(origins(block, rows, _reasons(block)))
-        if self.job.column_options.by_file:
-            keys, _ = read_keys([waiting[FILE], keys] if len(keys) else [waiting[FILE]], "file")
         kinds = np.zeros(len(rows), np.int8)
         kinds[list(block.faults)] = [_KINDS.index(fault.kind) for fault in block.faults.values()]
         waiting = waiting.adding({KEY: keys, _BUCKET: buckets(keys), _FAULT_KIND: kinds})
@@ -84,6 +82,7 @@ def regrouped(
     ledgers = executor.account_for(blocks, stage)
     first = next(ledgers)
     first.notes = so_far.notes | first.notes
+    first.key_names = so_far.key_names
     first.of_other_games = so_far.of_other_games
     if stage.job.errors == "raise":
         yield first

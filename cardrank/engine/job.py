@@ -35,5 +35,6 @@ class Job(NamedTuple):
             keeps_others=self.keeps_others or self.operation.needs_groups,
             block_bytes=self.budget.block_bytes,
             select=self.operation.select if self.comes_in_groups else None,
+            adds_origin=self.adds_origin,
             whole_rows=self.errors != "raise",
         )

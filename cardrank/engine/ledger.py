@@ -35,6 +35,7 @@ class Ledger:
         self.fatal = False
         """Whether the last row in `bad` is damage, such as an open quote, that stops the job."""
         self.notes: Notes = {}
+        self.key_names: tuple[str, ...] = ()
         self.tally: Any = None
         """The operation's sums over the good rows, from which it makes the job's summary."""
         self.schema = Schema.of()
@@ -59,6 +60,7 @@ class Ledger:
         ledger.is_numbered = block.row_numbers is not None
         ledger.fatal = block.fatal
         ledger.notes = dict(block.notes)
+        ledger.key_names = block.key_names
         return ledger
 
     def reject(self, bad: Batch) -> None:
@@ -89,6 +91,7 @@ class Ledger:
             return
         self._add_schema_and_tally(later, merge)
         self.add_notes(later.notes)
+        self.key_names = self.key_names or later.key_names
         self.runs += [run.shifted(rows, lines) for run in later.runs]
         self.rows += later.rows
         self.lines += later.lines

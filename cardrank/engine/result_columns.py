@@ -1,6 +1,6 @@
 """An operation's fields as Arrow columns."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from functools import lru_cache
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -9,7 +9,8 @@ import numpy as np
 import pyarrow as pa
 
 from cardrank.columnar import arrow
-from cardrank.operations.operation import Field, Values
+from cardrank.columnar.result_fields import INPUT_SUFFIX, Field
+from cardrank.operations.operation import Values
 from cardrank.rules.cards import NO_CARD
 from cardrank.rules.games import Game
 from cardrank.writing.lines import spell_seats
@@ -28,7 +29,7 @@ _EMPTY_SEAT = {"u": NO_CARD, "i": 0, "f": np.nan, "S": b"", "O": None}
 """By the kind of numpy type, the value that becomes null."""
 
 
-class Column(NamedTuple):
+class ResultColumn(NamedTuple):
     name: str
     field: Field
     seat: int | None = None
@@ -47,18 +48,20 @@ class ResultColumns:
         all_nullable: bool = False,
     ) -> None:
         self._game = game
-        self.columns: list[Column] = []
+        self.columns: list[ResultColumn] = []
         for by_seat, alike in groupby(fields, lambda field: field.by_seat):
             these = list(alike)
             if by_seat and seats:  # The columns of one seat stand together.
                 self.columns += [
-                    Column(f"{field.name}_{seat + 1}", field, seat)
+                    ResultColumn(f"{field.name}_{seat + 1}", field, seat)
                     for seat in range(seats)
                     for field in these
                 ]
             else:
-                self.columns += [Column(field.name, field) for field in these]
-        self.schema = pa.schema(_arrow_field(column, all_nullable) for column in self.columns)
+                self.columns += [ResultColumn(field.name, field) for field in these]
+        self.schema = pa.schema(
+            _arrow_field(column, all_nullable, game.order) for column in self.columns
+        )
 
     @property
     def kinds(self) -> dict[str, str]:
@@ -71,7 +74,7 @@ class ResultColumns:
     def table(self, finished: Values) -> pa.Table:
         return pa.Table.from_arrays(self.arrays(finished), schema=self.schema)
 
-    def _array(self, finished: Values, column: Column) -> pa.Array:
+    def _array(self, finished: Values, column: ResultColumn) -> pa.Array:
         array = _as_arrow(_of_seat(finished[column.field.name], column), column.field, self._game)
         # A seat that holds a range has no cards to spell, and equity gives its text as `hand_text`.
         given = finished.get(f"{column.field.name}_text")
@@ -82,12 +85,35 @@ class ResultColumns:
         return pc.coalesce(arrow.texts_or_nulls(_of_seat(given, column)[:, 0]), array)
 
 
+def carried_names(
+    earlier: Sequence[Hashable], others: Sequence[Hashable], taken: Iterable[str]
+) -> list[Hashable]:
+    """The result's names for the columns of an earlier result, and then for the user's own.
+
+    A name that is `taken` gets the suffix `_input`. The user's columns have the first choice.
+
+    >>> carried_names(["rank"], ["id", "rank"], taken=["hand", "rank"])
+    ['rank_input_input', 'id', 'rank_input']
+    """
+    ours = set(taken)
+    used: set[Hashable] = {*ours, *others}
+
+    def free(name: Hashable) -> Hashable:
+        while name in used:
+            name = f"{name}{INPUT_SUFFIX}"
+        used.add(name)
+        return name
+
+    for_others = [free(name) if name in ours else name for name in others]
+    return [*map(free, earlier), *for_others]
+
+
 @lru_cache(256)
-def _arrow_field(column: Column, all_nullable: bool) -> pa.Field:
+def _arrow_field(column: ResultColumn, all_nullable: bool, categories: Sequence[str]) -> pa.Field:
     """Parquet is quicker to write where it need not record that each value is present."""
     field = column.field
     nullable = all_nullable or field.by_seat or field.nullable
-    metadata = _polars_enum(field.labels) if field.kind == "category" else None
+    metadata = _polars_enum(categories) if field.kind == "category" else None
     return pa.field(column.name, _ARROW_TYPES[field.kind], nullable, metadata)
 
 
@@ -101,7 +127,7 @@ def _polars_enum(labels: Sequence[str]) -> dict[str, str]:
     return {"_PL_ENUM_VALUES2": "".join(f"{len(label)};{label}" for label in labels)}
 
 
-def _of_seat(values: Any, column: Column) -> Any:
+def _of_seat(values: Any, column: ResultColumn) -> Any:
     """The values of the column's seat. A chunk may have fewer seats than the whole result has."""
     if column.seat is None:
         return values
@@ -123,7 +149,7 @@ def _as_arrow(values: Any, field: Field, game: Game) -> pa.Array:
     if field.kind == "fraction":
         return arrow.from_numpy(values, ~np.isnan(values))
     if field.kind == "category":
-        indexes, labels = arrow.from_numpy(values, values >= 0), _labels(field.labels)
+        indexes, labels = arrow.from_numpy(values, values >= 0), _labels(game.order)
         return pa.DictionaryArray.from_arrays(indexes, labels, ordered=True, safe=False)
     is_given = values > 0 if field.nullable or field.by_seat else None
     return arrow.from_numpy(values.astype(field.kind, copy=False), is_given)

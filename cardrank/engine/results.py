@@ -10,14 +10,13 @@ import pyarrow as pa
 
 from cardrank.columnar import arrow
 from cardrank.columnar.batches import Batch
-from cardrank.columnar.columns import FILE, LINE, OTHERS, ROW
+from cardrank.columnar.columns import CARRIED, EARLIER, FILE, LINE, OTHERS, ROW
 from cardrank.columnar.schema import Schema
 from cardrank.engine.driver import Scan
 from cardrank.engine.job import Job
 from cardrank.engine.origins import as_bad_rows, split_bad
-from cardrank.engine.result_columns import ResultColumns
+from cardrank.engine.result_columns import ResultColumns, carried_names
 from cardrank.engine.store import Chunk
-from cardrank.layout.generations import free_names, is_earlier
 from cardrank.operations.operation import Finisher, Operation, Values
 
 
@@ -43,19 +42,25 @@ class ResultLayout:
         self._adds_origin = job.adds_origin
         if self._adds_origin:
             fields += [pa.field("file", pa.string(), False), pa.field("line", pa.int64(), False)]
-        # The columns of an earlier result stand together, before the user's own.
-        others = sorted(schema.other_columns, key=lambda field: not is_earlier(field.name))
-        self._other_names = [field.name for field in others]
-        names = free_names([each.name for each in others], (field.name for field in fields))
-        fields += [pa.field(name, each.type) for name, each in zip(names, others, strict=True)]
-        self.schema = pa.schema(fields)
+        earlier, others = schema.fields_of(EARLIER), schema.fields_of(OTHERS)
+        earlier_names, other_names, taken = (
+            [each.name for each in these] for these in (earlier, others, fields)
+        )
+        names = list(map(str, carried_names(earlier_names, other_names, taken)))
+        carried = list(zip(names, [*earlier, *others], strict=True))
+        self.schema = pa.schema([*fields, *(pa.field(name, each.type) for name, each in carried)])
+        self._new_names = {each.name.casefold(): name for name, each in carried}
         self.kinds = self.ours.kinds
         """The kind of each column that cardrank has made, in this run or in an earlier one."""
-        for name, field in zip(names, others, strict=True):
-            if is_earlier(field.name) and pa.types.is_integer(field.type):
-                self.kinds[str(name)] = "int64"
+        for name, field in carried[: len(earlier)]:
+            if pa.types.is_integer(field.type):
+                self.kinds[name] = "int64"
         if self._adds_origin:
             self.kinds["line"] = "int64"
+
+    def name_of(self, column: str) -> str:
+        """What the result calls a column of the input."""
+        return self._new_names.get(column.casefold(), column)
 
     def table(self, finished: Values, good: Batch, bad: Batch | None) -> pa.Table:
         """The good rows, then any bad ones, in which the operation's columns are null."""
@@ -75,7 +80,7 @@ class ResultLayout:
         return pa.concat_tables([table, self._with_other_columns([*blanks, errors], bad)])
 
     def _with_other_columns(self, columns: list[pa.Array], batch: Batch) -> pa.Table:
-        others = [batch[OTHERS].field(name) for name in self._other_names]
+        others = [array for key in CARRIED if key in batch for array in batch[key].flatten()]
         if self._adds_origin:
             lines = arrow.from_numpy(batch[LINE].astype(np.int64, copy=False))
             others = [batch[FILE].dictionary_decode(), lines, *others]

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from cardrank.columnar.batches import Ordering, take_rows
+from cardrank.columnar.batches import Ordering
 from cardrank.columnar.blocks import Block, PendingBlock
-from cardrank.columnar.columns import FILE, LINE, OTHERS, ROW
+from cardrank.columnar.columns import CARRIED, FILE, LINE, ROW
 from cardrank.columnar.ordering import group_edges
 from cardrank.columnar.schema import Schema, concatenate
 from cardrank.engine.job import Job
@@ -41,8 +41,7 @@ class Stage:
         """The ledger of each block, in order."""
         blocks = self.cut_by_cost(blocks)
         first = [next(blocks)]
-        is_from_a_pipe = not first[0].size  # Only a file knows the sizes of its blocks.
-        if is_from_a_pipe:
+        if first[0].is_from_a_pipe:
             # The second block may be long in coming, and faults in the first need not wait for it.
             yield self.account_for(first.pop())
         yield from workers.map(self.account_for, chain(first, blocks))
@@ -79,10 +78,11 @@ class Stage:
         block = pending.read()
         rows = block.batch.length
         if block.fatal or not rows:
-            yield PendingBlock.of(block, pending.size)
+            yield pending._replace(read=lambda: block)
             return
         for part in block.parts(edges_of_even_work(self.job.operation.cost(block.batch))):
-            yield PendingBlock.of(part, pending.size * part.batch.length // rows)
+            size = pending.size * part.batch.length // rows
+            yield PendingBlock.of(part, size)._replace(is_from_a_pipe=pending.is_from_a_pipe)
 
     def account_for(self, pending: PendingBlock) -> Ledger:
         block = pending.read()
@@ -113,8 +113,7 @@ class Stage:
             indexes, bad = bad_rows_of(block, faults, job.wording)
             ledger.reject(bad)
             if job.errors == "coerce" and job.keeps_rows:
-                others = take_rows(batch[OTHERS], indexes) if OTHERS in batch else None
-                coerced = bad.adding({OTHERS: others})
+                coerced = bad.adding(batch.only(*CARRIED).take(indexes))
                 good = job.operation.sort(concatenate([good, coerced]))
         if job.keeps_rows:
             ledger.keep(good)

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cardrank.columnar.batches import Batch, Ordering
-from cardrank.columnar.columns import LINE, OTHERS, ROW
+from cardrank.columnar.columns import CARRIED, LINE, ROW
 from cardrank.columnar.ordering import group_edges
 from cardrank.columnar.schema import Schema
 from cardrank.engine.threads import Workers
@@ -141,7 +141,7 @@ class Store:
         self.runs = [run for run in self.runs if run.path]
         self._bytes_in_memory = 0
         # Runs whose other columns differ stay apart: only the end will tell what type holds both.
-        for _, alike in groupby(in_memory, lambda run: Schema.of(run.batch).other_columns):
+        for _, alike in groupby(in_memory, lambda run: Schema.of(run.batch).carried_types):
             runs = list(alike)
             chunks = self._chunks(runs, Schema.of(*(run.batch for run in runs)))
             self.runs += self.workers.map(partial(_spilled, folder=self._folder()), chunks)
@@ -203,7 +203,7 @@ def _keys(sample: tuple[SortedRun, slice | Ints], ordering: Ordering) -> Ints:
     that repeats one hand a billion times is cut as evenly as any other.
     """
     run, rows = sample
-    batch = run.load().without(OTHERS).take(rows)
+    batch = run.load().without(*CARRIED).take(rows)
     batch[ROW] = batch[ROW] + np.int64(run.row_offset)
     keys = ordering.position(batch).astype(np.int64)
     return keys << _ROW_BITS | batch[ROW] if ordering.can_split_ties else keys

@@ -9,15 +9,19 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from cardrank.errors import UNCOUNTED, HandError, Notes, printable, shortened
-from cardrank.layout.names import names_a_hand, role_by_name
+from cardrank.layout.names import names_a_hand, role_in_header
 from cardrank.layout.requests import Request
-from cardrank.layout.samples import UCI_COLUMNS, Sample, count_cards_in, looks_like_cards
+from cardrank.layout.samples import Sample, count_cards_in, looks_like_cards
+from cardrank.layout.uci import UCI_COLUMNS
 from cardrank.notation.bids import MISSING, looks_numeric
+from cardrank.notation.card_pairs import PairWords, cell_key
 from cardrank.notation.spellings import card_pattern
 from cardrank.rules.cards import FACES
 
 # Column names such as `c2` and `h3` also read as cards. A row with this many such cells is data.
 _SINGLE_CARDS_IN_DATA = 4
+# Such as `hash`, `Stack 2` or `c1`, whose letters are mostly those of cards.
+_SHORT_NAME = r"([A-Za-z][a-z]{2,6}|[A-Za-z]{1,2})([ _-]?\d\d?|[ _-][A-Za-z])?"
 
 
 class HeadRow(NamedTuple):
@@ -63,7 +67,7 @@ class Heading(NamedTuple):
         """A note for each row that is skipped on a guess."""
         skipped = [(row, "skipped as a title") for row in self.titles]
         if self.header and (names := self.header.cells):
-            has_role = any(role_by_name(name, request) for name in names)
+            has_role = any(role_in_header(name, request) for name in names)
             if not (has_role or names_a_hand(names, request)):
                 skipped.append((self.header, "taken for the header"))
         return {
@@ -83,7 +87,11 @@ class Heading(NamedTuple):
             width = max(self.header.width, cells_over_data, least_width)
             names = [name.strip() for name in _resized(self.header.cells, width)]
         else:
-            width = max(median_width, least_width)
+            options = request.column_options
+            given = ",".join(options.hand + options.board + options.dead).split(",")
+            positions = [int(each) for each in given if re.fullmatch("[0-9]{1,5}", each)]
+            longest = max((len(row.cells) for row in self.data), default=0)
+            width = max(median_width, least_width, min(max(positions, default=0), longest))
             names = [""] * width
         rows = [_resized(row.cells, width) for row in self.data]
         cells = [[row[column] for row in rows] for column in range(width)]
@@ -96,15 +104,17 @@ def _resized(cells: Sequence[str], width: int) -> list[str]:
 
 def find_heading(rows: Sequence[HeadRow], request: Request) -> Heading:
     """Decide which of an input's first rows are titles, which is the header, and which are data."""
+    if not request.may_have_titles:
+        has_header = rows and _has_usual_names(rows[0], request)
+        return _with_header(rows, 0) if has_header else Heading([], None, rows)
     header = None  # The index of the last row so far that has usual column names.
     first_hand = None
     for index, row in enumerate(rows):
         if header is not None and _is_data_under(row, rows[header]):
             break
-        has_usual_names = names_a_hand(row.cells, request) and not _has_whole_hand(row, request)
-        if has_usual_names or _numbers_columns(row, request):
+        if _has_usual_names(row, request) or _numbers_columns(row, request):
             if header is not None and row.cells == rows[header].cells:
-                break  # A repeated header is a bad row, and does not make the first one a title.
+                break  # A repeated header does not make the first one a title.
             header = index
         elif _holds_cards(row, request):
             first_hand = index
@@ -112,7 +122,8 @@ def find_heading(rows: Sequence[HeadRow], request: Request) -> Heading:
     if header is not None:
         return _with_header(rows, header)
     if first_hand is None:
-        return Heading([], None, rows)
+        is_header = len(rows) > 1 and _is_names(rows[0], request) and rows[1].width > 1
+        return _with_header(rows, 0) if is_header else Heading([], None, rows)
 
     # No row has usual names. The data starts at the first hand, or at a bad row above it.
     hand_row = rows[first_hand]
@@ -127,7 +138,25 @@ def find_heading(rows: Sequence[HeadRow], request: Request) -> Heading:
 
 
 def _with_header(rows: Sequence[HeadRow], header: int) -> Heading:
-    return Heading(titles=rows[:header], header=rows[header], data=rows[header + 1 :])
+    data = [row for row in rows[header + 1 :] if row.cells != rows[header].cells]
+    return Heading(titles=rows[:header], header=rows[header], data=data)
+
+
+def _has_usual_names(row: HeadRow, request: Request) -> bool:
+    return names_a_hand(row.cells, request) and not _has_whole_hand(row, request)
+
+
+def _is_names(row: HeadRow, request: Request) -> bool:
+    """Whether a row is several different words, of which none is a number or is meant as cards."""
+    cells = [cell.strip() for cell in row.cells if cell.strip()]
+    are_words = all(re.match(r"[^\W\d]", cell) and cell.lower() not in MISSING for cell in cells)
+    has_long_word = any(re.search(r"[^\W\d_]{3}", cell) and not cell.isupper() for cell in cells)
+    has_cards = any(
+        (looks_like_cards(cell, request) and count_cards_in(cell, request) != 1)
+        or (_is_mostly_cards(cell, request) and not re.fullmatch(_SHORT_NAME, cell))
+        for cell in cells
+    )
+    return 1 < len(cells) == len(set(cells)) and are_words and has_long_word and not has_cards
 
 
 def _unusual_header(above: Sequence[HeadRow], hand_row: HeadRow, request: Request) -> int | None:
@@ -141,7 +170,7 @@ def _unusual_header(above: Sequence[HeadRow], hand_row: HeadRow, request: Reques
     for index, row in reversed(list(enumerate(above))):
         if row.width >= max(hand_row.width, 2) and not _has_missing_values(row, hand_row):
             header = index
-            if any(role_by_name(name, request) for name in row.cells):
+            if any(role_in_header(name, request) for name in row.cells):
                 break
         touches_row_above = index > 0 and above[index - 1].last_line + 1 == row.line
         if len(row.cells) != len(hand_row.cells) or not touches_row_above:
@@ -181,13 +210,16 @@ def _has_whole_hand(row: HeadRow, request: Request) -> bool:
 
 
 def _holds_cards(row: HeadRow, request: Request) -> bool:
-    """Whether a row has a hand: in one cell, as a card in each cell, or as pairs of numbers."""
+    """Whether a row has a hand: in one cell, as a card in each cell, or as faces and suits."""
+    words, keys = PairWords.of(request.style), list(map(cell_key, row.cells))
+    pairs = min(sum(key in each for key in keys) for each in (words.faces, words.suits))
     single_cards = sum(count_cards_in(cell, request) == 1 for cell in row.cells)
     numbers = sum(map(looks_numeric, row.cells))
     return (
         _has_whole_hand(row, request)
         or single_cards >= _SINGLE_CARDS_IN_DATA
         or numbers >= UCI_COLUMNS
+        or (request.game.suited and pairs >= _SINGLE_CARDS_IN_DATA)
     )
 
 
@@ -201,6 +233,8 @@ def _is_bad_row(row: HeadRow, hand_row: HeadRow, request: Request) -> bool:
     has_nameless_index = not row.cells[0] and hand_row.cells[0].isdigit() and row.width > 1
     if has_nameless_index and not any(map(looks_numeric, row.cells)):
         return False  # pandas writes such a header.
+    if _is_names(row, request) and row.width >= hand_row.width:
+        return False
     if any(_is_mostly_cards(text, request) for text in (" ".join(row.cells), *row.cells)):
         return True
 

@@ -4,7 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from cardrank.layout.requests import Request
+from cardrank.layout.requests import Request, name_key
+from cardrank.notation.spellings import FACE_NAMES, SUIT_NAME
 from cardrank.rules.games import MOST_SEATS
 
 # These patterns match a `name_key`: a name in lower case, without spaces or punctuation.
@@ -12,24 +13,67 @@ _AS_TEXT = "(str|string|text)?"
 _HAND_WORDS = "hands?|(hand|hole|pocket|player)?cards?|hole|pocket|seats"
 HAND = rf"((p|player|seat)\d+)?({_HAND_WORDS}){_AS_TEXT}\d*"
 NUMBERED_HAND = r"((p|player|seat)\d+)?[ch]\d+|(p|player|seat)\d+"
+_LETTERED_HAND = rf"(?P<before>{_HAND_WORDS})(?P<letter>[a-j])(?P<after>)"
+_LETTERED_SEAT = rf"(?P<before>player|seat)(?P<letter>[a-j])(?P<after>{_HAND_WORDS})"
 HERO = r"hero(hand|cards|holecards|range)?"
 VILLAIN = r"villain\d*+(hand|cards|holecards|range)?\d*"
 BOARD = rf"(board|community)(cards?)?{_AS_TEXT}\d*"
 STREET = r"(board|community)?(flop|turn|river)(cards?)?\d*"
+LATER_STREET = r"(4th|fourth|5th|fifth)(street)?"
 DEAD = r"dead(cards?)?\d*"
 BID = r"(bids?|bets?|wager|stake)(amount)?"
 
 
-def name_key(name: str) -> str:
-    """The form in which names are compared: `Hole Cards` and `hole_cards` are both `holecards`."""
-    return re.sub(r"[\W_]", "", name.lower())
+def series_keys(names: Sequence[str]) -> list[str]:
+    """The `name_key` of each name, with a series of letters numbered.
+
+    >>> series_keys(["hand_a", "Hand B", "hand_id", "card_c"])
+    ['hand1', 'hand2', 'handid', 'cardc']
+    """
+    keys = list(map(name_key, names))
+    known = set(keys)
+
+    def numbered(key: str) -> str:
+        found = re.fullmatch(_LETTERED_HAND, key) or re.fullmatch(_LETTERED_SEAT, key)
+        if not found or not all(found["before"] + each + found["after"] in known for each in "ab"):
+            return key
+        return f"{found['before']}{ord(found['letter']) - ord('a') + 1}{found['after']}"
+
+    return list(map(numbered, keys))
+
+
+def named_pairs(names: Sequence[str]) -> dict[int, tuple[int, str]]:
+    """The columns that are named as the face of a card: each with its suit's, and the card's key.
+
+    >>> named_pairs(["suit_1", "rank_1", "Turn face", "Turn suit", "rank"])
+    {1: (0, 'card1'), 2: (3, 'turn')}
+    """
+    columns = {name_key(name): at for at, name in reversed(list(enumerate(names)))}
+    pairs = {}
+    for key, suit in columns.items():
+        if short := re.fullmatch(r"s(\d\d?)", key):
+            faces, card = [f"r{short[1]}", f"c{short[1]}"], f"card{short[1]}"
+            if not {"s1", "s2"} <= columns.keys():
+                continue
+        elif SUIT_NAME in key:
+            before, _, after = key.partition(SUIT_NAME)
+            faces = [before + word + after for word in FACE_NAMES]
+            after = after.removeprefix("of")  # As in `Suit of card 1`.
+            needs_noun = (before + after).isdigit() or (after.isdigit() and "card" not in before)
+            card = f"card{before}" if before.isdigit() else before + "card" * needs_noun + after
+        else:
+            continue
+        if face := next(filter(columns.__contains__, faces), None):
+            pairs[columns[face]] = suit, card
+    return dict(sorted(pairs.items()))
 
 
 def names_a_hand(names: Sequence[str], request: Request) -> bool:
     """Whether the cells of a row are names for columns of cards, which makes the row a header."""
-    keys = set(map(name_key, names))
-    if keys & _keys_in_options(request):
+    names = request.column_options.renamed(names)
+    if set(map(name_key, names)) & _keys_in_options(request) or len(named_pairs(names)) > 1:
         return True
+    keys = set(series_keys(names))
     if len(names) > 1 and _matching(keys, BOARD):
         return True
     if len(_matching(keys, STREET)) > 1:  # One alone may be a value, in a column of streets.
@@ -53,6 +97,11 @@ def _keys_in_options(request: Request) -> set[str]:
     options = request.column_options
     names = [name for given in options.hand[:1] + options.by for name in (given, *given.split(","))]
     return {name_key(name) for name in names if not name.isdigit()}
+
+
+def role_in_header(cell: str, request: Request) -> str | None:
+    """As `role_by_name`, for a cell of the input, which has yet to be renamed."""
+    return role_by_name(request.column_options.renamed([cell])[0], request)
 
 
 def role_by_name(name: str, request: Request) -> str | None:
@@ -102,8 +151,11 @@ def seat_groups(
     ((0, 1), (), (2, 3))
     """
     seats: dict[int, list[int]] = {}
+    keys = series_keys(names)
     for column in columns:
-        seat = re.search(r"(?:p|player|seat|hands?)[\W_]*(\d{1,9})", names[column].lower())
+        is_lettered = keys[column] != name_key(names[column])
+        name = keys[column] if is_lettered else names[column].lower()
+        seat = re.search(r"(?:p|player|seat|hands?)[\W_]*(\d{1,9})", name)
         if not seat:
             return (columns,)
         seats.setdefault(int(seat[1]), []).append(column)

@@ -1,11 +1,14 @@
 """What a job asks of a reader: the columns that the user named, and the rows that it needs."""
 
-from collections.abc import Callable, Iterable, Sequence
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, get_args
 
 from cardrank.columnar.blocks import Block
-from cardrank.errors import require_choice
-from cardrank.notation.spellings import CardStyle
+from cardrank.errors import UsageError, option, require_choice
+from cardrank.notation.bids import tidied
+from cardrank.notation.spellings import SEPARATORS, CardStyle
+from cardrank.rules.cards import FACES, SUITS
 from cardrank.rules.games import Game
 from cardrank.rules.row_shape import RowShape
 
@@ -13,6 +16,11 @@ Notation = Literal["auto", "text", "uci", "ids"]
 Mark = Literal[".", ","]
 """A decimal mark."""
 ColumnNames = str | int | Sequence[str | int] | None
+Renaming = str | Sequence[str] | Mapping[Any, str] | None
+"""`old=new`, several of those with commas between them, or a mapping."""
+Words = str | Iterable[str | int] | None
+MOST_COLUMNS = 16_384
+_LONGEST_WORD = 20
 BLOCK_BYTES = 1 << 20  # Smaller blocks fight over the GIL, and larger ones leave the cache.
 
 
@@ -24,46 +32,86 @@ class ColumnOptions(NamedTuple):
     bid: tuple[str, ...] = ()
     notation: Notation = "auto"
     decimal: Mark | None = None
-    sheet: str | None = None
     dead: tuple[str, ...] = ()
     by: tuple[str, ...] = ()
-    """The key columns, where each row is a seat and rows with one key make a deal."""
-    by_file: bool = False
-    """Whether a row's file is part of its key, besides any such columns."""
+    """The key columns. Rows with one key make a deal, or are ranked among themselves."""
     no_board: bool = False
     """Whether the user says that the input has no board, by giving "" for its columns."""
+    rename: tuple[tuple[str, str], ...] = ()
+    """The `name_key` of each old name, with the new name."""
+    faces: tuple[str, ...] = ()
+    suits: tuple[str, ...] = ()
 
     @classmethod
     def of(
         cls,
-        notation: Notation,
+        notation: Notation = "auto",
         *,
         decimal: Mark | None = None,
-        sheet: str | None = None,
+        rename: Renaming = None,
+        faces: Words = None,
+        suits: Words = None,
         **columns: ColumnNames,
     ) -> "ColumnOptions":
         """Check the options as a caller gave them, and make each choice of columns a tuple."""
         require_choice("notation", notation, get_args(Notation))
         require_choice("decimal", decimal or ".", get_args(Mark))
+        if (faces is not None or suits is not None) and notation in ("uci", "ids"):
+            both = f"{option('faces')} and {option('suits')}"
+            raise UsageError(f"{option('notation', notation)} has its own cards, without {both}")
         names: dict[str, Any] = {role: _names(given) for role, given in columns.items()}
-        no_board = isinstance(columns.get("board"), str) and not columns["board"]
-        return cls(notation=notation, decimal=decimal, sheet=sheet, no_board=no_board, **names)
-
-    @property
-    def has_key(self) -> bool:
-        return bool(self.by) or self.by_file
+        return cls(
+            notation=notation,
+            decimal=decimal,
+            no_board=isinstance(columns.get("board"), str) and not columns["board"],
+            rename=_renaming(rename),
+            faces=_words("faces", faces, len(FACES), "the thirteen faces from deuce to ace"),
+            suits=_words("suits", suits, len(SUITS), "clubs, diamonds, hearts and spades"),
+            **names,
+        )
 
     @property
     def key_names(self) -> tuple[str, ...]:
         """The names in `by`, where one text may list several with commas."""
         return tuple(self.by[0].split(",")) if len(self.by) == 1 else self.by
 
-    def with_file_as_a_column(self) -> "ColumnOptions":
-        """The options of a job that adds the column `file`, which `by` may then name."""
-        names = self.key_names
-        if "file" not in names:
-            return self
-        return self._replace(by=tuple(name for name in names if name != "file"), by_file=True)
+    def renamed(self, names: Iterable[str]) -> list[str]:
+        """An input's names, as all other code is to see them."""
+        new = dict(self.rename)
+        return [new.get(name_key(name), name) for name in names] if new else list(names)
+
+
+def name_key(name: str) -> str:
+    """The form in which names are compared: `Hole Cards` and `hole_cards` are both `holecards`."""
+    return re.sub(r"[\W_]", "", name.lower())
+
+
+def _renaming(given: Renaming) -> tuple[tuple[str, str], ...]:
+    if isinstance(given, Mapping):
+        pairs = [(str(old), str(new)) for old, new in given.items()]
+    else:
+        items = ",".join(_names(given)).split(",") if given else []
+        pairs = [(old, new.strip()) for old, _, new in (item.partition("=") for item in items)]
+    renaming = {name_key(old): new for old, new in pairs}
+    if len(renaming) < len(pairs) or not all([*renaming, *renaming.values()]):
+        example = option("rename", "amount=bid,who=player")
+        raise UsageError(f"give each old name once, with its new one, as in {example}")
+    return tuple(renaming.items())
+
+
+def _words(name: str, given: Words, count: int, meaning: str) -> tuple[str, ...]:
+    if given is None:
+        return ()
+    words = tuple(
+        tidied(str(each)) for each in (given.split(",") if isinstance(given, str) else given)
+    )
+    is_legal = all(0 < len(word) <= _LONGEST_WORD and word[0] not in SEPARATORS for word in words)
+    if not is_legal or not len(words) == len(set(map(str.lower, words))) == count:
+        raise UsageError(
+            f"{option(name)} lists {count} different words, of at most {_LONGEST_WORD} characters, "
+            f"with commas between them: {meaning}"
+        )
+    return words
 
 
 def _names(names: ColumnNames) -> tuple[str, ...]:
@@ -72,6 +120,17 @@ def _names(names: ColumnNames) -> tuple[str, ...]:
     if isinstance(names, str) or not isinstance(names, Iterable):
         return (str(names),)
     return tuple(map(str, names))
+
+
+class PathColumns(NamedTuple):
+    """The columns that paths give to the rows of one file, or of several that are read as one."""
+
+    values: Mapping[str, Sequence[str | None]] = {}
+    """By the name of a column, its value in each file."""
+    first_lines: Sequence[int] = (1,)
+    """The line on which each file starts."""
+    only_keys: tuple[str, ...] = ()
+    """Those of the columns that serve only as keys, as the result gets them in another way."""
 
 
 class Request(NamedTuple):
@@ -86,6 +145,10 @@ class Request(NamedTuple):
     """Whether the text of a bad row must show those other columns too."""
     select: Callable[[Block], Block] | None = None
     """Given if the reader itself must group the rows. It keeps those that the job is about."""
+    adds_origin: bool = False
+    """Whether the result gets the column `file`, which a key may then name."""
+    path_columns: PathColumns = PathColumns()
+    may_have_titles: bool = True
 
     @property
     def game(self) -> Game:
@@ -94,7 +157,7 @@ class Request(NamedTuple):
     @property
     def row_shape(self) -> RowShape:
         """The shape of one input row. With `by`, that is a lone hand, and `shape` is its deal's."""
-        if self.column_options.has_key:
+        if self.column_options.by:
             return self.shape._replace(seat_size=None)
         return self.shape
 
@@ -110,6 +173,8 @@ class Request(NamedTuple):
             unknowns=bool(shape.seat_size),
             ranges="seats" if has_ranges else None,
             random=shape.is_spot,
+            faces=self.column_options.faces,
+            suits=self.column_options.suits,
         )
 
     @property

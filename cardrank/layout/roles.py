@@ -1,39 +1,30 @@
 """Decides which columns of a table hold the hand, the board, the bid and the dead cards.
 
-Columns that the user named come first, then those with a usual name, and then a guess from the
-content. Where that leaves a doubt, the error lists the columns and the option that settles it.
+Each role is settled in the same way:
+
+1. The columns that the user named have it.
+2. Otherwise the columns with a usual name have it, whatever is in them.
+3. Values are looked at only if names give several readings, or none.
+
+If a doubt is left, the error lists the columns and the option that settles it.
 """
 
 import re
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from cardrank.errors import UNCOUNTED, Notes, option, printable
-from cardrank.layout.hand_rules import (
-    Candidates,
-    Columns,
-    find_hand,
-    only_choice,
-    pairs_of_uci_numbers,
-)
-from cardrank.layout.names import (
-    BID,
-    BOARD,
-    DEAD,
-    STREET,
-    name_groups,
-    name_key,
-    seat_groups,
-    unique_names,
-)
-from cardrank.layout.samples import ONE_CARD, Sample
+from cardrank.columnar.result_fields import is_result
+from cardrank.errors import option
+from cardrank.layout import names as usual
+from cardrank.layout.guesses import Pairs, guess_hand, listed_pairs, may_be_the_board
+from cardrank.layout.names import name_groups, named_pairs, seat_groups, series_keys, unique_names
+from cardrank.layout.requests import name_key
+from cardrank.layout.samples import ANY_CARDS, Columns, Sample
+from cardrank.layout.uci import require_no_more_cards, uci_columns
 from cardrank.notation.bids import looks_numeric
 
-_RESULT_COLUMNS = [
-    {"row", "hand", "category", "strength"},
-    {"row", "hand", "equity", "win", "tie"},
-    {"row", "hand", name_key("run_outs")},
-]
-"""A table with all the columns of one of these sets is a result that cardrank wrote."""
+Keys = dict[int, str]
+"""The name of each of some columns, in the form of `name_key`, by the column's index."""
 
 
 class Roles(NamedTuple):
@@ -41,19 +32,23 @@ class Roles(NamedTuple):
 
     seats: tuple[Columns, ...]
     """The hand's columns: a group for each seat, if they are named by seat, or else one group."""
-    board: Columns = ()
-    bid: Columns = ()
-    dead: Columns = ()
-    by: Columns = ()
-    """The key that brings rows together as a deal. It also goes into the result as it is."""
-    street: Columns = ()
+    board: Columns
+    bid: Columns
+    dead: Columns
+    suit_of: Pairs
+    """Where one of the columns above holds only faces, the column that holds their suits."""
+    by: Columns
+    """The key that brings rows together. It also goes into the result as it is."""
+    street: Columns
     """The street on which the betting ended. It too is copied to the result."""
-    uci: bool = False
-    """Whether each card is two of the hand's columns: a number for its suit, then for its rank."""
-    is_result: bool = False
-    """Whether cardrank wrote the table."""
-    strength: Columns = ()
+    strength: Columns
     """In a result of an unknown game, the first hand's strength, which shows if it is the job's."""
+    is_uci: bool
+    """Whether faces and suits are the numbers of the UCI Poker Hand data set."""
+    is_result: bool
+    """Whether cardrank wrote the table."""
+    is_guessed: bool
+    """Whether the hand or the bid was found by its values, as no name told it."""
 
     @property
     def hand(self) -> Columns:
@@ -62,109 +57,61 @@ class Roles(NamedTuple):
     @property
     def used(self) -> Columns:
         """The columns that are parsed, and so are not copied into the result."""
-        return self.hand + self.board + self.bid + self.dead
+        return self.hand + self.board + self.bid + self.dead + tuple(self.suit_of.values())
 
     def others(self, width: int) -> list[int]:
         """The rest of a table's `width` columns."""
         return sorted(set(range(width)).difference(self.used))
 
 
-def find_roles(sample: Sample) -> Roles:
-    """Give each column its role. Raises `HandError` if the user must choose."""
-    options = sample.request.column_options
-    shape = sample.request.shape
-    hand = _positions(sample, options.hand)
-    board = _positions(sample, options.board)
-    bid = _positions(sample, options.bid)
-    dead = _positions(sample, options.dead)
-    by = _positions(sample, options.by)
+def find_roles(sample: Sample, width: int) -> Roles:
+    """Give each column its role. Raises `HandError` if the user must choose.
 
-    wants_deals = shape.seat_size is not None
-    has_street = shape.has_cards_to_come and by and {"hand_id", "street"} <= set(sample.names)
-    street = _positions(sample, ("street",)) if has_street else ()
+    The first `width` columns are the table's own. Any others come from its path.
+    """
+    request = sample.request
+    options, shape = request.column_options, request.shape
+    table = _Table(sample, width)
+    hand, board, dead = (table.cards_given(each) for each in ("hand", "board", "dead"))
+    bid = table.take(positions(sample, options.bid))
+    by = table.take(positions(sample, options.by))
 
-    # Each role that is guessed takes its columns out of the candidates for the next.
-    is_result = _is_result(sample)
-    candidates = _without(_candidates(sample, is_result), hand + board + bid + dead + by)
     if shape.has_cards_to_come and not dead:
-        dead = tuple(column for group in name_groups(candidates, DEAD) for column in group)
-        candidates = _without(candidates, dead)
-    if not (board or options.no_board):
-        board = _find_board(sample, candidates)
-        candidates = _without(candidates, board)
-    uci = options.notation == "uci"
-    if not hand:
-        rule, hand = find_hand(sample, candidates)
-        uci |= rule is pairs_of_uci_numbers
-        candidates = _without(candidates, hand)
-    if uci and len(hand) % 2:
-        raise sample.error("the UCI layout has a suit and a rank column for each card")
-    if board and not options.board:
-        _require_every_street(sample, board, candidates)
+        dead = table.take(table.named_dead_cards())
+    if request.game.suited and not (board or options.no_board):
+        board = table.take(table.named_board())
+    hand = hand or table.take(table.uci_hand() or table.named_hand() or table.guessed_hand())
     if shape.reads_bids and not bid:
-        bid = _find_bid(sample, candidates, () if uci else hand)
-    if not sample.file and not shape.game.suited and options.notation == "auto":
+        bid = table.named_bid() or table.guessed_bid(hand)
+    if not bid and shape.needs_bids:
+        needs = f"{shape.game.name} needs a bid for each hand"
+        raise sample.error(f"{needs}: name the column with {option('bid')}")
+    if sample.is_matrix and not shape.game.suited and options.notation == "auto":
         _require_no_codes(sample, hand)
 
     seats: tuple[Columns, ...] = (hand,)
-    if wants_deals and not options.has_key and not uci:  # Each row holds several seats.
+    if request.row_shape.seat_size:
         seats = seat_groups(hand, sample.names, keeps_numbers=not options.hand)
+    has_street = shape.has_cards_to_come and by and {"hand_id", "street"} <= set(sample.names)
     return Roles(
         seats=seats,
         board=board,
         bid=bid[:1],
         dead=dead,
+        suit_of={face: suit for face, suit in table.suit_of.items() if face in hand + board + dead},
         by=by,
-        street=street,
-        uci=uci,
-        is_result=is_result,
-        strength=_stated_strength(sample) if is_result and not options.hand else (),
+        street=positions(sample, ("street",)) if has_street else (),
+        strength=_stated_strength(sample) if table.is_result and not options.hand else (),
+        is_uci=table.is_uci,
+        is_result=table.is_result,
+        is_guessed=table.is_guessed,
     )
 
 
-def notes_on(roles: Roles, sample: Sample) -> Notes:
-    """A note on what the numbers of the UCI layout mean, unless the user asked for it."""
-    if not roles.uci or sample.request.column_options.notation == "uci":
-        return {}
-    file = f"{sample.file}: " if sample.file else ""
-    note = (
-        f"{file}numbers are read as UCI codes: "
-        "suits 1 to 4 are hearts, spades, diamonds and clubs, "
-        f"and rank 1 is the ace and 13 the king ({option('notation', 'uci')} confirms it)"
-    )
-    return {printable(note): UNCOUNTED}
-
-
-def _stated_strength(sample: Sample) -> Columns:
-    shape = sample.request.shape
-    if shape.game_origin == "given" or shape.street or shape.has_cards_to_come:
-        return ()
-    return tuple(at for at, name in enumerate(sample.names) if name in ("strength", "strength_1"))
-
-
-def _is_result(sample: Sample) -> bool:
-    stems = {name_key(name).removesuffix("1") for name in sample.names}  # A showdown has `hand_1`.
-    return any(stems >= columns for columns in _RESULT_COLUMNS)
-
-
-def _candidates(sample: Sample, is_result: bool) -> Candidates:
-    """The columns to which a guess may give a role."""
-    keys = dict(enumerate(map(name_key, sample.names)))
-    if is_result:  # Any other column of a result is the user's own, even one named `cards`.
-        ours = r"hand\d*|board|bid|dead"
-        return {column: key for column, key in keys.items() if re.fullmatch(ours, key)}
-    has_numbers_for_names = any(sample.names) and not sample.has_names
-    if has_numbers_for_names:  # pandas writes a header such as `,0,1,2`. The blank is its index.
-        return {column: key for column, key in keys.items() if key}
-    return keys
-
-
-def _without(candidates: Candidates, columns: Columns) -> Candidates:
-    return {column: key for column, key in candidates.items() if column not in columns}
-
-
-def _positions(sample: Sample, wanted: tuple[str, ...]) -> Columns:
+def positions(sample: Sample, wanted: tuple[str, ...]) -> Columns:
     """Find the columns that the user named: by exact name, by similar name, or else by number."""
+    if not wanted:
+        return ()
     names = unique_names(sample.names)
     keys = [name_key(name) for name in names]
     numbers = [str(number) for number in range(1, len(names) + 1)]
@@ -181,85 +128,223 @@ def _positions(sample: Sample, wanted: tuple[str, ...]) -> Columns:
     return tuple(map(position, wanted))
 
 
-def _find_board(sample: Sample, candidates: Candidates) -> Columns:
-    """The columns named as a board, or as its flop, turn and river."""
-    game = sample.request.game
-    if not game.suited:
-        return ()
+class _Table:
+    """A table whose columns are being given their roles. Each role takes its own from the rest."""
 
-    def dealing_order(column: int) -> tuple[bool, bool]:
-        return "flop" not in candidates[column], "river" in candidates[column]
+    def __init__(self, sample: Sample, width: int) -> None:
+        self._sample = sample
+        self._own = sample._replace(names=sample.names[:width], cells=sample.cells[:width])
+        self._request = request = sample.request
+        self.is_result = is_result(sample.names)
+        self.is_uci = request.column_options.notation == "uci"
+        self.is_guessed = False
+        self._free: Keys = dict(enumerate(series_keys(sample.names)))
+        if self.is_result:  # Any other column of a result is the user's own, even `cards`.
+            self._free = _matching(self._free, r"hand\d*|board|bid|dead")
+        elif any(self._own.names) and not self._own.has_names:
+            # pandas writes a header such as `,0,1,2`, and the blank is its index.
+            self._free = _matching(self._free, ".+")
 
-    streets = [column for group in name_groups(candidates, STREET) for column in group]
-    streets.sort(key=dealing_order)
-    choices = name_groups(candidates, BOARD)
-    has_flop = any("flop" in candidates[column] for column in streets)
-    if len(choices) == 1 and not has_flop:
-        # `board` may be just the flop, with `turn` and `river` beside it. But a column named `turn`
-        # may also count turns, so it joins the board only if it is empty or holds cards.
-        later_streets = [
-            column
-            for column in streets
-            if not sample.filled(column) or sample.holds_cards([column])
+        # A face and its suit count as one column, under the name that their card would have.
+        self.suit_of: Pairs = {}
+        has_pairs = request.game.suited and not request.style.ids and not self.is_result
+        for face, (suit, card) in named_pairs(sample.names).items() if has_pairs else ():
+            if not sample.mostly_holds(face, ANY_CARDS):  # `c1` may be a whole card too.
+                self.suit_of[face] = suit
+                self._free[face] = card
+                self._free.pop(suit, None)
+
+    def take(self, columns: Columns) -> Columns:
+        for column in columns:
+            self._free.pop(column, None)
+            self._free.pop(self.suit_of.get(column, -1), None)
+        return columns
+
+    def cards_given(self, role: str) -> Columns:
+        """The columns that the user named. Of a face and its suit, the face stands for both."""
+        columns = positions(self._sample, getattr(self._request.column_options, role))
+        if not self.suit_of.keys().isdisjoint(columns):
+            self.is_uci |= bool(uci_columns(self._own))
+        elif self.is_uci and role == "hand":
+            if len(columns) % 2:
+                raise self._sample.error(
+                    "the UCI layout has a suit and a rank column for each card"
+                )
+            self.suit_of |= zip(columns[1::2], columns[::2], strict=True)
+        else:
+            self.suit_of |= listed_pairs(self._sample, columns)
+        suits = {self.suit_of[column] for column in columns if column in self.suit_of}
+        return self.take(tuple(column for column in columns if column not in suits))
+
+    def named_dead_cards(self) -> Columns:
+        return tuple(column for group in name_groups(self._free, usual.DEAD) for column in group)
+
+    def named_board(self) -> Columns:
+        board = self._choose("board", self._readings(self._boards))
+        # A game without a board has no such role, so only cards there are a mistake to report.
+        return board if self._request.game.has_board or self._sample.holds_cards(board) else ()
+
+    def uci_hand(self) -> Columns:
+        columns = uci_columns(self._own)
+        whole_cards = [each for each in self._readings(self._hands) if each[0] not in self.suit_of]
+        if not columns or (not self.is_uci and any(map(self._holds_cards, whole_cards))):
+            return ()
+        require_no_more_cards(self._own, columns)
+        self.is_uci = True
+        self.is_guessed = not self.suit_of
+        self.suit_of |= zip(columns[1::2], columns[::2], strict=True)
+        return columns[1::2]
+
+    def named_hand(self) -> Columns:
+        readings = self._readings(self._hands)
+        hand = self._choose("hand", readings)
+        if len(readings) > 1 and may_be_the_board(self._sample, hand):
+            # Another of them may be the real hand, in a spelling that we cannot read. So ask.
+            in_words = [each for each in readings if each == hand or not self._has_numbers(each)]
+            return self._sample.only_choice(in_words, "hand")
+        return hand
+
+    def guessed_hand(self) -> Columns:
+        self.is_guessed = True
+        if self.suit_of.keys() & self._free.keys():  # Their names say that they are cards.
+            return tuple(column for column in self._free if column in self.suit_of)
+        hand, pairs = guess_hand(self._own, self._own_free_columns())
+        self.suit_of |= pairs
+        return hand
+
+    def named_bid(self) -> Columns:
+        readings = name_groups(self._free, usual.BID)
+        if not self._request.shape.needs_bids:
+            # `stake` and `bet` have other meanings in poker, such as NL50, so they need numbers.
+            readings = [
+                each for each in readings if self._is_named("bid", each) or self._has_numbers(each)
+            ]
+        return self._choose("bid", readings)
+
+    def guessed_bid(self, hand: Columns) -> Columns:
+        """In a table without a header, the one column of numbers."""
+        table, free = self._own, self._own_free_columns()
+        if table.has_names or self.is_uci:
+            return ()
+        self.is_guessed = True
+        numeric: list[Columns] = [(column,) for column in free if self._has_numbers((column,))]
+        if self._request.shape.needs_bids:
+            has_index = len(numeric) > 1 and table.numbers_its_rows()
+            return table.only_choice(numeric[1:] if has_index else numeric, "bid")
+        # As in a plain line, a number is a bid if it is all that follows the cards.
+        last_card = max(*hand, *self.suit_of.values(), 0)
+        return table.only_choice(numeric, "bid") if free == [last_card + 1] else ()
+
+    def _own_free_columns(self) -> list[int]:
+        return [column for column in self._free if column < len(self._own.names)]
+
+    def _readings(self, find: Callable[[Keys], list[Columns]]) -> list[Columns]:
+        """The readings of whole cards, and then those of faces and suits."""
+        faces = {column: key for column, key in self._free.items() if column in self.suit_of}
+        whole = {column: key for column, key in self._free.items() if column not in faces}
+        return find(whole) + find(faces)
+
+    def _hands(self, keys: Keys) -> list[Columns]:
+        """Each column or series with a usual name and, in a deal, the hero and the villains."""
+        readings = name_groups(keys, f"{usual.HAND}|{usual.NUMBERED_HAND}")
+        heroes, villains = _matching(keys, usual.HERO), _matching(keys, usual.VILLAIN)
+        if not (self._request.row_shape.seat_size and heroes and villains):
+            return readings
+        # `villain_2` may hold a player's name, beside `villain_2_cards`.
+        by_seat: dict[str, list[Columns]] = {}
+        for column, key in (heroes | villains).items():
+            by_seat.setdefault(re.sub(r"hand|(hole)?cards|range", "", key), []).append((column,))
+        return [*readings, tuple(self._choose("hand", each)[0] for each in by_seat.values())]
+
+    def _boards(self, keys: Keys) -> list[Columns]:
+        """Each column or numbered series that is named as a board, and the streets as one more."""
+
+        def dealing_order(column: int) -> tuple[bool, bool]:
+            return "flop" not in keys[column], bool(re.search("river|5th|fifth", keys[column]))
+
+        def streets(pattern: str) -> list[int]:
+            columns = [column for group in name_groups(keys, pattern) for column in group]
+            return sorted(columns, key=dealing_order)
+
+        boards, flop = name_groups(keys, usual.BOARD), streets(r".*flop.*")
+        flop = [column for column in flop if re.fullmatch(usual.STREET, keys[column])]
+        later = [
+            each for each in streets(f"{usual.STREET}|{usual.LATER_STREET}") if each not in flop
         ]
-        choices = [(*choices[0], *later_streets)]
-    elif streets:
-        choices.append(tuple(streets))
+        # `turn` may also count turns, so beside a `board` it must be empty or hold cards.
+        like_cards = [
+            column
+            for column in later
+            if not self._sample.filled(column) or self._is_like_cards((column,))
+        ]
+        if len(boards) == 1 and not flop:
+            return [(*boards[0], *like_cards)]
+        named = streets(usual.STREET)
+        by_street = (*flop, *(each for each in later if each in named or each in like_cards))
+        return [*boards, by_street] if named else boards
 
-    with_cards = [group for group in choices if sample.holds_cards(group)]
-    if with_cards:
-        return only_choice(sample, with_cards, "board")
-    return choices[0] if choices and game.has_board else ()
-
-
-def _require_every_street(sample: Sample, board: Columns, candidates: Candidates) -> None:
-    """Refuse a short board beside unused columns of single cards, which may be its later cards."""
-    is_complete = sample.most_cards(board) >= max(sample.request.game.board_sizes)
-    has_river = any("river" in name_key(sample.names[column]) for column in board)
-    if is_complete or has_river or sample.request.style.ids:
-        return
-    singles = [
-        column
-        for column, key in candidates.items()
-        if not re.fullmatch(DEAD, key) and sample.mostly_holds(column, ONE_CARD)
-    ]
-    if singles:
-        advice = option("board", sample.listed([*board, *singles]))
-        raise sample.error(
-            f"there are cards in {sample.listed(singles)} too: "
-            f"if they are board cards, use {advice}"
+    def _choose(self, role: str, readings: list[Columns]) -> Columns:
+        """Of the columns that have usual names for a role, those that have the role."""
+        preferences: list[Callable[[Columns], bool]] = (
+            [self._has_numbers]
+            if role == "bid"
+            else [self._holds_cards, self._mostly_holds_cards, self._is_like_cards]
         )
+        preferences.append(lambda columns: columns[0] not in self.suit_of)
+        preferences.append(lambda columns: self._is_named(role, columns))
+        preferences.append(lambda columns: any(map(self._sample.filled, columns)))
+        for is_preferred in preferences:
+            if len(readings) > 1:
+                readings = list(filter(is_preferred, readings)) or readings
+        is_without_rows = not any(self._sample.cells)
+        return self._sample.only_choice(readings[:1] if is_without_rows else readings, role)
+
+    def _is_named(self, role: str, columns: Columns) -> bool:
+        """Whether some columns go by the role's own word."""
+        return bool(re.fullmatch(rf"{role}(s|amount)?\d*", self._free[columns[0]]))
+
+    def _has_numbers(self, columns: Columns) -> bool:
+        return any(map(looks_numeric, self._sample.filled(columns[0])))
+
+    def _holds_cards(self, columns: Columns) -> bool:
+        if not self._request.game.suited and len(columns) == 1:
+            # A number of five digits may read as a hand, so letters count for more.
+            cells = self._sample.filled(columns[0])
+            return not all(map(looks_numeric, cells)) and self._sample.holds_cards(columns, 5)
+        least = self._request.fewest_cards
+        return columns[0] in self.suit_of or self._sample.holds_cards(columns, least)
+
+    def _mostly_holds_cards(self, columns: Columns) -> bool:
+        sample = self._sample
+        if not self._request.game.suited and len(columns) == 1:
+            return bool(sample.card_columns(columns))
+        return columns[0] in self.suit_of or sample.mostly_holds(columns[0], ANY_CARDS)
+
+    def _is_like_cards(self, columns: Columns) -> bool:
+        sample = self._sample
+        is_cards = columns[0] in self.suit_of or sample.holds_cards(columns)
+        return is_cards or any(map(sample.looks_like_cards, columns))
 
 
-def _find_bid(sample: Sample, candidates: Candidates, hand: Columns) -> Columns:
-    """The column with a usual name for a bid or, in a table without names, the one of numbers."""
+def _matching(keys: Keys, pattern: str) -> Keys:
+    return {column: key for column, key in keys.items() if re.fullmatch(pattern, key)}
+
+
+def _stated_strength(sample: Sample) -> Columns:
     shape = sample.request.shape
-    choices = name_groups(candidates, BID)
-    numeric: list[Columns] = [
-        (column,) for column in candidates if any(map(looks_numeric, sample.filled(column)))
-    ]
-    is_cards_and_one_column = hand and list(candidates) == [max(hand) + 1]
-    if not sample.has_names and shape.needs_bids:
-        choices = numeric[1:] if len(numeric) > 1 and sample.numbers_its_rows() else numeric
-    elif not sample.has_names and is_cards_and_one_column:
-        choices = numeric  # As in a plain line, a number that follows the cards is a bid.
-    elif not shape.needs_bids:
-        # A column named `stake` may hold text such as NL50, so it is the bid only if it has
-        # numbers. A column named `bid` is the bid whatever it holds.
-        choices = [group for group in choices if group in numeric or "bid" in candidates[group[0]]]
-    if not choices and shape.needs_bids:
-        needs = f"{shape.game.name} needs a bid for each hand"
-        raise sample.error(f"{needs}: name the column with {option('bid')}")
-    return only_choice(sample, choices, "bid")
+    if shape.game_origin == "given" or shape.street or shape.has_cards_to_come:
+        return ()
+    return tuple(at for at, name in enumerate(sample.names) if name in ("strength", "strength_1"))
 
 
-def _require_no_codes(sample: Sample, hand: Columns) -> None:
+def _require_no_codes(sample: Sample, hand: Iterable[int]) -> None:
     """Refuse cards without suits that are all small numbers, as they could be read in two ways.
 
     The number 2 may be the face 2, or the code that `encode` gives to the face 4.
     """
-    cells = [cell for column in hand for cell in sample.filled(column)]
-    pattern = r"\d{1,2}" if len(hand) > 1 else r"\[\d{1,2}(, ?\d{1,2})+\]"
+    columns = list(hand)
+    cells = [cell for column in columns for cell in sample.filled(column)]
+    pattern = r"\d{1,2}" if len(columns) > 1 else r"\[\d{1,2}(, ?\d{1,2})+\]"
     if cells and all(re.fullmatch(pattern, cell) for cell in cells):
         choice = f"{option('notation', 'text')} or {option('notation', 'ids')}"
         raise sample.error(f"these numbers may be faces or card codes: choose with {choice}")

@@ -2,20 +2,18 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import count
 from typing import NamedTuple
 
-from cardrank.errors import HandError, printable, shortened
-from cardrank.layout.names import BID, name_key, unique_names
+from cardrank.errors import HandError, option, printable, shortened
+from cardrank.layout.names import unique_names
 from cardrank.layout.requests import Request
 from cardrank.notation.bids import MISSING, looks_numeric
 from cardrank.notation.spellings import MOST_CARDS, CardStyle, number_of_cards
-from cardrank.rules.cards import FACES
 from cardrank.rules.games import STREETS
 
 SAMPLE_ROWS = 64
-UCI_COLUMNS = 10
-"""The UCI Poker Hand data set writes five cards as five pairs of numbers: a suit and a rank."""
+Columns = tuple[int, ...]
+"""The indexes of some columns."""
 
 # These are numbers of cards that a cell may hold.
 ONE_CARD = range(1, 2)
@@ -88,6 +86,16 @@ class Sample(NamedTuple):
     """Indexed by column and then by row."""
     request: Request
     file: str | None = None
+    is_matrix: bool = False
+    """Whether it comes from memory or from an array, where numbers may well be card codes."""
+
+    def renamed(self) -> "Sample":
+        """The same table under the names that the user gave."""
+        names = self.request.column_options.renamed(self.names)
+        for old, new in zip(self.names, names, strict=True):
+            if old != new and [name.lower() for name in names].count(new.lower()) > 1:
+                raise self.error(f"{option('rename')} would give two columns the name {new}")
+        return self._replace(names=names)
 
     @property
     def has_names(self) -> bool:
@@ -98,7 +106,17 @@ class Sample(NamedTuple):
         """An error about the table's layout, which lists the columns to choose from."""
         where = f"{self.file}: " if self.file else ""
         columns = shortened(", ".join(unique_names(self.names)), 400)
+        if "\ufffd" in columns:
+            columns += f" (for text that is not UTF-8, use {option('encoding', 'windows-1252')})"
         return HandError(printable(f"{where}{problem}. The columns are: {columns}"))
+
+    def only_choice(self, choices: Sequence[Columns], role: str) -> Columns:
+        """The one choice of columns for a role, or () if there is none. Several are an error."""
+        if len(choices) > 1:
+            noun = "" if self.has_names else "column "
+            listed = " or ".join(noun + self.listed(choice) for choice in choices)
+            raise self.error(f"the {role} could be {listed}: choose with {option(role)}")
+        return choices[0] if choices else ()
 
     def listed(self, columns: Iterable[int]) -> str:
         """Some columns as the user would give them to an option: by name, or else by number."""
@@ -133,17 +151,6 @@ class Sample(NamedTuple):
         cells = (cell for column in columns for cell in self.cells[column])
         return any(_count_cards(cell, style) >= least for cell in cells)
 
-    def holds_hands(self) -> bool:
-        """Whether the table has cards anywhere."""
-        columns = range(len(self.names))
-        return bool(self.card_columns(columns) or self.uci_columns() or self.is_small_numbers())
-
-    def is_small_numbers(self) -> bool:
-        """Whether the rows are so many small numbers that they may well be suits and ranks."""
-        numbers = set(map(str, range(len(FACES) + 2)))
-        small = [cells for cells in self.cells if at_least_half(map(numbers.__contains__, cells))]
-        return self.request.game.suited and len(small) >= UCI_COLUMNS
-
     def numbers_its_rows(self) -> bool:
         """Whether the first column counts the rows, from 0 or from 1."""
         cells = list(self.cells[0])
@@ -170,45 +177,6 @@ class Sample(NamedTuple):
         singles = [column for column in candidates if self.mostly_holds(column, ONE_CARD)]
         return hands or singles[: len(singles) // 5 * 5]
 
-    def uci_columns(self) -> tuple[int, ...]:
-        """The columns of cards in the UCI layout, if the table has it: suit, rank, suit and so on.
-
-        They are named `S1`, `C1`, `S2` and so on. Otherwise the numbers might be in another order,
-        so the row must be just the data set's: five such pairs, and perhaps a class from 0 to 9.
-        """
-        notation = self.request.column_options.notation
-        if not self.request.game.suited or notation not in ("auto", "uci"):
-            return ()
-        columns = {name_key(name): at for at, name in reversed(list(enumerate(self.names)))}
-        by_name: list[int] = []
-        for card in count(1):
-            if f"s{card}" not in columns or f"c{card}" not in columns:
-                break
-            by_name += [columns[f"s{card}"], columns[f"c{card}"]]
-        if len(by_name) >= UCI_COLUMNS:
-            return tuple(by_name)
-
-        width = len(self.names)
-        first_ten, next_ten = tuple(range(UCI_COLUMNS)), tuple(range(1, UCI_COLUMNS + 1))
-        if notation == "uci" and width >= UCI_COLUMNS:
-            has_index = width > UCI_COLUMNS and not self.has_uci_cards(first_ten)
-            has_index = has_index and len(set(self.cells[0])) == len(self.cells[0])
-            return next_ten if has_index and self.has_uci_cards(next_ten) else first_ten
-        has_class = width == UCI_COLUMNS + 1 and at_least_half(
-            bool(re.fullmatch(r"\s*\d\s*", cell)) for cell in self.cells[-1]
-        )
-        if width != UCI_COLUMNS and not has_class:
-            return ()
-        # A header may say that the numbers are in another order, or that the last is no class.
-        first, last = name_key(self.names[0]), name_key(self.names[-1])
-        is_named_otherwise = re.match("rank|face|value", first) or re.fullmatch(BID, last)
-        return first_ten if self.has_uci_cards(first_ten) and not is_named_otherwise else ()
-
-    def has_uci_cards(self, columns: Iterable[int]) -> bool:
-        """Whether these columns are in turn suits from 1 to 4 and ranks from 1 to 13."""
-        rows = zip(*(self.cells[column] for column in columns), strict=True)
-        return at_least_half(map(_is_uci_hand, rows))
-
     def with_likely_cards(self, columns: list[int], candidates: Iterable[int]) -> tuple[int, ...]:
         """Some columns of cards, with those later candidates that may well be cards too.
 
@@ -226,9 +194,3 @@ class Sample(NamedTuple):
 
         later = [column for column in candidates if column > columns[0]]
         return tuple(sorted({*columns, *filter(may_hold_cards, later)}))
-
-
-def _is_uci_hand(cells: Sequence[str]) -> bool:
-    suits = {cell.strip() for cell in cells[::2]}
-    ranks = {cell.strip() for cell in cells[1::2]}
-    return suits <= set(map(str, range(1, 5))) and ranks <= set(map(str, range(1, 14)))

@@ -1,51 +1,85 @@
-"""Refuses a table in which a column that has no role might change the answer."""
+"""Stops a job whose table has cards in a column without a role, if a row has room for them.
+
+A row has room only for a board that is missing, for the later streets of a board that is named by
+street, or for one more seat. Otherwise nobody looks at what the other columns hold.
+"""
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
 from cardrank.errors import Unreadable, option
-from cardrank.layout.hand_rules import may_be_the_board
 from cardrank.layout.names import role_by_name
 from cardrank.layout.roles import Roles
-from cardrank.layout.samples import Sample
-from cardrank.notation.bids import looks_numeric
+from cardrank.layout.samples import ONE_CARD, Sample
 from cardrank.notation.spellings import read_cards
 from cardrank.rules.cards import FACES
 from cardrank.rules.games import STREETS, WHOLE_BOARD
 
 
-def require_all_cards_used(roles: Roles, sample: Sample, columns: Iterable[int]) -> None:
-    """Stop at any of these unused columns that holds cards which may be meant to count."""
-    if roles.is_result:  # Its other columns were passed over when it was made.
-        return
-    options = sample.request.column_options
-    wants_a_board = sample.request.game.has_board and not (roles.board or options.no_board)
-    for column in columns:
-        if column in roles.by or not sample.looks_like_cards(column):
-            continue
-        may_be_board = wants_a_board and not _has_board_in_hand(roles, sample)
-        if options.hand and not may_be_board:
-            continue
-        if not _only_repeats(sample, column, roles):
-            raise sample.error(_advice(roles, sample, column, may_be_board))
+class _Room(NamedTuple):
+    for_a_board: bool
+    for_a_street: bool
+    for_a_seat: bool
 
 
-def require_no_other_reading(roles: Roles, sample: Sample) -> None:
-    """Stop where a column of words may be hole cards that we cannot read, or limit the board."""
+def _room(roles: Roles, sample: Sample) -> _Room:
     request = sample.request
-    others = [column for column in roles.others(len(sample.names)) if column not in roles.by]
-    is_named = request.column_options.hand or role_by_name(sample.names[roles.hand[0]], request)
-    has_words = any(not looks_numeric(cell) for column in others for cell in sample.filled(column))
-    if has_words and not is_named and len(roles.hand) == 1 and may_be_the_board(sample, roles.hand):
-        hand = sample.listed(roles.hand)
-        raise sample.error(
-            f"the five cards of {hand} may be a board whose hole cards cannot be read. "
-            f"If they are hole cards and a flop, use {option('hand', hand)}"
-        )
+    options = request.column_options
+    if roles.is_result:  # Its other columns were passed over when it was made.
+        return _Room(False, False, False)
+    lacks_board = request.game.has_board and not (roles.board or options.no_board)
+    streets = "".join(sample.names[column].lower() for column in roles.board)
+    lacks_river = "flop" in streets and not re.search("river|5th|fifth", streets)
+    return _Room(
+        for_a_board=lacks_board and not _has_board_in_hand(roles, sample),
+        for_a_street=lacks_river and not (options.board or request.style.ids),
+        for_a_seat=bool(request.row_shape.seat_size) and not options.hand,
+    )
 
-    shape = request.shape
+
+def open_columns(roles: Roles, sample: Sample, width: int) -> list[int]:
+    """The columns without a role whose values matter, as other values would have given them one."""
+    unused = [column for column in roles.others(width) if column not in roles.by]
+    if roles.is_guessed or any(_room(roles, sample)):
+        return unused
+    named = [column for column in unused if role_by_name(sample.names[column], sample.request)]
+    return [] if roles.is_result else named
+
+
+def require_all_cards_used(roles: Roles, sample: Sample, columns: Sequence[int]) -> None:
+    """Stop if any of these unused columns holds cards for which the row has room."""
+    room = _room(roles, sample)
+    if not any(room):
+        return
+    with_cards = [
+        column
+        for column in columns
+        if sample.looks_like_cards(column) and not _only_repeats(sample, column, roles)
+    ]
+    singles = [column for column in with_cards if sample.mostly_holds(column, ONE_CARD)]
+    if singles and room.for_a_street and sample.most_cards(roles.board) < WHOLE_BOARD:
+        advice = option("board", sample.listed([*roles.board, *singles]))
+        raise sample.error(
+            f"there are cards in {sample.listed(singles)} too: "
+            f"if they are board cards, use {advice}"
+        )
+    # Initials such as JC read as a card, so single cards count only if they would fill the room.
+    hand_is_singles = all(sample.mostly_holds(column, ONE_CARD) for column in roles.hand)
+    may_be_board = room.for_a_board and len(singles) >= STREETS["flop"]
+    may_be_seat = room.for_a_seat and hand_is_singles and len(singles) > 1
+    for column in with_cards:
+        is_several = column not in singles and (room.for_a_board or room.for_a_seat)
+        if is_several or may_be_board or may_be_seat:
+            these = [column] if is_several else singles
+            raise sample.error(_advice(roles, sample, these, room.for_a_board))
+
+
+def require_street_used(roles: Roles, sample: Sample) -> None:
+    """Stop where a column `street` may be meant to limit the board, and would not."""
+    shape = sample.request.shape
     may_limit_board = roles.by and shape.has_cards_to_come and not (roles.street or shape.street)
     if may_limit_board and "street" in sample.names:
         for row, street in enumerate(sample.cells[sample.names.index("street")]):
@@ -65,8 +99,8 @@ def _has_board_in_hand(roles: Roles, sample: Sample) -> bool:
     return is_lone_hand and (has_bar or sample.most_cards(roles.hand) > WHOLE_BOARD)
 
 
-def _advice(roles: Roles, sample: Sample, column: int, may_be_board: bool) -> str:
-    name, hand = sample.listed([column]), sample.listed(roles.hand)
+def _advice(roles: Roles, sample: Sample, columns: list[int], may_be_board: bool) -> str:
+    name, hand = sample.listed(columns), sample.listed(roles.hand)
     ways = [f"If they belong to the hand, use {option('hand', f'{hand},{name}')}"]
     if may_be_board:
         ways.insert(0, f"If they are the board, use {option('board', name)}")

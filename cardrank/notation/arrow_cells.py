@@ -8,8 +8,11 @@ from cardrank.errors import Faults
 from cardrank.notation.bid_arrays import read_bids, reread_bids
 from cardrank.notation.bids import DecimalMark
 from cardrank.notation.spans import MARGIN, Spans, with_margins
+from cardrank.notation.spellings import FACE_NAMES, SUIT_NAME
 from cardrank.rules.cards import Ints
 from cardrank.rules.games import HIGHEST_BID
+
+_LISTS = pa.ListArray | pa.LargeListArray | pa.FixedSizeListArray
 
 
 def bids_in(column: pa.Array, decimal: DecimalMark) -> tuple[Ints, Faults]:
@@ -53,16 +56,32 @@ def _printed(column: pa.Array) -> pa.Array:
     column = arrow.reorderable(column)
     if pa.types.is_dictionary(column.type):
         return _printed(column.dictionary_decode())
-    if isinstance(column, pa.ListArray | pa.LargeListArray | pa.FixedSizeListArray):
+    if isinstance(column, _LISTS):
         return _printed_lists(column)
+    if pa.types.is_struct(column.type):
+        return _printed_card_objects(column)
     return arrow.as_strings(column)
+
+
+def _printed_card_objects(column: pa.Array) -> pa.Array:
+    """A column of objects such as `{"suit": "spades", "rank": 3}` as `3 of spades`."""
+    import pyarrow.compute as pc
+
+    fields = dict(zip(map(str.lower, column.type.names), column.flatten(), strict=True))
+    face = next((name for name in FACE_NAMES if name in fields), None)
+    if not face or SUIT_NAME not in fields:
+        return arrow.as_strings(column)
+    parts = [_printed(fields[name]).cast(pa.large_string()) for name in (face, SUIT_NAME)]
+    of, nothing = arrow.from_strings([" of ", ""]).cast(pa.large_string())
+    words = pc.binary_join_element_wise(*parts, of, null_handling="replace")
+    return pc.if_else(pc.equal(words, of), nothing, words)
 
 
 def _printed_lists(column: pa.Array) -> pa.Array:
     """A column of lists as strings, such as `["Ah","Kd"]` or `[["Ah","Kd"],["Qs","Qc"]]`."""
     import pyarrow.compute as pc
 
-    quote = "" if pa.types.is_nested(column.type.value_type) else '"'
+    quote = "" if isinstance(column.flatten(), _LISTS) else '"'
     punctuation = arrow.from_strings(["", f"{quote},{quote}", f"[{quote}", f"{quote}]"])
     empty, comma, opening, closing = punctuation.cast(pa.large_string())
 

@@ -13,8 +13,8 @@ DecimalMark = Literal[".", ",", "either"] | None
 With "either", both are refused as ambiguous. With None, `1,000` is a thousand and only `1.000`
 is refused.
 """
-MISSING = {"na", "n/a", "#n/a", "nan", "<na>", "null", "none"}
-"""The words, in lower case, that other programs write for a missing value."""
+MISSING = {"na", "n/a", "#n/a", "nan", "<na>", "null", "none", "—", "–", "−"}
+"""The words, in lower case, and the dashes that people and programs write for a missing value."""
 
 # The two emoji variation selectors, the byte-order mark and the zero-width space.
 _INVISIBLES_TO_SPACES = dict.fromkeys(map(ord, "\ufe0e\ufe0f\ufeff\u200b"), " ")

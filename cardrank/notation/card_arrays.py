@@ -63,7 +63,7 @@ class _ColumnBuilder:
 def read_column(spans: Spans, style: CardStyle) -> ParsedCards:
     """The cards and outline of each text."""
     lengths = spans.lengths
-    may_use_template = len(lengths) > _FEW_FOR_A_TEMPLATE and not style.ids
+    may_use_template = len(lengths) > _FEW_FOR_A_TEMPLATE and not (style.ids or style.has_own_words)
     if may_use_template and (templated := _read_by_template(spans, lengths, style)):
         cards, outline, fits = templated
         if fits.all():
@@ -78,7 +78,7 @@ def read_column(spans: Spans, style: CardStyle) -> ParsedCards:
     if len(short_rows) > FEW:
         is_settled = _read_by_trie(spans, short_rows, lengths[short_rows], style, into=column)
         unread = np.setdiff1d(unread, short_rows[is_settled], assume_unique=True)
-    if style.ranges and len(unread) > FEW:
+    if style.ranges and len(unread) > FEW and not style.has_own_words:
         unread = unread[~_read_around_ranges(spans, unread, style, into=column)]
     if len(unread):
         column.put(unread, _parse_distinct(spans.take(unread), style))

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cardrank.factorize import factorize_rows
+from cardrank.hashing import GOLDEN
 from cardrank.rules.cards import Bytes, Ints, Mask, look_up
 
 if TYPE_CHECKING:
@@ -20,7 +21,17 @@ MARGIN = 512
 
 _PROCESSOR_CACHE_BYTES = 1 << 19
 _LONGEST_COMPARED = 96  # Longer texts are compared one at a time.
+_WORD_BYTES = 8
+_FIRST_BYTES = np.array([(1 << 8 * count) - 1 for count in range(_WORD_BYTES + 1)], np.uint64)
+_SLOT_BITS = 14
 _LONGEST_SCAN = 40  # Each byte that is scanned costs a pass over all the texts.
+
+
+class InvalidText(Exception):
+    """The text that a job uses in some row of a block is not UTF-8."""
+
+    def __init__(self, row: int) -> None:
+        self.row = row
 
 
 class Spans(NamedTuple):
@@ -55,8 +66,8 @@ class Spans(NamedTuple):
         ends[rows] = added.ends + len(self.data)
         return Spans(np.concatenate([self.data, added.data]), starts, ends)
 
-    def text(self, row: int) -> str:
-        return self.data[self.starts[row] : self.ends[row]].tobytes().decode(errors="replace")
+    def text(self, row: int, errors: str = "replace") -> str:
+        return self.data[self.starts[row] : self.ends[row]].tobytes().decode(errors=errors)
 
     def factorize(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """Give equal texts one code. Returns a representative row for each, and each row's code.
@@ -68,6 +79,8 @@ class Spans(NamedTuple):
         rows = len(lengths)
         if rows <= FEW:
             return np.arange(rows), np.arange(rows)
+        if lengths.max() <= _WORD_BYTES and (found := self._factorize_by_hash(lengths)):
+            return found
         # Texts are compared four bytes at a time, so they are padded to a multiple of four.
         width = min((int(lengths.max()) // 4 + 1) * 4, _LONGEST_COMPARED)
         padded = np.where(np.arange(width) < lengths[:, None], self.windows(width), np.uint8(0))
@@ -82,6 +95,31 @@ class Spans(NamedTuple):
         ]
         return factorize_rows([length_keys, *four_byte_columns], rows)
 
+    def _factorize_by_hash(self, lengths: Ints) -> tuple[NDArray[np.intp], NDArray[np.intp]] | None:
+        """`factorize` for a few distinct short texts, without a sort. None if two share a slot."""
+        words = np.ndarray(len(self.data) - _WORD_BYTES, "<u8", self.data, strides=(1,))
+        keys = words[self.starts] & look_up(_FIRST_BYTES, lengths)
+        slots = ((keys * GOLDEN) >> np.uint64(64 - _SLOT_BITS)).view(np.intp)
+        row_in_slot = np.full(1 << _SLOT_BITS, -1)
+        row_in_slot[slots] = np.arange(len(slots))
+        taken = np.flatnonzero(row_in_slot >= 0)
+        representatives = row_in_slot[taken]
+        row_in_slot[taken] = np.arange(len(taken))
+        codes = look_up(row_in_slot, slots)
+        are_equal = look_up(keys[representatives], codes) == keys
+        are_equal &= look_up(lengths[representatives], codes) == lengths
+        return (representatives, codes) if are_equal.all() else None
+
+    def first_invalid(self) -> int | None:
+        """The index of the first text that is not UTF-8, if there is one."""
+        buffer = self.data.data
+        for row, span in enumerate(map(slice, self.starts.tolist(), self.ends.tolist())):
+            try:
+                str(buffer[span], "utf-8")
+            except UnicodeDecodeError:
+                return row
+        return None
+
     def word_at(self, places: Ints, ends_of_words: bytes) -> "Spans":
         """The word around a buffer position in each text, up to `_LONGEST_SCAN` bytes each way."""
         word_bytes = bytes(set(range(256)) - set(ends_of_words))
@@ -89,8 +127,11 @@ class Spans(NamedTuple):
         after = self._replace(starts=places)._count_leading(word_bytes)
         return Spans(self.data, places - before, places + after)
 
-    def as_arrow(self) -> "pa.Array":
-        """The texts as an Arrow string array. They must lie in the buffer in the order of rows."""
+    def as_arrow(self, strictly: bool = False) -> "pa.Array":
+        """The texts as an Arrow string array. They must lie in the buffer in the order of rows.
+
+        A byte that is not UTF-8 is written as an escape or, if `strictly`, raises `InvalidText`.
+        """
         from cardrank.columnar import arrow
 
         # Arrow's strings lie end to end, so the bytes between two texts are first made a string
@@ -101,7 +142,9 @@ class Spans(NamedTuple):
         texts = texts_and_gaps.take(arrow.from_numpy(np.arange(0, len(offsets) - 1, 2)))
         if arrow.is_utf8(texts):
             return texts
-        return arrow.from_strings(map(self.text, range(len(texts))))
+        if strictly:
+            raise InvalidText(self.first_invalid() or 0)
+        return arrow.from_strings(self.text(row, "backslashreplace") for row in range(len(texts)))
 
     def windows(self, width: int, by_column: bool = False) -> Bytes:
         """A matrix of the first `width` bytes from each start. Evenly spaced texts need no copy.

@@ -12,7 +12,7 @@ from functools import cache, lru_cache
 from itertools import product
 from typing import Literal, NamedTuple
 
-from cardrank.errors import Unreadable, option, shortened
+from cardrank.errors import Fault, Unreadable, option, shortened
 from cardrank.notation.bids import MISSING, read_whole_number, tidied
 from cardrank.rules.cards import (
     FACE_WORDS,
@@ -29,6 +29,9 @@ from cardrank.rules.cards import (
 SEPARATORS = " \t,;|/_-'\"[](){}"
 SUIT_SYMBOLS = ("♣♧", "♦♢", "♥♡", "♠♤")
 MOST_CARDS = 80
+FACE_NAMES = ("rank", "face", "value")
+"""What a column or a field that holds only a card's face is called, the likeliest first."""
+SUIT_NAME = "suit"
 
 # In both tables a spelling precedes its own prefixes, as a regex takes the first that matches.
 _FACE_OF = {
@@ -61,6 +64,9 @@ _FACE_THEN_SUIT = rf"(?P<face>{_FACE})(?:[ _]of[ _]| ?)(?P<suit>{_SUIT})"
 _SUIT_THEN_FACE = rf"(?P<leading_suit>{_SUIT}) ?(?P<trailing_face>{_FACE})"
 _SUITED_CARD = f"joker|{_FACE_THEN_SUIT}|{_SUIT_THEN_FACE}"
 _CARD_CODE = r"(?P<digits>[0-9]+)(?:\.0+)?"
+_FACE_OF_SUIT = re.compile(r"(\w{1,20}) of (\w{1,20})")
+_OBJECT = r"\{(?:[^{}]|\{[^{}]*+\})*+\}"
+_OBJECT_FIELD = r"""["'](\w++)["'] ?: ?["']?([^"',{}]++)"""
 
 # Regular expressions for what surrounds cards.
 _SEPARATOR = f"[{re.escape(SEPARATORS)}]"
@@ -91,6 +97,51 @@ class CardStyle(NamedTuple):
     """If ranges are allowed, whether a text is one seat or may be several."""
     random: bool = False
     """Whether `random` stands for a seat of any cards. It is read as one card, RANDOM."""
+    faces: tuple[str, ...] = ()
+    """How the input writes the faces from deuce to ace, if it has words of its own."""
+    suits: tuple[str, ...] = ()
+    """The same for clubs, diamonds, hearts and spades."""
+
+    @property
+    def has_own_words(self) -> bool:
+        return bool(self.faces or self.suits)
+
+
+@cache
+def face_spellings(style: CardStyle) -> dict[str, int]:
+    """Each way to write a face, in the form of `folded`."""
+    return _in_any_case(style.faces) if style.faces else _FACE_OF
+
+
+@cache
+def suit_spellings(style: CardStyle) -> dict[str, int]:
+    return _in_any_case(style.suits) if style.suits else _SUIT_OF
+
+
+def _in_any_case(words: tuple[str, ...]) -> dict[str, int]:
+    cases = (str, str.lower, str.upper, str.title)
+    return {folded(case(word)): code for code, word in enumerate(words) for case in cases}
+
+
+def folded(text: str) -> str:
+    """A text as it is looked up: tidied, and with its ASCII letters in lower case."""
+    return tidied(text).translate(_ASCII_LOWER_CASE)
+
+
+def unexplained_number(face: str, suit: str, style: CardStyle) -> Fault | None:
+    """The fault of a face or a suit that is a number to which programs give different meanings."""
+    if suit.isdigit() and not style.suits:
+        what = f"the suit {shortened(suit, _SHOWN_CHARACTERS)}"
+    elif face in ("0", "1", "11", "12", "13", "14") and not style.faces:
+        what = f"the face {face}"
+    else:
+        return None
+    return Fault(
+        f"{what} is a number, and programs number cards differently: list the faces from deuce to "
+        f"ace with {option('faces')}, and clubs, diamonds, hearts and spades "
+        f"with {option('suits')}",
+        "numbers",
+    )
 
 
 @cache
@@ -98,6 +149,8 @@ def card_pattern(style: CardStyle) -> re.Pattern[str]:
     """The pattern that matches one card in lower-case text."""
     if style.ids:
         known_card = _CARD_CODE
+    elif style.has_own_words:
+        known_card = "|".join(map(re.escape, sorted(every_spelling(style), key=len, reverse=True)))
     elif style.suited:
         known_card = _SUITED_CARD
     else:
@@ -110,6 +163,7 @@ def card_pattern(style: CardStyle) -> re.Pattern[str]:
     return re.compile("|".join(alternatives))
 
 
+@cache
 def every_spelling(style: CardStyle) -> dict[str, int]:
     """The lower-case spellings of single cards, each with its code. `card_pattern` matches all."""
     unknown = dict.fromkeys(_unknown_spellings(style), UNKNOWN)
@@ -118,22 +172,23 @@ def every_spelling(style: CardStyle) -> dict[str, int]:
     if style.ids:
         return {str(code): code for code in range(len(card_names(style.suited)))} | unknown
     if not style.suited:
-        return _FACE_OF | unknown
-    suited = {
-        form.format(face=face, suit=suit): _suited_code(face, suit)
-        for form, face, suit in product(_SUITED_FORMS, _FACE_OF, _SUIT_OF)
-    }
-    return {"joker": JOKER} | unknown | suited
+        return face_spellings(style) | unknown
+    faces, suits = face_spellings(style), suit_spellings(style)
+    suited: dict[str, int] = {}
+    ambiguous = set()  # The user's faces and suits may share letters.
+    for form, face, suit in product(_SUITED_FORMS, faces, suits):
+        if "of" in form or not (face + suit).isdigit():  # Two numbers do not show which is which.
+            text, code = form.format(face=face, suit=suit), 4 * faces[face] + suits[suit]
+            if suited.setdefault(text, code) != code:
+                ambiguous.add(text)
+    unambiguous = {text: code for text, code in suited.items() if text not in ambiguous}
+    return {"joker": JOKER} | unknown | unambiguous
 
 
 def _unknown_spellings(style: CardStyle) -> list[str]:
     if not style.unknowns:
         return []
     return ["??", "xx"] if style.suited else ["?"]
-
-
-def _suited_code(face: str, suit: str) -> int:
-    return 4 * _FACE_OF[face] + _SUIT_OF[suit]
 
 
 def read_cards(text: str, style: CardStyle) -> tuple[list[int], str, tuple[str, ...]]:
@@ -230,6 +285,9 @@ def _parse(text: str, style: CardStyle) -> tuple[list[int], str]:
         card = pattern.match(lower, gap.end())
         is_negative_code = style.ids and gap[0].endswith("-")
         if not card or is_negative_code:
+            words = _FACE_OF_SUIT.match(lower, gap.end())
+            if style.suited and words and (fault := unexplained_number(words[1], words[2], style)):
+                raise Unreadable(*fault)
             raise Unreadable(_why_not_a_card(text, gap.end(), style))
         if len(codes) == MOST_CARDS:
             raise Unreadable(f"more than {MOST_CARDS} cards")
@@ -243,11 +301,20 @@ def _parse(text: str, style: CardStyle) -> tuple[list[int], str]:
 def _normalized(text: str) -> tuple[str, int]:
     """The text tidied for parsing, and how many printed lists enclose its cards: 0, 1 or 2."""
     text = tidied(text).replace("np.str_", "")  # A printed list of numpy strings has these.
+    if "{" in text:
+        text = re.sub(_OBJECT, _card_object_in_words, text)
     if not text.startswith(("[", "(")):
         return text, 0
     text = re.sub(_NULL_ITEM, "", text).replace("(", "[").replace(")", "]")
     list_depth = 2 if re.match(_START_OF_NESTED_LIST, text) else 1
     return text, list_depth
+
+
+def _card_object_in_words(found: re.Match[str]) -> str:
+    """`"3 of spades"` for `{"suit": "spades", "rank": 3}`. Any other object stays as it is."""
+    fields = {name.lower(): value.strip() for name, value in re.findall(_OBJECT_FIELD, found[0])}
+    face = next((fields[name] for name in FACE_NAMES if name in fields), None)
+    return f'"{face} of {fields[SUIT_NAME]}"' if face and SUIT_NAME in fields else found[0]
 
 
 @lru_cache(1024)
@@ -282,6 +349,8 @@ def _card_code(card: re.Match[str], style: CardStyle) -> int:
         return RANGE
     if spelling == "random":
         return RANDOM
+    if style.has_own_words:
+        return every_spelling(style)[spelling]
     if spelling[0] in "?x":
         return UNKNOWN
     if style.ids:
@@ -292,7 +361,7 @@ def _card_code(card: re.Match[str], style: CardStyle) -> int:
         return JOKER
     face = card["face"] or card["trailing_face"]
     suit = card["suit"] or card["leading_suit"]
-    return _suited_code(face, suit)
+    return 4 * _FACE_OF[face] + _SUIT_OF[suit]
 
 
 def _numeric_code(digits: str, style: CardStyle) -> int:
@@ -312,7 +381,7 @@ def _why_not_a_card(text: str, start: int, style: CardStyle) -> str:
     word = re.split(_END_OF_WORD, before)[-1] + re.split(_END_OF_WORD, after)[0]
     if word.lower() == "random":
         return "random is a seat of any cards, which only equity takes"
-    if style.suited and not style.ids and is_range(word):
+    if style.suited and not (style.ids or style.has_own_words) and is_range(word):
         return f"{word} is a range, which only equity takes, as a whole seat of two cards"
     token = re.split(_SEPARATOR, after[: _SHOWN_CHARACTERS + 1])[0]
     shown = shortened(token, _SHOWN_CHARACTERS)
@@ -322,5 +391,8 @@ def _why_not_a_card(text: str, start: int, style: CardStyle) -> str:
     if not style.suited:
         return f"{token[0]} is not a card"
     looks_like_codes = token.isdigit() and not re.search("[A-Za-z]", text)
-    advice = f" (for card codes, use {option('notation', 'ids')})" if looks_like_codes else ""
-    return f"{shown} is not a card{advice}"
+    advice = (
+        f" (for card codes, use {option('notation', 'ids')}; "
+        f"for numbered faces and suits, {option('faces')} and {option('suits')})"
+    )
+    return f"{shown} is not a card{advice if looks_like_codes else ''}"

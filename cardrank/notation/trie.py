@@ -16,10 +16,8 @@ from cardrank.rules.cards import NO_CARD, RANDOM, Bytes, Cards, Ints, look_up
 
 # To keep the table small, bytes are mapped to *classes*. Class 0 ends a text. The bytes of gaps
 # come next, from the space on, and then the bytes of spellings. The last class is all other bytes.
-_CLASSES = 72
 _END_CLASS = 0
 _SPACE_CLASS = 1
-_OTHER_CLASS = _CLASSES - 1
 _GAP_BYTES = (SEPARATORS + "\xa0\ufe0f").encode()  # With the no-break space and emoji selector.
 _GAP_BYTES_IN_A_KEY = 7  # The classes of this many gap bytes fit in a uint32.
 
@@ -27,9 +25,19 @@ _GAP_BYTES_IN_A_KEY = 7  # The classes of this many gap bytes fit in a uint32.
 # The trie's nodes are numbered after the final states, starting with the root.
 _CODE_BITS = 6
 _CODE_MASK = (1 << _CODE_BITS) - 1
-_LENGTH_LIMIT = 32  # Every spelling has fewer bytes than this.
 _NO_MATCH = NO_CARD  # The final state with a length of 0 and no card.
-_ROOT = _LENGTH_LIMIT << _CODE_BITS
+
+
+class _Trie(NamedTuple):
+    class_of_byte: Bytes
+    transitions: Ints
+    """Flat, and of *scaled* states, multiplied by `classes`, so that a step needs no product.
+
+    The next scaled state is `transitions[scaled_state + byte_class]`.
+    """
+    classes: int
+    length_limit: int
+    """Every spelling has fewer bytes than this."""
 
 
 class Walk(NamedTuple):
@@ -46,15 +54,15 @@ class Walk(NamedTuple):
 
 def walk(spans: Spans, style: CardStyle) -> Walk:
     """Read a gap and then a card from every text, again and again until none has another card."""
-    class_of_byte, transitions = _trie(style)
+    trie = _trie(style)
 
     # The texts are padded to one width and laid end to end, as byte classes.
     lengths = spans.lengths
     width = int(lengths.max()) + 1
-    matrix = look_up(class_of_byte, spans.windows(width))
+    matrix = look_up(trie.class_of_byte, spans.windows(width))
     # Row n of this triangle has n ones, so it turns the bytes past such a text into class 0.
     matrix *= look_up(np.tri(width, k=-1, dtype=np.uint8), lengths)
-    classes = np.append(matrix, np.full(_LENGTH_LIMIT, _END_CLASS, np.uint8))
+    classes = np.append(matrix, np.full(trie.length_limit, _END_CLASS, np.uint8))
     starts = np.arange(len(lengths)) * width
     cursors = starts.copy()
 
@@ -62,7 +70,7 @@ def walk(spans: Spans, style: CardStyle) -> Walk:
     outline_keys: list[Ints] = []
     while len(card_columns) <= MOST_CARDS:
         outline_keys += _skip_gap(classes, cursors)
-        final_states, bytes_tried = _match_card(classes, cursors, transitions)
+        final_states, bytes_tried = _match_card(classes, cursors, trie)
         codes = final_states.astype(np.uint8) & np.uint8(_CODE_MASK)
         if codes.min() == NO_CARD:
             break
@@ -74,18 +82,19 @@ def walk(spans: Spans, style: CardStyle) -> Walk:
     return Walk(cards, outline_keys, bytes_read=cursors - starts, bytes_tried=bytes_tried)
 
 
-def _match_card(classes: Bytes, cursors: Ints, transitions: Ints) -> tuple[Ints, Ints]:
+def _match_card(classes: Bytes, cursors: Ints, trie: _Trie) -> tuple[Ints, Ints]:
     """Follow the trie from each cursor. Gives the final states, and the depths reached."""
-    scaled_states = np.full(len(cursors), _ROOT * _CLASSES)
+    scaled_root = (trie.length_limit << _CODE_BITS) * trie.classes
+    scaled_states = np.full(len(cursors), scaled_root)
     depths = np.zeros(len(cursors), np.uint8)
-    for offset in range(_LENGTH_LIMIT):
+    for offset in range(trie.length_limit):
         scaled_states += look_up(classes[offset:], cursors)
-        scaled_states = look_up(transitions, scaled_states)
-        in_trie = scaled_states >= _ROOT * _CLASSES
+        scaled_states = look_up(trie.transitions, scaled_states)
+        in_trie = scaled_states >= scaled_root
         if not in_trie.any():
             break
         depths += in_trie.view(np.uint8)
-    scaled_states //= _CLASSES
+    scaled_states //= trie.classes
     return scaled_states, depths
 
 
@@ -115,17 +124,15 @@ def _skip_gap(classes: Bytes, cursors: Ints) -> list[Ints]:
 
 
 @cache
-def _trie(style: CardStyle) -> tuple[Bytes, Ints]:
-    """The class of each byte, and the transition table.
-
-    The table is flat and holds *scaled* states, multiplied by `_CLASSES`, so that a step needs no
-    multiplication: the next scaled state is `transitions[scaled_state + byte_class]`.
-    """
+def _trie(style: CardStyle) -> _Trie:
     code_of = _spellings(style)
     class_of_byte = _byte_classes(b"".join(code_of))
+    classes = int(class_of_byte.max()) + 1
+    length_limit = max(map(len, code_of)) + 1
+    root = length_limit << _CODE_BITS
 
     prefixes = sorted({text[:length] for text in code_of for length in range(len(text))})
-    node_of = {prefix: node for node, prefix in enumerate(prefixes, _ROOT)}
+    node_of = {prefix: node for node, prefix in enumerate(prefixes, root)}
     longest_match = {b"": _NO_MATCH}  # For a text, the final state of the card it starts with.
     edges = []
     for text in sorted({*prefixes[1:], *code_of}):  # In this order, a parent precedes its children.
@@ -140,11 +147,11 @@ def _trie(style: CardStyle) -> tuple[Bytes, Ints]:
         edges.append((node_of[parent], text[-1], target))
 
     # Where no edge fits, a final state stays as it is, and a node goes to its longest match.
-    fallbacks = np.array([*range(_ROOT), *(longest_match[prefix] for prefix in prefixes)])
-    transitions = np.repeat(fallbacks * _CLASSES, _CLASSES)
+    fallbacks = np.array([*range(root), *(longest_match[prefix] for prefix in prefixes)])
+    transitions = np.repeat(fallbacks * classes, classes)
     sources, edge_bytes, targets = np.array(edges).T
-    transitions[sources * _CLASSES + class_of_byte[edge_bytes]] = targets * _CLASSES
-    return class_of_byte, transitions
+    transitions[sources * classes + class_of_byte[edge_bytes]] = targets * classes
+    return _Trie(class_of_byte, transitions, classes, length_limit)
 
 
 def _spellings(style: CardStyle) -> dict[bytes, int]:
@@ -160,8 +167,7 @@ def _spellings(style: CardStyle) -> dict[bytes, int]:
 def _byte_classes(spelling_bytes: bytes) -> Bytes:
     """The class of each of the 256 bytes. A capital letter has the class of its small letter."""
     distinct = bytes(dict.fromkeys(_GAP_BYTES + spelling_bytes))
-    assert len(distinct) < _OTHER_CLASS
-    class_of_byte = np.full(256, _OTHER_CLASS, np.uint8)
+    class_of_byte = np.full(256, len(distinct) + 1, np.uint8)
     for cased in (distinct.upper(), distinct):
         class_of_byte[list(cased)] = range(1, len(distinct) + 1)
     return class_of_byte

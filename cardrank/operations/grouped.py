@@ -10,15 +10,16 @@ import numpy as np
 from cardrank.columnar.batches import Batch
 from cardrank.columnar.columns import CLAIMS_POT, GROUP, HANDS, ROW, Column
 from cardrank.columnar.ordering import group_edges, places_among_equals, stable_order
+from cardrank.columnar.result_fields import Field
 from cardrank.columnar.schema import Schema
 from cardrank.errors import Faults, Notes, counted_notes
 from cardrank.evaluator.tables import strength_table
 from cardrank.operations.hand_columns import STRENGTH
-from cardrank.operations.operation import Evaluation, Field, Operation, Values
+from cardrank.operations.operation import Evaluation, Operation, Values
 from cardrank.operations.ranking import exact_dot, ranks_in_order
 from cardrank.operations.score import ABOVE_EVERY_STRENGTH, RANK, Score, ScoreSummary
 from cardrank.operations.seats import Seats
-from cardrank.operations.showdown import CHIPS, WINNER, Showdown
+from cardrank.operations.showdown import CHIPS, Showdown
 from cardrank.operations.summaries import Summary
 from cardrank.rules.cards import UNKNOWN, Ints
 from cardrank.rules.deals import all_cards
@@ -105,6 +106,8 @@ class SeatPerRow(Operation[Any]):
 class ShowdownBySeat(SeatPerRow):
     """A showdown with a seat in each row, where each row's `place` stands for the `winner`."""
 
+    inner: Showdown
+
     def evaluate(self, batch: Batch) -> Batch:
         """The cards do not decide a hand of a history in which a seat stayed in without showing.
 
@@ -133,8 +136,7 @@ class ShowdownBySeat(SeatPerRow):
         return super().finish(batch) | {"share": share}
 
     def fields(self, schema: Schema) -> list[Field]:
-        place = Field("place", "int32", by_seat=True)
-        return [place if field == WINNER else field for field in super().fields(schema)]
+        return self.inner.fields(schema, verdict="place")
 
 
 class GroupTally(NamedTuple):

@@ -10,7 +10,7 @@ from cardrank.columnar.ordering import group_edges
 from cardrank.errors import HandError, UsageError, option, require_choice
 from cardrank.evaluator.search import low_strengths, strengths
 from cardrank.evaluator.tables import spelled_hands, strength_table
-from cardrank.operations.operation import Field, Values
+from cardrank.operations.operation import Values
 from cardrank.rules.cards import Cards, Ints, look_up
 from cardrank.rules.deals import board_on
 from cardrank.rules.games import STREETS, Game, GameOrigin
@@ -49,20 +49,12 @@ class HandColumns:
             )
         return shape._replace(game_origin=self.origin, street=self.street)
 
-    def fields(self, by_seat: bool) -> list[Field]:
-        fields = [
-            Field("category", "category", by_seat, labels=self.game.order),
-            Field("strength", "int32", by_seat),
-            *self.optional_fields(by_seat),
-        ]
-        if self.game.low_qualifier:
-            fields.append(Field("low_strength", "int32", by_seat, nullable=True))
-        return fields
-
-    def optional_fields(self, by_seat: bool) -> list[Field]:
-        best_five = [Field("best_five", "cards", by_seat)] if self.best_five else []
-        description = [Field("description", "text", by_seat)] if self.describe else []
-        return best_five + description
+    @property
+    def optional(self) -> set[str]:
+        """The names of the optional fields that these options and the game add to a result."""
+        has = {"best_five": self.best_five, "description": self.describe}
+        has["low_strength"] = bool(self.game.low_qualifier)
+        return {name for name, is_there in has.items() if is_there}
 
     def evaluate(self, batch: Batch) -> Batch:
         """Add `strength`, and `low_strength` in hi-lo, by row and seat."""

@@ -3,17 +3,11 @@
 import numpy as np
 
 from cardrank.columnar.batches import Batch
-from cardrank.columnar.columns import BID, HANDS
+from cardrank.columnar.columns import HANDS
+from cardrank.columnar.result_fields import BID, BOARD, HAND, ROW, WORTH, Field, present
 from cardrank.columnar.schema import Schema
 from cardrank.operations.hand_columns import HandColumns
-from cardrank.operations.operation import (
-    BID_FIELD,
-    ROW_FIELD,
-    Field,
-    Operation,
-    Values,
-    board_fields,
-)
+from cardrank.operations.operation import Operation, Values
 from cardrank.rules.cards import UNKNOWN
 from cardrank.rules.row_shape import RowShape
 
@@ -41,8 +35,7 @@ class Listing(Operation[None]):
         return values
 
     def fields(self, schema: Schema) -> list[Field]:
-        bid = [BID_FIELD] if schema.has(BID) else []
-        return [Field("hand", "cards"), *board_fields(self.shape.game), *bid]
+        return present([HAND, BOARD, BID], self.optional_columns(schema))
 
 
 class Evaluate(Listing):
@@ -59,4 +52,4 @@ class Evaluate(Listing):
         return self.hand_columns.finish(batch)
 
     def fields(self, schema: Schema) -> list[Field]:
-        return [ROW_FIELD, *self.hand_columns.fields(by_seat=False)]
+        return present([ROW, *WORTH], self.hand_columns.optional)

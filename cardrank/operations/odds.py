@@ -9,6 +9,7 @@ import numpy as np
 
 from cardrank.columnar.batches import Batch
 from cardrank.columnar.columns import BOARD, HANDS, Column
+from cardrank.columnar.result_fields import FIELDS, Field, present
 from cardrank.columnar.schema import Schema
 from cardrank.errors import Fault, Faults, option
 from cardrank.operations.category_counts import (
@@ -22,7 +23,7 @@ from cardrank.operations.equity.sampling import standard_error
 from cardrank.operations.equity.spots import Spots
 from cardrank.operations.equity.unfinished import IS_SAMPLED, TOO_FEW_LEFT, Unfinished
 from cardrank.operations.hand_columns import HandColumns
-from cardrank.operations.operation import ROW_FIELD, Field, Values
+from cardrank.operations.operation import Values
 from cardrank.operations.summaries import Summary
 from cardrank.rules.cards import Ints
 from cardrank.rules.deals import count_cards
@@ -148,14 +149,11 @@ class Odds(Unfinished[ChanceTally]):
         return finished | {"hand": batch[HANDS]}
 
     def fields(self, schema: Schema) -> list[Field]:
-        return [
-            ROW_FIELD,
-            Field("hand", "cards"),
-            *self.shared_card_fields(schema),
-            Field("run_outs", "int64"),
-            *(Field(name, "fraction") for name in self.categories),
-            *([Field("std_error", "fraction")] if self.samples else []),
-        ]
+        optional = self.optional_columns(schema) | set(self.categories)
+        fields = present(FIELDS["odds"], optional)
+        by_name = {field.name: field for field in fields}
+        weakest_first = (by_name[name] for name in self.categories)
+        return [next(weakest_first) if each.name in self.categories else each for each in fields]
 
 
 def _added(first: Iterable[Fraction], second: Iterable[Fraction]) -> list[Fraction]:

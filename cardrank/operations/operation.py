@@ -1,14 +1,15 @@
 """What the engine, the API and the command line know of any question that cardrank answers."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from itertools import repeat
-from typing import Any, Generic, Literal, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
 from cardrank.columnar.batches import Batch, Ordering
 from cardrank.columnar.blocks import Block
-from cardrank.columnar.columns import BOARD
+from cardrank.columnar.columns import BID, BOARD, DEAD
+from cardrank.columnar.result_fields import Field
 from cardrank.columnar.schema import Schema
 from cardrank.errors import Faults, Notes, counted_notes
 from cardrank.operations.summaries import Summary
@@ -21,34 +22,9 @@ from cardrank.rules.row_shape import RowShape
 Tally = TypeVar("Tally")
 
 
-class Field(NamedTuple):
-    """A column of a result, whose array is under the same name in what `finish` returns."""
-
-    name: str
-    kind: Literal["int32", "int64", "fraction", "cards", "category", "text", "bool", "timestamp"]
-    """A fraction is null where it is NaN, a category where it is -1, and text where it is empty.
-
-    That is for values in numpy. Those in Arrow have their own nulls.
-    """
-    by_seat: bool = False
-    """Whether the array's second axis is the seat. Each seat gets a column, such as `hand_2`."""
-    nullable: bool = False
-    """Whether a good row may lack a value. An integer that is nullable or by seat is null at 0."""
-    labels: Sequence[str] = ()
-    """The names of a category's values, lowest first."""
-
-
-ROW_FIELD = Field("row", "int64")
-BID_FIELD = Field("bid", "int64")
-
-
 Values = dict[str, Any]
 """The array of each field, by its name."""
 Finisher = Callable[[Batch], Values]
-
-
-def board_fields(game: Game) -> list[Field]:
-    return [Field("board", "cards", nullable=True)] if game.has_board else []
 
 
 class Evaluation(NamedTuple):
@@ -74,6 +50,8 @@ class Operation(Ordering, Generic[Tally]):
     """What a legal row looks like."""
     is_expensive = False
     """Whether a row may take far longer than reading it, so that blocks are cut by `cost`."""
+    lists_rows = False
+    """Whether its result is so short that a summary lists it, if it has no file to go to."""
     needs_groups = False
     """Whether it takes only rows that their reader has put in groups."""
 
@@ -160,6 +138,12 @@ class Operation(Ordering, Generic[Tally]):
     def fields(self, schema: Schema) -> list[Field]:
         """The result's columns, given the schema of all the rows that were evaluated."""
         raise NotImplementedError
+
+    def optional_columns(self, schema: Schema) -> set[str]:
+        """The names of the optional fields that the result has."""
+        has = {"board": self.shape.game.has_board, "dead": schema.has(DEAD)}
+        has["bid"] = has["winnings"] = schema.has(BID)
+        return {name for name, is_there in has.items() if is_there}
 
     def seats(self, total: Tally) -> int | None:
         """How many seats get numbered columns in the result. None, if a row is one hand."""

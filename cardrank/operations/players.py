@@ -9,11 +9,12 @@ from cardrank.columnar import arrow
 from cardrank.columnar.batches import Batch, take_rows
 from cardrank.columnar.blocks import Block
 from cardrank.columnar.columns import BOARD, GROUP, HANDS, OTHERS, SEAT, Column
+from cardrank.columnar.result_fields import FIELDS, Field, present
 from cardrank.columnar.schema import Schema
 from cardrank.errors import Fault, Faults, Notes, UsageError, counted_notes
 from cardrank.factorize import factorize_rows
 from cardrank.operations.accounts import Account, Accounts, PlayersSummary, totals
-from cardrank.operations.operation import Field, Operation, Values, board_fields
+from cardrank.operations.operation import Operation, Values
 from cardrank.operations.payouts import LATER_BOARDS, Payouts
 from cardrank.operations.recorded import of_game, starts_hand
 from cardrank.operations.seats import Seats
@@ -152,21 +153,7 @@ class Players(Operation[PlayerTally]):
         return batch.by_name() | descriptions | {"hand": batch[HANDS]}
 
     def fields(self, schema: Schema) -> list[Field]:
-        amounts = ("big_blind", "stake", "winnings", "net", "expected_net")
-        return [
-            Field("hand_id", "text"),
-            Field("seat", "int64"),
-            Field("player", "text", nullable=True),
-            Field("hand", "cards", nullable=True),
-            *board_fields(self.shape.game),
-            Field("street", "text", nullable=True),
-            Field("folded", "bool"),
-            Field("currency", "text"),
-            *(Field(name, "fraction", nullable=True) for name in amounts),
-            Field("game", "text"),
-            Field("time", "timestamp", nullable=True),
-            *(Field(name, "text", nullable=True) for name in ("site", "table", "tournament")),
-        ]
+        return present(FIELDS["players"], self.optional_columns(schema))
 
 
 def counted_rows(evaluated: Batch) -> Ints:

@@ -10,19 +10,16 @@ import numpy as np
 from cardrank.columnar.batches import Batch, Ordering
 from cardrank.columnar.columns import BID, HANDS, ROW, Column
 from cardrank.columnar.ordering import places_among_equals
+from cardrank.columnar.result_fields import FIELDS, Field, present
 from cardrank.columnar.schema import Schema
 from cardrank.errors import Faults, require_choice, require_whole_number
 from cardrank.evaluator.tables import strength_table
 from cardrank.operations.hand_columns import STRENGTH, HandColumns
 from cardrank.operations.operation import (
-    BID_FIELD,
-    ROW_FIELD,
     Evaluation,
-    Field,
     Finisher,
     Operation,
     Values,
-    board_fields,
 )
 from cardrank.operations.ranking import Tally, Ties, bid_times_rank, rank_table
 from cardrank.operations.summaries import Summary
@@ -67,6 +64,7 @@ class Score(Operation[Tally]):
         self.can_split_ties = order == "rank"
         self.top_rows = None if top is None else require_whole_number("top", top, 1, 10**18)
         """How many of the strongest rows the result has, if not all."""
+        self.lists_rows = top is not None
 
     def process(self, batch: Batch, unreadable: Faults, keeps_rows: bool) -> Evaluation:
         """With `top`, the tally shows how strong a row must be, so that few need be sorted."""
@@ -155,16 +153,7 @@ class Score(Operation[Tally]):
         return finished | {"bid": bids, "winnings": bid_times_rank(bids, batch[RANK], batch[ROW])}
 
     def fields(self, schema: Schema) -> list[Field]:
-        has_bids = schema.has(BID)
-        return [
-            ROW_FIELD,
-            Field("hand", "cards"),
-            *board_fields(self.shape.game),
-            *([BID_FIELD] if has_bids else []),
-            *self.hand_columns.fields(by_seat=False),
-            Field("rank", "int64"),
-            *([Field("winnings", "int64")] if has_bids else []),
-        ]
+        return present(FIELDS["score"], self.optional_columns(schema) | self.hand_columns.optional)
 
     def metadata(self) -> dict[str, Any]:
         return {"ties": self.ties} | ({"top": self.top_rows} if self.top_rows else {})

@@ -7,11 +7,12 @@ import numpy as np
 
 from cardrank.columnar.batches import Batch
 from cardrank.columnar.columns import BOARD, Column
+from cardrank.columnar.result_fields import FIELDS, Field, present
 from cardrank.columnar.schema import Schema
 from cardrank.errors import Notes, counted_notes
 from cardrank.evaluator.tables import strength_table
 from cardrank.operations.hand_columns import LOW_STRENGTH, STRENGTH, HandColumns
-from cardrank.operations.operation import ROW_FIELD, Field, Operation, Values, board_fields
+from cardrank.operations.operation import Operation, Values
 from cardrank.operations.summaries import Summary
 from cardrank.rules.cards import Ints
 from cardrank.rules.deals import count_cards
@@ -20,7 +21,6 @@ from cardrank.rules.pots import POT, divide_pots
 from cardrank.rules.row_shape import RowShape
 
 CHIPS: Column[Ints] = Column("chips", "seat")
-WINNER = Field("winner", "int32", nullable=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,15 +114,9 @@ class Showdown(Operation[PotTally]):
         share = np.where(batch[STRENGTH] > 0, batch[CHIPS] / POT, np.nan)
         return self.hand_columns.finish(batch) | {"share": share, "winner": winner}
 
-    def fields(self, schema: Schema) -> list[Field]:
-        return [
-            ROW_FIELD,
-            *board_fields(self.shape.game),
-            Field("hand", "cards", by_seat=True),
-            *self.hand_columns.fields(by_seat=True),
-            Field("share", "fraction", by_seat=True),
-            WINNER,
-        ]
+    def fields(self, schema: Schema, verdict: str = "winner") -> list[Field]:
+        optional = self.optional_columns(schema) | self.hand_columns.optional | {verdict}
+        return present(FIELDS["showdown"], optional)
 
     def seats(self, total: PotTally) -> int:
         return max(total.seats, 2)

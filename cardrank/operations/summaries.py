@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from math import floor, log10
 from typing import Any, ClassVar
 
 
@@ -66,3 +67,17 @@ class Summary(Mapping[str, Any]):
         own = {name: getattr(self, name) for name in self._KEYS}
         top = {} if self.top is None else {"top": self.top}
         return own | top | {"notes": list(self.notes), "files": self.files}
+
+
+def share(count: float, total: float) -> str:
+    """A percentage that never rounds a rare category down to nothing.
+
+    >>> share(1, 2), share(4, 2598960), share(0, 5)
+    ('50.00%', '0.00015%', '0.00%')
+    """
+    percent = 100 * count / total
+    decimals = 2
+    if count:
+        for_two_significant_digits = 1 - floor(log10(percent))
+        decimals = max(decimals, for_two_significant_digits)
+    return f"{percent:.{decimals}f}%"

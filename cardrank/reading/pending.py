@@ -17,11 +17,13 @@ from cardrank.reading.opening import reader_of
 from cardrank.reading.readers import Reader
 from cardrank.reading.seen import Seen
 
+_JOINED_FORMATS = ("text", "Parquet", "PHH", "PokerStars")
+
 
 @contextmanager
 def open_reader(source: Source, request: Request) -> Iterator[Reader]:
     with Opener() as opener, opener.open(source) as opened:
-        yield reader_of(source, opened, request)
+        yield reader_of(source, opened, opener, request)
 
 
 def read_all_blocks(
@@ -50,11 +52,11 @@ def read_blocks(
 ) -> Iterator[PendingBlock]:
     """The blocks of one source, or of a range from `Reader.shard_ranges`."""
     with opener.open(source) as opened:
-        reader = reader_of(source, opened, request)
+        reader = reader_of(source, opened, opener, request)
         start = 0
         for read in blocks_of_reader(reader, source.name, shard_range, opens_file):
             end = opened.file.tell() if opened.file else source.size
-            yield PendingBlock(read, size=end - start)
+            yield PendingBlock(read, end - start, source.is_pipe)
             start = end
     source.require_unchanged()
 
@@ -88,7 +90,7 @@ def sharing_blocks(sources: Sequence[Source], request: Request) -> Iterator[list
     group: list[Source] = []
     group_size = 0
     for source in sources:
-        may_share = source.format not in ("zip", "binary") and source.stamp
+        may_share = source.format in _JOINED_FORMATS and not source.is_pipe
         is_small = may_share and source.size < request.block_bytes // 2
         has_room = group_size + source.size <= request.block_bytes
         if group and not (is_small and has_room and source.format == group[0].format):

@@ -11,9 +11,11 @@ from cardrank.columnar.blocks import Block
 from cardrank.columnar.columns import HANDS
 from cardrank.errors import Fault, Faults, Notes, option
 from cardrank.layout.requests import Request
-from cardrank.notation.spans import Spans, byte_set
+from cardrank.notation.spans import InvalidText, Spans, byte_set
+from cardrank.reading.files.encodings import NOT_VALID
 from cardrank.rules.cards import NO_CARD, Ints
 
+_FIRST_NOT_ASCII = 0x80
 BLANK = re.compile(r'[\s,;"\ufeff\x1a]*')
 """Matches a line without content, such as a spreadsheet's empty row. 0x1a ends a DOS file."""
 
@@ -51,6 +53,19 @@ def text_block(
     block = Block(batch, faults, lambda rows: texts.take(rows).as_arrow(), lines, line_count)
     blank = _blank_rows(batch, texts)
     return block.take(np.delete(np.arange(batch.length), blank)) if blank else block
+
+
+def require_valid(texts: Spans, faults: Faults) -> None:
+    """Raise `InvalidText` if a text of a bad row is not UTF-8, which may be why that row is bad."""
+    if faults and texts.data.max() >= _FIRST_NOT_ASCII:
+        rows = np.sort(np.fromiter(faults, np.intp))
+        if (index := texts.take(rows).first_invalid()) is not None:
+            raise InvalidText(int(rows[index]))
+
+
+def invalid_text_block(texts: Spans, lines: Ints | range, row: int) -> Block:
+    """The block that stops a job at a row whose text is not UTF-8."""
+    return Block.stopping_at(int(lines[row]), texts.text(row, "backslashreplace"), NOT_VALID)
 
 
 def _blank_rows(batch: Batch, texts: Spans) -> list[int]:

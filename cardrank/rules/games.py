@@ -21,6 +21,7 @@ POKER_ORDER = (
     ROYAL_FLUSH := "royal flush",
 )
 FIVE_OF_A_KIND = "five of a kind"
+CATEGORY_NAMES = (*POKER_ORDER, FIVE_OF_A_KIND)
 GROUPS_ONLY = (HIGH_CARD, ONE_PAIR, TWO_PAIR, THREE_OF_A_KIND, FULL_HOUSE, FOUR_OF_A_KIND)
 """The categories of a game that has no straights or flushes."""
 ACE_LOW = "A23456789TJQK"
@@ -160,7 +161,7 @@ def _unmet_requirements(game: Game) -> Iterator[str]:
 
     categories = set(game.categories)
     has_repeats = len(categories) < len(game.categories)
-    if has_repeats or not set(GROUPS_ONLY) <= categories <= {*POKER_ORDER, FIVE_OF_A_KIND}:
+    if has_repeats or not set(GROUPS_ONLY) <= categories <= set(CATEGORY_NAMES):
         yield f"categories must be known names, once each, and include {', '.join(GROUPS_ONLY)}"
 
     hand_sizes = set(game.hand_sizes)

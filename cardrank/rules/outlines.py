@@ -13,7 +13,7 @@ A million rows have only a few outlines, so this plain Python runs once for each
 
 import re
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from cardrank.errors import Unreadable, option
 from cardrank.rules.games import MOST_SEATS, STREETS, STUD_CARDS, WHOLE_BOARD
@@ -108,9 +108,11 @@ def _is_turn_or_river(group: str) -> bool:
 
 
 def _split_unmarked_board(outline: str, shape: RowShape) -> tuple[str, str]:
-    """`_split_board` for a row with no bar. Only a lone hand, as in hold'em, then has a board."""
+    """`_split_board` for a row with no bar."""
     game = shape.game
     cards = without_separators(outline)
+    if shape.is_spot and (split := _seats_and_flop(outline, shape)):
+        return split
     if shape.has_cards_to_come and _may_end_in_a_board(outline, shape):
         raise Unreadable(
             "the last cards may be the board, or more seats: put a | before the board, "
@@ -125,6 +127,19 @@ def _split_unmarked_board(outline: str, shape: RowShape) -> tuple[str, str]:
     if re.match(too_few_cards + empty_cell, outline):
         return "", cards
     return cards[: game.seat_size], cards[game.seat_size :]
+
+
+def _seats_and_flop(outline: str, shape: RowShape) -> tuple[str, str] | None:
+    """Split a spot such as `cc cc ccc`, where whole seats are followed by what can be no seat."""
+    words = outline.split()
+    seats = list(takewhile(lambda word: word == "*" or len(word) == shape.seat_size, words))
+    board = words[len(seats) :]
+    sizes = list(map(len, board))
+    is_board = sizes == [1] * STREETS["flop"] or sizes[:1] in ([STREETS["flop"]], [WHOLE_BOARD])
+    is_plain = set(outline) <= set(f"{_CARD_MARKS} ") and sum(sizes) in shape.board_sizes
+    if is_board and is_plain and seats and len(seats) + shape.opponents > 1:
+        return " ".join(seats), "".join(board)
+    return None
 
 
 def _may_end_in_a_board(outline: str, shape: RowShape) -> bool:

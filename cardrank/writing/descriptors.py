@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
-STANDARD_OUTPUT = Path("/dev/stdout")
+STANDARD_OUTPUT = "/dev/stdout"
 
 
 class WholeWrites(io.FileIO):

@@ -1,20 +1,14 @@
-"""Makes outputs appear whole or not at all.
+"""The outputs of one job: what each may replace, and the commit that makes them all appear."""
 
-Each is written in a hidden folder beside its place. Only when the job is done is it synced to disk
-and renamed.
-"""
-
-import errno
-import os
 import re
-import stat
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack
 from pathlib import Path
-from typing import BinaryIO
+from typing import Protocol
 
-from cardrank.columnar.stored import OutputKind, kind_of_file
-from cardrank.errors import UsageError, naming, printable
+from cardrank.columnar.stored import OutputKind, has_rows, kind_of_file
+from cardrank.errors import HandError, UsageError, naming, option, printable
+from cardrank.storage.disk_drafts import hidden_beside, make_like_its_parent, remove_folder
+from cardrank.storage.locations import Draft, Location, Status
 from cardrank.writing.descriptors import descriptor_of
 from cardrank.writing.signals import uninterrupted
 
@@ -22,203 +16,148 @@ PART_NAME = "part-{:06}.parquet"
 _SUFFIXES_OF_OTHER_FORMATS = """7z arrow br bz2 db feather gz json jsonl lz4 lzma ndjson ods orc pq
     tar tgz tsv xls xlsx xz zip zst"""
 _LEFT_BY_FILE_BROWSERS = (".DS_Store", "Thumbs.db", "desktop.ini")
-_UNSUPPORTED = (errno.EINVAL, errno.ENOTSUP, errno.EOPNOTSUPP, errno.ENOSYS)
+
+
+class Inputs(Protocol):
+    """What an output must know of its job's input."""
+
+    def overlaps(self, location: Location) -> bool:
+        """Whether an existing file is one of the inputs, or an existing folder holds one."""
+
+    def would_list(self, location: Location) -> bool:
+        """Whether the same job would read a file at this location, if it ran again."""
 
 
 class Staging:
-    """The outputs of one job. Leaving the context renames them, or after an error removes them."""
+    """Leaving the context commits the outputs or, after an error, discards them."""
 
-    def __init__(self, inputs: Sequence[str | int] = (), folders: Collection[Path] = ()) -> None:
-        """`inputs` are the paths or descriptors of the job's files. No output may replace one.
-
-        `folders` are the real paths of its input folders, in which no result may be put.
-        """
+    def __init__(self, inputs: Inputs | None = None, force: bool = False) -> None:
+        """With `force`, an output may replace any file that is not one of the `inputs`."""
         self._inputs = inputs
-        self._input_folders = folders
-        self._staged: dict[Path, Path] = {}  # Where each output is written, by its final path.
-        self._scratch_folders = ExitStack()
+        self._force = force
+        self._drafts: dict[str, Draft] = {}  # By the real path of the output.
+        self._cleaning_up = ExitStack()
 
     def __enter__(self) -> "Staging":
         return self
 
     def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
-        with uninterrupted(), self._scratch_folders:
-            moves = list(reversed(self._staged.items())) if error is None else []
-            for target, staged in moves:
-                with naming(target):
-                    _sync(staged)
-            # The main result was staged last, and so moves first. If that fails, nothing has moved.
-            for target, staged in moves:
-                with naming(target):
-                    _replace(target, staged)
-                    _sync_folder(target.parent)
+        with uninterrupted(), self._cleaning_up:
+            drafts = list(reversed(self._drafts.items())) if error is None else []
+            for path, draft in drafts:
+                with naming(path):
+                    draft.sync()
+            # The main result was staged last, and so goes first. If it fails, nothing has changed.
+            for path, draft in drafts:
+                with naming(path):
+                    draft.commit()
 
-    def output(self, name: Path, kind: OutputKind | None = None, folder: bool = False) -> Path:
-        """Where to write the file, or the folder of parts, that will become `name`.
-
-        With a `kind`, it may replace only an earlier output of that kind, or an empty file.
-        """
-        if descriptor_of(name) is not None:
-            return name
-        with suppress(FileNotFoundError):
-            status = name.stat()
-            is_device = not (stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode))
-            if is_device:
-                return name  # A stream cannot be replaced, only added to.
-        target = name.resolve()
-        self._require_replaceable(target, name, kind)
-        self._make_folder(target.parent, name)
-        staged = self.scratch(name) / "new"
-        self._staged[target] = staged
-        if folder:
-            staged.mkdir()
-        return staged
-
-    def _make_folder(self, folder: Path, name: Path) -> None:
-        """Make an output's folder, if there is none. It goes again if it ends up empty."""
-
-        def remove_if_empty() -> None:
-            with suppress(OSError):
-                folder.rmdir()
-
-        if not folder.exists():
-            self._make_folder(folder.parent, name)
-            with naming(name):
-                folder.mkdir(exist_ok=True)
-            self._scratch_folders.callback(remove_if_empty)
+    def output(self, location: Location, kind: OutputKind, is_folder: bool = False) -> Path:
+        """Where to write the file, or the folder of parts, that is to appear at `location`."""
+        if descriptor_of(Path(location.path)) is not None:
+            return Path(location.path)
+        status = location.status_if_any()
+        if status and status.kind == "pipe":
+            return Path(location.path)  # A stream cannot be replaced, only added to.
+        real_path = location.real_path()
+        if real_path in self._drafts:
+            raise UsageError(f"{location} is given for two outputs")
+        self._require_apart_from_input(location, status, kind)
+        if status:
+            self._require_replaceable(location, status, kind)
+        with naming(location):
+            draft = self._drafts[real_path] = location.storage.draft(location.path, is_folder)
+        self._cleaning_up.callback(draft.clean_up)
+        return draft.path
 
     def discard(self, *staged: Path | None) -> None:
         """Give up some outputs, so that their earlier files stay."""
-        self._staged = {target: path for target, path in self._staged.items() if path not in staged}
+        self._drafts = {key: each for key, each in self._drafts.items() if each.path not in staged}
 
-    def scratch(self, beside: Path | None = None) -> Path:
+    def require_no_rows_lost(self, result: Location) -> None:
+        """Refuse to put a result without rows in the place of one that has some."""
+        is_replaced = result.real_path() in self._drafts and result.status_if_any()
+        if is_replaced and not self._force and any(map(_has_rows, _files_of(result))):
+            raise HandError(
+                f"the input has no rows, so the result in {printable(result.path)} was kept: "
+                f"{option('force', True)} replaces it with an empty one"
+            )
+
+    def scratch(self, beside: Location | None = None) -> Path:
         """Make a hidden folder that is removed at the end.
 
-        It is private and in the system's temporary folder, unless it is to be `beside` an output.
-        It then has the permissions of that output's folder: a cluster's workers must use it, and on
-        Windows a file keeps those of the folder in which it was made.
+        It is private and in the system's temporary folder, unless it is to be `beside` an output,
+        where a cluster's workers can use it.
         """
-        if beside:
-            place = beside.resolve()
-        else:
-            from tempfile import gettempdir
+        from tempfile import gettempdir
 
-            place = Path(gettempdir(), "cardrank")
-        folder = place.with_name(f".{place.name[:40]}.{os.urandom(6).hex()}.tmp")
+        place = Path(beside.real_path()) if beside else Path(gettempdir(), "cardrank")
+        folder = hidden_beside(place)
+        self._cleaning_up.callback(remove_folder, folder)
         with naming(beside or place.parent):
-            folder.mkdir(0o777 if beside else 0o700)
-            self._scratch_folders.callback(_remove, folder)
             if beside:
-                with _where_supported(errno.EPERM):
-                    folder.chmod(stat.S_IMODE(place.parent.stat().st_mode) | stat.S_IRWXU)
+                make_like_its_parent(folder)
+            else:
+                folder.mkdir(0o700)
         return folder
 
-    def _require_replaceable(self, target: Path, name: Path, kind: OutputKind | None) -> None:
-        """Refuse an output that would destroy or pollute something. `target` is its real path."""
-        if target in self._staged:
-            raise UsageError(f"{name} is given for two outputs")
-        if target.exists() and any(_overlaps(target, path) for path in self._inputs):
-            raise UsageError(f"{name} is an input, and cardrank never overwrites one")
-        would_be_read = kind == "result" and target.name[0] not in "._"
-        if would_be_read and target.parent in self._input_folders:
-            raise UsageError(f"{name} is inside an input folder, where the next run would read it")
-        if target.is_dir():
-            if kind != "result" or not _holds_only_a_result(target):
-                raise UsageError(
-                    f"{name} is a folder, and not one that holds only an earlier result"
-                )
-        elif kind and target.exists() and target.stat().st_size and kind_of_file(target) != kind:
+    def _require_apart_from_input(
+        self, location: Location, status: Status | None, kind: OutputKind
+    ) -> None:
+        if not self._inputs:
+            return
+        if status and self._inputs.overlaps(location):
+            raise UsageError(f"{location} is an input, and cardrank never overwrites one")
+        if kind == "result" and self._inputs.would_list(location):
             raise UsageError(
-                f"{name} exists, and is not an earlier {kind} of cardrank's: "
-                "choose another name, or remove it first"
+                f"{location} is inside an input folder or matches an input pattern, so the next "
+                "run would read it: write it elsewhere, or start its name with _"
+            )
+
+    def _require_replaceable(self, location: Location, status: Status, kind: OutputKind) -> None:
+        """An output replaces only an empty file, or an earlier output of its own kind."""
+        if status.kind == "folder":
+            may_be_parts = kind == "result" and location.suffix == ".parquet"
+            if not (may_be_parts and (self._force or all(map(_is_a_part, _files_of(location))))):
+                raise UsageError(
+                    f"{location} is a folder, and not one that holds only an earlier result"
+                    + (f": {option('force', True)} replaces it" if may_be_parts else "")
+                )
+        elif status.size and not (self._force or kind == "plot" or _kind(location) == kind):
+            foreign = (
+                "" if kind == "dealt input" else f", and is not an earlier {kind} of cardrank's"
+            )
+            raise UsageError(
+                f"{location} exists{foreign}: "
+                f"choose another name, or replace it with {option('force', True)}"
             )
 
 
-def _remove(folder: Path) -> None:
-    """Remove a scratch folder. It is usually empty by now, which spares a job an import."""
-    try:
-        folder.rmdir()
-    except OSError:
-        from shutil import rmtree
-
-        rmtree(folder, ignore_errors=True)
+def _files_of(result: Location) -> list[Location]:
+    """A result's one file, or the files in its folder."""
+    if result.status().kind != "folder":
+        return [result]
+    names = result.storage.children(result.path)
+    return [result.child(name) for name in names if name not in _LEFT_BY_FILE_BROWSERS]
 
 
-def _holds_only_a_result(folder: Path) -> bool:
-    files = [file for file in folder.iterdir() if file.name not in _LEFT_BY_FILE_BROWSERS]
-    return folder.suffix.lower() == ".parquet" and all(
-        re.fullmatch(r"part-\d+\.parquet", file.name)
-        and file.is_file()
-        and kind_of_file(file) == "result"
-        for file in files
-    )
+def _is_a_part(file: Location) -> bool:
+    is_named_so = re.search(r"/part-\d+\.parquet$", file.path)
+    return bool(is_named_so) and file.status().kind == "file" and _kind(file) == "result"
 
 
-def misnamed(name: Path | None, kind: str) -> tuple[str, ...]:
+def _kind(location: Location) -> OutputKind | None:
+    with location.open() as file:
+        return kind_of_file(file)
+
+
+def _has_rows(location: Location) -> bool:
+    with location.open() as file:
+        return has_rows(file)
+
+
+def misnamed(location: Location | None, kind: str) -> tuple[str, ...]:
     """A note, if a file's name promises a format that it does not get."""
-    if name and name.suffix.lower()[1:] in _SUFFIXES_OF_OTHER_FORMATS.split():
-        return (printable(f"{name} is written as plain {kind}, whatever its name says"),)
+    if location and location.suffix[1:] in _SUFFIXES_OF_OTHER_FORMATS.split():
+        return (printable(f"{location} is written as plain {kind}, whatever its name says"),)
     return ()
-
-
-def sync_file(file: BinaryIO) -> None:
-    with _where_supported():
-        os.fsync(file.fileno())
-
-
-def _sync(path: Path) -> None:
-    """Flush a file, or a folder of files, to disk, so that a power cut cannot leave it empty."""
-    for part in path.iterdir() if path.is_dir() else [path]:
-        with part.open("ab") as file:
-            sync_file(file)
-    if path.is_dir():
-        _sync_folder(path)
-
-
-def _sync_folder(folder: Path) -> None:
-    """Make the names in a folder last through a power cut, where the system lets us open one."""
-    try:
-        descriptor = os.open(folder, os.O_RDONLY)
-    except PermissionError:  # As on Windows, or in a folder that may only be written to.
-        return
-    try:
-        with _where_supported():
-            os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
-
-
-@contextmanager
-def _where_supported(*more_errors: int) -> Iterator[None]:
-    """Do without a step that some network and container file systems do not offer."""
-    try:
-        yield
-    except OSError as error:
-        if error.errno not in (*_UNSUPPORTED, *more_errors):
-            raise
-
-
-def _replace(target: Path, staged: Path) -> None:
-    """Move a staged file or folder to its place, with the permissions of the one that was there."""
-    if target.exists() and target.is_dir() == staged.is_dir():
-        with _where_supported(errno.EPERM):
-            staged.chmod(stat.S_IMODE(target.stat().st_mode))
-    if not (target.exists() and (target.is_dir() or staged.is_dir())):
-        staged.replace(target)
-        return
-    # One rename cannot put a folder in a file's place or replace a folder, so this takes two.
-    previous = target.rename(staged.with_name("old"))
-    try:
-        staged.rename(target)
-    except OSError:
-        previous.rename(target)
-        raise
-
-
-def _overlaps(target: Path, source: str | int) -> bool:
-    """Whether `target` is the input with this path or descriptor, or a folder that holds it."""
-    with suppress(OSError):
-        if isinstance(source, str) and target.is_dir():
-            return target in Path(source).resolve().parents
-        return os.path.samestat(target.stat(), os.stat(source))  # noqa: PTH116
-    return False

@@ -10,8 +10,8 @@ import pyarrow as pa
 
 from cardrank.columnar import arrow
 from cardrank.errors import naming
+from cardrank.storage.disk_drafts import sync_file
 from cardrank.writing.descriptors import open_output
-from cardrank.writing.staging import sync_file
 
 SMALL_INTEGER = 1 << 27
 """Integers below this may be stored as differences. fastparquet misreads those of larger ones."""

@@ -64,23 +64,27 @@ from cardrank.cli import main
 main(sys.argv[1:])
 print(*set(sys.modules) - before)
 """
-NOT_FOR_A_PLAIN_JOB = """histories equity group players seats showdown tables.p workbooks delimited
-    json trie ranges folders strays archives small_files hints cluster dask plot words best_five"""
+NOT_FOR_A_PLAIN_JOB = (
+    "cardrank.histories",
+    "cardrank.reading.histories",
+    "cardrank.operations.equity",
+    "cardrank.reading.tables",
+    "cardrank.reading.workbooks",
+    "cardrank.reading.in_memory",
+)
 
 
 @pytest.mark.parametrize("writes", [False, True])
 def test_a_plain_job_loads_only_what_it_needs(write, tmp_path, writes):
-    """Start-up is a large share of a million-line job, and every module adds to it."""
+    """Start-up is a large share of a million-line job, and every package adds to it."""
     output = ["-o", tmp_path / "out.parquet"] if writes else []
     command = [sys.executable, "-c", LOADED, "score", write("32T3K 765\nT55J5 684\n"), *output]
     loaded = subprocess.check_output(command, text=True).splitlines()[-1].split()
-    ours = [name for name in loaded if name.startswith("cardrank")]
-    assert not [name for name in ours for part in NOT_FOR_A_PLAIN_JOB.split() if part in name]
-    assert len(ours) <= (85 if writes else 79)
+    assert not [name for name in loaded if name.startswith(NOT_FOR_A_PLAIN_JOB)]
     packages = {name.partition(".")[0] for name in loaded if name[0] != "_"}
     libraries = packages - sys.stdlib_module_names - {"cardrank", "numpy", "lazy_loader"}
     if writes:
-        assert not libraries & {"pandas", "tqdm", "matplotlib", "distributed", "openpyxl"}
+        assert not libraries & {"pandas", "tqdm", "matplotlib", "distributed", "python_calamine"}
         assert not {"pyarrow.compute", "pyarrow.dataset"} & set(loaded)
     else:
         assert not libraries

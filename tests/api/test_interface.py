@@ -14,21 +14,22 @@ from cardrank.cli.arguments import parser
 FUNCTIONS = """read_hands rank total_winnings evaluate showdown encode strength score_file
     showdown_file equity equity_file deal expand_range players players_file decode strength_table
     equity_array odds odds_file"""
-SHARED_FLAGS = """--game --no-wheel --trips-beat-straight --hand --board --notation -o --output
-    --best-five --rejects --json --plot --threads --memory --scheduler --sheet --describe
-    --by --street --errors --origin"""
+INPUT_FLAGS = "--exclude --encoding --force --rename --faces --suits"
+SHARED_FLAGS = f"""{INPUT_FLAGS} --game --no-wheel --trips-beat-straight --hand --board
+    --notation -o --output --best-five --rejects --json --plot --threads --memory --scheduler
+    --sheet --describe --by --street --errors --origin"""
 FLAGS = {
     "score": f"{SHARED_FLAGS} --ties --order --bid --decimal --top",
     "showdown": f"{SHARED_FLAGS} --seat-size",
     "equity": f"{SHARED_FLAGS} --seat-size --dead --samples --seed --opponents",
-    "odds": """--game --no-wheel --trips-beat-straight --hand --board --notation -o --output
-        --rejects --json --plot --threads --memory --scheduler --sheet --street --errors --origin
-        --seat-size --dead --samples --seed""",
+    "odds": f"""{INPUT_FLAGS} --game --no-wheel --trips-beat-straight --hand --board
+        --notation -o --output --rejects --json --plot --threads --memory --scheduler --sheet
+        --street --errors --origin --seat-size --dead --samples --seed""",
     "compare": "--board --dead --game --samples --seed --json --opponents "
     "--no-wheel --trips-beat-straight",
-    "deal": "--game --rows --seats --seat-size --seed -o --output",
+    "deal": "--game --rows --seats --seat-size --seed -o --output --force",
     "players": """--game --no-wheel --trips-beat-straight -o --output --rejects --errors --json
-        --origin --plot --player --threads --memory --scheduler""",
+        --origin --plot --player --exclude --encoding --force --threads --memory --scheduler""",
     "games": "",
 }
 GAMES = """camel camel-jokers poker holdem omaha short-deck ace-to-five deuce-to-seven omaha-hi-lo

@@ -9,7 +9,9 @@ import time
 from collections import Counter
 
 import pytest
-from support import EXAMPLE_TEXT
+from support import (
+    EXAMPLE_TEXT,
+)
 
 import cardrank
 
@@ -204,3 +206,22 @@ def test_a_missing_extra_is_named(flags, module, extra, write):
         f"needs the extra cardrank[{extra}]"
         in subprocess.run(command, capture_output=True, text=True).stderr
     )
+
+
+@pytest.mark.parametrize("flags", [[], ["--by", "day"]])
+def test_json_has_the_notes_and_each_files_rows(cli, write, tmp_path, flags):
+    paths = [
+        write("March\nhand,bid,day\n32T3K,765,1\nT55JX,684,1\n", "a.csv"),
+        write("", "b.csv"),
+        write("hand,bid,day\nKK677,28,1\n", "c.csv"),
+    ]
+    found = json.loads(cli("score", *paths, *flags, "--errors", "coerce", "--json").out)
+    assert found["notes"] == [f'{paths[0]}, line 1: skipped as a title: "March"']
+    assert found["files"] == [
+        {"file": str(path), "rows": rows, "rejected": rejected}
+        for path, rows, rejected in zip(paths, [2, 0, 1], [1, 0, 0], strict=True)
+    ]
+
+
+def test_a_bare_command_prints_the_help(cli):
+    assert cli() == cli("--help")

@@ -153,9 +153,7 @@ def test_the_array_parsers_agree_with_the_general_one_on_mutated_bytes(seed, wri
         game, clean, messy = random_input(rng)
         path = write(mutated(random_file(list(clean[0]), messy, rng), rng))
         request = Request(RowShape.of_hand(cardrank.GAMES[game], bids=True))
-        # Each block has an encoding of its own, so damaged UTF-8 is read alike only in like blocks.
         in_blocks = request._replace(block_bytes=rng.choice([700, 1 << 20]))
-        request = request if path.read_bytes().isascii() else in_blocks
         fast = every_row(path, in_blocks)
         assert fast == by_the_general_parsers(path, request), path.read_bytes()
         compared += isinstance(fast, list)
@@ -212,6 +210,7 @@ def test_card_codes_by_array_agree_with_the_general_parser(seed, write):
     data = text.encode()
     for _ in range(20):
         data = data[:2000] + mutated(data[2000:], rng)
+    data = data.decode(errors="replace").encode()  # A byte that is not UTF-8 would stop the job.
     request = Request(
         RowShape.of_hand(cardrank.GAMES["poker-jokers"]), ColumnOptions(notation="ids")
     )

@@ -6,8 +6,10 @@ import io
 import random
 import zipfile
 
+import numpy as np
 import openpyxl
 import pandas as pd
+import polars as pl
 import pyarrow as pa
 import pytest
 from support import (
@@ -30,12 +32,21 @@ PACKERS = {
 }
 
 
+def written(save):
+    save(file := io.BytesIO())
+    return file.getvalue()
+
+
 FORMATS = {
     "text": EXAMPLE_TEXT.encode(),
     "csv": FRAME.to_csv().encode(),
     "jsonl": FRAME.to_json(orient="records", lines=True).encode(),
     "json": FRAME.to_json(orient="records", indent=2).encode(),
     "parquet": FRAME.to_parquet(),
+    "feather": written(FRAME.to_feather),
+    "arrow stream": written(lambda file: pl.from_pandas(FRAME).write_ipc_stream(file)),
+    "npy": written(lambda file: np.save(file, np.array(EXAMPLE, [("hand", "U5"), ("bid", ">i4")]))),
+    "npy matrix": written(lambda file: np.save(file, np.asfortranarray(np.array(EXAMPLE, "S5")))),
     "xlsx": workbook(hands=[["hand", "bid"], *EXAMPLE]),
 }
 
@@ -57,9 +68,9 @@ def test_archives_joined_end_to_end(packer, write):
 def test_several_files_are_one_input(write, tmp_path):
     paths = [write(data, kind) for kind, data in FORMATS.items()] + [write("", "empty")]
     summary = cardrank.score_file(paths, output=tmp_path / "out.parquet", order="input")
-    assert summary.total_winnings == camel_total(EXAMPLE * 6)
+    assert summary.total_winnings == camel_total(EXAMPLE * len(FORMATS))
     result = pd.read_parquet(tmp_path / "out.parquet")
-    assert result["row"].tolist() == list(range(1, 31))
+    assert result["row"].tolist() == list(range(1, 5 * len(FORMATS) + 1))
     assert result["column_1"].dropna().to_dict() == {5 + at: str(at) for at in range(5)}
 
 
@@ -112,6 +123,13 @@ BROKEN = {
     **{f"the {kind} data": PACKERS[kind](LONG)[:-9] for kind in ("gzip", "bzip2", "zstd")},
     "Parquet file is truncated": FORMATS["parquet"][:-9],
     "Parquet file is truncated or corrupt": b"PAR1" + b"\xff" * 40 + FORMATS["parquet"][44:],
+    "Arrow file is truncated": FORMATS["feather"][:-9],
+    "Arrow file is truncated or": FORMATS["arrow stream"][:-30],
+    "several tables are joined": FORMATS["arrow stream"] * 2,
+    "npy file is truncated": FORMATS["npy"][:-9],
+    "several tables": FORMATS["npy"] * 2,
+    "pickled objects": written(lambda file: np.save(file, np.array(EXAMPLE, object))),
+    "has the shape": written(lambda file: np.save(file, np.zeros((2, 2, 2)))),
     "zip file is truncated": FORMATS["xlsx"][:-99],
     "utf-16 text is truncated": EXAMPLE_TEXT.encode("utf-16")[:-1],
     "binary file": random.Random(0).randbytes(999),
@@ -138,7 +156,7 @@ def test_nothing_to_read(cli, tmp_path):
         "",
         f"cardrank: {tmp_path / 'gone'}: No such file or directory\n",
     )
-    assert "no file in it holds cards" in cli("score", tmp_path).err
+    assert "it holds no file to read" in cli("score", tmp_path).err
 
 
 @pytest.fixture
@@ -168,3 +186,9 @@ def test_a_file_that_only_starts_as_wide_text_is_never_taken_for_empty(cli, writ
     data = b"3\0" + EXAMPLE_TEXT.encode()[1:]
     outcome = cli("score", write(data + b"\n" * (1 - len(data) % 2), "hands.dat"))
     assert (outcome.status, outcome.out) == (1, "")
+
+
+def test_one_zero_byte_does_not_make_a_file_utf_16(cli, write):
+    outcome = cli("score", write("hand,bid\n32T3K\0,765\nT55J5,684\nKK677,28\nKTJJT,220\n"))
+    assert outcome.status == 1
+    assert outcome.err.isascii()

@@ -12,8 +12,16 @@ import sys
 import time
 from pathlib import Path
 
+import pandas as pd
 import pytest
-from support import EXAMPLE_TEXT, blocks_of, camel_rows, camel_text, read_csv
+from support import (
+    EXAMPLE_TEXT,
+    FRAME,
+    blocks_of,
+    camel_rows,
+    camel_text,
+    read_csv,
+)
 
 import cardrank
 
@@ -331,3 +339,21 @@ def test_no_spill_file_is_mapped_when_it_is_removed(options, tmp_path, monkeypat
     with pytest.raises(KeyboardInterrupt) if fails else contextlib.nullcontext():
         cardrank.score_file(tmp_path / "in", progress=progress, **options)
     assert mapped and not any(mapped)
+
+
+def test_a_new_folder_goes_again_if_the_job_fails(cli, write, tmp_path):
+    assert cli("score", write("bad"), "-o", tmp_path / "a" / "b" / "out.csv").status == 1
+    assert not (tmp_path / "a").exists()
+
+
+@pytest.mark.parametrize("zone", ["UTC", "America/St_Johns", "+05:30"])
+def test_a_zoned_time_in_csv(zone, write, tmp_path):
+    times = pd.Series(pd.date_range("2026-01-01", periods=5, freq="60D", tz="UTC")).dt.tz_convert(
+        zone
+    )
+    path = write(FRAME.assign(at=times.mask(times.index == 2)).to_parquet())
+    cardrank.score_file(path, output=tmp_path / "out.csv", order="input")
+    found = [
+        row["at"] and pd.Timestamp(row["at"]).isoformat() for row in read_csv(tmp_path / "out.csv")
+    ]
+    assert found == [each.isoformat() if at != 2 else "" for at, each in enumerate(times)]

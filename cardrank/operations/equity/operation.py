@@ -8,13 +8,14 @@ import numpy as np
 
 from cardrank.columnar.batches import Batch, padded
 from cardrank.columnar.columns import BOARD, HANDS, Column
+from cardrank.columnar.result_fields import FIELDS, Field, present
 from cardrank.columnar.schema import Schema
 from cardrank.errors import Faults, Notes, counted_notes, require_whole_number
 from cardrank.operations.equity.problems import MOST_WORK, by_ranges, by_size, problems
 from cardrank.operations.equity.sampling import sampling_work
 from cardrank.operations.equity.unfinished import IS_SAMPLED, Unfinished
 from cardrank.operations.hand_columns import HandColumns
-from cardrank.operations.operation import ROW_FIELD, Field, Values
+from cardrank.operations.operation import Values
 from cardrank.operations.ranking import exact_dot
 from cardrank.operations.seats import IS_BLANK, is_real_play
 from cardrank.operations.summaries import Summary
@@ -194,9 +195,9 @@ class Equity(Unfinished[ShareTally]):
             texts = np.where(is_unknown, "????", np.array(None))
             texts[is_range] = [text for row in batch.ranges if row for text in row.split("|")]
             finished["hand_text"] = texts
-        if optional := self.hand_columns.optional_fields(by_seat=True):
+        if in_words := self.hand_columns.optional - {"low_strength"}:
             so_far = self.hand_columns.finish(self.hand_columns.evaluate(self.made_hands(batch)))
-            finished.update({field.name: so_far[field.name] for field in optional})
+            finished.update({name: so_far[name] for name in in_words})
         return finished
 
     def made_hands(self, batch: Batch) -> Batch:
@@ -209,13 +210,7 @@ class Equity(Unfinished[ShareTally]):
         return batch.adding({HANDS: np.where(is_made[:, :, None], hands, np.uint8(NO_CARD))})
 
     def fields(self, schema: Schema) -> list[Field]:
-        return [
-            ROW_FIELD,
-            *self.shared_card_fields(schema),
-            Field("hand", "cards", by_seat=True),
-            *self.hand_columns.optional_fields(by_seat=True),
-            *(Field(each.name, "fraction", by_seat=True) for each in self._measures),
-        ]
+        return present(FIELDS["equity"], self.optional_columns(schema) | self.hand_columns.optional)
 
     def seats(self, total: ShareTally) -> int:
         return max(len(total.shares), 2)

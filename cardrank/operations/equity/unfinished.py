@@ -4,11 +4,11 @@ import os
 from typing import Any
 
 from cardrank.columnar.batches import Batch
-from cardrank.columnar.columns import DEAD, Column
+from cardrank.columnar.columns import Column
 from cardrank.columnar.schema import Schema
 from cardrank.errors import Fault, Faults, Notes, UsageError, counted_notes, require_whole_number
 from cardrank.operations.hand_columns import HandColumns
-from cardrank.operations.operation import Field, Operation, Tally, board_fields
+from cardrank.operations.operation import Operation, Tally
 from cardrank.rules.cards import Mask
 from cardrank.rules.deals import all_cards
 from cardrank.rules.legality import deck_faults
@@ -50,10 +50,8 @@ class Unfinished(Operation[Tally]):
         note = f"{self.noun} estimated from {self.samples:,} samples each, with seed {self.seed}"
         return super().notes(evaluated) | counted_notes({note: evaluated[IS_SAMPLED].sum()})
 
-    def shared_card_fields(self, schema: Schema) -> list[Field]:
-        """The board and the dead cards, of which a job may have neither."""
-        dead = [Field("dead", "cards", nullable=True)] if schema.has(DEAD) else []
-        return board_fields(self.shape.game) + dead
+    def optional_columns(self, schema: Schema) -> set[str]:
+        return super().optional_columns(schema) | ({"std_error"} if self.samples else set())
 
     def metadata(self) -> dict[str, Any]:
         sampling = {"samples": self.samples or None, "seed": self.seed if self.samples else None}

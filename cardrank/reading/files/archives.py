@@ -3,16 +3,16 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import BinaryIO, Literal
-from zipfile import BadZipFile, ZipFile
+from typing import BinaryIO
+from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from cardrank.errors import InputError
 from cardrank.reading.files.streams import Stream, checked
 
-_SEARCHED_BYTES = 1 << 20
+_MOST_DEPTH = 100
 
 
-def open_archive(file: str | BinaryIO, name: str) -> ZipFile:
+def open_archive(file: BinaryIO, name: str) -> ZipFile:
     try:
         return ZipFile(file)
     except (BadZipFile, NotImplementedError, ValueError) as error:
@@ -33,21 +33,38 @@ def open_member(archive: ZipFile, member: str, name: str) -> Iterator[Stream]:
         yield checked(file.read, "zip", name)
 
 
-def kind_of_zip(archive: ZipFile) -> Literal["workbook", "document", "archive"]:
-    """Office programs save their files as zip files, each with a member of a fixed name."""
-    names = archive.namelist()
-    if any(name.startswith(("xl/workbook.", "xl/worksheets/")) for name in names):
-        return "workbook"
-    return "document" if {"[Content_Types].xml", "mimetype"} & set(names) else "archive"
+def is_plain_archive(archive: ZipFile) -> bool:
+    """Office programs save their files as zip files too, each with a member of a fixed name."""
+    marks = ("xl/workbook.", "xl/worksheets/", "[Content_Types].xml", "mimetype")
+    return not any(name.startswith(marks) for name in archive.namelist())
 
 
-def words_in_workbook(archive: ZipFile, name: str) -> str:
-    """The first text cells of a workbook's sheets, each on a line."""
-    cells: list[bytes] = []
-    for member in archive.namelist():
-        if member.startswith(("xl/worksheets/", "xl/sharedStrings")):
-            with open_member(archive, member, name) as xml:
-                cells += re.findall(
-                    rb"[<:]t(?: [^<>:]*+:?[^<>:]*+)?>([^<]*+)", xml.read(_SEARCHED_BYTES)
-                )
-    return b"\n".join(cells).decode(errors="replace")
+class ArchiveTree:
+    """The members of a zip file as folders. The top one is "", and a backslash parts them too."""
+
+    def __init__(self, archive: ZipFile, name: str) -> None:
+        self.members: dict[str, ZipInfo] = {}
+        """By the path that a listing gives."""
+        self._folders: dict[str, dict[str, bool]] = {"": {}}
+        for member in archive.infolist():
+            steps = [step for step in re.split(r"[/\\]", member.filename) if step.strip(".")]
+            is_file = not member.filename.endswith(("/", "\\"))
+            if len(steps) > _MOST_DEPTH:
+                raise InputError(f"{name}: its folders are nested past the limit of {_MOST_DEPTH}")
+            for depth, step in enumerate(steps):
+                is_folder = depth + 1 < len(steps) or not is_file
+                siblings = self._folders.setdefault("/".join(steps[:depth]), {})
+                if step in siblings and not (is_folder and siblings[step]):
+                    raise InputError(f"{name}: two of its members have the same name")
+                siblings[step] = is_folder
+            if is_file:
+                self.members["/".join(steps)] = member
+
+    def children(self, folder: str) -> dict[str, bool]:
+        return self._folders.get(folder, {})
+
+    def is_folder(self, path: str) -> bool:
+        return path in self._folders
+
+    def real_path(self, path: str) -> str:
+        return path

@@ -1,76 +1,60 @@
-"""Turns bytes into text. Plain ASCII needs nothing, and libraries tell the other encodings."""
+"""Turns bytes into text. Nothing is detected: a file's first bytes or the user name its encoding.
+
+Readers work on UTF-8, so UTF-8 needs no decoding at all. Bytes that are not valid in their encoding
+are passed on as they are. They stop the job only if it uses them.
+"""
 
 import codecs
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
-from cardrank.errors import InputError
-from cardrank.notation.spans import Buffer
+from cardrank.errors import InputError, UsageError, option
 from cardrank.reading.files.streams import Stream
 
-if TYPE_CHECKING:
-    from charset_normalizer import CharsetMatch
-
-_NOT_ASCII = bytes(range(128, 256))
+NOT_VALID = (
+    "this text is not valid in its encoding, which is UTF-8 unless you name another, "
+    f"as with {option('encoding', 'windows-1252')}"
+)
+_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 _BYTES_AT_ONCE = 1 << 18
 
 
-def decoded(data: Buffer) -> str:
-    """Whole characters of UTF-8 or of Windows-1252, without a leading byte-order mark."""
-    return data.decode() if data.isascii() else str(_best_match(data))
+def require_encoding(encoding: str | None) -> None:
+    try:
+        "".encode(encoding or "utf-8")
+    except (LookupError, UnicodeError):
+        problem = f"is the name of an encoding, such as windows-1252, and not {encoding!r}"
+        raise UsageError(f"{option('encoding')} {problem}") from None
 
 
-def as_utf8(data: Buffer) -> Buffer:
-    """What `decoded` gives, as UTF-8. Bytes that need no change are returned themselves."""
-    if data.isascii():
-        return data
-    match = _best_match(data)
-    return data if match.encoding == "utf_8" and not match.bom else str(match).encode()
+def as_utf8(stream: Stream, name: str, encoding: str | None) -> Stream:
+    """A stream's text in UTF-8. `encoding` is the user's, for text without a byte-order mark."""
+    start = stream.peek(4)
+    if start.startswith(_MARKS) or (b"\0" in start and not encoding):
+        from json import detect_encoding
 
-
-def _best_match(data: Buffer) -> "CharsetMatch":
-    from charset_normalizer import from_bytes
-
-    # Cards are no prose, so the library is to judge only by which encodings the bytes are valid in.
-    matches = from_bytes(
-        bytes(data),
-        cp_isolation=["utf_8", "cp1252", "latin_1"],
-        steps=1,
-        chunk_size=1,
-        threshold=float("inf"),
-        language_threshold=float("inf"),
-        preemptive_behaviour=False,
-    )
-    best = matches.best()
-    assert best is not None, "any bytes are valid Latin-1"
-    return best
-
-
-def decoded_pieces(stream: Stream) -> Iterator[str]:
-    """A stream's text. Each piece ends at an ASCII character, so that it cuts no other in two."""
-    while data := stream.read(_BYTES_AT_ONCE):
-        whole = len(data) == _BYTES_AT_ONCE and data.rstrip(_NOT_ASCII)
-        stream.unread(data[len(whole or data) :])
-        yield decoded(whole or data)
-
-
-def narrowed(stream: Stream, name: str) -> Stream:
-    """A stream of UTF-16 or UTF-32 as UTF-8. Any other is returned as it is."""
-    # This goes by the byte-order mark, or else by the zeros beside the first letter.
-    # charset-normalizer takes one in seven files of cards without a mark for the wrong order.
-    from json import detect_encoding
-
-    encoding = detect_encoding(stream.peek(4))
-    if encoding.startswith("utf-8"):
+        encoding = detect_encoding(start)
+    if not encoding or codecs.lookup(encoding).name in ("utf-8", "utf-8-sig"):
         return stream
-    decoder = codecs.getincrementaldecoder(encoding)()
+    is_wide = codecs.lookup(encoding).name.startswith(("utf-16", "utf-32"))
+    decoder = codecs.getincrementaldecoder(encoding)("strict" if is_wide else "surrogateescape")
 
     def read(size: int) -> bytes:
         size = max(size, 8)  # Enough for a byte-order mark and a character.
         try:
             data = stream.read(size)
-            return decoder.decode(data, final=len(data) < size).encode()
+            return decoder.decode(data, final=len(data) < size).encode(errors="surrogateescape")
         except UnicodeError:
             raise InputError(f"{name}: the {encoding} text is truncated or corrupt") from None
 
     return Stream(read)
+
+
+def decoded_pieces(stream: Stream) -> Iterator[str]:
+    """A stream of UTF-8 as text. A byte that is not valid becomes a lone surrogate."""
+    pieces = iter(lambda: stream.read(_BYTES_AT_ONCE), b"")
+    return codecs.iterdecode(pieces, "utf-8", "surrogateescape")
+
+
+def has_invalid_bytes(text: str) -> bool:
+    """Whether some text from `decoded_pieces` had bytes that are not UTF-8."""
+    return not text.isascii() and any("\udc80" <= character <= "\udcff" for character in text)

@@ -1,65 +1,90 @@
 """One file or pipe of the input, and how to get at its bytes."""
 
 import io
-import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from stat import S_ISREG
 from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
 
-from cardrank.columnar.stored import OutputKind
-from cardrank.errors import InputError, naming
+from cardrank.columnar.stored import OutputKind, StoredOptions
+from cardrank.errors import HandError, InputError, Refusal, naming, option, printable
 from cardrank.reading.files.formats import HISTORY_FORMATS, Content, Format, recognised
 from cardrank.reading.files.streams import Stream, read_some
-from cardrank.rules.games import Game
+from cardrank.storage.locations import Location, Status
 
 if TYPE_CHECKING:
     from zipfile import ZipFile
 
-    from cardrank.reading.listing.folders import Partition
-
-Stamp = tuple[int, int]
-"""A file's size, and the time of its last change."""
+_NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 
 class Source(NamedTuple):
     """One file or pipe of the input, as it was when the job began."""
 
     name: str
-    """What messages call it."""
-    path: str | None = None
-    """An absolute path. None for standard input, or a file that the caller has opened."""
-    stamp: Stamp | None = None
-    """None for a pipe."""
+    """What messages call it: its path as the user gave it."""
+    location: Location | None = None
+    """Absolute. None for standard input, or a file that the caller has opened."""
+    status: Status = Status("pipe")
+    """Of the file at `location`. A file that the caller has opened counts as a pipe."""
     size: int = 0
     member: str | None = None
-    """Its name within the zip file at `path`, if it lies in one."""
+    """Its name within the zip file at `location`, if it lies in one."""
     file: Any = None
     """What to read, if it is open already."""
-    partition: "Partition" = ()
+    is_listed: bool = False
+    """Whether a folder, a zip file or a pattern led to it. Otherwise the user named it."""
+    encoding: str | None = None
+    """What the user says that text without a byte-order mark is in."""
+    sheet: str | None = None
+    """The sheet of a workbook that the user named."""
     format: Format | None = None
-    """None for a pipe that cannot be looked into until its turn comes."""
+    """None for a pipe that cannot be opened until its turn comes."""
     is_verbatim: bool = False
-    """Whether the file at `path` is known to need neither unpacking nor converting."""
+    """Whether the file at `location` is known to need neither unpacking nor converting."""
     content: bytes | None = None
     """All of a small file's content, if it is slow to open and a first look has read it anyway."""
     output: OutputKind | None = None
     """Which of cardrank's own outputs it is, if any."""
-    game: Game | None = None
-    """The game that a Parquet result has stored."""
+    stored: StoredOptions | None = None
+    """How it was made, if it is a Parquet result."""
+
+    @property
+    def is_pipe(self) -> bool:
+        """A pipe can be read only once, from start to end, and by this process alone."""
+        return self.status.kind == "pipe"
 
     @property
     def is_history(self) -> bool:
         return self.format in HISTORY_FORMATS
 
+    @property
+    def partition(self) -> dict[str, str | None]:
+        """The columns that folders such as `day=2026-12-01` on its path stand for."""
+        pairs = [step.split("=", 1) for step in self.name.split("/")[:-1] if "=" in step[1:]]
+        if not pairs:
+            return {}
+        from urllib.parse import unquote
+
+        return {
+            unquote(key): None if value == _NULL_PARTITION else unquote(value)
+            for key, value in pairs
+        }
+
     def require_unchanged(self) -> None:
-        if self.path and self.stamp and stamp_of(os.stat(self.path)) != self.stamp:  # noqa: PTH116
-            raise InputError(f"{self.name}: the file changed while it was being read")
+        if self.location and not self.is_pipe:
+            now = self.location.status()
+            if (now.size, now.version) != (self.status.size, self.status.version):
+                raise InputError(f"{self.name}: the file changed while it was being read")
 
-
-def stamp_of(status: os.stat_result) -> Stamp | None:
-    return (status.st_size, status.st_mtime_ns) if S_ISREG(status.st_mode) else None
+    def advising_to_exclude(self, error: Refusal) -> Refusal:
+        """An error about this file, with the way to go on without it, if a listing led to it."""
+        if not self.is_listed:
+            return error
+        name = printable(self.name.removesuffix(f"#{self.sheet}").rpartition("/")[2])
+        advice = f"{option('exclude', name)} passes over this file"
+        lists_rows = isinstance(error, HandError) and error.bad_rows
+        return error.followed_by(f"\n{advice}" if lists_rows else f" ({advice})")
 
 
 class OpenSource(NamedTuple):
@@ -67,7 +92,7 @@ class OpenSource(NamedTuple):
 
     content: Content
     file: BinaryIO | None
-    """The file on disk from which the bytes come, if they are all of one."""
+    """The file from which the bytes come, unless that is a pipe or a member of a zip file."""
     is_verbatim: bool
     """Whether the content is the bytes of `file`, neither unpacked nor converted."""
     closing: ExitStack
@@ -96,14 +121,17 @@ class Opener:
     """Opens sources in turn. It keeps a zip file open from one member to the next."""
 
     def __init__(self) -> None:
-        self._archive: ZipFile | None = None
+        self._archive: tuple[Location | None, ZipFile] | None = None
+        self._closing = ExitStack()
+        self.workbook: tuple[object, Any] | None = None
+        """The last workbook that was loaded, as more of its sheets may follow, after its key."""
 
     def __enter__(self) -> "Opener":
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._archive:
-            self._archive.close()
+        self._archive = None
+        self._closing.close()
 
     @contextmanager
     def open(self, source: Source) -> Iterator[OpenSource]:
@@ -112,7 +140,7 @@ class Opener:
                 content = Content(source.format, Stream(io.BytesIO(source.content).read))
                 yield OpenSource(content, None, is_verbatim=False, closing=closing)
                 return
-            on_disk = None
+            seekable = None
             if source.file is not None:
                 raw = Stream(partial(read_some, source.file))
             elif source.member is not None:
@@ -121,26 +149,29 @@ class Opener:
                 member = open_member(self.archive(source), source.member, source.name)
                 raw = closing.enter_context(member)
             else:
-                file = closing.enter_context(open(source.path or "", "rb"))  # noqa: PTH123
-                on_disk = file if source.stamp else None
-                raw = Stream(partial(read_some, file), on_disk)
-            content = recognised(raw, source.name)
-            yield OpenSource(content, on_disk, content.stream is raw, closing)
+                assert source.location
+                file = closing.enter_context(source.location.open())
+                seekable = None if source.is_pipe else file
+                raw = Stream(partial(read_some, file), seekable)
+            content = recognised(raw, source.name, source.encoding)
+            yield OpenSource(content, seekable, content.stream is raw, closing)
 
     def read(self, source: Source, most: int) -> bytes | None:
         """The whole of a source's content, or None if it has more than `most` bytes."""
-        if source.is_verbatim:
-            with open(source.path or "", "rb", buffering=0) as file:  # noqa: PTH123
+        if source.is_verbatim and source.location and source.content is None:
+            with source.location.open() as file:
                 return file.read() if source.size <= most else None
         with self.open(source) as opened:
             content = opened.content.stream.read(most + 1)
         return content if len(content) <= most else None
 
     def archive(self, source: Source) -> "ZipFile":
-        """The zip file at a source's path."""
-        if not self._archive or self._archive.filename != source.path:
+        """The zip file at a source's location."""
+        if not self._archive or self._archive[0] != source.location:
             from cardrank.reading.files.archives import open_archive
 
             self.__exit__()
-            self._archive = open_archive(source.path or "", source.name)
-        return self._archive
+            assert source.location
+            file = self._closing.enter_context(source.location.open())
+            self._archive = source.location, open_archive(file, source.name)
+        return self._archive[1]

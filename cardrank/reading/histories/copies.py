@@ -16,7 +16,10 @@ from cardrank.seat_table import RUN, STAKE, UNIT, WINNINGS, common_name
 def find_copies(table: SeatTable, seen: Seen) -> dict[int, bool]:
     """The index of each hand in `seen`, with whether it differs. The others are added to it."""
     numbered = {at: hand for at, hand in enumerate(table.hands) if hand.has_site_number}
-    names = (f"{(hand.site or '').lower()} {hand.name}".encode() for hand in numbered.values())
+    names = (
+        f"{(hand.site or '').lower()} {hand.name}".encode(errors="replace")
+        for hand in numbered.values()
+    )
     name_hashes = b"".join([blake2b(name, digest_size=8).digest() for name in names])
     indexes = np.fromiter(numbered, np.intp)
     is_copy, differs = seen.add(
@@ -36,7 +39,9 @@ def _content_hashes(table: SeatTable) -> Ints:
     amounts = np.rint(np.nan_to_num([seats[STAKE], seats[WINNINGS]]) * (UNIT // ROUNDING))
     amount_bits = (amounts + 0).view(np.uint64)  # Adding 0 makes -0.0 plain 0.
 
-    codes = {each: crc32(common_name(each).lower().encode()) for each in set(currencies)}
+    codes = {
+        each: crc32(common_name(each).lower().encode(errors="replace")) for each in set(currencies)
+    }
     by_row = np.array([codes[each] for each in currencies], np.uint64)[table.hand_of]
     for bits in (board_bits, *amount_bits):
         by_row = mixed(by_row ^ bits)

@@ -8,12 +8,11 @@ from typing import Any
 import numpy as np
 
 from cardrank.columnar.arrow import as_struct, from_strings
-from cardrank.columnar.batches import Batch
 from cardrank.columnar.blocks import Block, Files, PendingBlock
 from cardrank.columnar.columns import KEY, OTHERS
 from cardrank.errors import Fault, Faults, HandError, InputError, Unreadable, option
-from cardrank.layout.names import name_key
-from cardrank.layout.requests import Request
+from cardrank.layout.requests import Request, name_key
+from cardrank.reading.files.encodings import NOT_VALID, has_invalid_bytes
 from cardrank.reading.files.sources import Opener, OpenSource, Source
 from cardrank.reading.histories.copies import find_copies
 from cardrank.reading.histories.entries import Entry
@@ -76,6 +75,9 @@ def _entries(name: str, opened: OpenSource) -> Iterator[Entry]:
 def _block(entries: Sequence[Entry], request: Request, seen: Seen) -> Block:
     """The rows of some hands that the job selects."""
     replays = _Replays(entries)
+    for at, hand in replays.hands.items():
+        if _uses_invalid_text(entries[at], hand, at in replays.faults, request):
+            raise HandError(f"{entries[at].file}, line {entries[at].line}: {NOT_VALID}")
     table = replays.table_without_copies(seen)
     batch = table.batch
     entry_of_row = np.fromiter(replays.hands, np.intp)[table.hand_of]
@@ -86,7 +88,11 @@ def _block(entries: Sequence[Entry], request: Request, seen: Seen) -> Block:
     if request.keeps_others or by:
         batch[OTHERS] = as_struct(table.descriptions())
     if by:
-        batch[KEY], key_faults = _keys(batch, by)
+        files = Files([entry.file for entry in entries], entry_of_row)
+        columns = dict(zip(batch[OTHERS].type.names, batch[OTHERS].flatten(), strict=True))
+        if request.adds_origin:
+            columns["file"] = files.as_arrow(np.arange(batch.length))
+        batch[KEY], key_faults = _keys(columns, by)
         for row, fault in key_faults.items():
             # A job that needs no amounts forgives a fault in them, but not a missing key.
             if row not in faults or faults[row].kind == "amount":
@@ -106,6 +112,16 @@ def _block(entries: Sequence[Entry], request: Request, seen: Seen) -> Block:
     )
     assert request.select, "only a job that selects is given histories"
     return request.select(block)
+
+
+def _uses_invalid_text(entry: Entry, hand: Replay, is_bad: bool, request: Request) -> bool:
+    """Whether bytes that are not UTF-8 may matter to the job. Those in a chat line do not."""
+    if entry.text.isascii() or not has_invalid_bytes(entry.text):
+        return False
+    texts = [hand.name, hand.site, hand.table, hand.tournament, hand.currency]
+    texts += [seat.player for seat in hand.seats]
+    are_used = request.keeps_others or bool(request.column_options.by)
+    return is_bad or (are_used and has_invalid_bytes("".join(filter(None, texts))))
 
 
 class _Replays:
@@ -147,12 +163,12 @@ class _Replays:
         self.faults[at] = fault
 
 
-def _keys(batch: Batch, wanted: Sequence[str]) -> tuple[Any, Faults]:
+def _keys(arrays: dict[str, Any], wanted: Sequence[str]) -> tuple[Any, Faults]:
     """The key that the user named, and the faults of the rows that lack one."""
-    columns = {name_key(name): name for name in batch[OTHERS].type.names}
+    columns = {name_key(name): name for name in arrays}
     for name in wanted:
         if name_key(name) not in columns:
             listed = ", ".join(columns.values())
             raise HandError(f"a history has no column {name!r}. The columns are: {listed}")
-    parts = [batch[OTHERS].field(columns[name_key(name)]) for name in wanted]
+    parts = [arrays[columns[name_key(name)]] for name in wanted]
     return read_keys(parts, ",".join(wanted))

@@ -12,6 +12,7 @@ import pyarrow as pa
 from cardrank.columnar import arrow
 from cardrank.columnar.blocks import Block
 from cardrank.errors import HandError, NotATable, UsageError, option
+from cardrank.layout.guesses import holds_hands
 from cardrank.layout.requests import Request
 from cardrank.layout.samples import SAMPLE_ROWS, Sample, count_cards_in
 from cardrank.notation.bids import looks_numeric
@@ -48,7 +49,7 @@ def reader_of_hands(
     first_rows = [
         _as_arrow(column) for _, column in (frame if is_short else frame.iloc[:SAMPLE_ROWS]).items()
     ]
-    sample = Sample(names, list(map(arrow.cell_texts, first_rows)), request)
+    sample = Sample(names, list(map(arrow.cell_texts, first_rows)), request, is_matrix=True)
     if len(names) == 1 and not request.column_options.hand:
         is_text = arrow.is_string(first_rows[0].type) or frame.dtypes.iloc[0] == "category"
         if is_text and are_whole_lines(sample.cells[0], request):
@@ -58,7 +59,7 @@ def reader_of_hands(
     except HandError:
         _require_the_right_game(sample)
         raise
-    if not sample.holds_cards(parser.roles.hand):
+    if not (parser.roles.suit_of or sample.holds_cards(parser.roles.hand)):
         _require_the_right_game(sample)
     if is_short:
         return frame, FrameReader({at: first_rows[at] for at in parser.wanted}, parser)
@@ -89,10 +90,10 @@ class FrameReader(Reader):
 def _require_the_right_game(sample: Sample) -> None:
     """`rank` plays Camel Cards by default. If it was given poker hands, say that first."""
     game = sample.request.game
-    if game.suited or sample.holds_hands():
+    if game.suited or holds_hands(sample):
         return
     as_poker = sample.request._replace(shape=RowShape.of_hand(GAMES["poker"]))
-    if sample._replace(request=as_poker).holds_hands():
+    if holds_hands(sample._replace(request=as_poker)):
         raise sample.error(
             f"these cards have suits, but those of {game.name} have none: name the game, "
             f"as in {option('game', 'poker')} or {option('game', 'holdem')}"

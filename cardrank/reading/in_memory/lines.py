@@ -44,7 +44,7 @@ class LinesReader(Reader):
         lines = pc.replace_substring_regex(arrow.as_strings(column).fill_null("NA"), "[\r\n]", " ")
         text = "\n".join(lines.to_pylist()).encode()
         shape = request.shape._replace(reads_bids=True)
-        request = request._replace(shape=shape, keeps_others=True)
+        request = request._replace(shape=shape, keeps_others=True, may_have_titles=False)
         self._reader = TextReader("the lines", Stream(io.BytesIO(text).read), None, request)
         self._lines: list[Ints] = []
         self.notes = self._reader.notes

@@ -1,1 +1,1 @@
-"""Tables with columns: the parser that all of them share, and Parquet files."""
+"""Tables with columns: the parser that all of them share, and the binary formats."""

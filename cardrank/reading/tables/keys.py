@@ -1,6 +1,7 @@
 """Reads and hashes the keys that bring rows together as one deal, under the option `by`.
 
 A key is kept as text, so that 7 in a Parquet file and "7" in a CSV file are the same key.
+Likewise, a date is the same key as its own midnight.
 """
 
 import zlib
@@ -10,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from cardrank.columnar import arrow
-from cardrank.columnar.common_types import converted
+from cardrank.columnar.common_types import converted, without_empty_times
 from cardrank.errors import Fault, Faults
 from cardrank.hashing import GOLDEN
 from cardrank.notation.arrow_cells import texts_in
@@ -42,7 +43,17 @@ def _as_text(column: pa.Array) -> pa.Array:
     if pa.types.is_floating(column.type):
         values = arrow.to_numpy(column)
         column = arrow.from_numpy(values, arrow.is_valid(column) & ~np.isnan(values))
-    return converted(column, len(column), pa.field("", pa.string()))
+    texts = converted(column, len(column), pa.field("", pa.string()))
+    return without_empty_times(texts) if _may_have_times(texts) else texts
+
+
+def _may_have_times(texts: pa.Array) -> bool:
+    """Whether any text has its dash and its colon where `2026-12-01 00:00` has them."""
+    spans = texts_in(texts)
+    starts = spans.starts[spans.lengths >= len("2026-12-01 00:00")]
+    return bool(
+        ((spans.data[starts + 4] == ord("-")) & (spans.data[starts + 13] == ord(":"))).any()
+    )
 
 
 def buckets(keys: pa.Array) -> Ints:

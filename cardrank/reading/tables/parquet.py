@@ -6,9 +6,7 @@ estimated before any is read, and that decides how many are read at once.
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
 from functools import partial
-from importlib import import_module
 from typing import BinaryIO
 
 import numpy as np
@@ -17,12 +15,18 @@ import pyarrow.parquet as pq
 
 from cardrank.columnar import arrow
 from cardrank.columnar.blocks import Block
-from cardrank.columnar.stored import kind_of_parquet, stored_game
+from cardrank.columnar.stored import kind_of_parquet, stored_options
 from cardrank.errors import InputError, option
 from cardrank.layout.requests import Request
 from cardrank.layout.samples import SAMPLE_ROWS, Sample
 from cardrank.reading.files.sources import Source
 from cardrank.reading.readers import Reader
+from cardrank.reading.tables.arrow_files import (
+    index_columns,
+    named_range_index,
+    register_pandas_types,
+    reporting_damage,
+)
 from cardrank.reading.tables.parser import TableParser
 
 LARGEST_CELL = 16 << 20
@@ -33,46 +37,22 @@ _CAUTIOUS_ROWS = 256
 _LEAST_VALUE_BYTES = 8  # What a value is taken to need in memory, however well it packs.
 _NANOSECOND_RANGE_SECONDS = 292 * 365.25 * 86400  # How far from 1970 a time in nanoseconds reaches.
 _SEARCH_BYTES = 1 << 20
-_ROWS_SEARCHED = 16  # For cards, in a file of a folder whose columns have no usual names.
 
 
-def looked_into(source: Source, file: BinaryIO) -> tuple[Source, Callable[[], str]]:
-    """A source with what its metadata says, and a function that gives its first rows as text."""
+def with_metadata(source: Source, file: BinaryIO) -> Source:
+    """A source with what its footer says: whether it is an output of ours, and how it was made."""
     with _reading(source.name):
-        table = pq.ParquetFile(file)
-        schema = table.schema_arrow
-        game = stored_game(schema, source.name)
-
-    def first_rows() -> str:
-        from cardrank.reading.strays import has_cards
-
-        names = ",".join(schema.names)
-        if has_cards(names):
-            return names
-        with _reading(source.name):
-            batch = next(table.iter_batches(_ROWS_SEARCHED, use_threads=False), None)
-            columns = map(arrow.cell_texts, batch.columns if batch else [])
-            return "\n".join([names, *map(",".join, zip(*columns, strict=True))])
-
-    return source._replace(output=kind_of_parquet(schema), game=game), first_rows
+        schema = pq.ParquetFile(file).schema_arrow
+        stored = stored_options(schema, source.name)
+    return source._replace(output=kind_of_parquet(schema), stored=stored)
 
 
-@contextmanager
-def _reading(name: str) -> Iterator[None]:
-    """Turn the many errors that Arrow raises for a damaged file into one that names it."""
-    try:
-        yield
-    except InputError:
-        raise
-    except (pa.ArrowException, OSError, ValueError, LookupError, TypeError) as error:
-        cause = " ".join(str(error).split())
-        raise InputError(f"{name}: the Parquet file is truncated or corrupt ({cause})") from None
+_reading = partial(reporting_damage, kind="Parquet")
 
 
 class ParquetReader(Reader):
     def __init__(self, source: Source, file: BinaryIO, request: Request) -> None:
         self._name = name = source.name
-        self._source = source
         self._request = request
         self._open = partial(
             pq.ParquetFile,
@@ -84,29 +64,25 @@ class ParquetReader(Reader):
         with _reading(name):
             self._file = self._open()
             self._require_one_file(file)
-            self._require_the_jobs_game(source)
+            self._require_options_known(source)
             if request.keeps_others:
                 self._keep_types()
             schema = self._file.schema_arrow
-            self._index = _named_range_index(schema, self._file.metadata.num_rows)
-            stored_names = [*schema.names, *self._index]
-            self._partition = {
-                key: text for key, text in source.partition if key not in stored_names
-            }
-            self._names = [*stored_names, *self._partition]
+            self._index = named_range_index(schema, self._file.metadata.num_rows)
+            self._names = [*schema.names, *self._index]
             self._empty = pa.Table.from_batches([], schema)
             self._is_plain = not any(
                 column.max_repetition_level or column.physical_type == "INT96"
                 for column in self._file.schema
             )
             cells = [arrow.cell_texts(column) for column in self._columns(self._first_rows(), 0)]
-        self._parser = TableParser(Sample(self._names, cells, request, name))
-        self.notes = dict(self._parser.notes)
+        self.parser = TableParser(Sample(self._names, cells, request, name))
+        self.notes = dict(self.parser.notes)
 
     def blocks(self, shard_range: range | None) -> Iterator[Callable[[], Block]]:
         all_columns = list(range(len(self._names)))
         if self._may_skip_columns():
-            columns = self._parser.wanted
+            columns = self.parser.wanted
             names = [self._names[column] for column in columns]
         else:
             columns = all_columns
@@ -132,7 +108,7 @@ class ParquetReader(Reader):
 
     def table_like_its_own(self, source: Source, content: bytes) -> pa.Table | None:
         """All rows of another file, if it has this one's columns and is surely small unpacked."""
-        if source.partition != self._source.partition or self._index or b"PAR1PAR1" in content:
+        if self._index or b"PAR1PAR1" in content:
             return None
         with _reading(source.name):
             other = pq.ParquetFile(pa.BufferReader(content), page_checksum_verification=True)
@@ -141,16 +117,14 @@ class ParquetReader(Reader):
             most_bytes = metadata.num_rows * sum(group.total_byte_size for group in groups)
             if schema != self._empty.schema or most_bytes > _LARGE_ROW_GROUP or not self._is_plain:
                 return None
-            if _named_range_index(schema, metadata.num_rows):
+            if named_range_index(schema, metadata.num_rows):
                 return None
             table = other.read(use_threads=False)
             return table if len(table) == metadata.num_rows else None
 
-    def block_of(self, tables: list[pa.Table]) -> Block | None:
-        """The block of some such tables, or None if one is damaged, which its reader can tell."""
-        with suppress(InputError):
-            return self._block(pa.concat_tables(tables), list(range(len(self._names))), 0)
-        return None
+    def block_of(self, tables: list[pa.Table]) -> Block:
+        """The block of some such tables."""
+        return self._block(pa.concat_tables(tables), list(range(len(self._names))), 0)
 
     def shard_ranges(self, size: int) -> list[range]:
         """Ranges of row groups."""
@@ -175,7 +149,7 @@ class ParquetReader(Reader):
 
     def _may_skip_columns(self) -> bool:
         """Whether only the columns that the parser wants need to be read."""
-        if self._request.keeps_others or self._request.whole_rows or self._partition or self._index:
+        if self._request.keeps_others or self._request.whole_rows or self._index:
             return False
         # Arrow selects columns by dotted path, so a repeated name or a dot would confuse it.
         return len(set(self._names)) == len(self._names) and "." not in "".join(self._names)
@@ -259,25 +233,16 @@ class ParquetReader(Reader):
         if table.nbytes > LARGEST_CELL:
             for column in columns:
                 self._widest_cell(column)
-        return self._parser.read_arrow(dict(zip(indexes, columns, strict=True)))
+        return self.parser.read_arrow(dict(zip(indexes, columns, strict=True)))
 
     def _columns(self, rows: pa.RecordBatch | pa.Table, first_row: int) -> list[pa.Array]:
-        """The columns of some rows, followed by those that the index and the folders stand for."""
+        """The columns of some rows, followed by any that the index stands for."""
         columns = [arrow.contiguous(column) for column in rows.columns]
-        for index in self._index.values():
-            labels = index[first_row : first_row + len(rows)]
-            columns.append(arrow.from_numpy(np.arange(labels.start, labels.stop, labels.step)))
-        for text in self._partition.values():
-            value = pa.nulls(1, pa.string()) if text is None else arrow.from_strings([text])
-            columns.append(pa.repeat(value[0], len(rows)))
-        return columns
+        return columns + index_columns(self._index, first_row, len(rows))
 
     def _keep_types(self) -> None:
         """Open the file again, so that Arrow reads the user's other columns unchanged."""
-        fields = self._file.schema_arrow
-        if any(b"pandas." in b"".join((field.metadata or {}).values()) for field in fields):
-            # The import registers pandas' Period and Interval types with Arrow.
-            import_module("pandas.core.arrays.arrow.extension_types")
+        register_pandas_types(self._file.schema_arrow)
         # Arrow reads old INT96 timestamps as nanoseconds, which overflow without a word.
         # Always to read microseconds would lose digits, so the file's own range must decide.
         unit = "us" if self._farthest_int96_seconds() > _NANOSECOND_RANGE_SECONDS else None
@@ -316,27 +281,14 @@ class ParquetReader(Reader):
                     f"{self._name}: several Parquet files are joined here: name them one by one"
                 )
 
-    def _require_the_jobs_game(self, source: Source) -> None:
-        """A result in a pipe may come to light only after the job has chosen its game."""
-        game = stored_game(self._file.schema_arrow, self._name)
-        if game and not source.game and self._request.shape.game_is_assumed:
+    def _require_options_known(self, source: Source) -> None:
+        """A result in a pipe may come to light only after the job has settled its options."""
+        stored = None if source.stored else stored_options(self._file.schema_arrow, self._name)
+        if not stored:
+            return
+        needs_its_game = stored.game and self._request.shape.game_is_assumed
+        if needs_its_game or stored.ties not in (None, "first") or stored.by or stored.top:
             raise InputError(
-                f"{self._name}: this is a result of {game.name}: put it before the other pipes, "
-                f"or say which game to play with {option('game')}"
+                f"{self._name}: this is a result, whose {option('game')} and other options must be "
+                "known from the start: put it before the other pipes"
             )
-
-
-def _named_range_index(schema: pa.Schema, rows: int) -> dict[str, range]:
-    """The index of a pandas table, if it has a name but is stored only as a start and a step."""
-    indexes = (schema.pandas_metadata or {}).get("index_columns", [])
-    ranges = {
-        str(index["name"]): range(index["start"], index["stop"], index["step"])
-        for index in indexes
-        if isinstance(index, dict) and index["name"] is not None
-    }
-    # A table that was filtered outside pandas still has the metadata of all its earlier rows.
-    return {
-        name: labels
-        for name, labels in ranges.items()
-        if len(labels) == rows and name not in schema.names
-    }

@@ -1,7 +1,6 @@
 """Turns the columns of a table into seated cards, bids and keys.
 
-CSV, JSON Lines, Parquet, workbooks and DataFrames all hand their columns to a `TableParser`, so the
-same table gives the same rows in any format.
+Every format hands its columns to a `TableParser`, so the same table gives the same rows in any.
 """
 
 from collections.abc import Callable, Mapping
@@ -13,27 +12,34 @@ from cardrank.columnar.batches import Batch, padded
 from cardrank.columnar.blocks import Block
 from cardrank.columnar.columns import (
     BID,
+    CARRIED,
     CLAIMS_POT,
     DEAD,
     HANDS,
     KEY,
-    OTHERS,
     STATED_STRENGTH,
     UNDEALT,
 )
-from cardrank.errors import Fault, Faults, option
-from cardrank.layout.names import role_by_name, unique_names
-from cardrank.layout.roles import find_roles, notes_on
-from cardrank.layout.samples import SAMPLE_ROWS, UCI_COLUMNS, Sample, looks_like_cards
-from cardrank.layout.unused_columns import require_all_cards_used, require_no_other_reading
+from cardrank.columnar.result_fields import is_result
+from cardrank.errors import Fault, Faults, Notes, option
+from cardrank.layout.names import unique_names
+from cardrank.layout.requests import name_key
+from cardrank.layout.roles import find_roles
+from cardrank.layout.samples import Sample
+from cardrank.layout.uci import UCI_COLUMNS, note_on_numbers
+from cardrank.layout.unused_columns import require_all_cards_used, require_street_used
 from cardrank.notation.bid_arrays import read_bids
 from cardrank.notation.bids import DecimalMark
 from cardrank.notation.card_arrays import read_column
+from cardrank.notation.card_pairs import PairWords, read_pairs
 from cardrank.notation.seating import ParsedCards, gather_dead, seat
-from cardrank.notation.spans import Spans, byte_set
-from cardrank.reading.readers import text_block, with_bid_faults
-from cardrank.rules.cards import FACES, NO_CARD, SUITS, UNKNOWN, Cards, Ints, look_up
-from cardrank.rules.games import ACE_LOW, STREETS, WHOLE_BOARD
+from cardrank.notation.spans import InvalidText, Spans
+from cardrank.notation.spellings import CardStyle
+from cardrank.reading.readers import invalid_text_block, require_valid, text_block, with_bid_faults
+from cardrank.reading.tables.carried import carried_columns
+from cardrank.reading.tables.late_values import LateValues
+from cardrank.rules.cards import NO_CARD, UNKNOWN, Cards, Ints
+from cardrank.rules.games import STREETS, WHOLE_BOARD
 from cardrank.seat_table import HISTORY_KEY, are_seats_of_histories
 
 Cells = Any
@@ -41,49 +47,51 @@ Cells = Any
 GetCells = Callable[[int], Cells]
 """Gives the column at an index, for the rows of one block."""
 
-# These turn the numbers of the UCI Poker Hand data set, which count from 1, into suits and faces.
-_UCI_SUITS = np.array([0, *map(SUITS.index, "hsdc")], np.uint8)
-_UCI_FACES = np.array([0, *map(FACES.index, ACE_LOW)], np.uint8)
-
 
 class TableParser:
-    """Parses the blocks of one table. The roles of its columns are settled from its first rows."""
+    """Parses the blocks of one table. The roles of its columns are settled when it is made."""
 
     def __init__(self, sample: Sample, decimal: DecimalMark = None) -> None:
         """`decimal` is the format's decimal mark, for when the user gave none."""
-        self.request = sample.request
-        self._sample = sample
-        self._decimal = sample.request.column_options.decimal or decimal
+        self.width = len(sample.names)
+        """How many columns the table has of its own. Those that its path gives come after them."""
+        self._sample = sample = _with_path_columns(_in_its_spelling(sample.renamed()))
+        self.request = request = sample.request
+        self._decimal = request.column_options.decimal or decimal
         self._is_saved_history = _is_saved_history(sample)
-        self.roles = find_roles(sample)
-        require_all_cards_used(self.roles, sample, self.roles.others(len(sample.names)))
-        require_no_other_reading(self.roles, sample)
-        self.notes = notes_on(self.roles, sample)
+        self.roles = roles = find_roles(sample, self.width)
+        require_all_cards_used(
+            roles, sample, [c for c in roles.others(self.width) if c not in roles.by]
+        )
+        require_street_used(roles, sample)
+        self._late_values = LateValues(roles, sample, self.width)
+        self._pair_words = PairWords.of(request.style, roles.is_uci)
 
+        self.notes: Notes = {}
         names = list(sample.names)
-        is_uci_data_set = self.roles.uci and names == [""] * (UCI_COLUMNS + 1)
-        if is_uci_data_set and max(self.roles.hand) == UCI_COLUMNS - 1:
-            names[-1] = "class"  # That is what the data set calls its last column.
-        self.names = unique_names(names)
-
-        unused = self.roles.others(len(names))
-        self.carried = {self.names[column]: [column] for column in unused}
-        """The columns that pass to the result, by name. Of several, a row's first value counts."""
-        if self.roles.is_result:
-            from cardrank.layout.generations import carried_columns
-
-            self.carried = carried_columns(self.names, unused)
-        # Unused columns that are empty so far are checked in every block, in case cards turn up.
-        empty = [column for column in unused if not sample.filled(column)]
-        self._watched = [] if self.roles.is_result else empty
+        if roles.is_uci and roles.suit_of:
+            self.notes = note_on_numbers(sample, min(roles.suit_of.values()))
+            is_the_data_set = names[: self.width] == [""] * (UCI_COLUMNS + 1)
+            if is_the_data_set and max(roles.hand) == UCI_COLUMNS - 1:
+                names[UCI_COLUMNS] = "class"  # That is what the data set calls its last column.
+        names = unique_names(names)
+        only_keys = request.path_columns.only_keys
+        unused = [
+            c for c in roles.others(len(names)) if c < self.width or names[c] not in only_keys
+        ]
+        self.carried = carried_columns(names, unused, roles.is_result)
+        carried_as = {column: name for name, (column,) in self.carried.others.items()}
+        self._key_names = tuple(carried_as.get(column, names[column]) for column in roles.by)
 
     @property
     def wanted(self) -> list[int]:
-        """The columns that must be read. A reader may skip the rest."""
+        """The table's own columns that must be read. A reader may skip the rest."""
         roles = self.roles
-        consulted = [*roles.by, *roles.street, *roles.strength, *self._watched]
-        carried = self.carried.values() if self.request.keeps_others else ()
-        return sorted({*roles.used, *consulted}.union(*carried))
+        wanted = {*roles.used, *roles.by, *roles.street, *roles.strength}
+        wanted.update(self._late_values.columns)
+        for by_name in self.carried if self.request.keeps_others else ():
+            wanted.update(*by_name.values())
+        return sorted(column for column in wanted if column < self.width)
 
     def read(
         self,
@@ -99,8 +107,15 @@ class TableParser:
         `cells` gives a column that is to be parsed, and `as_arrow` one that is to be carried along.
         `texts` are the whole rows. Any `faults` that the reader found outrank those of the cells.
         """
-        batch, cell_faults = self._parse(cells, as_arrow)
-        return text_block(batch, cell_faults | (faults or {}), texts, lines, line_count)
+        try:
+            batch, cell_faults = self._parse(cells, as_arrow, lines)
+            for column in self.roles.used if cell_faults else ():
+                if column < self.width and isinstance(these := cells(column), Spans):
+                    require_valid(these, cell_faults)
+        except InvalidText as error:
+            return invalid_text_block(texts, lines, error.row)
+        block = text_block(batch, cell_faults | (faults or {}), texts, lines, line_count)
+        return block._replace(key_names=self._key_names)
 
     def read_arrow(self, columns: Mapping[int, Any]) -> Block:
         """Parse a block of Arrow columns, given by index. Each row counts as one line."""
@@ -109,21 +124,24 @@ class TableParser:
         def texts(rows: Ints) -> Any:
             return arrow.joined_by_commas([columns[index] for index in sorted(columns)], rows)
 
-        batch, faults = self._parse(columns.__getitem__, columns.__getitem__)
-        lines = range(1, batch.length + 1)
-        return Block(batch, faults, texts, lines, line_count=batch.length)
+        lines = range(1, max(map(len, columns.values()), default=0) + 1)
+        batch, faults = self._parse(columns.__getitem__, columns.__getitem__, lines)
+        return Block(batch, faults, texts, lines, len(lines), key_names=self._key_names)
 
-    def _parse(self, cells: GetCells, as_arrow: GetCells) -> tuple[Batch, Faults]:
+    def _parse(
+        self, cells: GetCells, as_arrow: GetCells, lines: Ints | range
+    ) -> tuple[Batch, Faults]:
         """Parse each column that has a role. A row with several faults keeps the first."""
         roles = self.roles
-        self._check_late_columns(cells)
+        cells, as_arrow = self._or_from_path(cells, lines), self._or_from_path(as_arrow, lines)
+        self._late_values.check(lambda column: _texts(cells(column)), lines)
         batch, faults = self._deals(cells)
         if roles.strength:
             stated, unreadable = self._numbers(cells(roles.strength[0]))
             stated[list(unreadable)] = 0
             batch[STATED_STRENGTH] = stated[:, None]
         if roles.dead:
-            dead = [self._known_cards(cells(column)) for column in roles.dead]
+            dead = [self._known_cards(cells, column) for column in roles.dead]
             batch[DEAD], dead_faults = gather_dead(dead, self.request.shape)
             faults = dead_faults | faults
         if roles.bid:
@@ -140,49 +158,58 @@ class TableParser:
             faults = street_faults | faults
         if self._is_saved_history:  # A seat that mucked has no cards, and any other at least ????.
             batch[CLAIMS_POT] = batch[HANDS][:, :, 0] != NO_CARD
-        if self.carried and self.request.keeps_others:
-            from cardrank.columnar import arrow
+        for key, by_name in zip(CARRIED, self.carried, strict=True):
+            if by_name and self.request.keeps_others:
+                from cardrank.columnar import arrow
 
-            others = {
-                name: arrow.first_filled(list(map(as_arrow, columns)))
-                for name, columns in self.carried.items()
-            }
-            batch[OTHERS] = arrow.as_struct(others)
+                arrays = (
+                    arrow.first_filled(list(map(as_arrow, each))) for each in by_name.values()
+                )
+                batch[key] = arrow.as_struct(dict(zip(by_name, arrays, strict=True)))
         return batch, faults
+
+    def _or_from_path(self, own: GetCells, lines: Ints | range) -> GetCells:
+        def get(column: int) -> Cells:
+            if column < self.width:
+                return own(column)
+            from cardrank.reading.tables.path_columns import path_column
+
+            return path_column(self.request.path_columns, self._sample.names[column], lines)
+
+        return get
 
     def _deals(self, cells: GetCells) -> tuple[Batch, Faults]:
         """The seats and the board of each row, with the text of any ranges."""
         roles = self.roles
-        uci_faults: Faults = {}
-        if roles.uci:
-            pairs = zip(roles.hand[::2], roles.hand[1::2], strict=True)
-            hand = [[self._uci_card(cells(suit), cells(rank), uci_faults) for suit, rank in pairs]]
-        else:
-            hand = [
-                [self._hand_cards(cells(column)) for column in seat_columns]
-                for seat_columns in roles.seats
-            ]
-        board = [self._known_cards(cells(column)) for column in roles.board]
+        style = self.request.style
+        is_one_seat = len(roles.hand) > 1 or self.request.column_options.by
+        if style.ranges and is_one_seat:
+            style = style._replace(ranges="seat")
+        hand = [[self._cards(cells, column, style) for column in each] for each in roles.seats]
+        board = [self._known_cards(cells, column) for column in roles.board]
         if self.request.column_options.no_board:
             board = [ParsedCards.blank(len(hand[0][0].cards))]
         deals, faults = seat(hand, board, self.request.row_shape)
         if roles.is_result and len(roles.seats) > 1:
             deals[HANDS] = _with_two_seats(deals[HANDS])
-        return deals, faults | uci_faults
+        return deals, faults
 
-    def _hand_cards(self, cells: Cells) -> ParsedCards:
-        """Parse one of the hand's columns."""
-        roles = self.roles
-        style = self.request.style
-        is_one_seat = len(roles.hand) > 1 or self.request.column_options.has_key
-        if style.ranges and is_one_seat:
-            style = style._replace(ranges="seat")
-        return read_column(_texts(cells), style)
-
-    def _known_cards(self, cells: Cells) -> ParsedCards:
+    def _known_cards(self, cells: GetCells, column: int) -> ParsedCards:
         """Parse a column of the board or of dead cards, where no range may stand."""
-        style = self.request.style._replace(ranges=None)
-        return read_column(_texts(cells), style)
+        return self._cards(cells, column, self.request.style._replace(ranges=None))
+
+    def _cards(self, cells: GetCells, column: int, style: CardStyle) -> ParsedCards:
+        texts = _texts(cells(column))
+        if column in self.roles.suit_of:
+            suits = _texts(cells(self.roles.suit_of[column]))
+            parsed = read_pairs(texts, suits, self._pair_words)
+        else:
+            parsed = read_column(texts, style)
+        for outline in parsed.outlines:
+            # Rows without such a number could be misread too, so this is no mere bad row.
+            if isinstance(outline, Fault) and outline.kind == "numbers":
+                raise self._sample.error(outline.text)
+        return parsed
 
     def _numbers(self, cells: Cells) -> tuple[Ints, Faults]:
         if isinstance(cells, Spans):
@@ -191,62 +218,24 @@ class TableParser:
 
         return bids_in(cells, self._decimal)
 
-    def _uci_card(self, suit_cells: Cells, rank_cells: Cells, faults: Faults) -> ParsedCards:
-        """One card of each row, from its two columns of UCI numbers. Adds to `faults`."""
-        suits = self._from_uci(suit_cells, _UCI_SUITS, "suit", faults)
-        faces = self._from_uci(rank_cells, _UCI_FACES, "rank", faults)
-        codes = np.uint8(4) * faces + suits
-        return ParsedCards(codes[:, None], outlines=["c"])
 
-    def _from_uci(self, cells: Cells, table: Cards, name: str, faults: Faults) -> Cards:
-        """Look a column's numbers up in `table`, and add a fault for each that is not in it."""
-        numbers, unreadable = self._numbers(cells)
-        numbers[list(unreadable)] = 0
-        highest = len(table) - 1
-        if bad_rows := np.flatnonzero((numbers < 1) | (numbers > highest)).tolist():
-            texts = _texts(cells)
-            for row in bad_rows:
-                faults.setdefault(
-                    row, Fault(f"a UCI {name} is 1 to {highest}, not {texts.text(row)!r}")
-                )
-        return table.take(numbers, mode="clip")
+def _in_its_spelling(sample: Sample) -> Sample:
+    """A result is in cardrank's own spelling, whatever the user says of the other inputs."""
+    request = sample.request
+    if not (request.style.has_own_words and is_result(sample.names)):
+        return sample
+    options = request.column_options._replace(faces=(), suits=())
+    return sample._replace(request=request._replace(column_options=options))
 
-    def _check_late_columns(self, cells: GetCells) -> None:
-        """Check that columns which were empty in the sample would not have changed its roles.
 
-        If one now has cards, or has a value under a usual name, the roles are guessed again. Other
-        roles are an error, since earlier blocks were read without that column.
-        """
-        late: dict[int, list[str]] = {}
-        for column in self._watched:
-            texts = _texts(cells(column))
-            values = list(map(texts.text, _first_filled(texts)))
-            has_named_value = values and role_by_name(self._sample.names[column], self.request)
-            if has_named_value or any(looks_like_cards(value, self.request) for value in values):
-                late[column] = values
-        if not late:
-            return
-
-        merged = [late.get(column, first) for column, first in enumerate(self._sample.cells)]
-        sample = self._sample._replace(cells=merged)
-        roles = find_roles(sample)
-        for role in ("hand", "board", "bid", "dead"):
-            columns = getattr(roles, role)
-            if columns != getattr(self.roles, role):
-                advice = f"if it belongs to the {role}, use {option(role, sample.listed(columns))}"
-                if role == "bid":
-                    advice += f", or else {option('bid', '')}"
-                raise sample.error(
-                    f"{sample.listed(late)} is empty at first, and then is not: {advice}"
-                )
-        for column in late:
-            rows = _first_filled(_texts(cells(column)))
-            with_cards = {each: _texts(cells(each)) for each in (*roles.used, column)}
-            these_rows = [
-                list(map(with_cards[each].text, rows)) if each in with_cards else []
-                for each in range(len(merged))
-            ]
-            require_all_cards_used(roles, sample._replace(cells=these_rows), [column])
+def _with_path_columns(sample: Sample) -> Sample:
+    """The table with the columns that its path gives. A column of its own by that name wins."""
+    if not (values := sample.request.path_columns.values):
+        return sample
+    own, rows = set(map(name_key, sample.names)), max(map(len, sample.cells), default=0)
+    added = {name: each[0] or "" for name, each in values.items() if name_key(name) not in own}
+    cells = [[value] * rows for value in added.values()]
+    return sample._replace(names=[*sample.names, *added], cells=[*sample.cells, *cells])
 
 
 def _is_saved_history(sample: Sample) -> bool:
@@ -275,13 +264,6 @@ def _undealt_cards(streets: Spans) -> tuple[Ints, Faults]:
     undealt = np.array(counts, np.int8)[codes]
     bad_rows = np.flatnonzero(undealt < 0).tolist()
     return undealt, dict.fromkeys(bad_rows, Fault(f"a street is one of {', '.join(STREETS)}"))
-
-
-def _first_filled(cells: Spans) -> list[int]:
-    """A column's first few rows with a value, which does not start as `NA` or a dash does."""
-    may_be_missing = look_up(byte_set(b"nN#<-"), look_up(cells.data, cells.starts))
-    rows = np.flatnonzero((cells.lengths > 0) & ~may_be_missing)
-    return list(rows[:SAMPLE_ROWS].tolist())
 
 
 def _texts(cells: Cells) -> Spans:

@@ -7,18 +7,18 @@ import numpy as np
 
 from cardrank.columnar.blocks import Block
 from cardrank.columnar.columns import BID
-from cardrank.layout.names import name_key, names_a_hand, role_by_name
-from cardrank.layout.requests import Request
+from cardrank.layout.names import names_a_hand, role_in_header
+from cardrank.layout.requests import Request, name_key
 from cardrank.layout.samples import count_cards_in
 
 _HEADER_WORDS = ["hand", "card", "hole", "pocket", "board", "flop", "seat"]
+_MOST_WORDS = 20
 
 
-def stop_at_second_header(block: Block, header: Sequence[str], request: Request) -> Block:
-    """Make a block fatal if one of its bad rows is a header unlike the file's first, `header`.
+def without_second_headers(block: Block, header: Sequence[str], request: Request) -> Block:
+    """Drop the bad rows of a block that only repeat the file's `header`.
 
-    The rows under such a header would be read by the wrong columns. A header that only repeats the
-    first is harmless, and stays an ordinary bad row.
+    Another header makes the block fatal, as the rows under it would be read by the wrong columns.
     """
     if not block.faults or block.fatal:
         return block
@@ -33,15 +33,18 @@ def stop_at_second_header(block: Block, header: Sequence[str], request: Request)
     harmless = ["hand", "bid"] if is_plain_with_bids else first_keys
 
     # There may be very many bad rows, so Arrow picks out those that are worth a closer look.
-    words = "|".join([*_HEADER_WORDS, *filter(str.isalpha, first_keys)])
+    words = "|".join([*_HEADER_WORDS, *re.findall(r"[^\W_]+", " ".join(header))[:_MOST_WORDS]])
     suspects = pc.indices_nonzero(pc.match_substring_regex(texts, words, ignore_case=True))
+    repeats = []
     for index in arrow.to_numpy(suspects).tolist():
         text = texts[index].as_py()
         cells = re.split(r"[,;\t|]" if re.search(r"[,;\t|]", text) else " ", text)
-        if _keys(cells) != harmless and _is_header(cells, first_keys, request):
+        if first_keys and _keys(cells) == first_keys:
+            repeats.append(rows[index])
+        elif _keys(cells) != harmless and _is_header(cells, first_keys, request):
             reason = "a second header, under which the columns change: make each table a file"
             return Block.stopping_at(int(block.lines_of(rows)[index]), text, reason)
-    return block
+    return block.take(np.delete(np.arange(block.batch.length), repeats)) if repeats else block
 
 
 def _keys(names: Sequence[str]) -> list[str]:
@@ -56,5 +59,5 @@ def _is_header(cells: Sequence[str], first_keys: list[str], request: Request) ->
         return False
     if len(set(keys) & set(first_keys)) > 1:
         return True
-    with_roles = [cell for cell in cells if role_by_name(cell, request)]
+    with_roles = [cell for cell in cells if role_in_header(cell, request)]
     return len(with_roles) > 1 and names_a_hand(cells, request)

@@ -133,8 +133,9 @@ class DelimitedText:
         is_suspect[np.searchsorted(line_starts, hand_starts, "right") - 1] = False
 
         line_by_line = split_records(lines, dialect.separator, dialect.padded, quotes=np.arange(0))
-        like_rows = self._lines_like_rows(line_by_line, is_suspect)
-        is_whole = line_by_line.field_counts >= min(len(self.parser.names), dialect.usual_fields)
+        is_whole = line_by_line.field_counts >= min(self.parser.width, dialect.usual_fields)
+        # The line that ends a quoted field holds the record's later fields, which may be anything.
+        like_rows = self._lines_like_rows(line_by_line, is_suspect & (is_whole | ~ends_record))
         is_whole[like_rows] = True
         is_row_at_edge = is_suspect & is_whole & (starts_record | ends_record)
         return len(like_rows), np.intersect1d(record[like_rows], record[is_row_at_edge])
@@ -144,7 +145,7 @@ class DelimitedText:
         roles = self.parser.roles
         request = self.parser.request
         lines = np.flatnonzero(is_suspect & (line_by_line.field_counts > max(roles.hand)))
-        if roles.uci:
+        if roles.suit_of:
             return lines
         fewest_on_board = min(request.shape.board_sizes)
         for columns, fewest in ((roles.hand, request.fewest_cards), (roles.board, fewest_on_board)):
@@ -157,7 +158,7 @@ class DelimitedText:
     def _long_rows(self, records: Records) -> Faults:
         """The faults of rows with more fields than the table has columns. Empty ones may follow."""
         dialect = self._dialect
-        width = len(self.parser.names)
+        width = self.parser.width
         field_counts = records.field_counts
         is_long = field_counts > max(width, dialect.usual_fields)
         for column in range(width, dialect.usual_fields):  # All rows may end in empty fields.
@@ -202,7 +203,7 @@ def _any_between(flags: Mask, starts: Ints, stops: Ints) -> Mask:
 def _as_arrow(records: Records, column: int) -> Any:
     """One column as an Arrow array of text, with its quoting undone."""
     cells, was_quoted = unquoted(records.column(column))
-    texts = cells.as_arrow()
+    texts = cells.as_arrow(strictly=True)
     if not was_quoted.any():
         return texts
     import pyarrow.compute as pc

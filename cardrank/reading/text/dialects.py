@@ -10,16 +10,17 @@ from itertools import islice
 from typing import NamedTuple
 
 from cardrank.errors import HandError, InputError, option
+from cardrank.layout.guesses import holds_hands
 from cardrank.layout.headings import Heading, HeadRow, find_heading
-from cardrank.layout.names import names_a_hand, role_by_name
-from cardrank.layout.requests import Request
-from cardrank.layout.samples import SAMPLE_ROWS, UCI_COLUMNS, Sample, at_least_half, count_cards_in
+from cardrank.layout.names import names_a_hand, role_in_header
+from cardrank.layout.requests import MOST_COLUMNS, Request, name_key
+from cardrank.layout.samples import SAMPLE_ROWS, Sample, at_least_half, count_cards_in
+from cardrank.layout.uci import UCI_COLUMNS
 from cardrank.notation.bids import looks_numeric, split_bid
 from cardrank.notation.spans import TextBuffer, split_lines
 from cardrank.reading.readers import BLANK
 from cardrank.reading.text.records import field_quotes, split_records
 
-MOST_COLUMNS = 16_384
 _SEPARATORS = ",;\t| "
 _DAMAGED_JSON_LINES = 2  # JSON Lines is still recognised if this many first lines are damaged.
 _NO_HEADING = Heading([], None, [])
@@ -108,7 +109,9 @@ class Head:
         if header and not names_a_hand(header.cells, request):
             titles = [*titles, header]
             header = None
-        names_a_bid = header and any(role_by_name(name, request) == "bid" for name in header.cells)
+        names_a_bid = header and any(
+            role_in_header(name, request) == "bid" for name in header.cells
+        )
         end_in_numbers = at_least_half(len(row.cells) == 2 for row in data)
         expects_bids = bool(request.shape.needs_bids or names_a_bid or end_in_numbers)
         return Plain(Heading(titles, header, data), request.shape.reads_bids and expects_bids)
@@ -122,11 +125,13 @@ class Head:
         options = self.request.column_options
         header = self.plain.heading.header
         names = header.cells if header else []
-        roles = [role_by_name(name, self.request) for name in names]
-        if "dead" in roles or options.dead or options.by or options.notation == "uci":
+        roles = [role_in_header(name, self.request) for name in names]
+        from_path = set(map(name_key, self.request.path_columns.values))
+        needs_key = not from_path.issuperset(map(name_key, options.key_names))
+        if "dead" in roles or options.dead or needs_key or options.notation == "uci":
             return False
         names_in_options = {name.lower() for name in options.hand + options.board + options.bid}
-        if not names_in_options <= {name.lower() for name in names}:
+        if not names_in_options <= {name.lower() for name in options.renamed(names)}:
             return False
         if "board" in roles and (by_spaces := self.table(" ")) and by_spaces.data:
             # A word under each name, with no bar before the board, makes a table and not lines.
@@ -167,10 +172,11 @@ class Head:
     def _plain_cells(self, line: str) -> Sequence[str]:
         """A plain line as cells: the names of a header, or cards and a bid, or else all of it."""
         words = re.findall(r'[^\s,;|"]+', line)
-        if words and all(role_by_name(word, self.request) for word in words):
+        if words and all(role_in_header(word, self.request) for word in words):
             return words
         hand, last_word = split_bid(line)
-        if looks_numeric(last_word) and not self.request.style.ids:
+        ends_in_a_card = self.request.game.suited and count_cards_in(line, self.request)  # `H 10`.
+        if looks_numeric(last_word) and not (self.request.style.ids or ends_in_a_card):
             return [hand, last_word]
         return [line]
 
@@ -254,7 +260,7 @@ def _has_hand_columns(head: Head, separator: str, table: Heading) -> bool:
         ]
         if is_hand_and_board or (game.suited and len(with_cards) > 1):
             return False
-    return sample.holds_hands()
+    return holds_hands(sample)
 
 
 def _bad_plain_lines(head: Head) -> Dialect | None:
@@ -282,5 +288,5 @@ def sniff(lines: Sequence[str], file: str, request: Request) -> Dialect:
                 # it to do that. So the line itself stands as a header, with no names.
                 return dialect._replace(heading=dialect.heading._replace(header=head.declaration))
             return dialect
-    advice = f" ({option('origin')} adds one)" if "file" in request.column_options.by else ""
+    advice = f" ({option('origin')} adds one)" if "file" in request.column_options.key_names else ""
     raise HandError(f"{file}: these are plain lines, with no columns to choose from{advice}")

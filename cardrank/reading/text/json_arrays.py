@@ -20,7 +20,7 @@ _AFTER_RECORD = re.compile(r"\s*(?:,\s*|(?P<end>\]\s*))")
 
 def as_json_lines(stream: Stream, name: str) -> Stream:
     texts = _rewritten(stream, name)
-    return Stream(lambda size: next(texts, "").encode())
+    return Stream(lambda size: next(texts, "").encode(errors="surrogateescape"))
 
 
 def _rewritten(stream: Stream, name: str) -> Iterator[str]:

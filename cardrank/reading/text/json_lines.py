@@ -17,12 +17,13 @@ import pyarrow.json
 from cardrank.columnar import arrow
 from cardrank.columnar.blocks import Block
 from cardrank.columnar.common_types import common_type, converted
-from cardrank.errors import Fault, Faults, InputError
-from cardrank.layout.requests import Request
+from cardrank.errors import Fault, Faults, HandError, InputError
+from cardrank.layout.requests import MOST_COLUMNS, Request
 from cardrank.layout.samples import Sample
 from cardrank.notation.spans import Lines, Spans
+from cardrank.reading.files.encodings import has_invalid_bytes
+from cardrank.reading.readers import invalid_text_block
 from cardrank.reading.tables.parser import TableParser
-from cardrank.reading.text.dialects import MOST_COLUMNS
 from cardrank.rules.cards import look_up
 
 MOST_NESTING = 24  # Parquet readers refuse a schema that is much deeper.
@@ -44,7 +45,7 @@ class JsonText:
         self._request = request
         self._first_records, _ = _parse(first_lines)
         self._names = self._all_keys(self._first_records, known=[])
-        self._parser = self._parser_for(self._names)
+        self.parser = self._parser_for(self._names)
 
     def block(self, lines: Lines) -> Block:
         parts, faults = self._read_parts(lines.spans)
@@ -53,7 +54,13 @@ class JsonText:
         for part in parts:
             keys_by_record += part if isinstance(part, list) else [part.column_names]
         names = self._all_keys(keys_by_record, known=self._names)
-        parser = self._parser if names == self._names else self._parser_for(names)
+        parser = self.parser if names == self._names else self._parser_for(names)
+
+        if parser is not self.parser and len(self._request.path_columns.first_lines) > 1:
+            raise HandError("these files differ in their keys, so each is read alone")
+        wanted = [names[column] for column in parser.wanted]
+        if (row := _first_with_invalid_text(parts, lines.spans, wanted)) is not None:
+            return invalid_text_block(lines.spans, lines.numbers, row)
 
         def as_arrow(column: int) -> pa.Array:
             name = names[column]
@@ -81,7 +88,8 @@ class JsonText:
             part_lines = lines.take(slice(start, start + _PART_LINES))
             part = self._read_with_arrow(part_lines)
             if part is None:
-                part, part_faults = _parse(map(part_lines.text, range(len(part_lines.starts))))
+                rows = range(len(part_lines.starts))
+                part, part_faults = _parse(part_lines.text(row, "surrogateescape") for row in rows)
                 faults |= {start + row: reason for row, reason in part_faults.items()}
             parts.append(part)
         return parts, faults
@@ -117,7 +125,8 @@ class JsonText:
         if any(data_type is None for data_type in types.values()):
             return None
         # Arrow would add to a nested object, as nulls, the keys that only other rows have there.
-        has_nested_objects = any("struct" in str(data_type) for data_type in types.values())
+        parsed = {self._names[each] for each in self.parser.roles.used if each < len(self._names)}
+        has_nested_objects = any("struct" in str(types[key]) for key in types.keys() - parsed)
         if has_nested_objects and self._request.keeps_others:
             return None
 
@@ -133,6 +142,23 @@ class JsonText:
             if is_exact and len(table) == len(lines.starts):
                 return table
         return None
+
+
+def _first_with_invalid_text(parts: list[Part], lines: Spans, keys: list[str]) -> int | None:
+    """The first row that has bytes which are not UTF-8 under one of these keys.
+
+    Arrow refuses all such bytes, so only the records that the json module read can have any.
+    """
+    first_row = 0
+    for part in parts:
+        rows = slice(first_row, first_row + len(part))
+        if isinstance(part, list) and lines.take(rows).first_invalid() is not None:
+            for row, record in enumerate(part, first_row):
+                used = {key: record[key] for key in keys if key in record}
+                if has_invalid_bytes(json.dumps(used, ensure_ascii=False)):
+                    return row
+        first_row = rows.stop
+    return None
 
 
 def _is_exact(column: pa.Array) -> bool:

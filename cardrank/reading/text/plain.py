@@ -17,8 +17,8 @@ from cardrank.notation.bid_arrays import read_bids, trailing_number
 from cardrank.notation.bids import read_bid, split_bid
 from cardrank.notation.card_arrays import read_column
 from cardrank.notation.seating import ParsedCards, seat
-from cardrank.notation.spans import FEW, Lines, Spans
-from cardrank.reading.readers import text_block, with_bid_faults
+from cardrank.notation.spans import FEW, InvalidText, Lines, Spans
+from cardrank.reading.readers import invalid_text_block, require_valid, text_block, with_bid_faults
 from cardrank.rules.cards import Ints, Mask, look_up
 from cardrank.rules.games import HIGHEST_BID
 
@@ -49,7 +49,17 @@ def plain_block(lines: Lines, request: Request, has_bids: bool) -> Block:
     deals, faults = seat([[parsed]], board, request.row_shape)
     batch = deals.adding({BID: bids})
     faults = with_bid_faults(faults, bid_faults, request)
-    return text_block(batch, faults, lines.spans, lines.numbers, lines.physical_count)
+    try:
+        require_valid(lines.spans, faults)
+    except InvalidText as error:
+        return invalid_text_block(lines.spans, lines.numbers, error.row)
+    if request.path_columns.values:
+        from cardrank.reading.tables.path_columns import only_path_columns
+
+        from_path, key_faults = only_path_columns(request, lines.numbers)
+        batch, faults = batch.adding(from_path), key_faults | faults
+    block = text_block(batch, faults, lines.spans, lines.numbers, lines.physical_count)
+    return block._replace(key_names=request.column_options.key_names)
 
 
 def _without_frame(outline: str | Fault) -> str | Fault:

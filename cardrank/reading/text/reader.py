@@ -11,17 +11,18 @@ from typing import TYPE_CHECKING, BinaryIO
 import numpy as np
 
 from cardrank.columnar.blocks import Block
-from cardrank.errors import InputError
+from cardrank.errors import HandError, InputError
 from cardrank.layout.requests import Request
 from cardrank.layout.samples import SAMPLE_ROWS
-from cardrank.notation.spans import MARGIN, Lines, TextBuffer, split_lines
-from cardrank.reading.files.encodings import as_utf8, decoded
+from cardrank.notation.spans import Lines, TextBuffer, split_lines
+from cardrank.reading.files.encodings import NOT_VALID, has_invalid_bytes
 from cardrank.reading.files.streams import LONGEST_LINE, Stream, last_line_end, text_buffers
 from cardrank.reading.readers import BLANK, Reader
 from cardrank.reading.text.dialects import Delimited, JsonLines, sniff
 from cardrank.reading.text.plain import plain_block
 
 if TYPE_CHECKING:
+    from cardrank.reading.tables.parser import TableParser
     from cardrank.reading.text.delimited import DelimitedText
 
 _LINES_MEASURED_TOGETHER = 64
@@ -43,9 +44,8 @@ class TextReader(Reader):
             self.data_start = len(stream.read(len(codecs.BOM_UTF8)))
 
         lines = self._first_lines(name)
-        dialect = sniff(
-            re.split(r"\r\n?|\n", decoded(b"".join(lines)))[: len(lines)], name, request
-        )
+        text = b"".join(lines).decode(errors="replace")
+        dialect = sniff(re.split(r"\r\n?|\n", text)[: len(lines)], name, request)
         heading = dialect.heading
         self._skip(lines[: heading.lines])
         self._header = heading.header.cells if heading.header else []
@@ -59,17 +59,26 @@ class TextReader(Reader):
         self._block_bytes = request.block_bytes * (2 if has_long_lines else 1)
 
         self._delimited: DelimitedText | None = None
+        self.parser: TableParser | None = None
+        """None for plain lines, which have no columns."""
         self._parse: Callable[[Lines], Block]
         if isinstance(dialect, Delimited):
             from cardrank.reading.text import delimited
 
             self._delimited = delimited.DelimitedText(dialect)
             self._parse = self._delimited.block
-            self.notes |= self._delimited.parser.notes
+            self.parser = self._delimited.parser
+            self.notes |= self.parser.notes
+            if heading.header and request.keeps_others:
+                header = b"".join(lines[heading.header.line - 1 : heading.lines])
+                is_used = "\ufffd" in "".join(self.parser.carried.others)
+                if is_used and has_invalid_bytes(header.decode(errors="surrogateescape")):
+                    raise HandError(f"{name}, line {heading.header.line}: {NOT_VALID}")
         elif isinstance(dialect, JsonLines):
             from cardrank.reading.text.json_lines import JsonText
 
-            self._parse = JsonText(dialect.first_lines, name, request).block
+            json_text = JsonText(dialect.first_lines, name, request)
+            self._parse, self.parser = json_text.block, json_text.parser
         else:
             self._parse = partial(plain_block, request=request, has_bids=dialect.has_bids)
 
@@ -110,10 +119,6 @@ class TextReader(Reader):
         return text_buffers(stream, self._block_bytes, late_size, find_end)
 
     def block(self, text_buffer: TextBuffer) -> Block:
-        if not text_buffer.buffer.isascii():
-            text = text_buffer.buffer[MARGIN : text_buffer.end]
-            if (utf8 := as_utf8(text)) is not text:
-                text_buffer = TextBuffer.of(utf8)
         lines = split_lines(text_buffer)
         row = _first_overlong_line(lines, text_buffer)
         if row is not None:
@@ -121,9 +126,9 @@ class TextReader(Reader):
         block = self._parse(lines)
         if not (block.faults and self._may_have_headers):
             return block
-        from cardrank.reading.tables.second_headers import stop_at_second_header
+        from cardrank.reading.tables.second_headers import without_second_headers
 
-        return stop_at_second_header(block, self._header, self._request)
+        return without_second_headers(block, self._header, self._request)
 
     def _first_lines(self, name: str) -> list[bytes]:
         """Peek at enough whole lines, with their line ends, to judge the layout by."""
@@ -133,7 +138,11 @@ class TextReader(Reader):
             is_whole_input = len(head) < size
             whole_lines = head if is_whole_input else head[: last_line_end(head, size)]
             lines = whole_lines.splitlines(keepends=True)
-            if lines and not is_whole_input and BLANK.fullmatch(decoded(whole_lines)):
+            if (
+                lines
+                and not is_whole_input
+                and BLANK.fullmatch(whole_lines.decode(errors="replace"))
+            ):
                 self._skip(lines)  # Any number of blank lines may come first, so none is kept.
                 size = max(size, 1 << 16)
                 continue

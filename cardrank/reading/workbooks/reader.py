@@ -4,23 +4,27 @@ import datetime
 import io
 import re
 from collections.abc import Callable, Iterator
-from typing import Any, BinaryIO, NamedTuple
+from itertools import islice
+from typing import Any, NamedTuple
 
 import numpy as np
-from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from cardrank.columnar import arrow
 from cardrank.columnar.blocks import Block
 from cardrank.errors import UNCOUNTED, HandError, InputError, Notes, option, printable
+from cardrank.layout.guesses import holds_hands
 from cardrank.layout.headings import Heading, HeadRow, find_heading
+from cardrank.layout.names import names_a_hand
 from cardrank.layout.requests import Request
 from cardrank.layout.samples import SAMPLE_ROWS
 from cardrank.notation.bids import split_bid
 from cardrank.notation.spans import Spans
+from cardrank.reading.files.sources import Opener, OpenSource, Source
 from cardrank.reading.files.streams import Stream
 from cardrank.reading.readers import Reader
 from cardrank.reading.tables.parser import TableParser
-from cardrank.reading.tables.second_headers import stop_at_second_header
+from cardrank.reading.tables.second_headers import without_second_headers
 from cardrank.reading.text.reader import TextReader
 from cardrank.reading.workbooks.sheet_xml import mended
 
@@ -47,27 +51,40 @@ class Sheet(NamedTuple):
             lines[number - 1] = re.sub(r"[\r\n]", " ", arrow.as_text(row[column]))
         return "\n".join(lines).encode()
 
-    def holds_hands(self, request: Request) -> bool:
+    def holds_cards(self, request: Request) -> bool:
         """Whether the sheet has cards, in cells of their own or with a bid after them."""
         sample = self.heading.sample("", request)
         without_bids = [[split_bid(cell)[0] for cell in column] for column in sample.cells]
-        return sample.holds_hands() or sample._replace(cells=without_bids).holds_hands()
+        return holds_hands(sample) or holds_hands(sample._replace(cells=without_bids))
+
+    def is_named_for_cards(self, request: Request) -> bool:
+        header = self.heading.header
+        return bool(header and self.heading.data and names_a_hand(header.cells, request))
 
 
-def open_workbook(name: str, file: BinaryIO, request: Request) -> Reader:
+def open_workbook(source: Source, opened: OpenSource, opener: Opener, request: Request) -> Reader:
     """Read the sheet that was named, or else the one visible sheet that holds hands."""
+    name = source.name
     try:
-        file, has_uncomputed = mended(name, file)
-        sheets = list(_sheets(name, CalamineWorkbook.from_filelike(file), request))
+        key = source.location, source.status, source.member
+        if not opener.workbook or opener.workbook[0] != key:
+            file, has_uncomputed = mended(name, opened.seekable())
+            opener.workbook = key, (CalamineWorkbook.from_filelike(file), has_uncomputed)
+        book, has_uncomputed = opener.workbook[1]
+        sheets = list(_sheets(source, book, request))
     except (InputError, KeyboardInterrupt, SystemExit, MemoryError):
         raise
     except BaseException as error:  # A panic in calamine is not an Exception.
         raise InputError(f"{name}: the xlsx file is truncated or corrupt ({error})") from None
-    first_sheet = sheets[0] if sheets else Sheet("", {}, Heading([], None, []))
-    chosen, *with_more = [sheet for sheet in sheets if sheet.holds_hands(request)] or [first_sheet]
+    chosen, *with_more = (
+        [sheet for sheet in sheets if sheet.holds_cards(request)]
+        or [sheet for sheet in sheets if sheet.is_named_for_cards(request)]
+        or sheets[:1]
+        or [Sheet("", {}, Heading([], None, []))]
+    )
     if with_more:
         listed = ", ".join(sheet.name for sheet in (chosen, *with_more))
-        problem = f"several sheets hold cards: choose one with {option('sheet')}"
+        problem = f"several sheets hold cards: name each one to read with {option('sheet')}"
         raise HandError(printable(f"{name}: {problem}. They are: {listed}"))
     chosen.heading.require_no_doubt(name)
     lines = chosen.as_lines()
@@ -86,40 +103,41 @@ def open_workbook(name: str, file: BinaryIO, request: Request) -> Reader:
     return reader
 
 
-def _sheets(name: str, book: CalamineWorkbook, request: Request) -> Iterator[Sheet]:
+def _sheets(source: Source, book: CalamineWorkbook, request: Request) -> Iterator[Sheet]:
     """The sheet that the user named, or else every visible one. Empty sheets are left out."""
     worksheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-    wanted = request.column_options.sheet
-    if wanted is None:
+    if source.sheet is None:
         titles = [sheet.name for sheet in worksheets if sheet.visible == SheetVisibleEnum.Visible]
     else:
-        titles = [sheet.name for sheet in worksheets if sheet.name.lower() == wanted.lower()]
+        titles = [sheet.name for sheet in worksheets if sheet.name.lower() == source.sheet.lower()]
         if not titles:
             listed = ", ".join(sheet.name for sheet in worksheets)
-            raise InputError(f"{name}: there is no sheet {wanted!r}. The sheets are: {listed}")
+            problem = f"there is no sheet {source.sheet!r}. The sheets are: {listed}"
+            raise InputError(f"{source.name}: {problem}")
 
     for title in titles:
-        rows = _filled_rows(book.get_sheet_by_name(title).to_python(skip_empty_area=False))
+        sheet = book.get_sheet_by_name(title, load_merged_cells=False)
+        rows = _filled_rows(sheet.to_python(skip_empty_area=False, preserve_errors=True))
         first_rows: list[HeadRow] = []
-        for line, values in rows.items():
+        for line, values in islice(rows.items(), SAMPLE_ROWS):
             cells = [arrow.as_text(value) for value in values]
-            if text := " ".join(cells).strip():
-                first_rows.append(HeadRow(line, line, text, cells))
-            if len(first_rows) == SAMPLE_ROWS:
-                break
+            first_rows.append(HeadRow(line, line, " ".join(cells).strip(), cells))
         if first_rows:
             yield Sheet(title, rows, find_heading(first_rows, request))
 
 
 def _filled_rows(cells: list[list[Any]]) -> dict[int, list[Any]]:
-    """The rows that have a value, by their numbers. A cell of only spaces counts as empty."""
-    rows = (
-        ["" if type(cell) is str and cell.isspace() else cell for cell in row]
-        if row.count("") < len(row)
-        else []
-        for row in cells
-    )
-    return {line: row for line, row in enumerate(rows, 1) if row.count("") < len(row)}
+    """The rows that have a value, by their numbers."""
+    numbered = ((line, row) for line, row in enumerate(cells, 1) if row.count("") < len(row))
+    rows = ((line, list(map(_plain_value, row))) for line, row in numbered)
+    return {line: row for line, row in rows if row.count("") < len(row)}
+
+
+def _plain_value(cell: Any) -> Any:
+    """A cell of only spaces is empty, and an error such as `#REF!` is its text."""
+    if type(cell) is str:
+        return "" if cell.isspace() else cell
+    return cell.value if type(cell) is CellError else cell
 
 
 class SheetReader(Reader):
@@ -133,11 +151,11 @@ class SheetReader(Reader):
         self._header = sample.names
         self._parser = TableParser(sample)
         # A column with neither a name nor a value is a margin beside the table, and is not kept.
-        self._parser.carried = {
-            name: columns
-            for name, columns in self._parser.carried.items()
-            if sample.names[columns[0]] or any(row[columns[0]] != "" for row in self._rows)
-        }
+        others = self._parser.carried.others
+        for key, (column,) in list(others.items()):
+            is_nameless = column < len(sample.names) and not sample.names[column]
+            if is_nameless and all(row[column] == "" for row in self._rows):
+                del others[key]
         self.notes: Notes = sheet.heading.notes(name, request) | self._parser.notes
 
     def blocks(self, shard_range: range | None) -> Iterator[Callable[[], Block]]:
@@ -152,7 +170,7 @@ class SheetReader(Reader):
             lines=self._lines,
             line_count=int(self._lines.max(initial=0)),
         )
-        return stop_at_second_header(block, self._header, self._parser.request)
+        return without_second_headers(block, self._header, self._parser.request)
 
 
 def _as_entered(values: list[Any]) -> list[Any]:

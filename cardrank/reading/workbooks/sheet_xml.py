@@ -1,7 +1,7 @@
 """Checks a workbook's XML against the limits, and mends what calamine would misread.
 
-calamine, the library that reads the cells, gives "" for an error cell and for a formula that was
-never computed. Either would pass for an empty cell, so both are turned into text first.
+calamine, the library that reads the cells, gives "" for a formula that was never computed. That
+would pass for an empty cell, so such a formula is turned into text first.
 """
 
 import io
@@ -63,8 +63,6 @@ def mended(name: str, file: BinaryIO) -> tuple[BinaryIO, bool]:
             if b"sheetData" in xml:
                 if b"<f" in xml or b":f" in xml:
                     xml = _FORMULA_CELL.sub(as_text_if_uncomputed, xml)
-                for error_type in (b' t="e"', b" t='e'"):  # An error such as #REF! becomes text.
-                    xml = xml.replace(error_type, b' t="str"')
                 xml = _within_limits(name, xml, strings)
             archive.writestr(part, xml)
     copy.seek(0)

@@ -191,7 +191,7 @@ def test_a_sampled_row_never_has_no_error(other):
 def test_an_unknown_seat_of_a_history_was_still_in():
     seats = pd.DataFrame({"hand_id": "1", "run": 1, "seat": [1, 2, 3], "player": [*"abc"]})
     seats = seats.assign(hand=["AsKs", "QdQh", None], board="2s7s9d3c4c", street="flop")
-    with pytest.warns(UserWarning, match="null equities.*: 1$"):
+    with pytest.warns(UserWarning, match=r"null equities.*: 1$"):
         assert cardrank.equity(seats)["equity"].isna().all()
     assert cardrank.equity(seats.assign(street="river"))["equity"][:2].tolist() == [0, 1]
 
@@ -222,3 +222,27 @@ def test_compare_takes_house_rules(flag, arguments, cli):
         for flags in ([], [flag])
     ]
     assert equities == [1, 0]
+
+
+@pytest.mark.parametrize("board", ["", "2h7h9d", "2h7h9d4s", "2h7h9d4sQc"])
+@pytest.mark.parametrize("seats", ["AhKh ????", "???? AhKh QsQd", "AhKh QsQd xxxx"])
+def test_an_unknown_seat_leaves_no_equity(seats, board, write, tmp_path):
+    output = tmp_path / "out.parquet"
+    summary = cardrank.equity_file(write(f"{seats} | {board}"), output=output)
+    assert summary.notes[0].startswith("spots with null equities")
+    assert pd.read_parquet(output).filter(like="equity").isna().all(axis=None)
+    assert not any(cardrank.equity_file(output).pot_shares)  # The result keeps its ????.
+
+
+def test_an_empty_cell_is_an_empty_seat_and_random_an_opponent(tmp_path):
+    spots = pd.DataFrame(
+        {"hand_1": [None, "AhKh"], "hand_2": ["AhKh", "random"], "hand_3": ["QsQd", None]}
+    ).assign(board="2h7h9d4sQc")
+    found = cardrank.equity(spots)
+    assert (found["equity_3"][0], round(found["equity_1"][1], 4)) == (1, 0.3924)
+    pd.testing.assert_frame_equal(cardrank.equity(found)[found.columns], found)
+    by_seat = pd.DataFrame({"deal": [1, 1, 1, 2, 2, 2], "hand": ["AhKh", None, "QsQd"] * 2})
+    by_seat.loc[4, "hand"] = "????"
+    with pytest.warns(UserWarning, match="null equities"):
+        found = cardrank.equity(by_seat, by="deal")["equity"]
+    assert found.notna().tolist() == [True, False, True, False, False, False]

@@ -91,3 +91,17 @@ def test_every_example_of_a_strength_is_legal_and_has_it(game):
     assert np.array_equal(cardrank.evaluate(examples, game)["strength"], examples.index)
     assert (7463 in examples.index) == (game == "poker-jokers")
     assert 7464 in examples.index
+
+
+@pytest.mark.parametrize("text", ["76s+", "KQo+", "T9+", "22+,JTs+:0.5", "AA:1.5", "KK:150%"])
+def test_a_range_with_two_meanings_is_refused(text):
+    with pytest.raises(cardrank.HandError, match=r"two meanings|above 1"):
+        cardrank.expand_range(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "hands"),
+    [("AKs+", 4), ("AQs+,KQs+", 12), ("T8s+", 8), ("QJs+,KQs,AKs", 12), ("AA:1", 6)],
+)
+def test_a_range_with_one_meaning_is_not(text, hands):
+    assert len(cardrank.expand_range(text)) == hands

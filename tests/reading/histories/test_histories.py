@@ -427,3 +427,10 @@ def test_small_files_share_a_block_and_keep_their_own_lines(tmp_path):
         summary = cardrank.showdown_file(paths, "holdem", rejects=tmp_path / "bad.csv")
         bad = {(row["file"], row["line"]) for row in read_csv(tmp_path / "bad.csv")}
         assert (summary.deals, bad) == (29, {(str(folder / "20.txt"), "21")})
+
+
+def test_hands_of_another_game_are_left_out_only_on_request(cli):
+    history = CASES / "histories" / "called_down.txt"
+    assert "--game holdem" in cli("showdown", history).err
+    outcome = cli("showdown", history, "--game", "omaha")
+    assert (outcome.status, "nothing was scored" in outcome.err) == (1, True)

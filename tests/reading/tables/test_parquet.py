@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from support import (
+    DEFAULTS,
     EXAMPLE,
     FRAME,
     blocks_of,
@@ -131,3 +132,12 @@ def test_wide_parquet_rows_after_empty_ones_come_in_small_blocks(wide, tmp_path)
     request = Request(RowShape.of_hand(cardrank.GAMES["camel"], bids=True), keeps_others=True)
     sources = sources_of(tmp_path / "in.parquet")
     assert max(each.read().batch.nbytes for each in read_all_blocks(sources, request)) < 16 << 20
+
+
+def test_a_named_range_index_is_a_column(cli, write, tmp_path):
+    path = DEFAULTS / "named_range_index.parquet"
+    assert cardrank.read_hands(path)["id"].tolist() == [100, 101, 102, 103, 104]
+    many = cardrank.deal(300_000, seed=1).set_axis(pd.RangeIndex(7, -599_993, -2, name="id"))
+    many.to_parquet(tmp_path / "many.parquet", row_group_size=70_000)
+    assert cardrank.read_hands(tmp_path / "many.parquet")["id"].tolist() == many.index.tolist()
+    assert list(cardrank.read_hands(write(FRAME.to_parquet()))) == ["hand", "bid"]

@@ -138,3 +138,21 @@ def test_formula_cells_as_other_writers_store_them(cell, river, write):
         assert river in found["error"][0]
     else:
         assert found["board"][0] == f"2s 7s 9d Tc {river}".strip()
+
+
+def test_several_sheets_are_one_input(write):
+    path = write(
+        workbook(
+            jan=EXAMPLE[:2],
+            notes=[["x"]],
+            feb=[["bid", "hand"], *(row[::-1] for row in EXAMPLE[2:])],
+        )
+    )
+    summary = cardrank.score_file(path, sheet=["jan", "FEB"])
+    assert summary.total_winnings == 6440
+    assert [(each["file"], each["rows"]) for each in summary.files] == [
+        (f"{path}#jan", 2),
+        (f"{path}#FEB", 3),
+    ]
+    with pytest.raises(cardrank.UsageError, match="twice"):
+        cardrank.score_file(path, sheet=["jan", "Jan"])

@@ -20,7 +20,6 @@ ROYAL = {"royal flush": 1}
         ("mistyped_hole_cards.txt", "score --game holdem", 1, "line 1.*Kx is not a card"),
         ("classes_for_hole_cards.txt", "score --game holdem", 1, "line 1.*AKs is a range.*equity"),
         ("first_row_without_cards.csv", "score --game poker", 1, "line 1.*no cards"),
-        ("cards_start_late.csv", "score --game holdem", 1, "fourth,fifth"),
         ("unused_card_column.csv", "showdown --game holdem", 1, "column hero"),
         ("showdown_on_the_flop.txt", "showdown --game holdem", 0, "still to come: 1"),
         ("second_header.csv", "score --rejects bad.csv", 1, "line 4.*columns change"),
@@ -43,6 +42,8 @@ def test_worked_answers(tmp_path):
     assert (found.categories, found.rejected) == ({"one pair": 1}, 5)
     found = cardrank.score_file(folder / "street_names.csv", "holdem", hand="holding")
     assert found.categories == {"one pair": 1, "three of a kind": 1}
+    found = cardrank.score_file(folder / "cards_start_late.csv", "holdem")
+    assert found.categories == {"high card": 70, "royal flush": 1}
 
 
 @pytest.mark.parametrize("game", ["holdem", "poker"])
@@ -54,7 +55,6 @@ def test_worked_answers(tmp_path):
         "99 | 2c 7d 9h Jh 3c\nAKo | 2c 7d 9h Jh 3c",
         "Kh 1h;Kc 7d 9h Jh 3c",
         "mine,table\nKhKx,Kc7d9hJh3c",
-        "hand,cards\nAKs,Kc7d9hJh3c",
     ],
 )
 def test_the_board_alone_is_never_quietly_the_hand(text, game, cli, write):
@@ -67,6 +67,7 @@ def test_the_board_alone_is_never_quietly_the_hand(text, game, cli, write):
     "text",
     [
         "hole,cards\nmucked,{}",
+        "hand,cards\nAKs,{}",
         "hero,cards\nAh Kx,{}",
         "AhKh,{0}\n,{0}",
         "c1,c2,c3\nAh,Kh,{0}\n,,{0}",
@@ -157,11 +158,6 @@ def test_rows_without_cards_under_an_unusual_header_are_rows(write, tmp_path):
 def test_doubt_about_the_structure_stops_even_with_rejects(data, message, size, write, tmp_path):
     with pytest.raises(HandError, match=message):
         cardrank.score_file(write(data), rejects=tmp_path / "bad.csv", memory=blocks_of(size))
-
-
-def test_a_repeated_header_is_only_a_bad_row(write, tmp_path):
-    path = write("hand,bid\n32T3K,765\nHand,Bid\nT55J5,684\n")
-    assert cardrank.score_file(path, rejects=tmp_path / "bad.csv").hands == 2
 
 
 @pytest.mark.parametrize("lines", [30, 3000])
@@ -264,3 +260,103 @@ def test_jokers_suggests_camel_jokers(name, cli):
 @pytest.mark.parametrize("header", ["hero,villain,board", "hero,villain_1,villain_2"])
 def test_a_header_of_hero_and_villains_over_no_rows(header, cli, write):
     assert cli("equity", write(header + "\n"), "--json").json["spots"] == 0
+
+
+def test_other_doubts_that_stop(cli, write):
+    codes = write("0,1,2,3,4\n50,46,42,38,34\n")
+    assert "header" in cli("score", codes, "--game", "poker", "--notation", "ids").err
+    sheets = write(workbook(jan=[["32T3K", 765]], feb=[["T55J5", 684]]), "book.xlsx")
+    assert "--sheet. They are: jan, feb" in cli("score", sheets).err
+    assert cli("score", sheets, "--sheet", "feb", "--json").json["total_winnings"] == 684
+    foreign = write("mine,shared\nAs de coeur,2h 7h 9d 4s Qc\n")
+    assert "--hand shared" in cli("score", foreign, "--game", "holdem").err
+    streets = write("deal,hand,board,street\n1,AhKh,2h7h9d4s,flop\n1,QsQd,2h7h9d4s,flop\n")
+    assert "--street river" in cli("equity", streets, "--by", "deal").err
+    assert cli("equity", streets, "--by", "deal", "--street", "flop").status == 0
+
+
+@pytest.mark.parametrize("again", ["hand,bid", "\ufeffHand,Bid", '"hand","bid"'])
+def test_a_repeated_header_is_no_row(again, write):
+    found = cardrank.score_file(write(f"hand,bid\n32T3K,765\n{again}\nT55J5,684\n"))
+    assert (found.hands, found.rejected, found.total_winnings) == (2, 0, 2133)
+
+
+@pytest.mark.parametrize(
+    ("text", "total"),
+    [
+        ("hand,cards,bid\n32T3K,AAAAA,1\nT55J5,23456,2", 5),
+        ("hand,cards,bid\n23456,AAAAA,1\n23457,2345A,2", 4),
+        ("wager,hand,Bid\n9,32T3K,1", 1),
+        ("bid,hand,stake\nyes,32T3K,7", 7),
+    ],
+)
+def test_of_two_usual_names_values_and_then_the_roles_own_word_decide(text, total, write):
+    assert cardrank.score_file(write(text)).total_winnings == total
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "hand_b,hand_a,name_a",
+        "Hand B,Hand A,x",
+        "player_b_cards,player_a_cards,player_a",
+        "villain_cards,hero_cards,hero",
+        "cards_2,cards_1,player_1",
+    ],
+)
+def test_seats_by_their_names(header, write):
+    path = write(f"{header}\nAhKhQhJhTh,2c2d5h9sKd,JC\n")
+    assert cardrank.showdown_file(path).wins == [0, 1]
+
+
+@pytest.mark.parametrize("cell", ["mucked", "14s 14h", "7"])
+@pytest.mark.parametrize("header", ["hero,villain,villain_2", "hand_1,hand_2,hand_3"])
+def test_a_named_column_keeps_its_role_whatever_is_in_it(header, cell, write):
+    with pytest.raises(HandError, match=r"line 2.*is not a"):
+        cardrank.equity_file(write(f"{header}\nQsQh,9c9d,{cell}\n"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "hand_x,hand_y\nAhKhQhJhTh,2c2d5h9sKd",
+        "handL,handR\nAhKhQhJhTh,2c2d5h9sKd",
+        "cash,hash\nAhKhQhJhTh,2c2d5h9sKd",
+        "Spieler,Blatt\nAnn,Herz Dame\nBob,Pik As",
+    ],
+)
+def test_an_unknown_header_is_told_as_such(text, cli, write):
+    outcome = cli("showdown", write(text))
+    assert "the header has no usual name" in outcome.err
+    assert "not a card" not in outcome.err
+
+
+def test_renaming(cli, write, tmp_path):
+    paths = [
+        write("March\nMano;Amount;Who\n32T3K;765;ada\n", "a.csv"),
+        write('{"hand": "T55J5", "bid": 684, "player": "ben"}', "b.jsonl"),
+    ]
+    flags = ["--rename", "mano=hand,amount=bid", "--rename", "who=player"]
+    rows = cli("score", *paths, *flags, "-o", "-").out.splitlines()
+    assert [row.split(",")[-2:] for row in rows[1:]] == [["765", '"ada"'], ["1368", '"ben"']]
+    swapped = {"hand": ["KK677", "32T3K"], "bid": [1, 2], "a": [30, 40]}
+    ranked = cardrank.rank(swapped, rename={"a": "bid", "bid": "a"})
+    assert ranked[["bid", "a"]].to_dict("list") == {"bid": [40, 30], "a": [2, 1]}
+    with pytest.raises(HandError, match="two columns the name bid"):
+        cardrank.rank(swapped, rename="a=bid")
+    assert cli("score", *paths, "--rename", "amount").status == 2
+    with pytest.raises(TypeError, match="unexpected keyword argument 'renames'"):
+        cardrank.rank(swapped, renames="a=bid")
+
+
+def test_a_hint_keeps_the_users_inputs_and_flags(cli, write, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("a b.csv", "c.csv"):
+        write("mine,board\nAhKh,QhJhTh\n", name)
+    flags = ["--game=poker", "--hand", "mine", "--json", "-o", "out.csv"]
+    hint = cli("score", "a b.csv", "c.csv", *flags).err.partition("would read it: cardrank ")[2]
+    assert shlex.split(hint) == ["score", "a b.csv", "c.csv", *flags[1:], "--game", "holdem"]
+    assert cli(*shlex.split(hint)).json["hands"] == 2
+    with pytest.raises(HandError) as caught:
+        cardrank.score_file(["a b.csv", "c.csv"], "poker", hand="mine")
+    assert str(caught.value).endswith("_file(['a b.csv', 'c.csv'], game='holdem', hand='mine')")

@@ -4,16 +4,15 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullLocator
 
-from cardrank.cli.report import share
 from cardrank.errors import counted
-from cardrank.operations.summaries import Summary
+from cardrank.operations.summaries import Summary, share
 
 _BLUE, _GREY = "#2f6f9f", "#9aa0a6"
 _PANEL_WIDTH, _PANEL_HEIGHT = 6.5, 4.2  # In inches.
 _ROOM_FOR_LABELS = 1.4  # The axis is this many times as long as the longest bar.
 
 
-def draw(summary: Summary) -> Figure:
+def figure_of(summary: Summary) -> Figure:
     """A figure with a panel for the seats, one for the categories, or both side by side."""
     panels = [_draw_seats] if summary.by_seat() else []
     if summary.by_category() or not panels:

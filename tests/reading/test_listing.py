@@ -10,7 +10,6 @@ import pytest
 from support import CASES, EXAMPLE, EXAMPLE_TEXT, FRAME, workbook
 
 import cardrank
-from cardrank.reading.strays import has_cards
 
 PICTURE = b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 9
 
@@ -23,7 +22,7 @@ def zipped(members, method=zipfile.ZIP_DEFLATED):
     return file.getvalue()
 
 
-@pytest.fixture(params=["folder", "zip"])
+@pytest.fixture(params=["folder", "zip", "pattern"])
 def folder(request, tmp_path):
     def make(files):
         path = tmp_path / "days"
@@ -33,7 +32,7 @@ def folder(request, tmp_path):
         for name, content in files.items():
             (path / name).parent.mkdir(parents=True, exist_ok=True)
             (path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return path
+        return path / "**" / "*" if request.param == "pattern" else path
 
     return make
 
@@ -62,13 +61,13 @@ def test_every_format_is_read_in_name_order(folder):
     ("name", "content"),
     [
         ("README.md", "Each line is a hand and a bid:\n32T3K 765\n"),
-        ("notes.txt", "That data has a dash of cats and hats.\nCall 555 0100 at 9:30."),
+        ("LICENSE", "Permission is granted"),
+        ("solve.py", "HANDS = ['32T3K 765']"),
+        ("tue.csv.crdownload", EXAMPLE_TEXT),
         ("graph.png", PICTURE),
         ("film.mp4", b"\0\0\0\x20ftypisom" + bytes(range(256))),
         ("report.pdf", b"%PDF-1.7"),
         ("letter.docx", zipped({"[Content_Types].xml": "", "word/document.xml": ""})),
-        ("budget.xlsx", workbook(a=[["item", "cost"], ["chips", 20]])),
-        ("names.parquet", pd.DataFrame({"name": ["Ann"], "age": [31]}).to_parquet()),
         ("bad.csv", '"file","line","text","reason"\n"a.txt",1,"32T3K","no bid"\n'),
         ("_old.txt", EXAMPLE_TEXT),
         (".trash/old.txt", EXAMPLE_TEXT),
@@ -90,6 +89,10 @@ def test_a_marker_needs_no_note(folder):
     ("name", "content"),
     [
         ("b.txt", "32X3K 765\n"),
+        ("notes.txt", "That data has a dash of cats and hats.\nCall 555 0100 at 9:30."),
+        ("b.json", '{"error": "Bad gateway"}'),
+        ("budget.xlsx", workbook(a=[["item", "cost"], ["chips", 20]])),
+        ("names.parquet", pd.DataFrame({"name": ["Ann"], "age": [31]}).to_parquet()),
         ("b.txt", "Ah Kd Qs Jc 9h\n"),
         ("b.csv", "hand,bid\nnone,1\n"),
         ("b.txt", bytes(500)),
@@ -101,18 +104,11 @@ def test_a_marker_needs_no_note(folder):
     ],
     ids=lambda value: value if len(value) < 16 else "",
 )
-def test_a_file_that_may_hold_cards_and_cannot_be_read_stops_the_job(cli, folder, name, content):
-    outcome = cli("score", folder({"a.txt": EXAMPLE_TEXT, name: content}))
-    assert (outcome.status, name in outcome.err) == (1, True)
-
-
-@pytest.mark.parametrize(
-    "text",
-    ["23456 7", "t55j5,3", "3,2,T,3,K,765", "ah kd", "HA C10", "A♥ 10♣", "x,Ace of Hearts",
-     "QQ+,AKs", "1,10,1,11,1,13,1,12,1,1,9", '{"mine": "AhKd"}', "Ann AhKd\nBob QsQc\nend"],
-)  # fmt: skip
-def test_every_spelling_is_like_cards(text):
-    assert has_cards(text)
+def test_any_other_file_is_read_or_stops_the_job(cli, folder, name, content):
+    path = folder({"a.txt": EXAMPLE_TEXT, name: content})
+    outcome = cli("score", path)
+    assert (outcome.status, f"--exclude {name} " in outcome.err) == (1, True)
+    assert cli("score", path, "--exclude", name, "--json").json["total_winnings"] == 6440
 
 
 @pytest.mark.parametrize("name", ["out.parquet", "out.csv"])
@@ -123,7 +119,7 @@ def test_results_beside_other_input_stop_the_job(cli, folder, write, tmp_path, n
 
 
 def test_a_folder_of_only_strays_stops_the_job(cli, folder):
-    assert "no file in it holds cards" in cli("score", folder({"a.png": PICTURE})).err
+    assert "it holds no file to read" in cli("score", folder({"a.png": PICTURE})).err
 
 
 def test_one_file_reached_twice_is_a_usage_error(cli, write, tmp_path):
@@ -188,16 +184,6 @@ def test_open_files(content, write):
     assert cardrank.score_file(iter(in_memory)).hands == 10
 
 
-@pytest.mark.parametrize("text", ["hero,villain\nAA,KK\n", "AA | KK\n", "p1;p2\nAK;TT\n"])
-def test_a_file_of_plain_ranges_is_no_stray(text):
-    assert has_cards(text)
-
-
-def test_a_readme_of_only_hands_is_read(folder):
-    given = folder({"a.txt": b"32T3K 765\n", "README.txt": b"KK677 28\nAAAAA 1\n"})
-    assert cardrank.score_file(given).hands == 3
-
-
 def test_hands_in_markup_stop_the_job(folder):
     given = folder({"a.txt": b"32T3K 765\n", "b.xml": b"<a>\n<b>\n<hand>KK677</hand>\n</b>\n</a>"})
     with pytest.raises(cardrank.HandError, match=r"b\.xml"):
@@ -210,3 +196,43 @@ def test_a_pattern_may_not_take_in_a_result_with_its_input(write, tmp_path):
         cardrank.score_file(str(tmp_path / "*"))
     with (tmp_path / "ranked.parquet").open() as text, pytest.raises(ValueError, match='"rb"'):
         cardrank.score_file(text)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "left"), [("old", 2), ("old/*", 2), ("*.csv", 1), ("days/b.csv", 2), ("ld", 3)]
+)
+def test_excluding_by_name_or_by_path(folder, pattern, left):
+    path = folder(dict.fromkeys(["a.txt", "b.csv", "old/c.csv"], "32T3K 765\n"))
+    assert cardrank.score_file(path, exclude=[pattern, "other"]).hands == left
+
+
+def test_what_is_named_outright_is_read(write, tmp_path):
+    (tmp_path / "_new").mkdir()
+    path = write(EXAMPLE_TEXT, "_new/_a.part")
+    for name in (path, "_new/_*", "_n*/_a.part"):
+        assert cardrank.score_file(tmp_path / name).total_winnings == 6440
+
+
+@pytest.mark.parametrize("mark", ["_delta_log/0.json", ".hoodie/a", "metadata/v1.metadata.json"])
+def test_a_table_with_a_log_is_refused_however_it_is_reached(cli, folder, mark):
+    path = folder({f"t/{mark}": "{}", "t/day=1/a.parquet": FRAME.to_parquet()})
+    root = str(path).partition("/**")[0]
+    inner = [f"{root}/t/day=1", f"{root}/t/*/*.parquet"] if os.path.isdir(root) else []  # noqa: PTH112
+    for name in (path, *inner):
+        assert "also holds deleted rows" in cli("score", name).err
+
+
+def test_a_backslash_parts_the_folders_of_a_zip_file(write):
+    members = {"day=1\\a.txt": EXAMPLE_TEXT, "day=1\\_temporary\\a.txt": EXAMPLE_TEXT}
+    with pytest.warns(UserWarning, match="_temporary"):
+        assert cardrank.read_hands(write(zipped(members)))["day"].tolist() == ["1"] * 5
+
+
+def test_a_column_of_the_files_own_wins_over_its_folder(folder):
+    path = folder({"day=1/a.csv": "hand,bid,Day\n32T3K,1,own\n", "day=2/b.txt": "T55J5 2"})
+    assert cardrank.read_hands(path)["Day"].tolist() == ["own", "2"]
+
+
+def test_a_folder_may_give_a_role(folder):
+    path = folder({f"board={board}/a.csv": "hand,id\nAhKh,1\n" for board in ("QhJhTh", "2c3d9s")})
+    assert cardrank.score_file(path, "holdem").categories == {"high card": 1, "royal flush": 1}

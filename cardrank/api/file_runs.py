@@ -1,0 +1,133 @@
+"""Runs any operation on files: checks the shared keywords, finds the input and starts the job."""
+
+import re
+from collections.abc import Callable, Mapping
+from importlib import import_module
+from pathlib import Path
+from typing import Any, cast, get_args
+
+from cardrank.api.stored_options import StoredInput
+from cardrank.engine.driver import Scan
+from cardrank.engine.file_jobs import Plot, RunOptions, execute_job
+from cardrank.engine.job import Errors, Job
+from cardrank.engine.store import Budget
+from cardrank.errors import HandError, InputError, UsageError, option, require_choice
+from cardrank.layout.requests import ColumnOptions
+from cardrank.operations.operation import Operation
+from cardrank.operations.summaries import Summary
+from cardrank.reading.listing.inputs import FileOptions, Paths, found_input
+from cardrank.storage import locate
+from cardrank.storage.locations import Location, PathLike
+from cardrank.writing.descriptors import STANDARD_OUTPUT
+from cardrank.writing.signals import exiting_on_termination
+
+DEFAULT_MEMORY = "1GB"
+_MEMORY_FOR_HISTORIES = 200_000_000
+
+
+def run_on_files(
+    ask: Callable[[StoredInput], tuple[Operation[Any], ColumnOptions]],
+    paths: Paths,
+    game: object,
+    keywords: Mapping[str, Any],
+) -> Summary:
+    """`ask` makes the operation, once it is known what any results among the files have stored."""
+    errors = keywords.get("errors", "raise")
+    require_choice("errors", errors, get_args(Errors))
+    memory = keywords.get("memory", DEFAULT_MEMORY)
+    budget = memory if isinstance(memory, Budget) else Budget(_bytes_in(memory))
+    options = _run_options(keywords)
+    if game is not None:
+        ask(StoredInput())  # A mistake in the options need not wait for a pipe to fill.
+    with exiting_on_termination(), found_input(paths, file_options(keywords)) as found:
+        stored = StoredInput(found.sources)
+        operation, columns = ask(stored)
+        options = options._replace(lists_rows=operation.lists_rows and not options.output)
+        if options.plot and operation.needs_groups:
+            options = options._replace(plot=_net_plot(options.plot.location))
+        writes = bool(options.output) or options.lists_rows
+        comes_in_groups = operation.needs_groups or found.comes_in_groups
+        if comes_in_groups:  # Replay is slow, so spilling early adds little.
+            budget = budget._replace(memory=min(budget.memory, _MEMORY_FOR_HISTORIES))
+        job = Job(
+            operation,
+            columns,
+            "reject" if options.rejects and errors == "raise" else errors,
+            keeps_rows=writes or bool(options.plot and options.plot.needs_rows),
+            keeps_others=writes,
+            adds_origin=keywords.get("origin", False),
+            comes_in_groups=comes_in_groups,
+            budget=budget,
+            wording=keywords["caller"].wording,
+        )
+        try:
+            return execute_job(job, found, options)
+        except (HandError, InputError) as error:
+            from cardrank.api.hints import with_advice
+
+            raise with_advice(stored.explaining(error), found, job, keywords["caller"]) from None
+
+
+def file_options(keywords: Mapping[str, Any]) -> FileOptions:
+    return FileOptions.of(*map(keywords.get, ("exclude", "encoding", "sheet")))
+
+
+def _run_options(keywords: Mapping[str, Any]) -> RunOptions:
+    output, rejects, plot = map(keywords.get, ("output", "rejects", "plot"))
+    if output == rejects == "-":
+        raise UsageError("standard output takes the result or the rejected rows, but not both")
+    if output not in (None, "-") and locate(output).suffix not in (".parquet", ".csv"):
+        raise UsageError(f"the output's name must end in .parquet or .csv, and {output} does not")
+    return RunOptions(
+        output=_output_location(output),
+        rejects=_output_location(rejects),
+        threads=keywords.get("threads"),
+        scheduler=keywords.get("scheduler"),
+        progress=keywords.get("progress"),
+        plot=None if plot is None else _summary_plot(locate(plot)),
+        force=keywords.get("force", False),
+    )
+
+
+def _output_location(name: PathLike | None) -> Location | None:
+    return None if name is None else locate(STANDARD_OUTPUT if name == "-" else name)
+
+
+def _summary_plot(location: Location) -> Plot:
+    if location.suffix not in (".png", ".svg"):
+        raise UsageError(f"the plot's name must end in .png or .svg, and {location} does not")
+    try:
+        import_module("matplotlib")
+    except ImportError as error:
+        raise UsageError(f"{option('plot')} needs the extra cardrank[plot] ({error})") from None
+
+    def draw(summary: Summary, _: Scan, path: Path) -> None:
+        from cardrank.api.plot import figure_of
+
+        figure_of(summary).savefig(path, format=location.suffix[1:])
+
+    return Plot(location, draw)
+
+
+def _net_plot(location: Location) -> Plot:
+    """The picture of a player's running net, which is drawn from the rows and not the summary."""
+    from cardrank.api.net_plot import draw_net
+
+    def draw(summary: Summary, scan: Scan, path: Path) -> None:
+        draw_net(cast(Any, summary).featured, scan, path, location.suffix[1:])
+
+    return Plot(location, draw, needs_rows=True)
+
+
+def _bytes_in(size: int | str) -> int:
+    """The bytes in a size such as the `memory` option takes.
+
+    >>> _bytes_in("256MB"), _bytes_in("1.5 GiB"), _bytes_in(4096)
+    (256000000, 1610612736, 4096)
+    """
+    found = re.fullmatch(r"(\d{1,20}(?:\.\d+)?) ?(?:([kmgt])(i?))?b?", str(size).strip().lower())
+    if not found or not float(found[1]):
+        raise UsageError(f"memory is a size such as 256MB or 2GiB, not {size!r}")
+    number, prefix, is_binary = found.groups()
+    power = " kmgt".index(prefix or " ")
+    return int(float(number) * (1024 if is_binary else 1000) ** power)
