@@ -2,6 +2,7 @@
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from cardrank.columnar import arrow
 from cardrank.errors import Faults
@@ -49,6 +50,16 @@ def texts_in(column: pa.Array) -> Spans:
     if strings.null_count:
         ends = np.where(arrow.is_valid(strings), ends, starts)
     return Spans(data, starts, ends)
+
+
+def distinct_texts_in(column: pa.Array) -> tuple[Spans, NDArray[np.intp], NDArray[np.intp]]:
+    """Some texts, the indexes of the distinct ones, and for each cell which of those it has."""
+    if not pa.types.is_primitive(column.type):
+        texts = texts_in(column)
+        return texts, *texts.factorize()
+    encoded = column.dictionary_encode("encode")  # Each distinct number is printed only once.
+    codes = arrow.to_numpy(encoded.indices).astype(np.intp)
+    return texts_in(encoded.dictionary), np.arange(len(encoded.dictionary)), codes
 
 
 def _printed(column: pa.Array) -> pa.Array:

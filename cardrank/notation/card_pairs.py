@@ -1,7 +1,7 @@
 """Reads a card from each row of two columns: one of faces, and one of suits."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -45,8 +45,8 @@ def cell_key(text: str) -> str:
     return "" if key in MISSING or key == "-" else key
 
 
-def read_pairs(faces: Spans, suits: Spans, words: PairWords) -> ParsedCards:
-    """The card of each row. Two empty cells are no card."""
+def read_pairs(faces: Any, suits: Any, words: PairWords) -> ParsedCards:
+    """The card of each row, from Spans or Arrow arrays. Two empty cells are no card."""
     face_keys, face_of = _distinct(faces)
     suit_keys, suit_of = _distinct(suits)
     by_face = [4 * words.faces[key] if key in words.faces else _NOT_READ for key in face_keys]
@@ -71,8 +71,14 @@ def read_pairs(faces: Spans, suits: Spans, words: PairWords) -> ParsedCards:
     return ParsedCards(cards[:, None], outlines, outline_of, [()] * len(outlines))
 
 
-def _distinct(cells: Spans) -> tuple[list[str], Ints]:
-    representatives, codes = cells.factorize()
+def _distinct(cells: Any) -> tuple[list[str], Ints]:
+    """The key of each distinct cell, and for each row the index of its key."""
+    if isinstance(cells, Spans):
+        representatives, codes = cells.factorize()
+    else:
+        from cardrank.notation.arrow_cells import distinct_texts_in
+
+        cells, representatives, codes = distinct_texts_in(cells)
     return [cell_key(cells.text(row)) for row in representatives.tolist()], codes
 
 

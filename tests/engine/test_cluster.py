@@ -96,6 +96,7 @@ def test_showdowns_and_replacing_an_earlier_result(client, cli, write, tmp_path)
         cli("deal", "--game", "omaha", "--rows", 3000, "--seats", seats, "--seed", 1, "-o", path)
     options = {"game": "omaha-hi-lo", "best_five": True}
     assert assert_same(cardrank.showdown_file, deals, client, tmp_path, **options) > 1
+    options["force"] = True
     assert assert_same(cardrank.showdown_file, write(""), client, tmp_path, **options) == 1
 
 

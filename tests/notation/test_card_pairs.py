@@ -82,7 +82,7 @@ def test_columns_that_are_named_as_pairs(words, names, write):
 def test_pairs_in_either_order_without_names(words, step, write):
     expected, pairs, options = dealt(words)
     rows = [[cell for pair in row for cell in pair[::step]] for row in pairs]
-    path = write(pd.DataFrame(rows).to_csv(index=False, header=False))
+    path = write("".join(",".join(row + [""] * (14 - len(row))) + "\n" for row in rows))
     assert read(path, hand=range(1, 5), board=range(5, 15), **options) == expected
     whole = [at for at, row in enumerate(rows) if len(row) == 14]
     path = write("".join(",".join(rows[at]) + "\n" for at in whole))

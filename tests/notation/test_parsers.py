@@ -155,7 +155,9 @@ def test_the_array_parsers_agree_with_the_general_one_on_mutated_bytes(seed, wri
         request = Request(RowShape.of_hand(cardrank.GAMES[game], bids=True))
         in_blocks = request._replace(block_bytes=rng.choice([700, 1 << 20]))
         fast = every_row(path, in_blocks)
-        assert fast == by_the_general_parsers(path, request), path.read_bytes()
+        # Of several things that each stop a job, the size of a block decides which is met first.
+        same = request if isinstance(fast, list) else in_blocks
+        assert fast == by_the_general_parsers(path, same), path.read_bytes()
         compared += isinstance(fast, list)
     assert compared > 60
 

@@ -199,12 +199,10 @@ class TableParser:
         return self._cards(cells, column, self.request.style._replace(ranges=None))
 
     def _cards(self, cells: GetCells, column: int, style: CardStyle) -> ParsedCards:
-        texts = _texts(cells(column))
         if column in self.roles.suit_of:
-            suits = _texts(cells(self.roles.suit_of[column]))
-            parsed = read_pairs(texts, suits, self._pair_words)
+            parsed = read_pairs(cells(column), cells(self.roles.suit_of[column]), self._pair_words)
         else:
-            parsed = read_column(texts, style)
+            parsed = read_column(_texts(cells(column)), style)
         for outline in parsed.outlines:
             # Rows without such a number could be misread too, so this is no mere bad row.
             if isinstance(outline, Fault) and outline.kind == "numbers":
