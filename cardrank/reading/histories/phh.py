@@ -46,7 +46,8 @@ _CARDS = re.compile(r"(?:[2-9TJQKA?][cdhs?]){1,52}")
 _MOST_CARDS = 52  # For one seat or the board.
 _UNKNOWN = "??"
 _PLAYERS = {f"p{number}": number - 1 for number in range(1, 100)}
-_LEAST_SITE_NUMBER = 100_000  # A smaller `hand` counts within an event, and repeats across files.
+# A shorter number counts the hands of one event, and repeats across files.
+_SITE_NUMBER = re.compile(r"\D{0,8}[1-9]\d{5}[\w-]*")
 _UNKNOWN_STACK = HIGHEST_AMOUNT * UNIT
 
 
@@ -56,7 +57,7 @@ def replay_fields(fields: dict[str, Any], name_in_file: str) -> Replay:
     if not isinstance(variant, str):
         raise Unreadable("the hand has no variant")
     if variant not in _VARIANTS:
-        raise OtherGame("hands left out, as they are of games that cardrank cannot rank")
+        raise OtherGame("badugi" if variant == "FB" else f"the variant {shortened(variant, 20)}")
     hand = _PhhReplay(name_in_file, fields, *_VARIANTS[variant])
     hand.play()
     return hand
@@ -93,10 +94,9 @@ class _PhhReplay(Replay):
         def text(key: str) -> str | None:
             return str(fields.get(key, "")) or None
 
-        number = text("hand") or "0"
-        if not number.isdecimal() or int(number[:20]) >= _LEAST_SITE_NUMBER:
-            self.name, self.has_site_number = number, True
         self.site, self.table = text("venue"), text("table")
+        if self.site and _SITE_NUMBER.fullmatch(number := text("hand") or ""):
+            self.name, self.has_site_number = number, True
         self.currency = text("currency") or text("currency_symbol") or "chips"
         if "level" in fields and self.currency == "chips":  # Only a tournament has levels.
             self.tournament, self.currency = text("event"), "tournament chips"
@@ -184,11 +184,14 @@ class _PhhReplay(Replay):
 
     def _post_forced_bets(self) -> None:
         count = len(self.seats)
+        opening_bet = "bring_in" if self._seat_size == STUD_CARDS else "blinds_or_straddles"
+        for required in ("starting_stacks", "antes", opening_bet):
+            if self._fields.get(required, []) == []:
+                self.doubt_amounts(f"the hand has no `{required}`, which PHH requires")
         stacks = self._amounts("starting_stacks")
         antes = self._amounts("antes") or [0] * count
         blinds = self._amounts("blinds_or_straddles") or [0] * count
         if not stacks:
-            self.doubt_amounts("the hand has no `starting_stacks`")
             return
         # Any straddles come after the two blinds. Short deck has one blind, on the button.
         self.big_blind = max(0, *blinds[:2]) or max(0, *blinds) or None

@@ -17,7 +17,7 @@ from cardrank.errors import Unreadable, shortened
 from cardrank.reading.histories.pokerstars_lines import (
     Action,
     amount_in,
-    is_about_money,
+    may_pay_beside_the_pot,
     read_action,
     sign_in,
 )
@@ -30,7 +30,7 @@ SUMMARY = "\n*** SUMMARY ***"
 TOTAL_POT = "\nTotal pot"
 _HOLE_CARDS = "\n*** HOLE CARDS ***"
 _ACTIONS = ("folds", "checks", "calls ", "bets ", "raises ", "posts ", "shows [", "mucks hand")
-_OTHER_ROOM = "the hand is from {}, whose text cardrank does not read"
+_UNSEEN_CARDS = ("XX", "Xx", "xx", "??")  # Trackers write these where only one card was shown.
 _RUNS = {None: 0, "FIRST": 0, "SECOND": 1, "THIRD": 2}
 _HEADINGS = {
     " ".join(filter(None, ["***", word, street.upper()])): (run, street)
@@ -55,18 +55,26 @@ def replay_text(text: str, name: str | None) -> Replay:
         raise Unreadable("a hand whose title is missing or damaged")
     site = site_named(text[: text.index(" #")])
     try:
-        hand = _replayed(text, name)
-    except Unreadable:
-        if site in KNOWN_ROOMS:
-            raise
-        raise Unreadable(_OTHER_ROOM.format(site or "a room without a name")) from None
+        hand = _replayed(text, name, late_blinds_are_live=False)
+        if hand.amounts_fault and hand.has_a_late_blind:
+            # A late blind is dead in most rooms, and live in some converters. The pot tells which.
+            other_reading = _replayed(text, name, late_blinds_are_live=True)
+            hand = hand if other_reading.amounts_fault else other_reading
+    except Unreadable as error:
+        raise Unreadable(_naming_an_unknown_room(str(error), site)) from None
     hand.site = site
-    if hand.amounts_fault and site not in KNOWN_ROOMS:
-        hand.amounts_fault = _OTHER_ROOM.format(site or "a room without a name")
+    hand.amounts_fault = hand.amounts_fault and _naming_an_unknown_room(hand.amounts_fault, site)
     return hand
 
 
-def _replayed(text: str, name: str) -> Replay:
+def _naming_an_unknown_room(reason: str, site: str | None) -> str:
+    if site in KNOWN_ROOMS:
+        return reason
+    room = site or "a room without a name"
+    return f"{reason} (the hand is from {room}, whose text may mean something else)"
+
+
+def _replayed(text: str, name: str, late_blinds_are_live: bool) -> "_TextReplay":
     if "Rs. " in text:
         text = re.sub(r"Rs\. (?=\d)", "Rs.", text)
     play, _, summary = text.partition(SUMMARY)
@@ -84,6 +92,7 @@ def _replayed(text: str, name: str) -> Replay:
     numbers, players, stacks = parts[1::4], parts[2::4], parts[3::4]
     hand = _TextReplay(name, title, list(map(Seat, map(int, numbers), players)), stacks)
     hand.time = time
+    hand.late_blinds_are_live = late_blinds_are_live
     hand.table = (table := _TABLE.search(before_cards)) and table[1]
     after_seats = parts[-1] if players else ""
     hand.play(after_seats.split("\n")[1:] + after_cards[0].split("\n")[1:])
@@ -95,6 +104,10 @@ class _TextReplay(Replay):
     """A replay that reads its events from lines of text."""
 
     has_site_number = True
+    has_a_late_blind = False
+    """Whether a player who had missed a small blind posted it in this hand."""
+    late_blinds_are_live = False
+    """Whether such a blind counts toward the player's bet."""
     _has_small_blind = False
 
     def __init__(self, name: str, title: Title, seats: list[Seat], stacks: list[str]) -> None:
@@ -167,9 +180,14 @@ class _TextReplay(Replay):
             live = min(amount, self.big_blind or amount)
             seat.add_to_bet(live)
             seat.dead_blind += amount - live
-        elif "dead" in kind or "missed" in kind or ("small" in kind and self._has_small_blind):
-            # A second small blind is one that a player missed earlier, and so is dead too.
+        elif "dead" in kind:
             seat.dead_blind += amount
+        elif "missed" in kind or ("small" in kind and self._has_small_blind):
+            self.has_a_late_blind = True
+            if self.late_blinds_are_live:
+                seat.add_to_bet(amount)
+            else:
+                seat.dead_blind += amount
         elif kind == "straddle":  # GGPoker gives the seat's total, which may include its blind.
             seat.add_to_bet(amount - seat.bet)
         else:
@@ -229,7 +247,7 @@ class _TextReplay(Replay):
             raise Unreadable("a player acts who has no seat")
         else:
             player = max(filter(line.startswith, self._by_player), key=len, default="")
-            if is_about_money(line.removeprefix(player)):
+            if may_pay_beside_the_pot(line.removeprefix(player)):
                 self.doubt_amounts(f"a line about money is not understood: {shortened(line, 60)!r}")
 
     def _deal_to(self, player_and_cards: str) -> None:
@@ -253,7 +271,8 @@ class _TextReplay(Replay):
         seat.takes_part = True
         if not text or text == seat.cards:
             return
-        cards, known = text.split(), seat.cards.split()
+        cards = [card for card in text.split() if card not in _UNSEEN_CARDS]
+        known = seat.cards.split()
         disagrees = known and not (set(cards) <= set(known) or set(known) <= set(cards))
         if disagrees or len(cards) > self._seat_sizes[-1]:
             raise Unreadable(f"the cards of seat {seat.number} do not agree with its hand")
@@ -262,7 +281,7 @@ class _TextReplay(Replay):
 
     def sum_up(self, lines: list[str]) -> None:
         """Follow the summary, and finish the hand."""
-        pot_line, boards = "", []
+        pot_line, boards, run_above = "", [], None
         for line in lines:
             label, _, rest = line.partition(": ")
             if seat := self._by_label.get(label):
@@ -271,7 +290,9 @@ class _TextReplay(Replay):
             elif line.startswith("Total pot"):
                 pot_line = line
             elif line and (board := _BOARD.match(line)):
-                boards.append((_RUNS[board[1] or board[2]], board[3].split()))
+                boards.append((_RUNS[board[1] or board[2] or run_above], board[3].split()))
+            elif line.strip() in _RUNS:  # GGPoker may name a run on the line above its board.
+                run_above = line.strip()
         for run, cards in boards:
             self._sum_up_board(run, cards)
         has_no_showdown = len(self.boards[0]) < WHOLE_BOARD

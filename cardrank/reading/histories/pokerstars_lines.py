@@ -3,6 +3,7 @@
 import re
 from decimal import Decimal
 from functools import lru_cache
+from itertools import compress, product
 from typing import Literal, NamedTuple
 
 from cardrank.reading.histories.replay import HIGHEST_AMOUNT
@@ -14,14 +15,12 @@ _AMOUNT = re.compile(
     r"(?P<before>[^\d\s()-]*+)(?P<whole>\d{1,3}(?:,\d\d(?=,))*+(?:,\d{3})++|\d++)"
     r"(?:\.(?P<fraction>\d++)|,(?P<cents>\d\d?))?(?P<after>[^\d\s().,]*+)\.?"
 )
-_MONEY = re.compile(
-    r"[$€£¥₹] ?\d|\d ?[$€£¥₹]|Rs\.\d|cashed out|(?:Receives|Pays) Cash"
-    r"|(?i:\b(?:pays?|paid|receiv|collect|posts?|bets?|add|wins?|return|cash|insur).{0,60}\d)"
+# Money that the room pays or takes beside the pot, so that no check of the pot can vouch for it.
+_MONEY_BESIDE_THE_POT = re.compile(
+    r"cashed out|(?:Receives|Pays) Cash|(?i:\b(?:cash.?out|insur|premium|side bet).{0,60}\d)"
 )
-_NOT_THE_POTS_MONEY = re.compile(
-    r"(?i)tournament|bounty|eliminat|re-?buys|add-on|the table|timed out|connected|sitting out"
-    r"|ticket|has returned|allowed to play|in chips"
-)
+_NO_PART_OF_THE_HAND = re.compile(r"(?i)tournament|the table")
+_MOST_OTHER_FEES = 8
 Verb = Literal[
     "folds", "checks", "calls", "bets", "raises", "posts", "shows", "mucks", "insures", "room pays"
 ]
@@ -54,17 +53,35 @@ def sign_in(amount: str) -> str | None:
 
 
 @lru_cache(4096)
-def pot_and_fees(line: str) -> tuple[int, int] | None:
-    """Read a line such as `Total pot $12 | Rake $0.50 | Jackpot $0.10`."""
-    total, *fees = (part.split() for part in line.removeprefix("Total pot").split("|"))
-    words = ["".join(total[:1]), *(each[-1] for each in fees if each)]
-    amounts = [amount for word in words if (amount := amount_in(word)) is not None]
-    return (amounts[0], sum(amounts[1:])) if len(amounts) == len(words) else None
+def pot_and_fees(line: str) -> tuple[int, list[int]] | None:
+    """The total in the summary's line about the pot, and each sum of fees that it may stand for.
+
+    The rake always comes out of the pot. Any other fee may be only stated, as GGPoker's tax
+    sometimes is. The largest sum comes first.
+
+    >>> total, fees = pot_and_fees("Total pot $12 | Rake $2 | Jackpot $0 | Tax $1")
+    >>> total // UNIT, [each // UNIT for each in fees]
+    (12, [3, 2])
+    """
+    total, *parts = (part.split() for part in line.removeprefix("Total pot").split("|"))
+    fees = [(words[0], amount_in(words[-1])) for words in parts if words]
+    pot = amount_in("".join(total[:1]))
+    if pot is None or any(amount is None for _, amount in fees):
+        return None
+    rake = sum(amount for name, amount in fees if amount and name == "Rake")
+    others = [amount for name, amount in fees if amount and name != "Rake"]
+    if len(others) > _MOST_OTHER_FEES:
+        return None
+    choices = product([True, False], repeat=len(others))
+    return pot, sorted({rake + sum(compress(others, each)) for each in choices}, reverse=True)
 
 
-def is_about_money(text: str) -> bool:
-    """Whether a line that is not understood might move chips to or from a seat in this hand."""
-    return bool(_MONEY.search(text)) and not _NOT_THE_POTS_MONEY.search(text)
+def may_pay_beside_the_pot(text: str) -> bool:
+    """Whether a line that is not understood might be a cash-out, insurance or a side bet.
+
+    Any other line with an amount, such as a deposit, does no harm as long as the pot adds up.
+    """
+    return bool(_MONEY_BESIDE_THE_POT.search(text)) and not _NO_PART_OF_THE_HAND.search(text)
 
 
 @lru_cache(8192)
@@ -92,9 +109,9 @@ def read_action(text: str) -> Action | None:
             cards, is_closed, _ = text.partition("[")[2].partition("]")
             return Action("shows" if verb == "shows" else "mucks", words=cards if is_closed else "")
         case ["Receives", "Cashout", amount]:
-            return _paid_by_room(amount, +1, "cash-out")
+            return _paid_by_room(amount, +1, "EV Cashout")
         case ["Pays", "Cashout", "Risk", amount]:
-            return _paid_by_room(amount, -1, "cash-out")
+            return _paid_by_room(amount, -1, "Cashout Risk")
         case ["get", "an", "all-in", "insurance", "(premium", *_]:
             return Action("insures")
         case ["pay" | "pays", "premium", *_, "insurance", amount]:

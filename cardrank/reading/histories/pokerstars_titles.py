@@ -19,7 +19,17 @@ _OMAHA = r"(?:(?P<size>[56]) Card )?(?P<omaha>Omaha|PLO)(?:-?(?P<size_after>[56]
 _GAME = re.compile(
     rf"{_HOLDEM}|(?P<short_alone>Short ?Deck)|{_OMAHA}(?P<low> Hi/Lo| H/L)?", re.IGNORECASE
 )
-_OTHER_GAMES = "(?i)stud|razz|draw|badugi|lowball|courchevel|fusion|pineapple|irish|chinese"
+_OTHER_GAMES = {
+    r"stud (?:hi/lo|h/l)": ("stud hi-lo", "stud-hi-lo"),
+    r"stud": ("stud", "poker"),
+    r"razz": ("razz", "ace-to-five"),
+    r"2-7": ("deuce-to-seven draw", "deuce-to-seven"),
+    r"badugi": ("badugi", "badugi"),
+    r"lowball": ("lowball", None),
+    r"draw": ("draw", "poker"),
+    **{name: (name, None) for name in ("courchevel", "fusion", "pineapple", "irish", "chinese")},
+}
+"""The games whose text is not replayed: a pattern for the title, a name, and cardrank's game."""
 _AN_AMOUNT = r"([^\s()/\d]*+\d[^\s()/]*+)"
 _BLINDS = re.compile(rf"\({_AN_AMOUNT}/{_AN_AMOUNT}(?: ([A-Z]{{3}})\b)?")
 _TIME = re.compile(
@@ -85,10 +95,13 @@ def _game_of(title: str) -> tuple[str, tuple[int, ...]]:
     # Braces hold the name of a club, and the name of a mix of games comes before the game's own.
     title = title.rpartition("}")[2]
     found = [None, *_GAME.finditer(title)][-1]
-    if found["unsupported"] if found else re.search(_OTHER_GAMES, title):
-        raise OtherGame("hands left out, as they are of games that are not read from this format")
     if not found:
+        for pattern, names in _OTHER_GAMES.items():
+            if re.search(pattern, title, re.IGNORECASE):
+                raise OtherGame(*names)
         raise Unreadable("the title names no game that cardrank knows")
+    if found["unsupported"]:
+        raise OtherGame(found[0].lower())
     if not found["omaha"]:
         return "short-deck" if found["short"] or found["short_alone"] else "holdem", (2,)
     size = found["size"] or found["size_after"]

@@ -139,6 +139,8 @@ class _Replays:
                     self.faults[at] = Fault(hand.amounts_fault, "amount")
             except LeftOut as reason:
                 self.left_out.append(reason.with_traceback(None))
+            except OtherGame as other:
+                self._mark_damaged(at, Fault(f"cardrank cannot replay {other.called}"))
             except Unreadable as error:
                 self._mark_damaged(at, error.fault)
 

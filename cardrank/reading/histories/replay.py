@@ -18,8 +18,13 @@ class LeftOut(Exception):
     """A hand that is not damaged, but that no job can use. The argument is the note on it."""
 
 
-class OtherGame(LeftOut):
+class OtherGame(Exception):
     """A hand of a game that cannot be replayed."""
+
+    def __init__(self, called: str, game: str | None = None) -> None:
+        """`called` is its name for a message. `game` is cardrank's name for it, if it has one."""
+        self.called = called
+        self.game = game
 
 
 def shown(amount: int) -> str:
@@ -172,10 +177,15 @@ class Replay:
         bet = f"a bet of {shown(seat.unanswered)}"
         self.doubt_amounts(f"the hand goes on while {bet} stands against seat {seat.number}")
 
-    def return_uncalled_bet(self) -> tuple[Seat, int]:
-        """Give back what the highest bettor put in beyond the next highest."""
+    def uncalled_bet(self) -> tuple[Seat, int]:
+        """The highest bettor, and what it put in beyond the next highest."""
         second, top = sorted(self.seats, key=lambda seat: seat.bets)[-2:]
-        uncalled, top.bets = top.bets - second.bets, second.bets
+        return top, top.bets - second.bets
+
+    def return_uncalled_bet(self) -> tuple[Seat, int]:
+        """Give the `uncalled_bet` back."""
+        top, uncalled = self.uncalled_bet()
+        top.bets -= uncalled
         return top, uncalled
 
     def finish(self) -> None:
