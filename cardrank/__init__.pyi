@@ -20,7 +20,7 @@ from .api.frames import total_winnings as total_winnings
 from .api.matrices import strength as strength
 from .errors import HandError as HandError
 from .errors import UsageError as UsageError
-from .operations.accounts import PlayersSummary as PlayersSummary
+from .histories.accounts import PlayersSummary as PlayersSummary
 from .operations.equity.operation import EquitySummary as EquitySummary
 from .operations.odds import OddsSummary as OddsSummary
 from .operations.score import ScoreSummary as ScoreSummary

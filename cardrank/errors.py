@@ -14,12 +14,11 @@ SHOWN_ROWS = 10
 """The most bad rows that one error message lists."""
 SHOWN_CHARACTERS = 120
 """The most characters of the input that a message quotes, by default."""
-FaultKind = Literal["other", "bid", "no board", "seat size", "ambiguous", "amount", "numbers"]
+FaultKind = Literal["other", "bid", "no board", "seat size", "ambiguous", "numbers"]
 """The kinds that some code treats apart.
 
-A fault in the cards is reported in place of one in the "bid". One in an "amount" of money does not
-keep a row from a job that needs no amounts. A face or a suit in "numbers" that the user has not
-explained stops the job. The rest decide which hint a message may end in.
+A fault in the cards is reported in place of one in the "bid". A face or a suit in "numbers" that
+the user has not explained stops the job. The rest decide which hint a message may end in.
 """
 Notes = dict[str, int]
 """Messages about what was skipped or assumed, each with a count, or with `UNCOUNTED`."""

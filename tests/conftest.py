@@ -1,4 +1,5 @@
 import json
+import signal
 from typing import NamedTuple
 
 import pytest
@@ -48,3 +49,27 @@ def public():
     if not folder.is_dir():
         pytest.skip("other people's data is not part of this repository")
     return folder
+
+
+@pytest.fixture(scope="module")
+def client(tmp_path_factory):
+    from clusters import running
+
+    with running(tmp_path_factory.mktemp("dask"), workers=2) as (client, _):
+        yield client
+
+
+@pytest.fixture
+def alarm():
+    """Fail a test that takes minutes, rather than let it hang the suite."""
+    if not hasattr(signal, "SIGALRM"):
+        pytest.skip("it needs an alarm")
+
+    def give_up(*_):
+        pytest.fail("a parser does not take linear time")
+
+    previous = signal.signal(signal.SIGALRM, give_up)
+    signal.alarm(60)
+    yield
+    signal.alarm(0)
+    signal.signal(signal.SIGALRM, previous)

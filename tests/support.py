@@ -32,11 +32,6 @@ def sources_of(paths):
         return found.sources
 
 
-def copies(text, count):
-    """The hands of a history so many times over, each time under other numbers."""
-    return "".join(text.replace("Hand #", f"Hand #{number}0") + "\n\n" for number in range(count))
-
-
 def read_csv(path):
     with Path(path).open(newline="", encoding="utf-8") as file:
         return list(csv.DictReader(file))
@@ -93,3 +88,33 @@ def carried(path, name, output="out.parquet", **options):
         if output.suffix == ".parquet"
         else [row[name] for row in read_csv(output)]
     )
+
+
+RUN_KINDS = [
+    *'1aA \t,;:|(["\x27-#\n',
+    "0,",
+    "1.",
+    "Ah",
+    '"]',
+    ".a",
+    "/1",
+    "\u0316\u0301",
+    "AA,",
+    "AA ",
+]
+
+
+RUN_LENGTH = 120_000
+
+
+def outcomes_of_long_runs(job, text, seed):
+    """Whether a job reads or refuses a text, with a long run of some character put anywhere."""
+    rng, outcomes = random.Random(seed), set()
+    for kind in RUN_KINDS * 2:
+        at = rng.randrange(len(text))
+        try:
+            job(io.StringIO(text[:at] + kind * (RUN_LENGTH // len(kind)) + text[at:]))
+            outcomes.add("read")
+        except (cardrank.HandError, OSError):
+            outcomes.add("refused")
+    return outcomes

@@ -4,8 +4,14 @@ import re
 from collections.abc import Callable, Mapping
 from importlib import import_module
 from pathlib import Path
-from typing import Any, cast, get_args
+from typing import Any, Literal, get_args
 
+from cardrank.api.history_input import (
+    for_saved_seats,
+    has_histories,
+    header_with_hand_id,
+    labelled_input,
+)
 from cardrank.api.stored_options import StoredInput
 from cardrank.engine.driver import Scan
 from cardrank.engine.file_jobs import Plot, RunOptions, execute_job
@@ -15,61 +21,70 @@ from cardrank.errors import HandError, InputError, UsageError, option, require_c
 from cardrank.layout.requests import ColumnOptions
 from cardrank.operations.operation import Operation
 from cardrank.operations.summaries import Summary
-from cardrank.reading.listing.inputs import FileOptions, Paths, found_input
+from cardrank.reading.listing.inputs import Paths
+from cardrank.rules.games import Game, find_game
 from cardrank.storage import locate
 from cardrank.storage.locations import Location, PathLike
 from cardrank.writing.descriptors import STANDARD_OUTPUT
 from cardrank.writing.signals import exiting_on_termination
 
 DEFAULT_MEMORY = "1GB"
-_MEMORY_FOR_HISTORIES = 200_000_000
 
 
 def run_on_files(
     ask: Callable[[StoredInput], tuple[Operation[Any], ColumnOptions]],
     paths: Paths,
-    game: object,
+    game: str | Game | None,
     keywords: Mapping[str, Any],
+    about: Literal["hands", "deals", "money"] = "hands",
 ) -> Summary:
-    """`ask` makes the operation, once it is known what any results among the files have stored."""
+    """`ask` makes the operation, once it is known what the input says about its own game."""
     errors = keywords.get("errors", "raise")
     require_choice("errors", errors, get_args(Errors))
     memory = keywords.get("memory", DEFAULT_MEMORY)
     budget = memory if isinstance(memory, Budget) else Budget(_bytes_in(memory))
     options = _run_options(keywords)
-    if game is not None:
-        ask(StoredInput())  # A mistake in the options need not wait for a pipe to fill.
-    with exiting_on_termination(), found_input(paths, file_options(keywords)) as found:
-        stored = StoredInput(found.sources)
+    on_bad_rows: Any = "reject" if options.rejects and errors == "raise" else errors
+
+    def job_for(stored: StoredInput) -> Job:
         operation, columns = ask(stored)
-        options = options._replace(lists_rows=operation.lists_rows and not options.output)
-        if options.plot and operation.needs_groups:
-            options = options._replace(plot=_net_plot(options.plot.location))
-        writes = bool(options.output) or options.lists_rows
-        comes_in_groups = operation.needs_groups or found.comes_in_groups
-        if comes_in_groups:  # Replay is slow, so spilling early adds little.
-            budget = budget._replace(memory=min(budget.memory, _MEMORY_FOR_HISTORIES))
-        job = Job(
+        writes = bool(options.output) or operation.lists_rows
+        return Job(
             operation,
             columns,
-            "reject" if options.rejects and errors == "raise" else errors,
-            keeps_rows=writes or bool(options.plot and options.plot.needs_rows),
+            on_bad_rows,
+            keeps_rows=writes,
             keeps_others=writes,
             adds_origin=keywords.get("origin", False),
-            comes_in_groups=comes_in_groups,
             budget=budget,
             wording=keywords["caller"].wording,
         )
+
+    if game is not None:
+        ask(StoredInput())  # A mistake in the options need not wait for a pipe to fill.
+    with exiting_on_termination(), labelled_input(paths, keywords) as found:
+        if about == "money" or has_histories(found, game, is_about_deals=about == "deals"):
+            from cardrank.histories.jobs import Question, run_on_histories
+
+            question = Question(
+                lambda played: job_for(StoredInput(game_played=played)),
+                game=None if game is None else find_game(game).name,
+                is_about_money=about == "money",
+                stops_at_bad_rows=on_bad_rows == "raise",
+                budget=budget,
+            )
+            with found.advising_to_exclude():
+                return run_on_histories(question, found, options)
+        stored = StoredInput(found.sources)
+        job = job_for(stored)
+        if about == "deals":
+            job = for_saved_seats(job, header_with_hand_id(found.sources[0], job)) or job
         try:
             return execute_job(job, found, options)
         except (HandError, InputError) as error:
             from cardrank.api.hints import with_advice
 
             raise with_advice(stored.explaining(error), found, job, keywords["caller"]) from None
-
-
-def file_options(keywords: Mapping[str, Any]) -> FileOptions:
-    return FileOptions.of(*map(keywords.get, ("exclude", "encoding", "sheet")))
 
 
 def _run_options(keywords: Mapping[str, Any]) -> RunOptions:
@@ -107,16 +122,6 @@ def _summary_plot(location: Location) -> Plot:
         figure_of(summary).savefig(path, format=location.suffix[1:])
 
     return Plot(location, draw)
-
-
-def _net_plot(location: Location) -> Plot:
-    """The picture of a player's running net, which is drawn from the rows and not the summary."""
-    from cardrank.api.net_plot import draw_net
-
-    def draw(summary: Summary, scan: Scan, path: Path) -> None:
-        draw_net(cast(Any, summary).featured, scan, path, location.suffix[1:])
-
-    return Plot(location, draw, needs_rows=True)
 
 
 def _bytes_in(size: int | str) -> int:

@@ -23,7 +23,7 @@ from cardrank.reading.listing.inputs import Paths
 from cardrank.rules.games import Game
 
 if TYPE_CHECKING:
-    from cardrank.operations.accounts import PlayersSummary
+    from cardrank.histories.accounts import PlayersSummary
     from cardrank.operations.equity.operation import EquitySummary
     from cardrank.operations.odds import OddsSummary
     from cardrank.operations.showdown import ShowdownSummary
@@ -136,7 +136,7 @@ def showdown_file(
         )
         return Showdown(hand_columns, seat_size), stored.with_key(columns, by, of_score=False)
 
-    return cast("ShowdownSummary", run_on_files(ask, paths, game, keywords))
+    return cast("ShowdownSummary", run_on_files(ask, paths, game, keywords, about="deals"))
 
 
 @_command
@@ -172,7 +172,7 @@ def equity_file(
         equity = Equity(hand_columns, seat_size, samples=samples, seed=seed, opponents=opponents)
         return equity, stored.with_key(columns, by, of_score=False)
 
-    return cast("EquitySummary", run_on_files(ask, paths, game, keywords))
+    return cast("EquitySummary", run_on_files(ask, paths, game, keywords, about="deals"))
 
 
 @_command
@@ -215,9 +215,9 @@ def players_file(
     `plot` names a picture of the running totals of `player`, by default the one whose histories
     they are. The arguments that it shares with `score_file` mean the same.
     """
-    from cardrank.operations.players import Players
+    from cardrank.histories.players import Players
 
     def ask(stored: StoredInput) -> tuple[Players, ColumnOptions]:
         return Players(stored.game(game, "holdem", keywords), featured=player), ColumnOptions()
 
-    return cast("PlayersSummary", run_on_files(ask, paths, game, keywords))
+    return cast("PlayersSummary", run_on_files(ask, paths, game, keywords, about="money"))

@@ -8,9 +8,9 @@ import pyarrow as pa
 from numpy.typing import ArrayLike
 
 from cardrank.api.dealing import dealt_tables
-from cardrank.api.file_runs import file_options
 from cardrank.api.hints import try_reading
-from cardrank.api.in_memory import DataFrameJob, read_whole, with_exact_integers
+from cardrank.api.history_input import has_histories, labelled_input
+from cardrank.api.in_memory import DataFrameJob, read_histories, read_whole, with_exact_integers
 from cardrank.api.keywords import (
     ColumnKeywords,
     FileKeywords,
@@ -48,20 +48,18 @@ from cardrank.operations.equity.ranges import parse_range
 from cardrank.operations.hand_columns import STRENGTH, HandColumns, Street
 from cardrank.operations.listing import Evaluate, Listing
 from cardrank.operations.odds import Odds
-from cardrank.operations.players import Players
 from cardrank.operations.ranking import Ties, ranks_in_order
 from cardrank.operations.score import RANK, Score
 from cardrank.operations.showdown import Showdown
 from cardrank.reading.files.sources import Source
 from cardrank.reading.in_memory.frames import Hands
-from cardrank.reading.listing.inputs import Paths, found_input
+from cardrank.reading.listing.inputs import Paths
 from cardrank.rules.cards import NO_CARD, Cards, spell
 from cardrank.rules.dealer import Dealer
 from cardrank.rules.deals import all_cards, count_cards
 from cardrank.rules.games import Game, choose_game, find_game
 from cardrank.rules.legality import deck_faults
 from cardrank.rules.row_shape import RowShape
-from cardrank.seat_table import HISTORY_COLUMNS
 
 
 @checking_keywords
@@ -86,8 +84,8 @@ def rank(
 
     A bad row raises HandError. With `errors="coerce"` it comes last, with nulls and an `error`.
     """
-    game, origin = choose_game(game, "camel")
-    hand_columns = HandColumns(game, origin, best_five=best_five, describe=describe, street=street)
+    game, source = choose_game(game, "camel")
+    hand_columns = HandColumns(game, source, best_five=best_five, describe=describe, street=street)
     columns = column_options(keywords, bid=bid, decimal=decimal, by=by)
     score = Score(hand_columns, reads_bids=bid != "", ties=ties, top=top)
     if columns.by or top:
@@ -275,10 +273,14 @@ def players(
 
     With `errors="coerce"`, a damaged hand gets nulls and an `error`.
     """
+    from cardrank.histories.players import Players
+
     require_choice("errors", errors, get_args(Errors))
-    job = Job(Players(choose_game(game, "holdem")), ColumnOptions(), errors, adds_origin=origin)
-    with found_input(paths, file_options(keywords)) as found:
-        return with_exact_integers(read_whole(job, found))
+    operation = Players(choose_game(game, "holdem"))
+    job = Job(operation, ColumnOptions(), errors, keeps_others=True, adds_origin=origin)
+    with labelled_input(paths, keywords) as found:
+        table = read_histories(lambda _: job, found, game, errors, is_about_money=True)
+    return with_exact_integers(table)
 
 
 def expand_range(text: str, game: str | Game = "holdem") -> pd.DataFrame:
@@ -408,19 +410,26 @@ def read_hands(
     """
     require_choice("errors", errors, get_args(Errors))
     columns = column_options(keywords, bid=bid, decimal=decimal)
-    with found_input(paths, file_options(keywords)) as found:
-        game, _ = StoredInput(found.sources).game(game, "camel")
-        shape, as_deals = RowShape.of_hand(game, bid != ""), RowShape.of_deal(game, seat_size)
-        has_histories = found.comes_in_groups
-        if seat_size or has_histories or _holds_deals(found.sources[0], as_deals, shape, columns):
+
+    def job_for(shape: RowShape) -> Job:
+        return Job(Listing(shape), columns, errors, keeps_others=True, adds_origin=origin)
+
+    with labelled_input(paths, keywords) as found:
+        if has_histories(found, game, is_about_deals=True):
+            from cardrank.histories.columns import HISTORY_COLUMNS
+
+            def job_on_seats(played: str | None) -> Job:
+                return job_for(RowShape.of_deal(find_game(game or played or "holdem"), seat_size))
+
+            table = read_histories(job_on_seats, found, game, errors, is_about_money=False)
+            ours = [name for name in HISTORY_COLUMNS if name in table.column_names]
+            others = [name for name in table.column_names if name not in ours]
+            return with_exact_integers(table.select(ours + others))
+        rules, _ = StoredInput(found.sources).game(game, "camel")
+        shape, as_deals = RowShape.of_hand(rules, bid != ""), RowShape.of_deal(rules, seat_size)
+        if seat_size or _holds_deals(found.sources[0], as_deals, shape, columns):
             shape = as_deals
-        table = read_whole(
-            Job(Listing(shape), columns, errors, keeps_others=True, adds_origin=origin), found
-        )
-    if has_histories:
-        ours = [name for name in HISTORY_COLUMNS if name in table.column_names]
-        table = table.select([*ours, *(name for name in table.column_names if name not in ours)])
-    return with_exact_integers(table)
+        return with_exact_integers(read_whole(job_for(shape), found))
 
 
 def _holds_deals(

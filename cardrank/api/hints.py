@@ -55,8 +55,8 @@ def with_advice(error: Refusal, found: Input, job: Job, caller: Caller) -> Refus
     leading = [bad.text for row, bad in enumerate(bad_rows[:SHOWN_ROWS], 1) if bad.row == row]
     text = "\n".join(leading).encode()
     is_slow = source.format == "zip" and source.size > _LARGEST_WORKBOOK
-    if job.comes_in_groups or is_slow or _starts_with_a_long_line(source, text):
-        return error if bad_rows and source.is_history else source.advising_to_exclude(error)
+    if is_slow or _starts_with_a_long_line(source, text):
+        return source.advising_to_exclude(error)
 
     shape, columns = job.operation.shape, job.column_options
     as_asked = try_reading(source, shape, columns, text)
@@ -111,7 +111,7 @@ def _candidates(shape: RowShape) -> list[RowShape]:
         ]
         if shape.is_spot:
             # Keep the job's ambiguity checks, so that a hint never suggests a guess.
-            spot = deals[0]._replace(opponents=shape.opponents, game_origin=shape.game_origin)
+            spot = deals[0]._replace(opponents=shape.opponents, game_source=shape.game_source)
             candidates += [spot.with_cards_to_come()] if game.has_board else []
         elif not shape.has_cards_to_come:
             candidates += deals + hand if shape.seat_size else hand + deals

@@ -2,8 +2,8 @@
 
 import sys
 import warnings
-from collections.abc import Hashable, Iterable, Iterator
-from functools import cache, lru_cache
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import cache, lru_cache, partial
 from operator import call
 from typing import Any, get_args
 
@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from cardrank.api.history_input import for_saved_seats
 from cardrank.columnar import arrow
 from cardrank.columnar.batches import Batch
 from cardrank.columnar.blocks import PendingBlock
@@ -18,19 +19,23 @@ from cardrank.columnar.ordering import is_ascending
 from cardrank.engine.driver import first_pass
 from cardrank.engine.executor import Executor
 from cardrank.engine.job import Errors, Job
+from cardrank.engine.ledger import Ledger
 from cardrank.engine.origins import as_bad_rows, split_bad
 from cardrank.engine.result_columns import carried_names
 from cardrank.engine.results import second_pass
+from cardrank.engine.stages import Stage
+from cardrank.engine.store import Budget
 from cardrank.engine.threads import Threads
-from cardrank.errors import BadRow, HandError, InputError, require_choice
+from cardrank.errors import BadRow, HandError, require_choice
 from cardrank.layout.requests import ColumnOptions
 from cardrank.operations.operation import Operation
 from cardrank.reading.in_memory.frames import FrameReader, Hands, reader_of_hands
 from cardrank.reading.listing.inputs import Input
-from cardrank.reading.pending import blocks_of_reader, read_all_blocks
+from cardrank.reading.pending import blocks_of_reader
 from cardrank.reading.tables.parser import TableParser
-from cardrank.seat_table import HISTORY_KEY, are_seats_of_histories
+from cardrank.rules.games import Game, find_game
 
+Read = Callable[[Executor, Stage], Iterator[Ledger]]
 _OFTEN_NULL = ("low_strength", "winner")
 """Integer columns that get a nullable type even where, by chance, no value is missing."""
 _TEXT_TYPE = pd.api.types.pandas_dtype("str")  # Before pandas 3, text is Python objects.
@@ -41,8 +46,8 @@ _NULLABLE: dict[pa.DataType, Any] = {pa.int32(): pd.Int32Dtype(), pa.int64(): pd
 class InMemoryJob:
     """A job whose rows all stay in memory. Making one runs its first pass."""
 
-    def __init__(self, job: Job, blocks: Iterator[PendingBlock], is_small: bool = False) -> None:
-        """A job that `is_small` has no work for a second thread."""
+    def __init__(self, job: Job, read: Read, is_small: bool = False) -> None:
+        """`read` gives the input to an executor. A job that `is_small` uses only one thread."""
         self._thread_count = 1 if is_small else None
         bad_rows: list[BadRow] = []
 
@@ -50,9 +55,9 @@ class InMemoryJob:
             bad_rows.extend(as_bad_rows(bad))
 
         with Threads(self._thread_count) as threads:
-            executor = Executor(blocks, threads, job.budget)
+            executor = Executor(threads, job.budget)
             on_bad_rows = reject if job.errors == "reject" else None
-            self.scan = first_pass(job, executor, on_bad_rows)
+            self.scan = first_pass(job, executor, partial(read, executor), on_bad_rows)
         self.scan.store.workers = Threads(1)  # The store outlives the pool of the first pass.
         if bad_rows:
             raise HandError.listing(bad_rows)
@@ -73,16 +78,28 @@ class InMemoryJob:
 def read_whole(job: Job, found: Input) -> pa.Table:
     """The result of a job on files, as one table."""
     warn(found.notes)
-    job = job._replace(comes_in_groups=job.operation.needs_groups or found.comes_in_groups)
-    try:
-        in_memory = InMemoryJob(job, read_all_blocks(found.sources, job.request))
-    except (HandError, InputError) as error:
-        source = found.source_of(error)
-        is_about_rows = isinstance(error, HandError) and error.bad_rows
-        raise source.advising_to_exclude(error) if source and not is_about_rows else error from None
-    if not in_memory.scan.total.rows and (failure := in_memory.scan.nothing_scored()):
-        raise failure
-    return in_memory.table()
+    with found.advising_to_exclude():
+        read = InMemoryJob(
+            job, lambda executor, stage: executor.process_files(found.sources, stage)
+        )
+    return read.table()
+
+
+def read_histories(
+    job_for: Callable[[str | None], Job],
+    found: Input,
+    game: str | Game | None,
+    errors: Errors,
+    is_about_money: bool,
+) -> pa.Table:
+    """The result of a job on hand histories, as one table."""
+    from cardrank.histories.jobs import Question, replayed
+
+    warn(found.notes)
+    named = None if game is None else find_game(game).name
+    question = Question(job_for, named, is_about_money, errors == "raise", Budget())
+    with found.advising_to_exclude(), replayed(question, found.sources) as prepared:
+        return InMemoryJob(prepared.job, prepared.read).table()
 
 
 def warn(notes: Iterable[str]) -> None:
@@ -108,15 +125,16 @@ class DataFrameJob(InMemoryJob):
         keeps_rows: bool = True,
     ) -> None:
         require_choice("errors", errors, get_args(Errors))
-        is_history = isinstance(hands, pd.DataFrame) and are_seats_of_histories(hands.columns)
-        if is_history and operation.shape.seat_size and not columns.by:
-            # A table of hand histories has a row for each seat, so its rows are grouped into deals.
-            columns = columns._replace(by=HISTORY_KEY)
         # A HandError lists every bad row, so even to raise one, they are set aside until the end.
         job = Job(operation, columns, "coerce" if errors == "coerce" else "reject", keeps_rows)
+        if isinstance(hands, pd.DataFrame):
+            job = for_saved_seats(job, hands.columns) or job
         self._given, self.reader = reader_of_hands(hands, job.request)
         is_small = len(self._given) < _FEWEST_ROWS_FOR_THREADS and not operation.is_expensive
-        super().__init__(job, map(PendingBlock, blocks_of_reader(self.reader)), is_small)
+        blocks = map(PendingBlock, blocks_of_reader(self.reader))
+        super().__init__(
+            job, lambda executor, stage: executor.process_blocks(blocks, stage), is_small
+        )
 
     def frame(self, table: pa.Table, is_bare: bool = False) -> pd.DataFrame:
         """A result on the caller's index. A bare one has neither `row` nor their other columns."""

@@ -12,7 +12,9 @@ T = TypeVar("T")
 
 
 class StoredInput:
-    def __init__(self, sources: Sequence[Source] = ()) -> None:
+    def __init__(self, sources: Sequence[Source] = (), game_played: str | None = None) -> None:
+        """`game_played` is the game that the input names, if it is no result but names one."""
+        self._game_played = game_played
         self._results = {source.name: source.stored for source in sources if source.stored}
         self._stored_key: tuple[str, ...] = ()
 
@@ -21,15 +23,15 @@ class StoredInput:
     ) -> ChosenGame:
         """A given game stands for all of its rules. The house rules are added to any game."""
         rules = keywords.get("no_wheel", False), keywords.get("trips_beat_straight", False)
-        game, origin = choose_game(given, default)
+        game, source = choose_game(self._game_played if given is None else given, default)
         games = {
             name: with_house_rules(stored.game, *rules)
             for name, stored in self._results.items()
             if stored.game
         }
-        if games and origin == "default":
+        if games and source == "default":
             return ChosenGame(_the_one("game", games, _described), "stored")
-        return ChosenGame(with_house_rules(game, *rules), origin)
+        return ChosenGame(with_house_rules(game, *rules), source)
 
     def ties(self) -> str:
         rules = {name: stored.ties for name, stored in self._results.items() if stored.ties}

@@ -34,7 +34,7 @@ exit status: 0 done, 1 bad data or failed I/O, 2 wrong usage, 130 interrupted"""
   cardrank showdown deals.txt --game holdem         lines such as: AhKd QsQc | 5d6h2h3hJs
   cardrank showdown plo5.csv --game omaha --seat-size 5 --best-five -o pots.csv
   cardrank showdown seats.csv --game holdem --by hand_id -o -
-  cardrank showdown histories/ --game holdem --describe -o showdowns.parquet""",
+  cardrank showdown histories/ --describe -o showdowns.parquet""",
     "equity": """
   cardrank equity spots.txt -o equity.parquet       lines such as: AhKh QsQd | 2s7s9d
   cardrank equity hands.txt --opponents 2 --samples 1000   lines such as: AhKh | 2s7s9d
@@ -117,14 +117,14 @@ def _score(command: ArgumentParser) -> None:
 
 def _showdown(command: ArgumentParser) -> None:
     command.set_defaults(run=commands.job)
-    _add_game(command, "poker")
+    _add_game(command, "poker", "that of a result or of hand histories, or else poker")
     _add_seat_size(command)
     _add_job_on_deals(command)
 
 
 def _equity(command: ArgumentParser) -> None:
     command.set_defaults(run=commands.job)
-    _add_game(command, "holdem")
+    _add_game(command, "holdem", "that of a result or of hand histories, or else holdem")
     _add_seat_size(command)
     _add_dead(command)
     _add_equity_options(command)

@@ -13,14 +13,14 @@ from cardrank.columnar.columns import BOARD, DEAD, HANDS
 from cardrank.errors import HandError, UsageError, counted, option, printable, worded
 from cardrank.evaluator.best_five import best_fives, tiebreaking_faces
 from cardrank.evaluator.search import strengths
-from cardrank.evaluator.tables import strength_table
+from cardrank.evaluator.tables import scale_table
 from cardrank.evaluator.words import describe
 from cardrank.layout.requests import ColumnOptions, Request
 from cardrank.layout.samples import Sample
 from cardrank.notation.spans import Spans
 from cardrank.notation.spellings import CardStyle, number_of_cards
 from cardrank.operations.equity.operation import MEASURES, Equity
-from cardrank.operations.equity.unfinished import IS_SAMPLED
+from cardrank.operations.equity.run_out_operation import IS_SAMPLED
 from cardrank.operations.hand_columns import HandColumns
 from cardrank.operations.odds import Odds
 from cardrank.operations.showdown import CHIPS, Showdown
@@ -129,7 +129,7 @@ def _seats(operation: Equity, spot: Batch, typed: list[str]) -> list[dict[str, A
             "best_five": None,
         }
         if strength[0]:
-            category = game.order[strength_table(game).category[strength[0]]]
+            category = game.order[scale_table(game).category[strength[0]]]
             seat["description"] = describe(category, tiebreaking_faces(game)[strength[0]].tolist())
             seat["best_five"] = _text(best_fives(hand, made.board, strength, game)[0])
         seats.append(

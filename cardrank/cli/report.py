@@ -8,12 +8,11 @@ from typing import Any
 
 from cardrank.cli.flags import terminal_width
 from cardrank.errors import counted, printable, shortened
-from cardrank.operations.summaries import Summary, share
+from cardrank.operations.summaries import Summary, Table, share
 from cardrank.rules.games import GAMES
 
 _NARROWEST_BAR = 4
-_PLAYERS_AT_EACH_END = 8
-_LONGEST_NAME = 24
+_LONGEST_NAME = 30
 _WIDEST_BAR = 40
 _SPACING = 7  # A line of a chart has three gaps of two spaces, and leaves the last column free.
 _NARROWEST_DESCRIPTION = 20
@@ -28,7 +27,7 @@ def summary(found: Summary, output: str | None, rejects: str | None) -> str:
         _listed(found.top or []),
         _bars(found.by_seat()),
         _bars(dict(reversed(found.by_category().items()))),
-        *_leagues(found.by_player()),
+        *map(_aligned, found.tables()),
         _files_written(output, rejects),
     ]
     return "\n\n".join("\n".join(lines) for lines in paragraphs if lines)
@@ -73,31 +72,23 @@ def _heading(found: Summary, *, shows_rejected: bool) -> list[str]:
     return [_styled(answer, _BOLD), counts] if answer else [_styled(counts, _BOLD)]
 
 
-def _leagues(players: list[dict[str, Any]]) -> list[list[str]]:
-    """A table for each currency, with the players who won the most and those who lost the most."""
-    by_currency: dict[str, list[dict[str, Any]]] = {}
-    for player in players:
-        by_currency.setdefault(player["currency"], []).append(player)
-    return [_league(currency, these) for currency, these in by_currency.items()]
-
-
-def _league(currency: str, players: list[dict[str, Any]]) -> list[str]:
-    left_out = max(len(players) - 2 * _PLAYERS_AT_EACH_END, 0)
-    shown = (
-        players[:_PLAYERS_AT_EACH_END] + players[-_PLAYERS_AT_EACH_END:] if left_out else players
-    )
-    rows = [[printable(f"player ({currency})"), "hands", "net", "expected", "luck"]]
-    for each in shown:
-        amounts = each["net"], each["expected_net"], each["net"] - each["expected_net"]
-        name = printable(shortened(each["player"], _LONGEST_NAME))
-        rows.append([name, f"{each['hands']:,}", *(f"{amount:z,.2f}" for amount in amounts)])
-    name_width, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
-    lines = [
-        "  ".join([name.ljust(name_width), *map(str.rjust, cells, widths)]) for name, *cells in rows
+def _aligned(table: Table) -> list[str]:
+    """A table's lines, with names to the left of their columns and numbers to the right."""
+    names = table.name_columns
+    rows = [
+        row
+        if isinstance(row, str)
+        else [*(printable(shortened(name, _LONGEST_NAME)) for name in row[:names]), *row[names:]]
+        for row in table.rows
     ]
-    if left_out:
-        lines.insert(1 + _PLAYERS_AT_EACH_END, f"... and {left_out:,} more, which --json lists")
-    return lines
+    columns = zip(*(row for row in rows if isinstance(row, list)), strict=True)
+    widths = [max(map(len, column)) for column in columns]
+
+    def line(cells: list[str]) -> str:
+        left = map(str.ljust, cells[:names], widths)
+        return "  ".join([*left, *map(str.rjust, cells[names:], widths[names:])])
+
+    return [row if isinstance(row, str) else line(row) for row in rows]
 
 
 def _files_written(output: str | None, rejects: str | None) -> list[str]:

@@ -73,8 +73,6 @@ class Block(NamedTuple):
     notes: Notes = {}  # noqa: RUF012
     key_names: tuple[str, ...] = ()
     """What the input calls the columns of the key, which the user may have given by position."""
-    of_other_games: int = 0
-    """How many records were left out, as they say that they are not of the job's game."""
 
     @classmethod
     def stopping_at(cls, line: int, text: str, reason: str) -> "Block":
@@ -106,7 +104,7 @@ class Block(NamedTuple):
         for start, stop in pairwise(edges):
             part = self.take(np.arange(start, stop))
             if start:
-                part = part._replace(opens_file=False, notes={}, of_other_games=0)
+                part = part._replace(opens_file=False, notes={})
             yield part if stop == edges[-1] else part._replace(line_count=0)
 
     def detached(self) -> "Block":

@@ -43,10 +43,6 @@ KEY: Column[Any] = Column("key", "row")
 """The text that the rows of a group share, wherever they lie in the input."""
 GROUP: Column[Ints] = Column("group", "row")
 """A number that ascends within a batch, once the rows of each group stand together."""
-SEAT: Column[Ints] = Column("seat", "row")
-"""Where a row sat in its deal, from 0. Without this, the rows fill the seats in order."""
-CLAIMS_POT: Column[Any] = Column("claims_pot", "seat")
-"""In a record of real play, whether a seat neither folded nor mucked, even if it never showed."""
 
 # The engine adds these.
 ROW: Column[Ints] = Column("row", "row")

@@ -13,7 +13,7 @@ from cardrank.rules.games import CATEGORY_NAMES
 
 INPUT_SUFFIX = "_input"
 """Is added to the name of an input's column, if the result has a column of that name."""
-Question = Literal["score", "showdown", "equity", "odds", "players"]
+Question = Literal["score", "showdown", "equity", "odds"]
 
 
 class Field(NamedTuple):
@@ -73,21 +73,6 @@ FIELDS: dict[Question, list[Field]] = {
         Field("run_outs", "int64"),
         *(Field(name, "fraction", optional=True) for name in CATEGORY_NAMES),
         _STD_ERROR,
-    ],
-    "players": [
-        Field("hand_id", "text"),
-        Field("seat", "int64"),
-        Field("player", "text", nullable=True),
-        HAND._replace(nullable=True),
-        BOARD,
-        Field("street", "text", nullable=True),
-        Field("folded", "bool"),
-        Field("currency", "text"),
-        *(Field(name, "fraction", nullable=True) for name in ("big_blind", "stake", "winnings")),
-        *(Field(name, "fraction", nullable=True) for name in ("net", "expected_net")),
-        Field("game", "text"),
-        Field("time", "timestamp", nullable=True),
-        *(Field(name, "text", nullable=True) for name in ("site", "table", "tournament")),
     ],
 }
 ABOUT_THE_ROW = ("error", "file", "line")

@@ -1,1 +1,1 @@
-"""The one driver: blocks through an operation, on threads or on Dask."""
+"""Runs an operation over the blocks of an input, on threads or on Dask."""

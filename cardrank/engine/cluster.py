@@ -1,8 +1,7 @@
 """A job on a Dask cluster. Workers read, spill and write; the client adds up their ledgers."""
 
 import os
-from collections.abc import Callable, Generator, Iterator
-from copy import deepcopy
+from collections.abc import Callable, Generator, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -19,7 +18,6 @@ from cardrank.engine.threads import Threads, Workers
 from cardrank.layout.requests import Request
 from cardrank.reading.files.sources import Opener, Source
 from cardrank.reading.pending import open_reader, read_all_blocks, read_blocks, sharing_blocks
-from cardrank.reading.seen import Seen
 from cardrank.writing.staging import PART_NAME
 from cardrank.writing.table_files import TableWriter
 
@@ -36,8 +34,6 @@ class Shard(NamedTuple):
     """The bytes or the row groups to read, or None for all."""
     opens_file: bool
     size: int
-    seen: Seen | None = None
-    """Those of its records that an earlier shard has too."""
 
 
 class ClusterExecutor(Executor):
@@ -47,45 +43,33 @@ class ClusterExecutor(Executor):
     the client, which works as the `local` executor would.
     """
 
-    def __init__(
-        self, local: Executor, sources: list[Source], workers: Workers, scratch: Path | None
-    ) -> None:
-        super().__init__(local.blocks, local._threads, local._budget, local._spill_folder)
-        self._sources = sources
-        self._workers = workers
+    def __init__(self, local: Executor, workers: Workers, scratch: Path | None) -> None:
+        super().__init__(local._threads, local._budget, local._spill_folder)
+        self.workers = workers
         self._scratch = scratch
 
-    def read(self, stage: Stage) -> Iterator[Ledger]:
+    def process_files(self, sources: Sequence[Source], stage: Stage) -> Iterator[Ledger]:
         # Reading is little of the work in expensive rows, and the client can share it out by cost.
-        if stage.is_expensive and not stage.job.comes_in_groups:
-            return super().read(stage)
+        if stage.is_expensive:
+            return super().process_files(sources, stage)
         request = stage.job.request
         block_bytes = request.block_bytes
-        total_bytes = sum(source.size for source in self._sources)
-        fair_share = total_bytes // (_SHARDS_PER_WORKER * self._workers.count)
+        total_bytes = sum(source.size for source in sources)
+        fair_share = total_bytes // (_SHARDS_PER_WORKER * self.workers.count)
         size = min(max(fair_share, block_bytes), _MOST_BLOCKS_PER_SHARD * block_bytes)
-        together = sharing_blocks(self._sources, request)
-        shards = [shard for sources in together for shard in self._shards(sources, size, request)]
-        work = partial(_account_for_shard, stage=stage, scratch=self._scratch)
-        ledgers = self._workers.map(work, shards)
-        if not stage.job.comes_in_groups:
-            return ledgers
-        # Shards cannot see each other's records. One that has copies of earlier ones is read again.
-        seen = Seen()
-        checked = (
-            (shard._replace(seen=seen.take_in(ledger.seen)), ledger)
-            for shard, ledger in zip(shards, ledgers, strict=True)
-        )
-        return self._workers.map(partial(_without_copies, work=work), checked)
+        together = sharing_blocks(sources, block_bytes)
+        shards = [shard for group in together for shard in self._shards(group, size, request)]
+        work = partial(_process_shard, stage=stage, scratch=self._scratch)
+        return self.workers.map(work, shards)
 
     def _shards(self, sources: list[Source], size: int, request: Request) -> list[Shard]:
         source = sources[0]
         shard_ranges: list[range] = []
-        if source.size > size and not request.select:
+        if source.size > size:
             with open_reader(source, request) as reader:
                 shard_ranges = reader.shard_ranges(size)
         ends_a_row = partial(_ends_a_row, source=source, request=request)
-        are_clean_cuts = list(self._workers.map(ends_a_row, shard_ranges[:-1]))
+        are_clean_cuts = list(self.workers.map(ends_a_row, shard_ranges[:-1]))
         if not shard_ranges or not all(are_clean_cuts):  # A cut may fall inside a quoted field.
             return [Shard(sources, None, opens_file=True, size=sum(each.size for each in sources))]
         size = source.size // len(shard_ranges)
@@ -94,23 +78,24 @@ class ClusterExecutor(Executor):
             for each in shard_ranges
         ]
 
-    def account_for(self, blocks: Iterator[PendingBlock], stage: Stage) -> Iterator[Ledger]:
+    def process_blocks(self, blocks: Iterator[PendingBlock], stage: Stage) -> Iterator[Ledger]:
         blocks = stage.cut_by_cost(blocks)
-        if stage.is_expensive or not self._scratch:  # Workers cannot read these for themselves.
+        if stage.is_expensive or not self._scratch:
+            # The client reads these blocks, and sends their rows to the workers.
             blocks = (PendingBlock.of(each.read().detached(), each.size) for each in blocks)
-        work = partial(_account_for_block, stage=stage, scratch=self._scratch)
-        return self._workers.map(work, blocks)
+        work = partial(_process_block, stage=stage, scratch=self._scratch)
+        return self.workers.map(work, blocks)
 
     def store(self, ordering: Ordering) -> Store:
         scratch = self._scratch
         if not scratch:
             return self.local_store(ordering)
-        # The budget is each worker thread's own, and runs reach the client already spilled.
+        # The memory budget is for each worker thread, and runs reach the client already spilled.
         budget = self._budget._replace(
-            memory=self._budget.memory * self._workers.count,
+            memory=self._budget.memory * self.workers.count,
             chunk_rows=self._budget.chunk_rows * _CHUNK_SCALE,
         )
-        return Store(ordering, budget, self._workers, lambda: scratch)
+        return Store(ordering, budget, self.workers, lambda: scratch)
 
     def write(
         self,
@@ -120,7 +105,7 @@ class ClusterExecutor(Executor):
     ) -> Generator[int]:
         assert self._scratch
         write = partial(_write_part, open_table=open_table, scratch=self._scratch, folder=path)
-        yield from self._workers.map(write, enumerate(chunks))
+        yield from self.workers.map(write, enumerate(chunks))
 
 
 def _ends_a_row(shard_range: range, source: Source, request: Request) -> bool:
@@ -128,27 +113,21 @@ def _ends_a_row(shard_range: range, source: Source, request: Request) -> bool:
         return reader.ends_a_row(shard_range)
 
 
-def _account_for_block(block: PendingBlock, stage: Stage, scratch: Path | None) -> Ledger:
+def _process_block(block: PendingBlock, stage: Stage, scratch: Path | None) -> Ledger:
     return _one_ledger(iter([block]), stage, scratch)
 
 
-def _account_for_shard(shard: Shard, stage: Stage, scratch: Path | None) -> Ledger:
+def _process_shard(shard: Shard, stage: Stage, scratch: Path | None) -> Ledger:
     request = stage.job.request
-    seen = deepcopy(shard.seen) or Seen()  # A task may run twice, so it changes no argument.
     with Opener() as opener:
         if shard.shard_range is None:
-            blocks = read_all_blocks(shard.sources, request, seen)
+            blocks = read_all_blocks(shard.sources, request)
         else:
             source = shard.sources[0]
             blocks = read_blocks(opener, source, request, shard.shard_range, shard.opens_file)
         ledger = _one_ledger(blocks, stage, scratch)
-    ledger.size, ledger.seen = shard.size, seen
+    ledger.size = shard.size
     return ledger
-
-
-def _without_copies(first_try: tuple[Shard, Ledger], work: Callable[[Shard], Ledger]) -> Ledger:
-    shard, ledger = first_try
-    return work(shard) if shard.seen else ledger
 
 
 def _one_ledger(blocks: Iterator[PendingBlock], stage: Stage, scratch: Path | None) -> Ledger:

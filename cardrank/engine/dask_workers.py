@@ -14,16 +14,16 @@ import dask.config
 from distributed import Client, Future, KilledWorker, LocalCluster
 from distributed.comm import CommClosedError
 
-from cardrank.engine.threads import ahead_of_use, thread_count
+from cardrank.engine.threads import thread_count, with_prefetch
 from cardrank.errors import UsageError
 from cardrank.version import VERSION
 from cardrank.writing.signals import starting_processes
 
 T = TypeVar("T")
 R = TypeVar("R")
-ADAPTIVE_PATIENCE = 600
+ADAPTIVE_TIMEOUT = 600
 """Seconds to wait for a worker on a cluster that starts them on demand."""
-PATIENCE = 5
+TIMEOUT = 5
 """Seconds to wait for a scheduler, or for a worker when there is none."""
 
 
@@ -44,7 +44,8 @@ class DaskWorkers:
     def _require_same_version(self) -> None:
         """Check that the workers and the scheduler have this program's version of cardrank."""
 
-        def installed() -> str:  # Nested, so that it travels whole to where cardrank is missing.
+        # Dask pickles a nested function by value, so this one runs where cardrank is missing.
+        def installed() -> str:
             try:
                 return str(__import__("cardrank").__version__)
             except ImportError:
@@ -64,7 +65,7 @@ class DaskWorkers:
             self._unfinished.add(future)
             return future
 
-        return map(self._result, ahead_of_use(submit, items, 2 * self.count))
+        return map(self._result, with_prefetch(submit, items, 2 * self.count))
 
     def require_visible(self, sizes: dict[Path, int | None]) -> None:
         """Check that every worker sees each path: a file of that size or, for None, a folder."""
@@ -74,7 +75,7 @@ class DaskWorkers:
 
     def settle(self) -> None:
         """Give running tasks a moment to end, as Dask cannot stop them: they may yet write."""
-        deadline = time.monotonic() + PATIENCE
+        deadline = time.monotonic() + TIMEOUT
         while time.monotonic() < deadline and not all(task.done() for task in self._unfinished):
             time.sleep(0.05)
         self._unfinished.clear()
@@ -98,14 +99,14 @@ class DaskWorkers:
 
     def _require_workers(self) -> int:
         """Wait until the cluster has a worker, and return its number of worker threads."""
-        deadline = time.monotonic() + (ADAPTIVE_PATIENCE if self._is_adaptive else PATIENCE)
+        deadline = time.monotonic() + (ADAPTIVE_TIMEOUT if self._is_adaptive else TIMEOUT)
         while True:
             threads = 0
             problem = "the scheduler is gone"
             with suppress(OSError):  # This includes TimeoutError.
                 if self._client.status == "running":
                     threads_by_worker = self._client.sync(
-                        self._client.scheduler.ncores, callback_timeout=3 * PATIENCE
+                        self._client.scheduler.ncores, callback_timeout=3 * TIMEOUT
                     )
                     threads = sum(threads_by_worker.values())
                     problem = "the scheduler has no workers"
@@ -153,7 +154,7 @@ def connected(scheduler: str | Client, local_workers: int | None) -> Iterator[Da
 
 def _own_client(address: str, local_workers: int | None, stack: ExitStack) -> Client:
     """A client for an address, or for a new `local` cluster. `stack` undoes what is set up here."""
-    timeouts = {"distributed.comm.timeouts.connect": f"{PATIENCE}s"}
+    timeouts = {"distributed.comm.timeouts.connect": f"{TIMEOUT}s"}
     stack.enter_context(dask.config.set(timeouts))
     for name in ("distributed", "distributed.client", "asyncio", "tornado.application"):
         # What goes wrong is reported once, as an error, and not also as a page of tracebacks.
@@ -165,7 +166,7 @@ def _own_client(address: str, local_workers: int | None, stack: ExitStack) -> Cl
     if ":" not in address:
         raise UsageError(f"a scheduler is local or tcp://HOST:PORT, not {address!r}")
     try:
-        return Client(address, timeout=PATIENCE, set_as_default=False)
+        return Client(address, timeout=TIMEOUT, set_as_default=False)
     except ValueError as error:
         raise UsageError(f"{address!r} is not a scheduler's address: {error}") from None
     except (OSError, RuntimeError):

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from cardrank.columnar.batches import Batch
-from cardrank.engine.executor import Executor
+from cardrank.engine.executor import Executor, ReadInput
 from cardrank.engine.job import Job
 from cardrank.engine.ledger import Ledger
 from cardrank.engine.origins import as_bad_rows
@@ -19,7 +19,7 @@ class Scan(NamedTuple):
     """What the first pass leaves for the summary and for the second pass."""
 
     job: Job
-    """The job as it ran. If its rows came in groups, its operation is the grouped one."""
+    """The job as it ran. If it has a key, its operation is the grouped one."""
     total: Ledger
     store: Store
     first_bad_rows: list[BadRow]
@@ -47,14 +47,13 @@ class Scan(NamedTuple):
         if total.rejected == total.rows > 0:
             advice = f"\nevery row of {total.rows:,} is bad, so nothing was scored"
             return HandError.listing(self.first_bad_rows, advice)
-        if total.of_other_games and not total.rows:
-            return HandError("\n".join(["nothing was scored", *self.notes()]))
         return None
 
 
 def first_pass(
     job: Job,
     executor: Executor,
+    read: ReadInput,
     reject: Callable[[Batch], None] | None = None,
     watch: Callable[[str, Ledger], None] = lambda *_: None,
     advice: str = "",
@@ -65,18 +64,15 @@ def first_pass(
     and the running total, after each block. `advice` is added to an error about bad rows.
     """
     step = "reading"
-    if job.column_options.by or job.comes_in_groups:
+    if job.column_options.by:
+        from cardrank.engine.grouping import regrouped
         from cardrank.operations.grouped import grouped
 
         job = job._replace(operation=grouped(job.operation))
-    stage = Stage(job)
-    if job.column_options.by:
-        from cardrank.engine.grouping import regrouped
-
-        step = "grouping"
-        ledgers = regrouped(stage, executor, lambda total: watch("reading", total))
+        stage, step = Stage(job), "grouping"
+        ledgers = regrouped(stage, executor, read, lambda total: watch("reading", total))
     else:
-        ledgers = executor.read(stage)
+        ledgers = read(stage := Stage(job))
 
     store = executor.store(job.operation)
     first_bad_rows: list[BadRow] = []

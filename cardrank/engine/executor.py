@@ -1,6 +1,6 @@
 """Where a job runs, which by default is on this machine's threads."""
 
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
 from operator import call
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,36 +10,37 @@ from cardrank.columnar.blocks import PendingBlock
 from cardrank.engine.ledger import Ledger
 from cardrank.engine.stages import Stage
 from cardrank.engine.store import Budget, Store
-from cardrank.engine.threads import Threads
+from cardrank.engine.threads import Threads, Workers
+from cardrank.reading.files.sources import Source
+from cardrank.reading.pending import read_all_blocks
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
     from cardrank.writing.table_files import TableWriter
 
+ReadInput = Callable[[Stage], Iterator[Ledger]]
+"""Puts a job's whole input through a stage, and gives the ledgers in order. It is called once."""
+
 
 class Executor:
-    """A job's input, and the threads that will work on it. A cluster has a subclass."""
+    """The threads that work on a job. A cluster has a subclass."""
 
     def __init__(
-        self,
-        blocks: Iterator[PendingBlock],
-        threads: Threads,
-        budget: Budget,
-        spill_folder: Callable[[], Path] = Path,
+        self, threads: Threads, budget: Budget, spill_folder: Callable[[], Path] = Path
     ) -> None:
-        """`spill_folder` is asked for only if rows pass the budget."""
-        self.blocks = blocks
+        """`spill_folder` is called only if the rows take more memory than the budget allows."""
+        self.workers: Workers = threads
         self._threads = threads
         self._budget = budget
         self._spill_folder = spill_folder
 
-    def read(self, stage: Stage) -> Iterator[Ledger]:
-        """Put the whole input through a stage. This can be done only once."""
-        return self.account_for(self.blocks, stage)
+    def process_files(self, sources: Sequence[Source], stage: Stage) -> Iterator[Ledger]:
+        """Read some files, and put their blocks through a stage."""
+        return self.process_blocks(read_all_blocks(sources, stage.job.request), stage)
 
-    def account_for(self, blocks: Iterator[PendingBlock], stage: Stage) -> Iterator[Ledger]:
-        """Put any blocks through a stage, such as rows that were regrouped."""
+    def process_blocks(self, blocks: Iterator[PendingBlock], stage: Stage) -> Iterator[Ledger]:
+        """Put any blocks through a stage, such as those of a DataFrame."""
         return stage.ledgers(blocks, self._threads)
 
     def store(self, ordering: Ordering) -> Store:

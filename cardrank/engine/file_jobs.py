@@ -1,26 +1,26 @@
 """A job on files from start to finish: scan the input, write the result, and put it in place."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cardrank.columnar.batches import Batch
 from cardrank.columnar.columns import BID, FILE, LINE
 from cardrank.columnar.stored import REJECTS_COLUMNS, result_metadata
 from cardrank.engine.driver import Scan, first_pass
-from cardrank.engine.executor import Executor
+from cardrank.engine.executor import Executor, ReadInput
 from cardrank.engine.job import Job
 from cardrank.engine.ledger import Ledger
 from cardrank.engine.origins import REASON, TEXT
+from cardrank.engine.store import Budget
 from cardrank.engine.threads import Threads
 from cardrank.errors import UsageError, naming, option
 from cardrank.operations.summaries import Summary
 from cardrank.reading.files.sources import Source
 from cardrank.reading.listing.inputs import Input
-from cardrank.reading.pending import read_all_blocks
 from cardrank.storage.locations import Location
 from cardrank.writing.staging import Staging, misnamed
 
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from distributed import Client
 
 Progress = Callable[[str, int, float | None], None]
-"""Is told the step ("reading", "grouping" or "writing"), its rows and any known share done."""
+"""Is given the name of a step, such as "reading", its rows so far and any known share done."""
 _ADVICE = f" ({option('rejects', 'bad.csv')} goes on past bad rows)"
 
 
@@ -38,7 +38,6 @@ class Plot(NamedTuple):
     location: Location
     draw: Callable[[Summary, Scan, Path], None]
     """Writes it to a path, once the job is done."""
-    needs_rows: bool = False
 
 
 class RunOptions(NamedTuple):
@@ -51,57 +50,83 @@ class RunOptions(NamedTuple):
     progress: Progress | None = None
     plot: Plot | None = None
     force: bool = False
-    lists_rows: bool = False
-    """Whether the summary is to hold the result's rows, which are then the top few."""
 
 
 def execute_job(job: Job, found: Input, options: RunOptions) -> Summary:
-    """Run both passes. The outputs take their names only if all goes well."""
-    sources = found.sources
-    progress = options.progress or (lambda *_: None)
-    has_pipes = any(source.is_pipe for source in sources)
-    input_bytes = 0 if has_pipes else sum(source.size for source in sources)
+    """Run a job on the rows of some files."""
+    with FileRun(found, options, job.budget) as run:
+        return run.execute(job, partial(run.executor.process_files, found.sources))
 
-    def watch(step: str, total: Ledger) -> None:
-        job.budget.require_room(sum(map(len, total.schema.carried_types)))
-        progress(step, total.rows, total.size / input_bytes if input_bytes else None)
 
-    with Staging(found, options.force) as staging, ExitStack() as stack:
-        staged_plot = options.plot and staging.output(options.plot.location, "plot")
-        reject = _open_rejects(options.rejects, staging, stack) if options.rejects else None
-        is_folder = options.scheduler is not None
-        staged = options.output and staging.output(options.output, "result", is_folder)
-        executor = _start_executor(job, sources, options, staging, stack)
+class FileRun:
+    """The workers and the outputs of a job. The outputs take their names only if all goes well."""
 
-        scan = first_pass(job, executor, reject, watch, _ADVICE)
+    def __init__(
+        self, found: Input, options: RunOptions, budget: Budget, header: Sequence[str] = ()
+    ) -> None:
+        """`header` is how the result starts, if its columns are not in `result_fields`."""
+        self._found = found
+        self._options = options
+        self.progress: Progress = options.progress or (lambda *_: None)
+        output, rejects, plot = options.output, options.rejects, options.plot
+        with ExitStack() as stack:
+            self._staging = staging = stack.enter_context(Staging(found, options.force))
+            self._staged_plot = plot and staging.output(plot.location, "plot")
+            self._reject = _open_rejects(rejects, staging, stack) if rejects else None
+            is_folder = options.scheduler is not None
+            self._staged_result = output and staging.output(output, "result", is_folder, header)
+            self.executor = _start_executor(found.sources, options, budget, staging, stack)
+            self._stack = stack.pop_all()
+
+    def __enter__(self) -> "FileRun":
+        return self
+
+    def __exit__(self, *error: Any) -> None:
+        self._stack.__exit__(*error)
+
+    def execute(self, job: Job, read: ReadInput) -> Summary:
+        """Run both passes, and draw any plot."""
+        output, sources = self._options.output, self._found.sources
+        has_pipes = any(source.is_pipe for source in sources)
+        input_bytes = 0 if has_pipes else sum(source.size for source in sources)
+
+        def watch(step: str, total: Ledger) -> None:
+            job.budget.require_few_enough_columns(sum(map(len, total.schema.carried_types)))
+            self.progress(step, total.rows, total.size / input_bytes if input_bytes else None)
+
+        scan = first_pass(job, self.executor, read, self._reject, watch, _ADVICE)
         failure = scan.nothing_scored()
-        if options.output and staged and not failure:
+        if output and self._staged_result and not failure:
             if not scan.total.rows:
-                staging.require_no_rows_lost(options.output)
-            _write_result(scan, executor, options.output, staged, progress)
+                self._staging.require_no_rows_lost(output)
+            _write_result(scan, self.executor, output, self._staged_result, self.progress)
         for source in sources:
             source.require_unchanged()
-        if not failure:
-            notes = [*found.notes, *misnamed(options.rejects, "CSV")]
-            summary = scan.summary([source.name for source in sources], notes)
-            if options.lists_rows:
-                from cardrank.engine.results import top_rows
+        if failure:
+            self._staging.discard(self._staged_result, self._staged_plot)
+            self._stack.close()  # This commits the rejected rows, which say why the job failed.
+            raise failure
+        return self._summarise(scan)
 
-                summary = replace(summary, top=top_rows(scan))
-            if options.plot and staged_plot:
-                with naming(options.plot.location):
-                    options.plot.draw(summary, scan, staged_plot)
-            return summary
-        staging.discard(staged, staged_plot)  # The rejected rows are kept, as they say why.
-    raise failure
+    def _summarise(self, scan: Scan) -> Summary:
+        options, found = self._options, self._found
+        notes = [*found.notes, *misnamed(options.rejects, "CSV")]
+        summary = scan.summary([source.name for source in found.sources], notes)
+        if scan.job.operation.lists_rows and not options.output:
+            from cardrank.engine.results import top_rows
+
+            summary = replace(summary, top=top_rows(scan))
+        if options.plot and self._staged_plot:
+            with naming(options.plot.location):
+                options.plot.draw(summary, scan, self._staged_plot)
+        return summary
 
 
 def _start_executor(
-    job: Job, sources: list[Source], options: RunOptions, staging: Staging, stack: ExitStack
+    sources: list[Source], options: RunOptions, budget: Budget, staging: Staging, stack: ExitStack
 ) -> Executor:
     threads = stack.enter_context(Threads(options.threads))
-    blocks = read_all_blocks(sources, job.request)
-    local = Executor(blocks, threads, job.budget, cache(staging.scratch))
+    local = Executor(threads, budget, cache(staging.scratch))
     if options.scheduler is None:
         return local
 
@@ -121,7 +146,7 @@ def _start_executor(
         Path(each.location.path): each.status.size for each in sources if each.location
     }
     workers.require_visible(sizes | ({scratch: None} if scratch else {}))
-    return ClusterExecutor(local, sources, workers, scratch)
+    return ClusterExecutor(local, workers, scratch)
 
 
 def _write_result(

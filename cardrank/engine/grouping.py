@@ -1,7 +1,7 @@
 """Brings together the rows that have one key.
 
-They may lie anywhere, so they wait in a store, in the order of a hash of their key, and come back
-as blocks of whole groups.
+Such rows may lie anywhere in the input. So all rows first go to a store, which sorts them by a hash
+of their key. They then come back as blocks of whole groups.
 """
 
 from collections.abc import Callable, Iterator
@@ -15,10 +15,10 @@ import pyarrow as pa
 from cardrank.columnar import arrow
 from cardrank.columnar.batches import Ordering, take_rows
 from cardrank.columnar.blocks import Block, Files, PendingBlock
-from cardrank.columnar.columns import FILE, GROUP, KEY, LINE, ROW, SEAT, Column
+from cardrank.columnar.columns import FILE, GROUP, KEY, LINE, ROW, Column
 from cardrank.columnar.ordering import stable_order
 from cardrank.columnar.schema import Schema
-from cardrank.engine.executor import Executor
+from cardrank.engine.executor import Executor, ReadInput
 from cardrank.engine.job import Job
 from cardrank.engine.ledger import Ledger
 from cardrank.engine.origins import REASON, TEXT, bad_rows_of, origins
@@ -35,8 +35,8 @@ _BY_BUCKET = Ordering.by(_BUCKET)
 _BY_ROW = Ordering.by(ROW)
 
 
-class WaitingStage(Stage):
-    """Only stores rows: those of one key can be judged when all of them have been read."""
+class ShuffleStage(Stage):
+    """This stage only stores rows, as no group can be evaluated until all the input is read."""
 
     def __init__(self, job: Job) -> None:
         super().__init__(job)
@@ -47,7 +47,7 @@ class WaitingStage(Stage):
         rows = np.arange(block.batch.length)
         # An empty file has no columns, and so none for the key.
         keys = block.batch.get(KEY, arrow.from_strings([]))
-        waiting = block.batch.without(GROUP, SEAT).adding(origins(block, rows, _reasons(block)))
+        waiting = block.batch.adding(origins(block, rows, _reasons(block)))
         kinds = np.zeros(len(rows), np.int8)
         kinds[list(block.faults)] = [_KINDS.index(fault.kind) for fault in block.faults.values()]
         waiting = waiting.adding({KEY: keys, _BUCKET: buckets(keys), _FAULT_KIND: kinds})
@@ -61,12 +61,12 @@ class WaitingStage(Stage):
 
 
 def regrouped(
-    stage: Stage, executor: Executor, watch: Callable[[Ledger], None]
+    stage: Stage, executor: Executor, read: ReadInput, watch: Callable[[Ledger], None]
 ) -> Iterator[Ledger]:
     """Read all rows, and then put them through the stage in blocks of whole groups."""
-    waiting_stage = WaitingStage(stage.job)
+    waiting_stage = ShuffleStage(stage.job)
     waiting = executor.store(_BY_BUCKET)
-    for so_far in waiting_stage.running_total(executor.read(waiting_stage), waiting):
+    for so_far in waiting_stage.running_total(read(waiting_stage), waiting):
         if so_far.bad:
             yield so_far
             return
@@ -79,11 +79,10 @@ def regrouped(
         )
         for chunk in waiting.chunks(so_far.schema)
     )
-    ledgers = executor.account_for(blocks, stage)
+    ledgers = executor.process_blocks(blocks, stage)
     first = next(ledgers)
     first.notes = so_far.notes | first.notes
     first.key_names = so_far.key_names
-    first.of_other_games = so_far.of_other_games
     if stage.job.errors == "raise":
         yield first
         yield from ledgers
@@ -101,7 +100,7 @@ def _with_bad_rows_last(ledgers: Iterator[Ledger], executor: Executor) -> Iterat
         yield ledger
     for chunk in store.chunks(schema) if store.runs else ():
         report = Ledger()
-        report.is_numbered = True
+        report.has_final_numbers = True
         report.bad = [chunk.gather()]
         yield report
 

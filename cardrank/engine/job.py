@@ -21,8 +21,6 @@ class Job(NamedTuple):
     """Whether the input's other columns travel with the rows."""
     adds_origin: bool = False
     """Whether each row of the result names its file and line."""
-    comes_in_groups: bool = False
-    """Whether the reader gives each row's group, and all the rows of a group together."""
     budget: Budget = Budget()
     wording: Wording = as_keyword
 
@@ -32,9 +30,8 @@ class Job(NamedTuple):
         return Request(
             self.operation.shape,
             self.column_options,
-            keeps_others=self.keeps_others or self.operation.needs_groups,
+            keeps_others=self.keeps_others,
             block_bytes=self.budget.block_bytes,
-            select=self.operation.select if self.comes_in_groups else None,
             adds_origin=self.adds_origin,
             whole_rows=self.errors != "raise",
         )

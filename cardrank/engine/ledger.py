@@ -1,4 +1,4 @@
-"""The account of some consecutive blocks, and how two such accounts add up."""
+"""A ledger holds the counts, schema, results and bad rows of some blocks. Two ledgers add up."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -10,7 +10,6 @@ from cardrank.columnar.columns import BID, FILE, LINE, ROW
 from cardrank.columnar.schema import Schema
 from cardrank.engine.store import SortedRun
 from cardrank.errors import HandError, Notes
-from cardrank.reading.seen import Seen
 
 
 class Ledger:
@@ -27,11 +26,10 @@ class Ledger:
         self.rows = 0
         self.lines = 0
         self.rejected = 0
-        self.of_other_games = 0
         self.rows_by_file: Counter[str] = Counter()
         self.rejected_by_file: Counter[str] = Counter()
-        self.is_numbered = False
-        """Whether its row and line numbers are the input's own already, and need no shift."""
+        self.has_final_numbers = False
+        """Whether its row and line numbers count from the start of the input already."""
         self.fatal = False
         """Whether the last row in `bad` is damage, such as an open quote, that stops the job."""
         self.notes: Notes = {}
@@ -42,8 +40,6 @@ class Ledger:
         """The columns of the evaluated rows."""
         self.runs: list[SortedRun] = []
         """The evaluated rows, as sorted batches, until they are moved to a store."""
-        self.seen = Seen()
-        """Of a shard: the records that it has read, of which a later shard may have copies."""
         self.bad: list[Batch] = []
         """The origins of the bad rows that have yet to be reported."""
 
@@ -55,9 +51,8 @@ class Ledger:
         ledger.size = size
         ledger.rows = block.batch.length
         ledger.rows_by_file = block.files.counts(ledger.rows)
-        ledger.of_other_games = block.of_other_games
         ledger.lines = block.line_count
-        ledger.is_numbered = block.row_numbers is not None
+        ledger.has_final_numbers = block.row_numbers is not None
         ledger.fatal = block.fatal
         ledger.notes = dict(block.notes)
         ledger.key_names = block.key_names
@@ -82,7 +77,7 @@ class Ledger:
         """Take in the ledger of the rows that come next. `merge` joins two tallies."""
         if later.opens_file:
             self.lines = 0
-        rows, lines = (0, 0) if later.is_numbered else (self.rows, self.lines)
+        rows, lines = (0, 0) if later.has_final_numbers else (self.rows, self.lines)
         self.bad += [
             bad.adding({ROW: bad[ROW] + rows, LINE: bad[LINE] + lines}) for bad in later.bad
         ]
@@ -97,7 +92,6 @@ class Ledger:
         self.lines += later.lines
         self.size += later.size
         self.rejected += later.rejected
-        self.of_other_games += later.of_other_games
         self.rows_by_file.update(later.rows_by_file)
         self.rejected_by_file.update(later.rejected_by_file)
 

@@ -37,7 +37,7 @@ class ResultColumn(NamedTuple):
 
 
 class ResultColumns:
-    """The columns that some fields make. With `seats`, a field by seat makes one for each."""
+    """The Arrow columns of some fields. With `seats`, a field by seat has a column for each."""
 
     def __init__(
         self,
@@ -110,7 +110,7 @@ def carried_names(
 
 @lru_cache(256)
 def _arrow_field(column: ResultColumn, all_nullable: bool, categories: Sequence[str]) -> pa.Field:
-    """Parquet is quicker to write where it need not record that each value is present."""
+    """A column's Arrow field. It is not nullable unless it must be, which is quicker to write."""
     field = column.field
     nullable = all_nullable or field.by_seat or field.nullable
     metadata = _polars_enum(categories) if field.kind == "category" else None

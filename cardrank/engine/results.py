@@ -69,7 +69,7 @@ class ResultLayout:
         table = self._with_other_columns([*columns, *no_errors], good)
         if bad is None:
             return table
-        # A null index takes a null. Unlike a new array of nulls, that keeps a column's categories.
+        # Taking null indexes gives nulls that keep the column's dictionary, as new ones would not.
         null_indexes = pa.nulls(bad.length, pa.int64())
         blanks = [
             arrow.from_numpy(bad[ROW]) if name == "row" else column.take(null_indexes)

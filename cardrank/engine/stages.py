@@ -43,8 +43,8 @@ class Stage:
         first = [next(blocks)]
         if first[0].is_from_a_pipe:
             # The second block may be long in coming, and faults in the first need not wait for it.
-            yield self.account_for(first.pop())
-        yield from workers.map(self.account_for, chain(first, blocks))
+            yield self.process_block(first.pop())
+        yield from workers.map(self.process_block, chain(first, blocks))
 
     def running_total(self, ledgers: Iterable[Ledger], store: Store) -> Iterator[Ledger]:
         """Add ledgers up in order, moving their rows to the store. Yield the total after each."""
@@ -62,7 +62,8 @@ class Stage:
     def trim(self, store: Store, total: Ledger, exactly: bool = False) -> None:
         """Drop the rows that can no longer be in the result, if it is to have only the top ones.
 
-        Trimming reads every key, so until the end it waits for there to be many rows too many.
+        Trimming reads every key, so before the last call it waits until the store holds several
+        times as many rows as are wanted.
         """
         if top := self.job.operation.top():
             count, ordering = top
@@ -84,7 +85,7 @@ class Stage:
             size = pending.size * part.batch.length // rows
             yield PendingBlock.of(part, size)._replace(is_from_a_pipe=pending.is_from_a_pipe)
 
-    def account_for(self, pending: PendingBlock) -> Ledger:
+    def process_block(self, pending: PendingBlock) -> Ledger:
         block = pending.read()
         ledger = Ledger.of_block(block, pending.size)
         if block.fatal:

@@ -40,7 +40,7 @@ class Budget(NamedTuple):
     least_chunk_bytes: int = 1 << 17
     chunk_rows: int = 1 << 17
 
-    def require_room(self, columns: int) -> None:
+    def require_few_enough_columns(self, columns: int) -> None:
         """Refuse too many *other* columns, which are those that pass from the input to the result.
 
         Each costs memory in every chunk, however few rows the chunk has.
@@ -87,7 +87,7 @@ class Chunk(NamedTuple):
         return sum(rows.stop - rows.start for _, rows in self.slices)
 
     def gather(self) -> Batch:
-        """Its rows in order, with all the schema's columns and the input's own numbers."""
+        """Its rows in order, with the full schema, and numbered from the start of the input."""
         batch = self.schema.concatenate([run.load().take(rows) for run, rows in self.slices])
         lengths = np.array([rows.stop - rows.start for _, rows in self.slices], np.intp)
         row_offsets = np.array([run.row_offset for run, _ in self.slices], np.int64)
@@ -140,7 +140,7 @@ class Store:
         in_memory = [run for run in self.runs if run.length and not run.path]
         self.runs = [run for run in self.runs if run.path]
         self._bytes_in_memory = 0
-        # Runs whose other columns differ stay apart: only the end will tell what type holds both.
+        # Runs with different schemas stay apart, as their common schema is not known until the end.
         for _, alike in groupby(in_memory, lambda run: Schema.of(run.batch).carried_types):
             runs = list(alike)
             chunks = self._chunks(runs, Schema.of(*(run.batch for run in runs)))

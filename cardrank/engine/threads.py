@@ -30,7 +30,7 @@ class Workers(Protocol):
     def map(self, work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]: ...
 
 
-def ahead_of_use(submit: Callable[[T], R], items: Iterable[T], ahead: int) -> Iterator[R]:
+def with_prefetch(submit: Callable[[T], R], items: Iterable[T], ahead: int) -> Iterator[R]:
     """Yield `submit(item)` for each item, while keeping `ahead` more of them submitted."""
     pending: deque[R] = deque()
     try:
@@ -70,7 +70,7 @@ class Threads:
         work = partial(_with_warm_heap, work)
         if not self._pool:
             return map(work, items)
-        futures = ahead_of_use(partial(self._pool.submit, work), items, self.count + 1)
+        futures = with_prefetch(partial(self._pool.submit, work), items, self.count + 1)
         return map(Future.result, futures)
 
 

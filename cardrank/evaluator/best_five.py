@@ -9,7 +9,7 @@ from cardrank.evaluator.classify import classify
 from cardrank.evaluator.search import best_strengths, choice_strengths, choices, is_wild
 from cardrank.evaluator.tables import Strengths, examples
 from cardrank.rules.cards import FACES, JOKER, Cards, face_of, look_up
-from cardrank.rules.deals import by_size, no_cards
+from cardrank.rules.deals import no_cards, split_by_hand_size
 from cardrank.rules.games import Game
 
 # How well a card suits a place in the order of importance. The highest score takes the place.
@@ -25,8 +25,10 @@ def cards_that_play(hands: Cards, boards: Cards, game: Game) -> Cards:
     Of equally strong choices, the one with the highest card codes is taken, so that the choice
     does not depend on the order of the input.
     """
-    chosen = no_cards(len(hands), 5).T  # By card and then by row, as `by_size` gives its groups.
-    for rows, hand, board in by_size(hands, boards):
+    chosen = no_cards(
+        len(hands), 5
+    ).T  # By card and then by row, as `split_by_hand_size` gives its groups.
+    for rows, hand, board in split_by_hand_size(hands, boards):
         if len(hand) + len(board) == 5:
             chosen[:, rows] = np.concatenate([hand, board])
             continue

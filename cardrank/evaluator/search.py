@@ -1,7 +1,7 @@
 """The strength of a hand: the best of its legal choices of five cards, by look-up.
 
-Hands and boards come transposed, by card and then by row, as `by_size` gives them. So `len(hand)`
-is the number of cards in a hand, and `hand[0]` is the first card of every row.
+Hands and boards come transposed, by card and then by row. So `len(hand)` is the number of cards in
+a hand, and `hand[0]` is the first card of every row.
 """
 
 from functools import cache
@@ -10,9 +10,9 @@ from math import comb
 
 import numpy as np
 
-from cardrank.evaluator.tables import Strengths, as_number, flushes, pairing, strength_table
+from cardrank.evaluator.tables import Strengths, as_number, flushes, pairing, scale_table
 from cardrank.rules.cards import FACES, JOKER, Cards, Ints, Mask, face_of, look_up, suit_of
-from cardrank.rules.deals import Deals, by_size
+from cardrank.rules.deals import Deals, split_by_hand_size
 from cardrank.rules.games import Game
 
 _CHOICES_AT_ONCE = 1 << 17
@@ -24,7 +24,7 @@ def strengths(deals: Deals, game: Game) -> Strengths:
     """Each hand's strength, by row and seat, with 0 for an empty seat. The deals must be legal."""
     by_seat = np.zeros((len(deals.seats), len(deals.hands)), np.int32)
     for seat_strengths, cards in zip(by_seat, deals.seats, strict=True):
-        for rows, hand, board in by_size(cards, deals.board):
+        for rows, hand, board in split_by_hand_size(cards, deals.board):
             seat_strengths[rows] = best_strengths(hand, board, game)
     return by_seat.T
 
@@ -34,7 +34,7 @@ def qualified_lows(low_strengths: Ints, game: Game) -> Ints:
     low = game.low_half
     # The lows that qualify are the strongest: any five different faces up to the qualifier.
     qualifying_faces = low.faces.index(game.low_qualifier or "") + 1
-    strongest = len(strength_table(low).category) - 1
+    strongest = len(scale_table(low).category) - 1
     best_unqualified = strongest - comb(qualifying_faces, 5)
     return np.maximum(low_strengths, best_unqualified) - best_unqualified
 
@@ -81,7 +81,7 @@ def best_strengths(hand: Cards, board: Cards, game: Game) -> Ints:
     """The strength of each row's best five cards. All rows have the same numbers of cards."""
     cards = np.concatenate([hand, board]) if len(board) else hand
     if not game.suited:
-        return look_up(strength_table(game).strength, as_number(cards))
+        return look_up(scale_table(game).strength, as_number(cards))
     if len(cards) == 5:
         return _five_card_strengths(face_of(cards), _suit_bits(cards, game), game)
 
@@ -138,7 +138,7 @@ def _five_card_strengths(faces: Cards, suit_bits: Cards, game: Game) -> Ints:
     shared_bits = np.bitwise_and.reduce(suit_bits)
     # x & (x - 1) is x without its lowest bit, so it is not 0 only if x has two bits or more.
     is_flush = (shared_bits & (shared_bits - np.uint8(1))) != 0
-    return look_up(strength_table(game).strength, as_number([is_flush.view(np.uint8), *faces]))
+    return look_up(scale_table(game).strength, as_number([is_flush.view(np.uint8), *faces]))
 
 
 def _suit_bits(cards: Cards, game: Game) -> Cards:

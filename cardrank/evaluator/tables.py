@@ -82,14 +82,14 @@ def as_number(faces: Cards | Sequence[Cards]) -> Ints:
 
 
 @by_scale
-def strength_table(game: Game) -> StrengthTable:
+def scale_table(game: Game) -> StrengthTable:
     return _suited_table(game) if game.suited else _unsuited_table(game)
 
 
 @by_scale
 def examples(game: Game) -> Cards:
     """By strength, five natural cards that have it. Without suits, no other hand does."""
-    return look_up(_distinct_hands(game), strength_table(game).example)
+    return look_up(_distinct_hands(game), scale_table(game).example)
 
 
 @by_scale
@@ -97,7 +97,7 @@ def spelled_hands(game: Game) -> NDArray[np.bytes_]:
     """By strength, the text of the one hand that has it, in a game without suits. 0 has none."""
     letters = spell(_faces_weakest_first(game)[None], suited=False)[0]
     every_text = _every_five(letters).view("S5")[:, 0]  # Each row of five bytes becomes a string.
-    texts = look_up(every_text, strength_table(game).example)
+    texts = look_up(every_text, scale_table(game).example)
     texts[0] = b""
     return texts
 
@@ -212,7 +212,7 @@ def flushes(game: Game) -> Ints | None:
 
     None where that does not settle a hand: with wild cards, or where a flush can count against it.
     """
-    mixed, suited = strength_table(game).strength.reshape(2, -1)
+    mixed, suited = scale_table(game).strength.reshape(2, -1)
     if game.has_wilds or (suited < mixed).any():
         return None
     return _best_of_subsets(suited.reshape(1, -1), 5).ravel()
@@ -225,7 +225,7 @@ def flushes_with(game: Game, played: int) -> Ints:
     The row is 1 + `as_number` of the hole cards' faces, and the column is the board's face set in
     their suit. Row 0 is all zeros, for hole cards that are not all of that suit.
     """
-    suited = strength_table(game).strength[BASE**5 :].reshape(BASE**played, -1)
+    suited = scale_table(game).strength[BASE**5 :].reshape(BASE**played, -1)
     no_flush = np.zeros_like(suited[0])
     return _best_of_subsets(np.vstack([no_flush, suited]), 5 - played)
 
@@ -277,7 +277,7 @@ def pairing(game: Game, left_size: int, right_size: int, played: int | None) -> 
     """
     faces = sorted({code // 4 for code in game.deck})
     left, right = multisets(faces, left_size), multisets(faces, right_size)
-    mixed_suits = strength_table(game).strength[: BASE**5]
+    mixed_suits = scale_table(game).strength[: BASE**5]
     best = np.zeros((len(left), len(right)), np.uint16)
     for from_right in range(5 - left_size, right_size + 1):
         if not from_right and not played:  # The five cards on the left play alone.

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cardrank.evaluator.best_five import tiebreaking_faces
-from cardrank.evaluator.tables import by_scale, spelled_hands, strength_table
+from cardrank.evaluator.tables import by_scale, scale_table, spelled_hands
 from cardrank.rules import games
 from cardrank.rules.cards import FACE_WORDS
 from cardrank.rules.games import Game
@@ -33,7 +33,7 @@ def descriptions(game: Game) -> NDArray[np.bytes_]:
     >>> descriptions(games.GAMES["poker"])[4797].decode()
     'two pair, kings and nines, jack kicker'
     """
-    categories = strength_table(game).category
+    categories = scale_table(game).category
     if not game.suited:
         names = np.array([f"{name}, dealt " for name in game.order], np.bytes_)
         words = np.strings.add(names[categories], spelled_hands(game))

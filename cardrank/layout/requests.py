@@ -1,10 +1,9 @@
 """What a job asks of a reader: the columns that the user named, and the rows that it needs."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, get_args
 
-from cardrank.columnar.blocks import Block
 from cardrank.errors import UsageError, option, require_choice
 from cardrank.notation.bids import tidied
 from cardrank.notation.spellings import SEPARATORS, CardStyle
@@ -143,8 +142,6 @@ class Request(NamedTuple):
     block_bytes: int = BLOCK_BYTES
     whole_rows: bool = False
     """Whether the text of a bad row must show those other columns too."""
-    select: Callable[[Block], Block] | None = None
-    """Given if the reader itself must group the rows. It keeps those that the job is about."""
     adds_origin: bool = False
     """Whether the result gets the column `file`, which a key may then name."""
     path_columns: PathColumns = PathColumns()

@@ -4,7 +4,10 @@ Each role is settled in the same way:
 
 1. The columns that the user named have it.
 2. Otherwise the columns with a usual name have it, whatever is in them.
-3. Values are looked at only if names give several readings, or none.
+3. Values are looked at only if the names fit in several ways, or in none.
+
+There are two exceptions. UCI's header is known before any other names. And where bids are
+optional, a column such as `stake` is the bid only if it holds numbers.
 
 If a doubt is left, the error lists the columns and the option that settles it.
 """
@@ -42,7 +45,7 @@ class Roles(NamedTuple):
     street: Columns
     """The street on which the betting ended. It too is copied to the result."""
     strength: Columns
-    """In a result of an unknown game, the first hand's strength, which shows if it is the job's."""
+    """The strength column of an earlier result, to check that its game is this job's."""
     is_uci: bool
     """Whether faces and suits are the numbers of the UCI Poker Hand data set."""
     is_result: bool
@@ -180,13 +183,15 @@ class _Table:
         return tuple(column for group in name_groups(self._free, usual.DEAD) for column in group)
 
     def named_board(self) -> Columns:
-        board = self._choose("board", self._readings(self._boards))
+        board = self._choose("board", self._candidate_groups(self._boards))
         # A game without a board has no such role, so only cards there are a mistake to report.
         return board if self._request.game.has_board or self._sample.holds_cards(board) else ()
 
     def uci_hand(self) -> Columns:
         columns = uci_columns(self._own)
-        whole_cards = [each for each in self._readings(self._hands) if each[0] not in self.suit_of]
+        whole_cards = [
+            each for each in self._candidate_groups(self._hands) if each[0] not in self.suit_of
+        ]
         if not columns or (not self.is_uci and any(map(self._holds_cards, whole_cards))):
             return ()
         require_no_more_cards(self._own, columns)
@@ -196,7 +201,7 @@ class _Table:
         return columns[1::2]
 
     def named_hand(self) -> Columns:
-        readings = self._readings(self._hands)
+        readings = self._candidate_groups(self._hands)
         hand = self._choose("hand", readings)
         if len(readings) > 1 and may_be_the_board(self._sample, hand):
             # Another of them may be the real hand, in a spelling that we cannot read. So ask.
@@ -238,7 +243,7 @@ class _Table:
     def _own_free_columns(self) -> list[int]:
         return [column for column in self._free if column < len(self._own.names)]
 
-    def _readings(self, find: Callable[[Keys], list[Columns]]) -> list[Columns]:
+    def _candidate_groups(self, find: Callable[[Keys], list[Columns]]) -> list[Columns]:
         """The readings of whole cards, and then those of faces and suits."""
         faces = {column: key for column, key in self._free.items() if column in self.suit_of}
         whole = {column: key for column, key in self._free.items() if column not in faces}
@@ -284,7 +289,7 @@ class _Table:
         return [*boards, by_street] if named else boards
 
     def _choose(self, role: str, readings: list[Columns]) -> Columns:
-        """Of the columns that have usual names for a role, those that have the role."""
+        """Choose among the groups of columns that have usual names for one role."""
         preferences: list[Callable[[Columns], bool]] = (
             [self._has_numbers]
             if role == "bid"
@@ -332,7 +337,7 @@ def _matching(keys: Keys, pattern: str) -> Keys:
 
 def _stated_strength(sample: Sample) -> Columns:
     shape = sample.request.shape
-    if shape.game_origin == "given" or shape.street or shape.has_cards_to_come:
+    if shape.game_source == "given" or shape.street or shape.has_cards_to_come:
         return ()
     return tuple(at for at, name in enumerate(sample.names) if name in ("strength", "strength_1"))
 

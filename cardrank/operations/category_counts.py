@@ -11,12 +11,12 @@ from functools import cache
 import numpy as np
 
 from cardrank.evaluator.search import best_strengths
-from cardrank.evaluator.tables import strength_table
+from cardrank.evaluator.tables import scale_table
 from cardrank.factorize import factorize_rows
 from cardrank.operations.equity.by_faces import can_count_by_faces, faces_work, sum_by_faces
-from cardrank.operations.equity.by_memory import LEAST_WORK_TO_CACHE, count_once
 from cardrank.operations.equity.enumeration import enumeration_work, every_draw
 from cardrank.operations.equity.sampling import sampled_draws, sampling_work
+from cardrank.operations.equity.spot_cache import LEAST_WORK_TO_CACHE, count_once
 from cardrank.operations.equity.spots import Spots, face_sets
 from cardrank.rules.cards import Cards, Ints, face_of, suit_of
 from cardrank.rules.games import Game
@@ -102,7 +102,7 @@ def _in_each(at_least: Ints, total: int) -> Ints:
 @cache
 def _least_strengths(game: Game) -> list[int]:
     """For each category but the weakest, the strength at which it starts."""
-    category = strength_table(game).category[1:]
+    category = scale_table(game).category[1:]
     hands = np.bincount(category, minlength=len(game.order))
     starts: list[int] = (1 + np.cumsum(hands[::-1] if game.lowball else hands)).tolist()
     return starts[:-1]

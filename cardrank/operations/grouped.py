@@ -8,27 +8,24 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cardrank.columnar.batches import Batch
-from cardrank.columnar.columns import CLAIMS_POT, GROUP, HANDS, ROW, Column
+from cardrank.columnar.columns import GROUP, ROW, Column
 from cardrank.columnar.ordering import group_edges, places_among_equals, stable_order
 from cardrank.columnar.result_fields import Field
 from cardrank.columnar.schema import Schema
-from cardrank.errors import Faults, Notes, counted_notes
-from cardrank.evaluator.tables import strength_table
+from cardrank.errors import Faults, Notes
+from cardrank.evaluator.tables import scale_table
 from cardrank.operations.hand_columns import STRENGTH
 from cardrank.operations.operation import Evaluation, Operation, Values
 from cardrank.operations.ranking import exact_dot, ranks_in_order
 from cardrank.operations.score import ABOVE_EVERY_STRENGTH, RANK, Score, ScoreSummary
 from cardrank.operations.seats import Seats
-from cardrank.operations.showdown import CHIPS, Showdown
+from cardrank.operations.showdown import Showdown
 from cardrank.operations.summaries import Summary
-from cardrank.rules.cards import UNKNOWN, Ints
-from cardrank.rules.deals import all_cards
-from cardrank.rules.legality import deck_faults
-from cardrank.rules.pots import POT
+from cardrank.rules.cards import Ints
 
 FIRST_ROW: Column[Ints] = Column("first_row", "row")
 """The first row of a row's group, by which the groups are ordered."""
-_PLACE: Column[Ints] = Column("place", "seat")
+PLACE: Column[Ints] = Column("place", "seat")
 _ABOVE_EVERY_ROW = 1 << 40
 
 
@@ -39,7 +36,7 @@ def grouped(operation: Operation[Any]) -> Operation[Any]:
             return ScoreWithinGroups(operation)
         case Showdown():
             return ShowdownBySeat(operation)
-        case _ if operation.needs_groups:
+        case SeatPerRow():
             return operation
         case _:
             return SeatPerRow(operation)
@@ -56,29 +53,26 @@ class SeatPerRow(Operation[Any]):
         self.shape = inner.shape
         self.is_expensive = inner.is_expensive
 
+    def seated(self, rows: Batch) -> Seats:
+        """The deals that some rows make."""
+        return Seats(rows)
+
     def cost(self, batch: Batch) -> Ints:
         """A deal's first row bears all of its cost, so that no block is cut inside a deal."""
-        seats, costs = Seats(batch), np.zeros(batch.length, np.int64)
+        seats, costs = self.seated(batch), np.zeros(batch.length, np.int64)
         costs[seats.first_rows] = self.inner.cost(seats.deals)
         return costs
 
     def process(self, batch: Batch, unreadable: Faults, keeps_rows: bool) -> Evaluation:
-        seats = Seats(batch)
-        of_deals = self._check(seats) | seats.disagreements(self.inner.board_in_play(batch))
+        seats = self.seated(batch)
+        of_deals = self.check(seats.deals) | seats.disagreements(self.inner.board_in_play(batch))
         faults, bad_deals = seats.spread_faults(unreadable, of_deals)
         deals = self.evaluate(seats.deals.without_rows(bad_deals))
         good = self.sort(seats.spread(deals)) if keeps_rows else deals
         return Evaluation(good, faults, self.inner.tally(deals), self.notes(deals))
 
-    def _check(self, seats: Seats) -> Faults:
-        """The inner operation's faults, except that a common card in stud is not dealt twice."""
-        faults = self.inner.check(seats.deals)
-        common = np.flatnonzero(seats.have_a_common_card())
-        if not len(common):
-            return faults
-        cards = all_cards(seats.hands_with_common_card_once()[common])
-        real = {int(common[at]): why for at, why in deck_faults(cards.T, self.shape.game).items()}
-        return {deal: why for deal, why in faults.items() if deal not in common} | real
+    def check(self, batch: Batch) -> Faults:
+        return self.inner.check(batch)
 
     def notes(self, evaluated: Batch) -> Notes:
         return self.inner.notes(evaluated)
@@ -109,31 +103,11 @@ class ShowdownBySeat(SeatPerRow):
     inner: Showdown
 
     def evaluate(self, batch: Batch) -> Batch:
-        """The cards do not decide a hand of a history in which a seat stayed in without showing.
-
-        That seat takes the pot if all the others mucked. Otherwise nobody can say who does.
-        """
         deals = super().evaluate(batch)
         strengths = deals[STRENGTH].T
         better_seats = sum((seat > strengths).astype(np.int32) for seat in strengths)
         place = np.where(strengths > 0, better_seats + 1, 0).T
-
-        claimants = deals.get(CLAIMS_POT, np.zeros(place.shape, np.bool_))
-        by_claim = (claimants & (deals[HANDS][:, :, 0] == UNKNOWN)).any(axis=1)
-        if by_claim.any():
-            is_decided = (claimants.sum(axis=1) == 1)[:, None]
-            deals[CHIPS][by_claim] = (POT * (claimants & is_decided))[by_claim]
-            place[by_claim] = (np.where(claimants, 1, 2) * is_decided)[by_claim]
-        return deals.adding({_PLACE: place})
-
-    def notes(self, evaluated: Batch) -> Notes:
-        undecided = np.count_nonzero(~evaluated[CHIPS].any(axis=1))
-        note = "hands with null shares, as a seat neither showed nor mucked"
-        return super().notes(evaluated) | counted_notes({note: undecided})
-
-    def finish(self, batch: Batch) -> Values:
-        share = np.where(batch[_PLACE] > 0, batch[CHIPS] / POT, np.nan)
-        return super().finish(batch) | {"share": share}
+        return deals.adding({PLACE: place})
 
     def fields(self, schema: Schema) -> list[Field]:
         return self.inner.fields(schema, verdict="place")
@@ -180,7 +154,7 @@ class ScoreWithinGroups(Operation[GroupTally]):
         return batch.adding({RANK: ranks, FIRST_ROW: np.repeat(first_rows, sizes)})
 
     def tally(self, evaluated: Batch) -> GroupTally:
-        size = len(strength_table(self.shape.game).category)
+        size = len(scale_table(self.shape.game).category)
         counts = np.bincount(evaluated[STRENGTH][:, 0], minlength=size)
         if evaluated.bids is None:
             return GroupTally(counts, None)

@@ -9,11 +9,11 @@ from cardrank.columnar.columns import BOARD, HANDS, STATED_STRENGTH, Column
 from cardrank.columnar.ordering import group_edges
 from cardrank.errors import HandError, UsageError, option, require_choice
 from cardrank.evaluator.search import low_strengths, strengths
-from cardrank.evaluator.tables import spelled_hands, strength_table
+from cardrank.evaluator.tables import scale_table, spelled_hands
 from cardrank.operations.operation import Values
 from cardrank.rules.cards import Cards, Ints, look_up
 from cardrank.rules.deals import board_on
-from cardrank.rules.games import STREETS, Game, GameOrigin
+from cardrank.rules.games import STREETS, Game, GameSource
 from cardrank.rules.row_shape import RowShape
 
 STRENGTH: Column[Ints] = Column("strength", "seat")
@@ -27,7 +27,7 @@ class HandColumns:
     def __init__(
         self,
         game: Game,
-        origin: GameOrigin = "given",
+        game_source: GameSource = "given",
         *,
         best_five: bool = False,
         describe: bool = False,
@@ -35,7 +35,7 @@ class HandColumns:
     ) -> None:
         require_choice("street", street or "river", get_args(Street))
         self.game = game
-        self.origin = origin
+        self.game_source = game_source
         self.best_five = best_five
         self.describe = describe
         self.street = street
@@ -47,7 +47,7 @@ class HandColumns:
             raise UsageError(
                 f"a hand of {self.game.name} is not ranked with {option('street', self.street)}"
             )
-        return shape._replace(game_origin=self.origin, street=self.street)
+        return shape._replace(game_source=self.game_source, street=self.street)
 
     @property
     def optional(self) -> set[str]:
@@ -74,7 +74,7 @@ class HandColumns:
         """A batch's columns, with `hand`, and with the columns that follow from the strength."""
         game, found = self.game, batch[STRENGTH]
         hands = batch[HANDS] if game.suited else look_up(spelled_hands(game), found)
-        category = look_up(strength_table(game).category, found.T).T.view(np.int8)
+        category = look_up(scale_table(game).category, found.T).T.view(np.int8)
         category[found == 0] = -1
         finished = batch.by_name() | {"hand": hands, "category": category}
         if self.best_five:  # Without suits, all five cards play, and in the order dealt.
@@ -94,7 +94,7 @@ class HandColumns:
 
     def count_categories(self, counts_by_strength: Ints) -> dict[str, int]:
         """The number of hands in each category that occurs, lowest first."""
-        category, names = strength_table(self.game).category, self.game.order
+        category, names = scale_table(self.game).category, self.game.order
         starts = group_edges(category)[:-1]
         totals = np.add.reduceat(counts_by_strength, starts)
         counts = dict(zip(category[starts], totals, strict=True))

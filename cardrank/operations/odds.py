@@ -18,10 +18,10 @@ from cardrank.operations.category_counts import (
     count_categories,
     sample_categories,
 )
-from cardrank.operations.equity.problems import by_size
+from cardrank.operations.equity.problems import spots_by_size
+from cardrank.operations.equity.run_out_operation import IS_SAMPLED, TOO_FEW_LEFT, RunOutOperation
 from cardrank.operations.equity.sampling import standard_error
 from cardrank.operations.equity.spots import Spots
-from cardrank.operations.equity.unfinished import IS_SAMPLED, TOO_FEW_LEFT, Unfinished
 from cardrank.operations.hand_columns import HandColumns
 from cardrank.operations.operation import Values
 from cardrank.operations.summaries import Summary
@@ -53,7 +53,7 @@ class ChanceTally(NamedTuple):
     """The sum for each category. It is exact, so that the order of adding plays no part."""
 
 
-class Odds(Unfinished[ChanceTally]):
+class Odds(RunOutOperation[ChanceTally]):
     noun = "hands"
 
     def __init__(
@@ -78,7 +78,7 @@ class Odds(Unfinished[ChanceTally]):
         """The rows that have hands and boards of legal sizes, as spots of one seat."""
         in_play = batch.adding({BOARD: self.board_in_play(batch)})
         shape = self.shape
-        for rows, _, spots in by_size(in_play, shape._replace(seat_size=self._seat_size)):
+        for rows, _, spots in spots_by_size(in_play, shape._replace(seat_size=self._seat_size)):
             if len(spots.seats[0]) in shape.hand_sizes and min(spots.to_come) >= 0:
                 yield rows, spots
 

@@ -7,7 +7,6 @@ from typing import Any, Generic, NamedTuple, TypeVar
 import numpy as np
 
 from cardrank.columnar.batches import Batch, Ordering
-from cardrank.columnar.blocks import Block
 from cardrank.columnar.columns import BID, BOARD, DEAD
 from cardrank.columnar.result_fields import Field
 from cardrank.columnar.schema import Schema
@@ -52,16 +51,8 @@ class Operation(Ordering, Generic[Tally]):
     """Whether a row may take far longer than reading it, so that blocks are cut by `cost`."""
     lists_rows = False
     """Whether its result is so short that a summary lists it, if it has no file to go to."""
-    needs_groups = False
-    """Whether it takes only rows that their reader has put in groups."""
 
     # The first pass.
-
-    def select(self, table: Block) -> Block:
-        """Of a table of recorded seats, the rows and the columns that the question is about."""
-        from cardrank.operations.recorded import at_showdown
-
-        return at_showdown(table, self.shape)
 
     def cost(self, batch: Batch) -> Ints:
         """The work of each row, good or bad, in evaluations of a seven-card hand or their like.

@@ -18,7 +18,7 @@ Ties = Literal["first", "min", "max", "dense"]
 INT64_MAX = 2**63 - 1
 
 
-class Tally(NamedTuple):
+class RankTally(NamedTuple):
     """Counts and bids by strength, of some consecutive rows: all that a total needs."""
 
     strengths: Ints | None
@@ -34,8 +34,8 @@ class Tally(NamedTuple):
     rows: int = 0
 
     @classmethod
-    def of(cls, strengths: Ints, bids: Ints | None) -> "Tally":
-        """Tally at most 9 million rows, so that their bids add up within int64."""
+    def of(cls, strengths: Ints, bids: Ints | None) -> "RankTally":
+        """RankTally at most 9 million rows, so that their bids add up within int64."""
         rows = len(strengths)
         if bids is None:
             counts = np.bincount(strengths)
@@ -66,16 +66,16 @@ class Tally(NamedTuple):
             rows=rows,
         )
 
-    def spread(self, size: int) -> "Tally":
+    def spread(self, size: int) -> "RankTally":
         """The same tally, with a count and a sum for each of `size` strengths, even if 0."""
         if self.strengths is None:
             return self
         counts, bid_sums = np.zeros((2, size), np.int64)
         has_bids = self.bid_sums is not None
-        empty = Tally(strengths=None, counts=counts, bid_sums=bid_sums if has_bids else None)
+        empty = RankTally(strengths=None, counts=counts, bid_sums=bid_sums if has_bids else None)
         return empty.followed_by(self)
 
-    def followed_by(self, later: "Tally") -> "Tally":
+    def followed_by(self, later: "RankTally") -> "RankTally":
         """Add the rows that come next. This tally must be spread, and its arrays are reused."""
         counts, bid_sums = self.counts, self.bid_sums
         later_strengths = np.arange(len(counts)) if later.strengths is None else later.strengths
@@ -90,7 +90,7 @@ class Tally(NamedTuple):
             bid_sums[later_strengths] = look_up(bid_sums, later_strengths) + later.bid_sums
         # `np.add.at` would do this in one step, but holds the GIL, which stalls every other thread.
         counts[later_strengths] = equal_rows_before + later.counts
-        return Tally(
+        return RankTally(
             strengths=None,
             counts=counts,
             bid_sums=bid_sums,

@@ -13,7 +13,7 @@ from cardrank.columnar.ordering import places_among_equals
 from cardrank.columnar.result_fields import FIELDS, Field, present
 from cardrank.columnar.schema import Schema
 from cardrank.errors import Faults, require_choice, require_whole_number
-from cardrank.evaluator.tables import strength_table
+from cardrank.evaluator.tables import scale_table
 from cardrank.operations.hand_columns import STRENGTH, HandColumns
 from cardrank.operations.operation import (
     Evaluation,
@@ -21,7 +21,7 @@ from cardrank.operations.operation import (
     Operation,
     Values,
 )
-from cardrank.operations.ranking import Tally, Ties, bid_times_rank, rank_table
+from cardrank.operations.ranking import RankTally, Ties, bid_times_rank, rank_table
 from cardrank.operations.summaries import Summary
 from cardrank.rules.cards import Ints, look_up
 from cardrank.rules.row_shape import RowShape
@@ -45,7 +45,7 @@ class ScoreSummary(Summary):
         return None if self.total_winnings is None else f"Total winnings: {self.total_winnings}"
 
 
-class Score(Operation[Tally]):
+class Score(Operation[RankTally]):
     def __init__(
         self,
         hand_columns: HandColumns,
@@ -90,13 +90,13 @@ class Score(Operation[Tally]):
         # Without suits a hand's strength tells what its cards are, so they need not travel.
         return batch if self.shape.game.suited else batch.without(HANDS)
 
-    def tally(self, evaluated: Batch) -> Tally:
-        return Tally.of(evaluated[STRENGTH][:, 0], evaluated.bids)
+    def tally(self, evaluated: Batch) -> RankTally:
+        return RankTally.of(evaluated[STRENGTH][:, 0], evaluated.bids)
 
-    def merge(self, earlier: Tally, later: Tally) -> Tally:
+    def merge(self, earlier: RankTally, later: RankTally) -> RankTally:
         return self._spread(earlier).followed_by(later)
 
-    def summary(self, total: Tally) -> ScoreSummary:
+    def summary(self, total: RankTally) -> ScoreSummary:
         total = self._spread(total)
         return ScoreSummary(
             self.shape.game.name,
@@ -118,7 +118,7 @@ class Score(Operation[Tally]):
         return np.lexsort([-finished["row"], -finished["rank"]])
 
     def finishers(
-        self, total: Tally, starts: Iterator[int], tallies: Iterator[Tally]
+        self, total: RankTally, starts: Iterator[int], tallies: Iterator[RankTally]
     ) -> Iterator[Finisher]:
         if self.ties == "first" and self.order == "rank" and not self.top_rows:
             yield from (partial(self._finish_by_place, start) for start in starts)
@@ -158,5 +158,5 @@ class Score(Operation[Tally]):
     def metadata(self) -> dict[str, Any]:
         return {"ties": self.ties} | ({"top": self.top_rows} if self.top_rows else {})
 
-    def _spread(self, tally: Tally) -> Tally:
-        return tally.spread(len(strength_table(self.shape.game).category))
+    def _spread(self, tally: RankTally) -> RankTally:
+        return tally.spread(len(scale_table(self.shape.game).category))

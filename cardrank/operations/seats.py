@@ -6,21 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cardrank.columnar.batches import Batch, not_given, take_rows
-from cardrank.columnar.columns import BOARD, CLAIMS_POT, GROUP, HANDS, RANGES, SEAT, Column
+from cardrank.columnar.columns import BOARD, GROUP, HANDS, RANGES, Column
 from cardrank.columnar.ordering import group_edges
 from cardrank.errors import Fault, Faults
 from cardrank.rules.cards import NO_CARD, UNKNOWN, Cards, Ints, Mask
-from cardrank.rules.games import MOST_SEATS, STUD_CARDS
+from cardrank.rules.games import MOST_SEATS
 
 IS_BLANK: Column[Mask] = Column("is_blank", "seat")
 """Whether an unknown seat's row has no cards at all, rather than `????`."""
 _DEAL: Column[Ints] = Column("deal", "deal")
-
-
-def is_real_play(deals: Batch) -> Mask:
-    """Which deals were really played, and so say who claims the pot. The rest are questions."""
-    claims = deals.get(CLAIMS_POT)
-    return np.zeros(deals.length, np.bool_) if claims is None else claims.any(axis=1)
 
 
 class Seats:
@@ -29,13 +23,15 @@ class Seats:
     The rows of a deal stand together, and have one `GROUP`. A column moves as its axis says.
     """
 
-    def __init__(self, rows: Batch) -> None:
+    def __init__(self, rows: Batch, seat_of_row: Ints | None = None) -> None:
+        """`seat_of_row` counts from 0. By default, a deal's rows fill its seats in order."""
         self._rows = rows
         edges = group_edges(rows[GROUP])
         self.first_rows, self._sizes = edges[:-1], np.diff(edges)
         self._deal_of = np.repeat(np.arange(len(self._sizes)), self._sizes)
-        in_order = np.arange(rows.length) - self.first_rows[self._deal_of]
-        self._seat_of = np.minimum(rows.get(SEAT, in_order), MOST_SEATS - 1)
+        if seat_of_row is None:
+            seat_of_row = np.arange(rows.length) - self.first_rows[self._deal_of]
+        self._seat_of = np.minimum(seat_of_row, MOST_SEATS - 1)
 
         self.deals = Batch({_DEAL: np.arange(len(self._sizes))})
         is_blank = rows[HANDS][:, :, 0] == NO_CARD
@@ -68,30 +64,6 @@ class Seats:
         """The inverse of `by_seat`."""
         by_row: NDArray[Any] = values[self._deal_of, self._seat_of]
         return by_row
-
-    def have_a_common_card(self) -> Mask:
-        """Which deals of a stud history end in one card that all share, as the deck ran short."""
-        hands = self.deals[HANDS]
-        if hands.shape[2] < STUD_CARDS:
-            return np.zeros(len(hands), np.bool_)
-        last_cards = hands[:, :, STUD_CARDS - 1]
-        lowest = last_cards.min(axis=1, keepdims=True)
-        is_shared = (last_cards == lowest) & (lowest != NO_CARD)
-        is_shared_by_all = (is_shared | (last_cards == NO_CARD)).all(axis=1)
-        has_one: Mask = is_real_play(self.deals) & is_shared_by_all & (is_shared.sum(axis=1) > 1)
-        return has_one
-
-    def hands_with_common_card_once(self) -> Cards:
-        """The deals' hands as the deck gave them: a common card stays in only the first seat."""
-        hands: Cards = self.deals[HANDS]
-        deals = np.flatnonzero(self.have_a_common_card())
-        if not len(deals):
-            return hands
-        hands = hands.copy()
-        last_cards = hands[deals, :, STUD_CARDS - 1]
-        is_repeat = np.cumsum(last_cards != NO_CARD, axis=1) > 1
-        hands[deals, :, STUD_CARDS - 1] = np.where(is_repeat, np.uint8(NO_CARD), last_cards)
-        return hands
 
     def disagreements(self, board_in_play: Cards) -> Faults:
         """By deal, the faults of rows that make no one deal.

@@ -10,7 +10,7 @@ from cardrank.columnar.columns import BOARD, Column
 from cardrank.columnar.result_fields import FIELDS, Field, present
 from cardrank.columnar.schema import Schema
 from cardrank.errors import Notes, counted_notes
-from cardrank.evaluator.tables import strength_table
+from cardrank.evaluator.tables import scale_table
 from cardrank.operations.hand_columns import LOW_STRENGTH, STRENGTH, HandColumns
 from cardrank.operations.operation import Operation, Values
 from cardrank.operations.summaries import Summary
@@ -81,7 +81,7 @@ class Showdown(Operation[PotTally]):
         for seat, taken in enumerate(evaluated[CHIPS].T):
             wins[seat] = np.count_nonzero(taken == POT)
             chips[seat] = taken.sum(dtype=np.int64)
-        size = len(strength_table(self.shape.game).category)
+        size = len(scale_table(self.shape.game).category)
         counts = np.bincount(evaluated[STRENGTH].ravel("K"), minlength=size)
         counts[0] = 0  # Those are the empty seats.
         split_pots = int(chips.sum() // POT - wins.sum())

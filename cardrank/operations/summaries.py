@@ -3,7 +3,15 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from math import floor, log10
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
+
+
+class Table(NamedTuple):
+    """A table for a person to read. Its first columns are names, and the rest are numbers."""
+
+    rows: list[list[str] | str]
+    """The cells of each row, with the header first. A text stands for rows that are left out."""
+    name_columns: int = 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,8 +48,8 @@ class Summary(Mapping[str, Any]):
         """The pots to chart, by a label such as `seat 1`. Empty if there are no seats."""
         return {}
 
-    def by_player(self) -> list[dict[str, Any]]:
-        """The totals of each player in each currency, the highest net first."""
+    def tables(self) -> list[Table]:
+        """Any tables that the report shows under its charts."""
         return []
 
     def by_category(self) -> dict[str, float]:

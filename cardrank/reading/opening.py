@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from cardrank.errors import HandError, InputError
+from cardrank.errors import InputError
 from cardrank.layout.requests import PathColumns, Request
-from cardrank.reading.files.formats import HISTORY_FORMATS
 from cardrank.reading.files.sources import Opener, OpenSource, Source
 from cardrank.reading.readers import Reader
 from cardrank.reading.text.reader import TextReader
@@ -28,8 +27,6 @@ def reader_of(source: Source, opened: OpenSource, opener: Opener, request: Reque
     name = source.name
     request = with_path_columns(request, [source])
     file_format, stream = opened.content
-    if file_format in HISTORY_FORMATS:  # It came through a pipe, after the job had begun on tables.
-        raise HandError(f"{name}: hand histories and tables cannot be one input")
     if file_format == "Parquet":
         from cardrank.reading.tables.parquet import ParquetReader
 

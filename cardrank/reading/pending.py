@@ -15,9 +15,8 @@ from cardrank.layout.requests import Request
 from cardrank.reading.files.sources import Opener, Source
 from cardrank.reading.opening import reader_of
 from cardrank.reading.readers import Reader
-from cardrank.reading.seen import Seen
 
-_JOINED_FORMATS = ("text", "Parquet", "PHH", "PokerStars")
+_JOINED_FORMATS = ("text", "Parquet")
 
 
 @contextmanager
@@ -26,17 +25,10 @@ def open_reader(source: Source, request: Request) -> Iterator[Reader]:
         yield reader_of(source, opened, opener, request)
 
 
-def read_all_blocks(
-    sources: Sequence[Source], request: Request, seen: Seen | None = None
-) -> Iterator[PendingBlock]:
-    """The blocks of the whole input. `seen` has any records of which a copy is to be left out."""
+def read_all_blocks(sources: Sequence[Source], request: Request) -> Iterator[PendingBlock]:
+    """The blocks of the whole input."""
     with Opener() as opener:
-        if request.select:
-            from cardrank.reading.histories.reader import history_blocks
-
-            yield from history_blocks(opener, sources, request, Seen() if seen is None else seen)
-            return
-        for group in sharing_blocks(sources, request):
+        for group in sharing_blocks(sources, request.block_bytes):
             if len(group) == 1:
                 yield from read_blocks(opener, group[0], request)
             else:
@@ -82,7 +74,7 @@ def blocks_of_reader(
         yield partial(placed, read, is_first=opens_file and not number)
 
 
-def sharing_blocks(sources: Sequence[Source], request: Request) -> Iterator[list[Source]]:
+def sharing_blocks(sources: Sequence[Source], block_bytes: int) -> Iterator[list[Source]]:
     """The sources in order, with small files of one kind together in lists of about a block each.
 
     Daily exports are many small files, and a block has a cost however small it is.
@@ -91,8 +83,8 @@ def sharing_blocks(sources: Sequence[Source], request: Request) -> Iterator[list
     group_size = 0
     for source in sources:
         may_share = source.format in _JOINED_FORMATS and not source.is_pipe
-        is_small = may_share and source.size < request.block_bytes // 2
-        has_room = group_size + source.size <= request.block_bytes
+        is_small = may_share and source.size < block_bytes // 2
+        has_room = group_size + source.size <= block_bytes
         if group and not (is_small and has_room and source.format == group[0].format):
             yield group
             group = []

@@ -1,7 +1,7 @@
 """The `Reader` that each format implements, and what the readers of text share."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Protocol
 
 import numpy as np
@@ -27,6 +27,12 @@ class Reader(Protocol):
     """What was assumed or skipped when the input was opened."""
     header_lines: int = 0
     """How many lines come before the first block."""
+
+    @property
+    def column_names(self) -> Sequence[str]:
+        """The names in a table's header. Plain lines have none."""
+        parser = getattr(self, "parser", None)
+        return parser.names if parser else ()
 
     def blocks(self, shard_range: range | None) -> Iterator[Callable[[], Block]]:
         """A function that parses each block, on any thread. There is always at least one.

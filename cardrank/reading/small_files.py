@@ -133,7 +133,7 @@ class _Tables:
 
     def add(self, source: Source, content: bytes) -> bool:
         fits = self._room > 0 and list(source.partition) == self._partition
-        table = self._first_reader.table_like_its_own(source, content) if fits else None
+        table = self._first_reader.read_if_same_schema(source, content) if fits else None
         if table is None:
             return False
         self._sources.append(source)

@@ -63,7 +63,7 @@ def board_on(street: str | None, board: Cards) -> Cards:
     return board[:, : STREETS[street]] if street else board
 
 
-def by_size(hands: Cards, boards: Cards) -> Iterator[tuple[Selection, Cards, Cards]]:
+def split_by_hand_size(hands: Cards, boards: Cards) -> Iterator[tuple[Selection, Cards, Cards]]:
     """Group rows by the sizes of their hand and board, so that no group has any padding.
 
     Yields each group's rows, hands and boards. The hands and boards come transposed: indexed by

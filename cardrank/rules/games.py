@@ -306,13 +306,13 @@ def find_game(game: str | Game) -> Game:
     raise UsageError(f"there is no game {game!r}. {guess}The games are {', '.join(GAMES)}.")
 
 
-GameOrigin = Literal["given", "stored", "default"]
+GameSource = Literal["given", "stored", "default"]
 """Whether a job's game was named by the user, or by a result in its input, or by nobody."""
 
 
 class ChosenGame(NamedTuple):
     game: Game
-    origin: GameOrigin
+    source: GameSource
 
 
 def choose_game(given: str | Game | None, default: str) -> ChosenGame:

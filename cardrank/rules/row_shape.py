@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from cardrank.errors import option
-from cardrank.rules.games import MOST_SEATS, Game, GameOrigin, find_seat_size
+from cardrank.rules.games import MOST_SEATS, Game, GameSource, find_seat_size
 
 
 class RowShape(NamedTuple):
@@ -20,7 +20,7 @@ class RowShape(NamedTuple):
     """Whether the deal is unfinished, and so may have dead cards."""
     opponents: int = 0
     """How many `random` seats are to follow those that a row has."""
-    game_origin: GameOrigin = "given"
+    game_source: GameSource = "given"
     seat_size_is_given: bool = False
     street: str | None = None
     """The street up to which the user wants the board used, if any."""
@@ -52,7 +52,7 @@ class RowShape(NamedTuple):
 
     @property
     def game_is_assumed(self) -> bool:
-        return self.game_origin == "default"
+        return self.game_source == "default"
 
     @property
     def needs_bids(self) -> bool:

@@ -1,6 +1,7 @@
 """The outputs of one job: what each may replace, and the commit that makes them all appear."""
 
 import re
+from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Protocol
@@ -52,8 +53,17 @@ class Staging:
                 with naming(path):
                     draft.commit()
 
-    def output(self, location: Location, kind: OutputKind, is_folder: bool = False) -> Path:
-        """Where to write the file, or the folder of parts, that is to appear at `location`."""
+    def output(
+        self,
+        location: Location,
+        kind: OutputKind,
+        is_folder: bool = False,
+        header: Sequence[str] = (),
+    ) -> Path:
+        """Where to write the file, or the folder of parts, that is to appear at `location`.
+
+        A CSV file that starts with the names in `header` counts as an earlier output too.
+        """
         if descriptor_of(Path(location.path)) is not None:
             return Path(location.path)
         status = location.status_if_any()
@@ -63,7 +73,7 @@ class Staging:
         if real_path in self._drafts:
             raise UsageError(f"{location} is given for two outputs")
         self._require_apart_from_input(location, status, kind)
-        if status:
+        if status and not (header and _starts_with(location, status, header)):
             self._require_replaceable(location, status, kind)
         with naming(location):
             draft = self._drafts[real_path] = location.storage.draft(location.path, is_folder)
@@ -144,6 +154,14 @@ def _files_of(result: Location) -> list[Location]:
 def _is_a_part(file: Location) -> bool:
     is_named_so = re.search(r"/part-\d+\.parquet$", file.path)
     return bool(is_named_so) and file.status().kind == "file" and _kind(file) == "result"
+
+
+def _starts_with(location: Location, status: Status, header: Sequence[str]) -> bool:
+    if status.kind != "file":
+        return False
+    start = ",".join(f'"{name}"' for name in header).encode()
+    with location.open() as file:
+        return file.read(len(start)) == start
 
 
 def _kind(location: Location) -> OutputKind | None:

@@ -66,7 +66,6 @@ print(*set(sys.modules) - before)
 """
 NOT_FOR_A_PLAIN_JOB = (
     "cardrank.histories",
-    "cardrank.reading.histories",
     "cardrank.operations.equity",
     "cardrank.reading.tables",
     "cardrank.reading.workbooks",

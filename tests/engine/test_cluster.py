@@ -1,83 +1,20 @@
 """A real scheduler and real worker processes, all on loopback."""
 
-import json
-import os
 import socket
-import subprocess
 import sys
-import time
-from contextlib import ExitStack, contextmanager
 
 import pandas as pd
 import psutil
-import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from clusters import MANY_SMALL_TASKS, assert_same, running
 from distributed import Client, LocalCluster
-from support import EXAMPLE_TEXT, ROOT, blocks_of, camel_rows, camel_text, read_csv, seat_rows
+from support import EXAMPLE_TEXT, blocks_of, camel_rows, camel_text, read_csv, seat_rows
 
 import cardrank
 from cardrank.engine.dask_workers import connected
-from cardrank.engine.store import Budget
 
-LOOPBACK = ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard"]
-MANY_SMALL_TASKS = Budget(10**9, block_bytes=3000, chunk_rows=100)
 FRAME = pd.DataFrame(camel_rows(6000, faces="2345J"), columns=["hand", "bid"])
-
-
-@contextmanager
-def running(folder, workers):
-    """A client of a new cluster, and its processes: the workers, then the scheduler."""
-    about = folder / "scheduler.json"
-    environment = os.environ | {"DASK_TEMPORARY_DIRECTORY": str(folder)}
-    with ExitStack() as stack:
-
-        def start(*command):
-            arguments = [
-                sys.executable,
-                "-m",
-                "dask",
-                *command,
-                *LOOPBACK,
-                "--scheduler-file",
-                about,
-            ]
-            process = subprocess.Popen(arguments, env=environment, stderr=subprocess.DEVNULL)
-            stack.enter_context(process)
-            stack.callback(process.kill)
-            return process
-
-        scheduler = start("scheduler", "--port", "0")
-        processes = [start("worker", "--nthreads", "1", "--no-nanny") for _ in range(workers)]
-        deadline = time.monotonic() + 60
-        while not (about.exists() and about.read_text().endswith("}")):
-            assert time.monotonic() < deadline, "the scheduler did not start"
-            time.sleep(0.05)
-        client = stack.enter_context(Client(json.loads(about.read_text())["address"]))
-        if workers:
-            client.wait_for_workers(workers, timeout=60)
-        yield client, [*processes, scheduler]
-
-
-@pytest.fixture(scope="module")
-def client(tmp_path_factory):
-    with running(tmp_path_factory.mktemp("dask"), workers=2) as (client, _):
-        yield client
-
-
-def parts(folder):
-    return pa.concat_tables(map(pq.read_table, sorted(folder.iterdir())))
-
-
-def assert_same(job, paths, scheduler, folder, progress=None, **options):
-    one, many = folder / "one.parquet", folder / "many.parquet"
-    options["memory"] = MANY_SMALL_TASKS
-    expected = job(paths, output=one, **options)
-    found = job(paths, output=many, scheduler=scheduler, progress=progress, **options)
-    assert (found, found.notes) == (expected, expected.notes)
-    assert parts(many).to_pydict() == pq.read_table(one).to_pydict()
-    assert not list(folder.glob(".*"))
-    return len(list(many.iterdir()))
 
 
 @pytest.mark.parametrize(("order", "ties"), [("rank", "dense"), ("input", "first")])
@@ -236,11 +173,6 @@ def test_a_seat_a_row(job, client, write, tmp_path):
     assert job(paths, scheduler=client, memory=MANY_SMALL_TASKS, **options) == job(paths, **options)
 
 
-def test_histories(client, tmp_path):
-    for job in (cardrank.showdown_file, cardrank.equity_file):
-        assert_same(job, ROOT / "data" / "histories", client, tmp_path, game="holdem")
-
-
 def test_files_that_disagree_give_parts_of_one_schema_and_the_same_notes(client, write, tmp_path):
     paths = [
         write("Friday\nhand_1,hand_2,board\n" + "AhKh,QsQd,2s7s9d\n" * 300, "a.csv"),
@@ -248,17 +180,6 @@ def test_files_that_disagree_give_parts_of_one_schema_and_the_same_notes(client,
     ]
     assert_same(cardrank.equity_file, paths, client, tmp_path, street="turn")
     assert len(cardrank.equity_file(paths, street="turn").notes) == 2
-
-
-def test_players_on_many_small_files(client, tmp_path):
-    (folder := tmp_path / "hands").mkdir()
-    for number in range(20):
-        for name in ("friday.txt", "saturday.phh"):
-            (folder / f"{number}{name}").write_bytes((ROOT / "data/histories" / name).read_bytes())
-    assert assert_same(cardrank.players_file, folder, client, tmp_path) >= 1
-    assert assert_same(cardrank.equity_file, folder, client, tmp_path) >= 1
-    summary = cardrank.players_file(folder, scheduler=client, memory=blocks_of(6000))
-    assert (summary.hands, summary.notes[0][-4:]) == (4 + 20, f": {19 * 4}")  # PHH has no number.
 
 
 @pytest.mark.parametrize("more", [{}, {"by": "file"}, {"order": "input", "ties": "min"}])

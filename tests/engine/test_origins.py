@@ -2,25 +2,11 @@
 
 import pytest
 from support import (
-    CASES,
     EXAMPLE_TEXT,
     read_csv,
 )
 
 import cardrank
-
-
-@pytest.mark.parametrize("command", ["showdown", "equity", "players"])
-def test_any_result_can_have_its_origin(cli, command, tmp_path):
-    path = (
-        CASES / "deals" / "history.txt"
-        if command != "players"
-        else CASES / "histories" / "side_pots.txt"
-    )
-    assert cli(command, path, "--game", "holdem", "--origin", "-o", tmp_path / "a.csv").status == 0
-    lines = path.read_text().splitlines()
-    for row in read_csv(tmp_path / "a.csv"):
-        assert (row["file"], row["hand_id"] in lines[int(row["line"]) - 1]) == (str(path), True)
 
 
 @pytest.mark.parametrize("by", ["file", "file,team"])

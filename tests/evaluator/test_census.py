@@ -11,7 +11,7 @@ from support import CASES
 
 import cardrank
 from cardrank.evaluator.classify import classify
-from cardrank.evaluator.tables import strength_table
+from cardrank.evaluator.tables import scale_table
 from cardrank.operations.hand_columns import HandColumns
 
 CENSUS = json.loads((CASES / "census.json").read_text())
@@ -29,9 +29,7 @@ def fives():
 
 def census(cards, game):
     rules = cardrank.GAMES[game]
-    counts = np.bincount(
-        cardrank.strength(cards, game), minlength=len(strength_table(rules).category)
-    )
+    counts = np.bincount(cardrank.strength(cards, game), minlength=len(scale_table(rules).category))
     return HandColumns(rules).count_categories(counts), np.count_nonzero(counts)
 
 

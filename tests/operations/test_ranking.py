@@ -7,7 +7,7 @@ import pytest
 from support import EXAMPLE, blocks_of, camel_rows, camel_text, camel_total
 
 import cardrank
-from cardrank.operations.ranking import Tally, exact_dot
+from cardrank.operations.ranking import RankTally, exact_dot
 
 TIES = ["first", "min", "max", "dense"]
 
@@ -53,7 +53,7 @@ def test_totals_are_exact_past_int64(ties, write):
 
 def test_the_bids_of_one_hand_may_add_up_past_int64():
     rows, bid = 5_000_000, 10**12
-    block = Tally.of(np.ones(rows, np.int32), np.full(rows, bid))
+    block = RankTally.of(np.ones(rows, np.int32), np.full(rows, bid))
     tally = block.spread(2)
     for _ in range(3):
         tally = tally.followed_by(block)

@@ -2,7 +2,7 @@
 
 import pandas as pd
 import pytest
-from support import CASES, blocks_of
+from support import blocks_of
 
 import cardrank
 
@@ -58,13 +58,3 @@ def test_characters_of_several_bytes_in_any_block(encoding, write, tmp_path):
 @pytest.mark.parametrize("name", ["klingon", "rot13", "hex"])
 def test_an_unknown_encoding(cli, name):
     assert cli("score", "a.txt", "--encoding", name).status == 2
-
-
-def test_a_history_in_another_encoding(write):
-    text = (CASES / "histories" / "called_down.txt").read_text()
-    named = write(text.replace("Ann", "Zoë").encode("cp1252"))
-    with pytest.raises(cardrank.HandError, match=r"line 1: .*encoding="):
-        cardrank.players(named)
-    assert "Zoë" in cardrank.players(named, encoding="cp1252")["player"].tolist()
-    chat = text.replace("*** FLOP", 'Ann said, "olé"\n*** FLOP')
-    assert cardrank.players_file(write(chat.encode("cp1252"))).hands == 1

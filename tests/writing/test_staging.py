@@ -26,7 +26,6 @@ class TestOutputs:
             ["score", CASES / "files" / "windows.txt"],
             ["showdown", CASES / "deals" / "long_form.csv", "--game", "holdem", "--by", "hand_id"],
             ["equity", DEFAULTS / "unknown_on_the_river.txt"],
-            ["players", CASES / "histories" / "called_down.txt"],
         ],
         ids=lambda command: command[0],
     )

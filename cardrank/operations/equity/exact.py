@@ -9,7 +9,6 @@ from collections.abc import Callable
 import numpy as np
 
 from cardrank.operations.equity.by_faces import can_count_by_faces, count_by_faces, faces_work
-from cardrank.operations.equity.by_memory import LEAST_WORK_TO_CACHE, count_once
 from cardrank.operations.equity.by_opponent import (
     can_count_by_opponent,
     count_by_opponent,
@@ -20,6 +19,7 @@ from cardrank.operations.equity.enumeration import (
     enumeration_work,
     every_draw,
 )
+from cardrank.operations.equity.spot_cache import LEAST_WORK_TO_CACHE, count_once
 from cardrank.operations.equity.spots import Counts, Spots, count_draws
 from cardrank.rules.cards import Cards, Ints, face_of
 

@@ -11,20 +11,20 @@ from cardrank.columnar.columns import BOARD, HANDS, Column
 from cardrank.columnar.result_fields import FIELDS, Field, present
 from cardrank.columnar.schema import Schema
 from cardrank.errors import Faults, Notes, counted_notes, require_whole_number
-from cardrank.operations.equity.problems import MOST_WORK, by_ranges, by_size, problems
+from cardrank.operations.equity.problems import MOST_WORK, by_ranges, problems, spots_by_size
+from cardrank.operations.equity.run_out_operation import IS_SAMPLED, RunOutOperation
 from cardrank.operations.equity.sampling import sampling_work
-from cardrank.operations.equity.unfinished import IS_SAMPLED, Unfinished
 from cardrank.operations.hand_columns import HandColumns
 from cardrank.operations.operation import Values
 from cardrank.operations.ranking import exact_dot
-from cardrank.operations.seats import IS_BLANK, is_real_play
+from cardrank.operations.seats import IS_BLANK
 from cardrank.operations.summaries import Summary
 from cardrank.rules.cards import JOKER, NO_CARD, RANDOM, RANGE, UNKNOWN, Cards, Floats, Ints, Mask
 from cardrank.rules.deals import count_cards
 from cardrank.rules.games import MOST_SEATS, WHOLE_BOARD
 from cardrank.rules.row_shape import RowShape
 
-# For starting on some rows, however few. It keeps a block's distinct ranges within their cache.
+# The fixed cost of each problem. It also keeps a block's distinct ranges within their cache.
 _WORK_PER_PROBLEM = 8_000
 _HIGHEST_COST = 1 << 40  # A block's costs are added up in an int64.
 _WHOLE_POT = 1 << 52  # Equities are summed as integers, so that the order of adding plays no part.
@@ -61,7 +61,7 @@ class ShareTally(NamedTuple):
     """The sum of each seat's equities, multiplied by _WHOLE_POT."""
 
 
-class Equity(Unfinished[ShareTally]):
+class Equity(RunOutOperation[ShareTally]):
     noun = "spots"
 
     def __init__(
@@ -80,10 +80,10 @@ class Equity(Unfinished[ShareTally]):
         self._measures = MEASURES if self.samples else MEASURES[:3]
 
     def board_in_play(self, batch: Batch) -> Cards:
-        """The board on the street that was asked for or, in a history, when the betting ended."""
+        """The board on the street that was asked for or, if a row names its own street, on that."""
         if self.shape.street or not batch.undealt.any():
             return super().board_in_play(batch)
-        # A history has the whole board, of which `undealt` cards came after the betting had ended.
+        # Such a row has the whole board, of which `undealt` cards came after its street.
         was_dealt = np.arange(batch[BOARD].shape[1]) < WHOLE_BOARD - batch.undealt[:, None]
         return np.where(was_dealt, batch[BOARD], np.uint8(NO_CARD))
 
@@ -102,7 +102,7 @@ class Equity(Unfinished[ShareTally]):
 
     def cost(self, batch: Batch) -> Ints:
         costs = np.ones(batch.length, np.int64)
-        for alike in by_size(self.as_spots(batch), self.shape):
+        for alike in spots_by_size(self.as_spots(batch), self.shape):
             spots = alike.spots
             sizes = {len(seat) for seat in spots.without_random_seats().seats}
             is_legal_size = spots.seat_size in self.shape.hand_sizes
@@ -132,6 +132,12 @@ class Equity(Unfinished[ShareTally]):
 
     def evaluate(self, batch: Batch) -> Batch:
         """Add the measures by row and seat. They are NaN in a row that gets no answer."""
+        spots = self.measured(batch)
+        is_alone = np.count_nonzero(count_cards(spots[HANDS]), axis=1) == 1
+        return self.without_misleading_answers(spots, needs_every_seat=is_alone)
+
+    def measured(self, batch: Batch) -> Batch:
+        """Add the measures by row and seat, with any unknown seats left out of the pot."""
         batch = self.as_spots(batch)
         found = np.zeros((len(MEASURES), batch[HANDS].shape[1], batch.length))
         is_sampled = np.zeros(batch.length, np.bool_)
@@ -142,31 +148,23 @@ class Equity(Unfinished[ShareTally]):
                 found[:, seats, rows] = problem.by_sampling(self.samples, self.seed)
             else:
                 found[:3, seats, rows] = problem.exactly(self._job)
-        has_no_answer = self._would_mislead(batch)
-        found[..., has_no_answer] = np.nan
         measures = dict(zip(self._measures, (values.T for values in found), strict=False))
-        return batch.adding({IS_SAMPLED: is_sampled & ~has_no_answer}).adding(measures)
+        return batch.adding({IS_SAMPLED: is_sampled}).adding(measures)
 
-    def _would_mislead(self, batch: Batch) -> Mask:
-        """The rows that must get null equities, because of a seat whose cards are unknown.
+    def without_misleading_answers(self, spots: Batch, needs_every_seat: Mask) -> Batch:
+        """Make the measures NaN in the spots where the cards of a seat are unknown, and matter.
 
-        A seat written as `????` always is. A row without cards, where each row is a seat, is out of
-        the pot. But it leaves no answer for a seat that is then alone or, in a hand history, where
-        it mucked only after the cards to come had come.
+        Those of a seat that is written as `????` always matter. Where each row is a seat, a row
+        without cards is out of the pot, and matters only in a spot that `needs_every_seat`.
         """
-        is_unknown = batch[HANDS][:, :, 0] == UNKNOWN
-        if not is_unknown.any():
-            return np.zeros(batch.length, np.bool_)
-        is_blank = batch.get(IS_BLANK, np.zeros_like(is_unknown))
-        seat_sizes = count_cards(batch[HANDS])
-        if self.shape.has_open_seats:
-            has_cards_to_come = seat_sizes.max(axis=1) < self.shape.seat_size
-        else:
-            has_cards_to_come = count_cards(batch[BOARD]) < max(self.shape.board_sizes)
-        is_alone = np.count_nonzero(seat_sizes, axis=1) == 1
-        blank_matters = np.where(is_real_play(batch), has_cards_to_come, is_alone)
-        misleads: Mask = (is_unknown & (~is_blank | blank_matters[:, None])).any(axis=1)
-        return misleads
+        is_unknown = spots[HANDS][:, :, 0] == UNKNOWN
+        if is_unknown.any():
+            is_blank = spots.get(IS_BLANK, np.zeros_like(is_unknown))
+            misleads = (is_unknown & (~is_blank | needs_every_seat[:, None])).any(axis=1)
+            spots[IS_SAMPLED][misleads] = False
+            for measure in self._measures:
+                spots[measure][misleads] = np.nan
+        return spots
 
     def notes(self, evaluated: Batch) -> Notes:
         unanswered = np.count_nonzero(np.isnan(evaluated[EQUITY][:, 0]))

@@ -13,9 +13,9 @@ from cardrank.factorize import factorize_rows
 from cardrank.operations.equity.exact import count_exactly, exact_work
 from cardrank.operations.equity.range_sampling import estimate_ranges, sampling_fault
 from cardrank.operations.equity.range_spots import RangeSpots
+from cardrank.operations.equity.run_out_operation import TOO_FEW_LEFT
 from cardrank.operations.equity.sampling import estimate
 from cardrank.operations.equity.spots import WHOLES, Spots
-from cardrank.operations.equity.unfinished import TOO_FEW_LEFT
 from cardrank.rules.cards import JOKER, RANDOM, RANGE, Cards, Floats, Ints
 from cardrank.rules.deals import count_cards
 from cardrank.rules.row_shape import RowShape
@@ -87,7 +87,7 @@ class Problem(NamedTuple):
         return estimate(self.spots, samples, seed)
 
 
-def by_size(batch: Batch, shape: RowShape) -> Iterator[SameSize]:
+def spots_by_size(batch: Batch, shape: RowShape) -> Iterator[SameSize]:
     """Group the rows that have any seat in the pot."""
     hands = batch[HANDS]
     groups = [cards.T for cards in (*batch.deals.seats, batch[BOARD], batch.dead)]
@@ -121,7 +121,7 @@ def by_size(batch: Batch, shape: RowShape) -> Iterator[SameSize]:
 
 def problems(batch: Batch, shape: RowShape, samples: int, faults: Faults) -> Iterator[Problem]:
     """Each problem among some legal rows. Rows whose ranges are at fault go into `faults`."""
-    for alike in by_size(batch, shape):
+    for alike in spots_by_size(batch, shape):
         for problem in by_ranges(alike, batch, faults):
             yield from _parts(problem, samples, faults)
 

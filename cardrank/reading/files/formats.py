@@ -6,12 +6,10 @@ from cardrank.errors import InputError
 from cardrank.reading.files.encodings import as_utf8
 from cardrank.reading.files.streams import Stream, decompressed
 
-Format = Literal["text", "Parquet", "Arrow", "npy", "zip", "PHH", "PokerStars", "binary"]
+Format = Literal["text", "Parquet", "Arrow", "npy", "zip", "binary"]
 """An xlsx workbook is a zip file. "binary" is any other that is not text, such as a picture."""
-HISTORY_FORMATS = ("PHH", "PokerStars")
 HEAD_BYTES = 1 << 13
 _CONTROL_BYTES = bytes(set(range(32)) - set(b"\t\n\r\f\x1a\x1b"))
-_IN_EVERY_HISTORY = b"#=:(<"  # A history has one of these, and most tables of hands have none.
 _MAGIC_NUMBERS: dict[bytes, Format] = {
     b"PAR1": "Parquet",
     b"ARROW1": "Arrow",
@@ -60,8 +58,4 @@ def recognised(raw: Stream, name: str, encoding: str | None) -> Content:
     control_bytes = len(head) - len(head.translate(None, _CONTROL_BYTES))
     if control_bytes > max(2, len(head) // 20) or magic.startswith(b"%PDF"):
         return Content("binary", text)
-    if any(sign in head for sign in _IN_EVERY_HISTORY) or name.lower().endswith((".phh", ".phhs")):
-        from cardrank.reading.files.history_formats import history_format
-
-        return Content(history_format(head, name) or "text", text)
     return Content("text", text)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
 
 from cardrank.columnar.stored import OutputKind, StoredOptions
 from cardrank.errors import HandError, InputError, Refusal, naming, option, printable
-from cardrank.reading.files.formats import HISTORY_FORMATS, Content, Format, recognised
+from cardrank.reading.files.formats import Content, Format, recognised
 from cardrank.reading.files.streams import Stream, read_some
 from cardrank.storage.locations import Location, Status
 
@@ -40,10 +40,12 @@ class Source(NamedTuple):
     """The sheet of a workbook that the user named."""
     format: Format | None = None
     """None for a pipe that cannot be opened until its turn comes."""
+    label: str | None = None
+    """What the caller's own `Labeller` calls this text, if it knows it."""
     is_verbatim: bool = False
     """Whether the file at `location` is known to need neither unpacking nor converting."""
     content: bytes | None = None
-    """All of a small file's content, if it is slow to open and a first look has read it anyway."""
+    """All of a small file's content, which the first look has read anyway."""
     output: OutputKind | None = None
     """Which of cardrank's own outputs it is, if any."""
     stored: StoredOptions | None = None
@@ -53,10 +55,6 @@ class Source(NamedTuple):
     def is_pipe(self) -> bool:
         """A pipe can be read only once, from start to end, and by this process alone."""
         return self.status.kind == "pipe"
-
-    @property
-    def is_history(self) -> bool:
-        return self.format in HISTORY_FORMATS
 
     @property
     def partition(self) -> dict[str, str | None]:
@@ -124,7 +122,7 @@ class Opener:
         self._archive: tuple[Location | None, ZipFile] | None = None
         self._closing = ExitStack()
         self.workbook: tuple[object, Any] | None = None
-        """The last workbook that was loaded, as more of its sheets may follow, after its key."""
+        """A cache of the last workbook, as `(key, workbook)`, as more of its sheets may follow."""
 
     def __enter__(self) -> "Opener":
         return self
@@ -137,8 +135,8 @@ class Opener:
     def open(self, source: Source) -> Iterator[OpenSource]:
         with ExitStack() as closing:
             if source.content is not None and source.format:
-                content = Content(source.format, Stream(io.BytesIO(source.content).read))
-                yield OpenSource(content, None, is_verbatim=False, closing=closing)
+                copy = io.BytesIO(source.content)
+                yield OpenSource(Content(source.format, Stream(copy.read)), copy, True, closing)
                 return
             seekable = None
             if source.file is not None:
@@ -158,7 +156,9 @@ class Opener:
 
     def read(self, source: Source, most: int) -> bytes | None:
         """The whole of a source's content, or None if it has more than `most` bytes."""
-        if source.is_verbatim and source.location and source.content is None:
+        if source.content is not None:
+            return source.content if len(source.content) <= most else None
+        if source.is_verbatim and source.location:
             with source.location.open() as file:
                 return file.read() if source.size <= most else None
         with self.open(source) as opened:

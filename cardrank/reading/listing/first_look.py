@@ -1,28 +1,30 @@
 """Opens each file of the input once before the job begins, to tell its format from its start."""
 
 import io
-import re
+from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Literal
 
 from cardrank.columnar.stored import OutputKind, kind_of_text
-from cardrank.reading.files.formats import HEAD_BYTES
+from cardrank.reading.files.formats import HEAD_BYTES, Content
 from cardrank.reading.files.sources import Opener, OpenSource, Source, copy_to_temporary
 from cardrank.storage import locate
 
-Kind = OutputKind | Literal["archive", "tournament summary"] | None
+Kind = OutputKind | Literal["archive"] | None
 """What a file is, if it is not ordinary input."""
+Labeller = Callable[[bytes, str], str | None]
+"""Names a kind of text that the caller reads itself, given a file's first bytes and its name."""
 _SMALL_CONTENT = 1 << 15
 _MOST_CONTENT = 16 << 20  # In bytes, for all the small files whose content is kept.
-_TOURNAMENT_SUMMARY = rb"(\xef\xbb\xbf)?\s*+(PokerStars )?Tournament #\d++, "
 
 
 class FirstLook:
-    def __init__(self, opener: Opener, closing: ExitStack) -> None:
+    def __init__(self, opener: Opener, closing: ExitStack, labeller: Labeller | None) -> None:
         """`closing` lasts as long as the job does."""
         self._opener = opener
         self._closing = closing
+        self._labeller = labeller
         self._has_met_a_pipe = False
         self._room_for_content = _MOST_CONTENT
 
@@ -46,13 +48,17 @@ class FirstLook:
                 source = with_metadata(source, opened.seekable())
                 return source, source.output
             head = opened.content.stream.peek(HEAD_BYTES)
-            source = self._with_content(source._replace(output=kind_of_text(head)), opened)
-        is_summary = source.format == "text" and re.match(_TOURNAMENT_SUMMARY, head)
-        return source, "tournament summary" if is_summary else source.output
+            source = self._labelled(source, opened.content)._replace(output=kind_of_text(head))
+            return self._with_content(source, opened), source.output
+
+    def _labelled(self, source: Source, content: Content) -> Source:
+        if not self._labeller or content.format != "text":
+            return source
+        return source._replace(label=self._labeller(content.stream.peek(HEAD_BYTES), source.name))
 
     def _with_content(self, source: Source, opened: OpenSource) -> Source:
-        """Keep all of a small file that is slow to open, so that it need not be opened again."""
-        if (source.is_history or not source.is_verbatim) and self._room_for_content > 0:
+        """Keep all of a small file, so that it need not be opened again."""
+        if self._room_for_content > 0:
             content = opened.content.stream.peek(_SMALL_CONTENT)
             if len(content) < _SMALL_CONTENT:
                 self._room_for_content -= len(content)
@@ -60,7 +66,7 @@ class FirstLook:
         return source
 
     def _peeked(self, pipe: Source) -> Source:
-        """A pipe with its format, or else a file that it was copied to, if it is read from the end.
+        """Tell a pipe's format. Parquet and zip need to seek, so those are copied to a file.
 
         Only the first pipe is opened now. Whoever fills it may not get to the next until then.
         """
@@ -72,6 +78,7 @@ class FirstLook:
         content = self._closing.enter_context(self._opener.open(pipe)).content
         self._has_met_a_pipe |= not is_in_memory and bool(content.stream.peek(1))
         if content.format not in ("Parquet", "zip"):
+            pipe = self._labelled(pipe, content)
             return pipe._replace(file=content.stream, format=content.format, encoding=None)
         from tempfile import TemporaryDirectory
 

@@ -14,10 +14,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import IO, Any, NamedTuple
 
-from cardrank.errors import InputError, Refusal, UsageError, counted, option, printable
+from cardrank.errors import HandError, InputError, Refusal, UsageError, counted, option, printable
 from cardrank.reading.files.encodings import require_encoding
 from cardrank.reading.files.sources import Opener, Source
-from cardrank.reading.listing.first_look import FirstLook
+from cardrank.reading.listing.first_look import FirstLook, Labeller
 from cardrank.storage import locate
 from cardrank.storage.disk import status_from
 from cardrank.storage.locations import Location, PathLike, Status
@@ -55,14 +55,16 @@ def _one_or_several(given: Any) -> tuple[str, ...]:
 
 
 @contextmanager
-def found_input(paths: Paths, options: FileOptions = FileOptions()) -> Iterator["Input"]:  # noqa: B008
+def found_input(
+    paths: Paths, options: FileOptions | None = None, labeller: Labeller | None = None
+) -> Iterator["Input"]:
     """The input that some paths, patterns and open files stand for. `-` is standard input."""
     is_one = isinstance(paths, str | bytes | os.PathLike) or hasattr(paths, "read")
     given: list[Any] = [paths] if is_one else list(paths)  # type: ignore[arg-type]
     if not given or given.count("-") > 1:
         raise UsageError("give at least one input, and standard input at most once")
     with ExitStack() as closing:
-        found = Input(options, closing)
+        found = Input(options or FileOptions(), closing, labeller)
         for position, each in enumerate(given, 1):
             if hasattr(each, "read"):
                 name = getattr(each, "name", None)
@@ -80,19 +82,14 @@ def found_input(paths: Paths, options: FileOptions = FileOptions()) -> Iterator[
 class Input:
     """All that a job is to read. It is collected an argument at a time."""
 
-    def __init__(self, options: FileOptions, closing: ExitStack) -> None:
+    def __init__(self, options: FileOptions, closing: ExitStack, labeller: Labeller | None) -> None:
         self.sources: list[Source] = []
         self._options = options
         self._opener = closing.enter_context(Opener())
-        self._first_look = FirstLook(self._opener, closing)
+        self._first_look = FirstLook(self._opener, closing, labeller)
         self._walkers: list[Any] = []
         self._passed_over: dict[str, str] = {}  # The reason, by the name.
         self._names_by_identity: dict[object, str] = {}
-
-    @property
-    def comes_in_groups(self) -> bool:
-        """Whether its readers say which rows belong together, as those of hand histories do."""
-        return any(source.is_history for source in self.sources)
 
     @property
     def notes(self) -> list[str]:
@@ -104,10 +101,30 @@ class Input:
         listed = ", ".join(names[:_NAMES_IN_A_NOTE]) + more
         return [printable(f"passed over {counted(len(names), 'file')}: {listed}")]
 
+    def pass_over(self, label: str) -> None:
+        """Leave out the files of this label that a listing led to. Some file must be left."""
+        unwanted = {each.name for each in self.sources if each.is_listed and each.label == label}
+        self._passed_over |= {each.name: label for each in self.sources if each.name in unwanted}
+        self.sources = [source for source in self.sources if source.name not in unwanted]
+        if not self.sources:
+            raise InputError("; ".join(["there is no file to read", *self.notes]))
+
     def source_of(self, error: Refusal) -> Source | None:
         """The file that an error is about, if any. Such a message starts with the file's name."""
         named = [s for s in self.sources if error.message.startswith((s.name, printable(s.name)))]
         return max(named, key=lambda source: len(source.name), default=None)
+
+    @contextmanager
+    def advising_to_exclude(self) -> Iterator[None]:
+        """Add to an error about a whole file, and not about its rows, how to pass over the file."""
+        try:
+            yield
+        except (HandError, InputError) as error:
+            source = self.source_of(error)
+            is_about_rows = isinstance(error, HandError) and error.bad_rows
+            if source and not is_about_rows:
+                raise source.advising_to_exclude(error) from None
+            raise
 
     def overlaps(self, location: Location) -> bool:
         """Whether an existing file is one of the inputs, or an existing folder holds one."""
@@ -186,7 +203,7 @@ class Input:
             source, kind = self._first_look(source._replace(encoding=self._options.encoding))
         except Refusal as error:
             raise source.advising_to_exclude(error) from None
-        if source.is_listed and kind in ("list of rejected rows", "tournament summary"):
+        if source.is_listed and kind == "list of rejected rows":
             self._passed_over[source.name] = f"a {kind}"
             return
         if source.member is None:

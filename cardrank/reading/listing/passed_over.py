@@ -1,4 +1,8 @@
-"""The names of the files that a listing passes over. Every other file is read, or stops the job."""
+"""The names of the files that a listing passes over.
+
+Besides these, only a few kinds of text, such as lists of rejected rows, are passed over, by their
+first line. Every other file is read, or stops the job.
+"""
 
 import re
 from collections.abc import Sequence

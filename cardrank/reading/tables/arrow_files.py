@@ -83,8 +83,8 @@ class BatchReader(Reader):
             first_rows = self._first[:SAMPLE_ROWS]
             first_rows.validate(full=True)
             cells = [arrow.cell_texts(arrow.contiguous(column)) for column in first_rows.columns]
-        self._parser = TableParser(Sample(schema.names, cells, request, name, kind == "npy"))
-        self.notes = self._parser.notes
+        self.parser = TableParser(Sample(schema.names, cells, request, name, kind == "npy"))
+        self.notes = self.parser.notes
 
     def blocks(self, shard_range: range | None) -> Iterator[Callable[[], Block]]:
         return (partial(self._block, table) for table in chain([self._first], self._tables))
@@ -111,7 +111,7 @@ class BatchReader(Reader):
     def _block(self, table: pa.Table) -> Block:
         with self._reporting_damage():
             table.validate(full=True)
-        return self._parser.read_arrow(dict(enumerate(map(arrow.contiguous, table.columns))))
+        return self.parser.read_arrow(dict(enumerate(map(arrow.contiguous, table.columns))))
 
 
 def register_pandas_types(schema: pa.Schema) -> None:

@@ -30,7 +30,7 @@ class LateValues:
             for column in open_columns(roles, sample, width)
             if self._is_several_files or not sample.filled(column)
         ]
-        """Those about which the first rows said nothing, or said nothing for the later files."""
+        """The columns to check: those that were empty in the sample, or all if files are joined."""
 
     def check(self, texts: Callable[[int], Spans], lines: Ints | range) -> None:
         """Raise `HandError` if a block's values call for other roles than earlier blocks had."""

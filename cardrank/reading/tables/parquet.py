@@ -106,7 +106,7 @@ class ParquetReader(Reader):
         else:
             yield partial(self._block, self._empty, all_columns, first_row)
 
-    def table_like_its_own(self, source: Source, content: bytes) -> pa.Table | None:
+    def read_if_same_schema(self, source: Source, content: bytes) -> pa.Table | None:
         """All rows of another file, if it has this one's columns and is surely small unpacked."""
         if self._index or b"PAR1PAR1" in content:
             return None

@@ -13,7 +13,6 @@ from cardrank.columnar.blocks import Block
 from cardrank.columnar.columns import (
     BID,
     CARRIED,
-    CLAIMS_POT,
     DEAD,
     HANDS,
     KEY,
@@ -21,7 +20,7 @@ from cardrank.columnar.columns import (
     UNDEALT,
 )
 from cardrank.columnar.result_fields import is_result
-from cardrank.errors import Fault, Faults, Notes, option
+from cardrank.errors import Fault, Faults, Notes
 from cardrank.layout.names import unique_names
 from cardrank.layout.requests import name_key
 from cardrank.layout.roles import find_roles
@@ -40,7 +39,6 @@ from cardrank.reading.tables.carried import carried_columns
 from cardrank.reading.tables.late_values import LateValues
 from cardrank.rules.cards import NO_CARD, UNKNOWN, Cards, Ints
 from cardrank.rules.games import STREETS, WHOLE_BOARD
-from cardrank.seat_table import HISTORY_KEY, are_seats_of_histories
 
 Cells = Any
 """A column, as Spans or as an Arrow array."""
@@ -58,7 +56,7 @@ class TableParser:
         self._sample = sample = _with_path_columns(_in_its_spelling(sample.renamed()))
         self.request = request = sample.request
         self._decimal = request.column_options.decimal or decimal
-        self._is_saved_history = _is_saved_history(sample)
+        self.names = sample.names
         self.roles = roles = find_roles(sample, self.width)
         require_all_cards_used(
             roles, sample, [c for c in roles.others(self.width) if c not in roles.by]
@@ -156,8 +154,6 @@ class TableParser:
         if roles.street:
             batch[UNDEALT], street_faults = _undealt_cards(_texts(cells(roles.street[0])))
             faults = street_faults | faults
-        if self._is_saved_history:  # A seat that mucked has no cards, and any other at least ????.
-            batch[CLAIMS_POT] = batch[HANDS][:, :, 0] != NO_CARD
         for key, by_name in zip(CARRIED, self.carried, strict=True):
             if by_name and self.request.keeps_others:
                 from cardrank.columnar import arrow
@@ -236,17 +232,8 @@ def _with_path_columns(sample: Sample) -> Sample:
     return sample._replace(names=[*sample.names, *added], cells=[*sample.cells, *cells])
 
 
-def _is_saved_history(sample: Sample) -> bool:
-    """Whether a job on deals is given the seats that `read_hands` makes of a hand history."""
-    if not sample.request.shape.seat_size or not are_seats_of_histories(sample.names):
-        return False
-    if not sample.request.column_options.by:
-        raise sample.error(f"these rows are a seat each: use {option('by', ','.join(HISTORY_KEY))}")
-    return True
-
-
 def _with_two_seats(hands: Cards) -> Cards:
-    """A showdown's result has null for an unknown seat as for none, but a deal had at least two."""
+    """Results store unknown and empty seats alike, so give a lone seat an unknown opponent."""
     hands = padded(hands, (max(hands.shape[1], 2), hands.shape[2]))
     is_taken = hands[:, :, 0] != NO_CARD
     alone = np.flatnonzero(is_taken.sum(axis=1) == 1)

@@ -149,28 +149,28 @@ class SheetReader(Reader):
         width = len(next(iter(sheet.rows.values())))
         sample = sheet.heading.sample(name, request, least_width=width)
         self._header = sample.names
-        self._parser = TableParser(sample)
+        self.parser = TableParser(sample)
         # A column with neither a name nor a value is a margin beside the table, and is not kept.
-        others = self._parser.carried.others
+        others = self.parser.carried.others
         for key, (column,) in list(others.items()):
             is_nameless = column < len(sample.names) and not sample.names[column]
             if is_nameless and all(row[column] == "" for row in self._rows):
                 del others[key]
-        self.notes: Notes = sheet.heading.notes(name, request) | self._parser.notes
+        self.notes: Notes = sheet.heading.notes(name, request) | self.parser.notes
 
     def blocks(self, shard_range: range | None) -> Iterator[Callable[[], Block]]:
         yield self._block
 
     def _block(self) -> Block:
         rows = self._rows
-        block = self._parser.read(
+        block = self.parser.read(
             cells=lambda column: Spans.of(arrow.as_parser_text(row[column]) for row in rows),
             as_arrow=lambda column: arrow.from_values(_as_entered([row[column] for row in rows])),
             texts=Spans.of(",".join(map(arrow.as_text, row)) for row in rows),
             lines=self._lines,
             line_count=int(self._lines.max(initial=0)),
         )
-        return without_second_headers(block, self._header, self._parser.request)
+        return without_second_headers(block, self._header, self.parser.request)
 
 
 def _as_entered(values: list[Any]) -> list[Any]:

@@ -187,15 +187,6 @@ def test_a_sampled_row_never_has_no_error(other):
     ]
 
 
-@pytest.mark.filterwarnings("ignore:hands left out")
-def test_an_unknown_seat_of_a_history_was_still_in():
-    seats = pd.DataFrame({"hand_id": "1", "run": 1, "seat": [1, 2, 3], "player": [*"abc"]})
-    seats = seats.assign(hand=["AsKs", "QdQh", None], board="2s7s9d3c4c", street="flop")
-    with pytest.warns(UserWarning, match=r"null equities.*: 1$"):
-        assert cardrank.equity(seats)["equity"].isna().all()
-    assert cardrank.equity(seats.assign(street="river"))["equity"][:2].tolist() == [0, 1]
-
-
 def test_compare(cli):
     found = cli("compare", "QsQh", "--opponents", 1, "--board", "Jd8c3h2s7h", "--json").json
     assert [seat["hand"] for seat in found["seats"]] == ["Qs Qh", "random"]

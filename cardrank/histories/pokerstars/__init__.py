@@ -1,0 +1,1 @@
+"""The text layout of PokerStars, which GGPoker, other rooms and converters share."""

@@ -1,1 +1,0 @@
-"""Hand histories: PHH, and the text layout of PokerStars."""
