@@ -33,7 +33,7 @@ def main() -> None:
     # Both are looked at first, so that a slip in a name costs no time.
     before = saved_runs.load(arguments.compare) if arguments.compare else None
     if arguments.save:
-        saved_runs.require_few_enough_columns(arguments.save)
+        saved_runs.require_room(arguments.save)
     if not (timings := measure(arguments)):
         raise SystemExit("No job was timed, so there is nothing to save or compare.")
     now = saved_runs.suite(timings, report.machine(), arguments.file)

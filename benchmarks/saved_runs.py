@@ -34,7 +34,7 @@ def load(path: Path) -> BenchmarkSuite:
     return saved
 
 
-def require_few_enough_columns(path: Path) -> None:
+def require_room(path: Path) -> None:
     if os.path.lexists(path) and not _saved_run(path):
         raise SystemExit(f"--save: {path} is not an earlier saved run, so it will not be replaced")
     folder = path.resolve().parent
@@ -44,7 +44,7 @@ def require_few_enough_columns(path: Path) -> None:
 
 def save(run: BenchmarkSuite, path: Path) -> None:
     """An earlier run stays whole until the new one is."""
-    require_few_enough_columns(path)  # Again, as minutes may have passed.
+    require_room(path)  # Again, as minutes may have passed.
     target = path.resolve()
     with tempfile.TemporaryDirectory(dir=target.parent) as folder:
         draft = Path(folder, path.name)  # pyperf compresses if the name ends in .gz.
