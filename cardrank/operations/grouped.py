@@ -129,6 +129,7 @@ class ScoreWithinGroups(Operation[GroupTally]):
     def __init__(self, score: Score) -> None:
         self.score = score
         self.shape = score.shape
+        self.lists_rows = score.lists_rows
 
     def process(self, batch: Batch, unreadable: Faults, keeps_rows: bool) -> Evaluation:
         if not (self.score.top_rows and keeps_rows):
