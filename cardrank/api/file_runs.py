@@ -15,7 +15,7 @@ from cardrank.api.history_input import (
 from cardrank.api.stored_options import StoredInput
 from cardrank.engine.driver import Scan
 from cardrank.engine.file_jobs import Plot, RunOptions, execute_job
-from cardrank.engine.job import Errors, Job
+from cardrank.engine.job import Errors, Job, RejectLimit
 from cardrank.engine.store import Budget
 from cardrank.errors import HandError, InputError, UsageError, option, require_choice
 from cardrank.layout.requests import ColumnOptions
@@ -45,6 +45,7 @@ def run_on_files(
     budget = memory if isinstance(memory, Budget) else Budget(_bytes_in(memory))
     options = _run_options(keywords)
     on_bad_rows: Any = "reject" if options.rejects and errors == "raise" else errors
+    max_rejects = _reject_limit(keywords.get("max_rejects"), stops_at_first=on_bad_rows == "raise")
 
     def job_for(stored: StoredInput) -> Job:
         operation, columns = ask(stored)
@@ -56,6 +57,7 @@ def run_on_files(
             keeps_rows=writes,
             keeps_others=writes,
             adds_origin=keywords.get("origin", False),
+            max_rejects=max_rejects,
             budget=budget,
             wording=keywords["caller"].wording,
         )
@@ -85,6 +87,15 @@ def run_on_files(
             from cardrank.api.hints import with_advice
 
             raise with_advice(stored.explaining(error), found, job, keywords["caller"]) from None
+
+
+def _reject_limit(given: object, stops_at_first: bool) -> RejectLimit | None:
+    if given is not None and stops_at_first:
+        needs = f"{option('rejects', 'bad.csv')} or {option('errors', 'coerce')}"
+        raise UsageError(
+            f"{option('max_rejects')} needs {needs}, or the first bad row stops the job"
+        )
+    return None if given is None else RejectLimit.of(given)
 
 
 def _run_options(keywords: Mapping[str, Any]) -> RunOptions:

@@ -81,6 +81,7 @@ def score_file(
     order: Order | str = "rank",
     top: int | None = None,
     by: ColumnNames = None,
+    totals: ColumnNames = None,
     bid: str | int | None = None,
     decimal: Mark | None = None,
     best_five: bool = False,
@@ -92,7 +93,7 @@ def score_file(
     Several paths are one input, and `-` is standard input. A bad row raises HandError, unless
     `rejects` names a file to list such rows in. Outputs appear only if the job succeeds.
     """
-    columns = column_options(keywords, bid=bid, decimal=decimal, by=by)
+    columns = column_options(keywords, bid=bid, decimal=decimal, by=by, totals=totals)
 
     def ask(stored: StoredInput) -> tuple[Score, ColumnOptions]:
         hand_columns = HandColumns(
@@ -115,6 +116,7 @@ def showdown_file(
     *,
     seat_size: int | None = None,
     by: ColumnNames = None,
+    totals: ColumnNames = None,
     best_five: bool = False,
     describe: bool = False,
     **keywords: Unpack[TableJobKeywords],
@@ -125,7 +127,7 @@ def showdown_file(
     """
     from cardrank.operations.showdown import Showdown
 
-    columns = column_options(keywords, by=by)
+    columns = column_options(keywords, by=by, totals=totals)
 
     def ask(stored: StoredInput) -> tuple[Showdown, ColumnOptions]:
         hand_columns = HandColumns(
@@ -146,6 +148,7 @@ def equity_file(
     *,
     seat_size: int | None = None,
     by: ColumnNames = None,
+    totals: ColumnNames = None,
     dead: ColumnNames = None,
     samples: int | None = None,
     seed: int | None = None,
@@ -160,7 +163,7 @@ def equity_file(
     """
     from cardrank.operations.equity.operation import Equity
 
-    columns = column_options(keywords, dead=dead, by=by)
+    columns = column_options(keywords, dead=dead, by=by, totals=totals)
 
     def ask(stored: StoredInput) -> tuple[Equity, ColumnOptions]:
         hand_columns = HandColumns(

@@ -63,7 +63,11 @@ def with_advice(error: Refusal, found: Input, job: Job, caller: Caller) -> Refus
     if bad_rows and as_asked.share_of_good_rows >= 0.5:
         return error
     error = source.advising_to_exclude(error)
-    if as_asked.share_of_good_rows >= 0.5 or columns.by or not isinstance(error, HandError):
+    if (
+        as_asked.share_of_good_rows >= 0.5
+        or columns.all_key_names
+        or not isinstance(error, HandError)
+    ):
         return error
     if as_asked.first_fault == "ambiguous":
         return error  # It may be read in two ways, and only the user knows which is meant.

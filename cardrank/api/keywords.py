@@ -53,6 +53,7 @@ class JobKeywords(FileKeywords, total=False):
     plot: PathLike | None
     force: bool
     errors: Errors
+    max_rejects: int | str | None
     origin: bool
     no_wheel: bool
     trips_beat_straight: bool

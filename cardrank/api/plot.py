@@ -1,19 +1,29 @@
 """A summary as a picture."""
 
+from typing import TYPE_CHECKING
+
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullLocator
 
-from cardrank.errors import counted
-from cardrank.operations.summaries import Summary, share
+from cardrank.errors import counted, printable, shortened
+from cardrank.operations.summaries import LEADERS, Summary, as_cell, share
+
+if TYPE_CHECKING:
+    from cardrank.operations.totals import Leaderboard
 
 _BLUE, _GREY = "#2f6f9f", "#9aa0a6"
+_LONGEST_NAME = 32
 _PANEL_WIDTH, _PANEL_HEIGHT = 6.5, 4.2  # In inches.
 _ROOM_FOR_LABELS = 1.4  # The axis is this many times as long as the longest bar.
 
 
 def figure_of(summary: Summary) -> Figure:
-    """A figure with a panel for the seats, one for the categories, or both side by side."""
+    """A figure of the leaders, if there are any. Otherwise it has the seats and the categories."""
+    if summary.leaderboard:
+        figure = Figure(figsize=(1.3 * _PANEL_WIDTH, _PANEL_HEIGHT), dpi=130, layout="constrained")
+        _draw_leaders(figure.add_subplot(), summary.leaderboard)
+        return figure
     panels = [_draw_seats] if summary.by_seat() else []
     if summary.by_category() or not panels:
         panels.append(_draw_categories)
@@ -62,8 +72,25 @@ def _draw_seats(axes: Axes, summary: Summary) -> None:
     axes.invert_yaxis()
 
 
+def _draw_leaders(axes: Axes, leaderboard: "Leaderboard") -> None:
+    leaders, measure = leaderboard.rows(LEADERS), leaderboard.ranked_by
+    key = printable(shortened(", ".join(leaderboard.key_names), _LONGEST_NAME))
+    among = f"top {len(leaders)} of {len(leaderboard):,}" if len(leaderboard) > LEADERS else ""
+    title = f"{measure.replace('_', ' ').capitalize()} by {key}"
+    _set_title_and_frame(axes, ": ".join(filter(None, [title, among])))
+    names = [", ".join(as_cell(row[name]) for name in leaderboard.key_names) for row in leaders]
+    lengths = [float(row[measure]) for row in leaders]
+    bars = axes.barh(range(len(leaders)), lengths, color=_BLUE)
+    labels = [printable(shortened(name, _LONGEST_NAME)) for name in names]
+    axes.set_yticks(range(len(leaders)), labels, parse_math=False)
+    axes.bar_label(bars, [as_cell(row[measure]) for row in leaders], padding=4)
+    axes.set(xlim=(0, _ROOM_FOR_LABELS * (max(lengths) or 1)), xticks=[])
+    axes.spines["bottom"].set_visible(False)
+    axes.invert_yaxis()
+
+
 def _set_title_and_frame(axes: Axes, title: str) -> None:
-    axes.set_title(title, loc="left", fontweight="bold")
+    axes.set_title(title, loc="left", fontweight="bold", parse_math=False)
     axes.spines[["top", "right"]].set_visible(False)
 
 

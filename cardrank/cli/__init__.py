@@ -6,15 +6,24 @@ import io
 import os
 import sys
 from collections.abc import Sequence
-from typing import TextIO
+from contextlib import suppress
+from typing import NamedTuple, TextIO
 
-from cardrank.cli.flags import as_flag
-from cardrank.errors import HandError, InputError, UsageError, printable, worded
+from cardrank.cli.flags import WrongArguments, as_flag
+from cardrank.errors import BadRow, HandError, InputError, UsageError, printable, worded
 from cardrank.writing.descriptors import WholeWrites
+
+
+class _Failure(NamedTuple):
+    status: int
+    message: str
+    bad_rows: Sequence[BadRow] = ()
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
+    words = sys.argv[1:] if arguments is None else arguments
+    outputs: list[str | None] = []
     try:
         # From deep among our own imports, numpy's would take 10 ms longer: CPython 3.11 maps and
         # unmaps a chunk of its stack each time that a call crosses into it.
@@ -22,33 +31,55 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
         from cardrank.cli.arguments import parser
 
-        words = sys.argv[1:] if arguments is None else arguments
         options = parser(words[0] if words else None).parse_args(words)
         options.words = words
+        outputs = [getattr(options, name, None) for name in ("output", "rejects")]
         options.run(options)
         sys.stdout.flush()
-    except UsageError as error:
-        return _fail(2, printable(worded(error.message, as_flag)))
-    except HandError as error:
-        return _fail(1, worded(error.message, as_flag))
-    except InputError as error:
-        return _fail(1, printable(worded(error.message, as_flag)))
     except BrokenPipeError:
         # The reader has seen enough, as in `| head`. Python would complain on its final flush.
         _flush_or_discard_output()
-    except OSError as error:
-        _flush_or_discard_output()
-        about = f"{error.filename}: {error.strerror}" if error.filename else error.strerror or error
-        return _fail(1, printable(str(about)))
-    except MemoryError:
-        return _fail(1, "out of memory: try a smaller --memory or fewer --threads")
-    except KeyboardInterrupt:
-        return _fail(130, "interrupted")
-    except Exception as error:
-        if not type(error).__module__.startswith("pyarrow"):
+    except BaseException as error:
+        if not (failure := _as_failure(error)):
             raise
-        return _fail(1, printable(f"Arrow cannot carry one of the other columns: {error}"))
+        _flush_or_discard_output()
+        for line in [] if isinstance(error, WrongArguments) else failure.message.split("\n"):
+            print(f"cardrank: {line}", file=sys.stderr)
+        if "--json" in words:
+            _print_as_json(failure, sys.stderr if "-" in outputs else sys.stdout)
+        return failure.status
     return 0
+
+
+def _as_failure(error: BaseException) -> _Failure | None:
+    """What to tell the user of an exception. None if it is a defect, or asks only to exit."""
+    match error:
+        case WrongArguments():
+            return _Failure(2, error.message)
+        case UsageError():
+            return _Failure(2, printable(worded(error.message, as_flag)))
+        case HandError():
+            return _Failure(1, worded(error.message, as_flag), error.bad_rows)
+        case InputError():
+            return _Failure(1, printable(worded(error.message, as_flag)))
+        case OSError():
+            about = f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+            return _Failure(1, printable(str(about or error)))
+        case MemoryError():
+            return _Failure(1, "out of memory: try a smaller --memory or fewer --threads")
+        case KeyboardInterrupt():
+            return _Failure(130, "interrupted")
+    if type(error).__module__.startswith("pyarrow"):
+        return _Failure(1, printable(f"Arrow cannot carry one of the other columns: {error}"))
+    return None
+
+
+def _print_as_json(failure: _Failure, stream: TextIO) -> None:
+    import json
+
+    about = {"error": failure.message, "bad_rows": [bad._asdict() for bad in failure.bad_rows]}
+    with suppress(OSError):  # The failure may be that this very stream cannot be written to.
+        print(json.dumps(about), file=stream, flush=True)
 
 
 def run() -> None:
@@ -81,12 +112,6 @@ def _reopened(stream: TextIO | None) -> TextIO:
         return stream  # A console takes Unicode only through Python's own writer.
     file = WholeWrites(stream.fileno())
     return io.TextIOWrapper(file, stream.encoding, "backslashreplace", line_buffering=True)
-
-
-def _fail(status: int, message: str) -> int:
-    for line in message.split("\n"):
-        print(f"cardrank: {line}", file=sys.stderr)
-    return status
 
 
 def _flush_or_discard_output() -> None:

@@ -3,12 +3,13 @@
 import re
 from argparse import ArgumentParser, ArgumentTypeError, RawDescriptionHelpFormatter, _ArgumentGroup
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
-from typing import Any, get_args
+from typing import Any, NoReturn, get_args
 
 from cardrank.api.file_runs import DEFAULT_MEMORY
 from cardrank.cli import commands
-from cardrank.cli.flags import terminal_width
+from cardrank.cli.flags import WrongArguments, terminal_width
 from cardrank.engine.job import Errors
 from cardrank.layout.requests import Mark, Notation
 from cardrank.operations.hand_columns import Street
@@ -27,6 +28,7 @@ exit status: 0 done, 1 bad data or failed I/O, 2 wrong usage, 130 interrupted"""
   cardrank score hands.txt                          lines such as: 32T3K 765
   cardrank score hands.txt --game camel-jokers -o ranked.parquet
   cardrank score days.zip --origin --top 10
+  cardrank score month/ --totals player --max-rejects 1% --rejects bad.csv -o ranked.parquet
   cardrank score hands.csv --game holdem --hand hole --board flop,turn,river
   cardrank score messy.xlsx --game poker --rejects bad.csv --json""",
     "showdown": """
@@ -62,9 +64,16 @@ exit status: 0 done, 1 bad data or failed I/O, 2 wrong usage, 130 interrupted"""
 }
 
 
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        with suppress(SystemExit):
+            super().error(message)
+        raise WrongArguments(message)
+
+
 def parser(first_word: str | None = None) -> ArgumentParser:
     """If `first_word` is a command, the others are left out, which saves a job's start-up time."""
-    top = ArgumentParser("cardrank", **_described("cardrank", "Score files of card hands."))
+    top = _Parser("cardrank", **_described("cardrank", "Score files of card hands."))
     top.set_defaults(run=lambda _: top.print_help(), flags_of=_flags_of)
     top.add_argument("--version", action="version", version=f"cardrank {VERSION}")
     verbs = top.add_subparsers(dest="command", metavar="COMMAND")
@@ -110,8 +119,8 @@ def _score(command: ArgumentParser) -> None:
     inputs = _add_inputs(command)
     inputs("--bid", metavar="COL", help="the column of the bid; '' reads no bids")
     inputs("--decimal", choices=get_args(Mark), metavar=".|,", help="settles bids such as 1.000")
-    inputs("--by", metavar="COLS", help="rank within groups of these keys")
-    _add_hand_columns(_add_outputs(command))
+    inputs("--by", metavar="COLS", help="rank each group of rows with equal keys on its own")
+    _add_result_options(_add_outputs(command))
     _add_resources(command)
 
 
@@ -239,7 +248,7 @@ def _add_sampling(command: ArgumentParser) -> None:
 def _add_job_on_deals(command: ArgumentParser) -> None:
     inputs = _add_inputs(command)
     inputs("--by", metavar="COLS", help="each row is a seat, and rows with equal keys are a deal")
-    _add_hand_columns(_add_outputs(command))
+    _add_result_options(_add_outputs(command))
     _add_resources(command)
 
 
@@ -290,7 +299,10 @@ def _add_file_options(add: Callable[..., object]) -> None:
     add("--encoding", metavar="NAME", help="of text without a byte-order mark (default: UTF-8)")
 
 
-def _add_hand_columns(output: _ArgumentGroup) -> None:
+def _add_result_options(output: _ArgumentGroup) -> None:
+    output.add_argument(
+        "--totals", metavar="COLS", help="a leaderboard: total the rows of each key"
+    )
     output.add_argument(
         "--best-five", action="store_true", help="add the five cards that play to the result"
     )
@@ -320,6 +332,11 @@ def _add_outputs(
         choices=get_args(Errors),
         default="raise",
         help="coerce: a bad row stays in the result, with nulls and an error",
+    )
+    add(
+        "--max-rejects",
+        metavar="N|P%",
+        help="with --rejects or --errors coerce: fail if more rows than this are bad",
     )
     add("--origin", action="store_true", help="add each row's file and line to the result")
     add("--json", action="store_true", help="print the summary as one JSON object")

@@ -61,3 +61,11 @@ class CommandLine:
             return None
         added = [word for flag, value in new.items() if value for word in (flag, str(value))]
         return join(["cardrank", command, *kept, *added])
+
+
+class WrongArguments(SystemExit):
+    """argparse has printed its error. The message is kept for `--json`."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(2)
+        self.message = message

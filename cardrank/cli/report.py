@@ -62,6 +62,8 @@ def _heading(found: Summary, *, shows_rejected: bool) -> list[str]:
     """The answer, if there is one, and a line that accounts for every row. The first is bold."""
     scored, noun = found.scored()
     counts = counted(scored, f"{found.game} {noun}" if found.game else noun) + " scored"
+    if (groups := found.get("groups")) is not None:
+        counts += f" in {counted(groups, 'group')}"
     if scored + found.rejected != found.rows:  # A deal may span several rows.
         counts += f" from {counted(found.rows, 'row')}, of which {found.rejected:,} rejected"
     elif shows_rejected:

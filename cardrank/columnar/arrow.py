@@ -38,6 +38,39 @@ _SCALAR_TYPES = {
 }
 
 
+def compute(function: str, *arguments: Any) -> Any:
+    """Call one of Arrow's compute functions by name, as `pyarrow.compute.call_function` does.
+
+    That module, which methods such as `Array.take` import, takes 40 ms to write its docstrings.
+    """
+    from pyarrow._compute import call_function
+
+    return call_function(function, arguments)
+
+
+def take(array: pa.Array, rows: Ints) -> pa.Array:
+    return compute("take", array, from_numpy(rows))
+
+
+def decoded(array: pa.Array) -> pa.Array:
+    """The values of a dictionary array, as a plain array."""
+    return compute("take", array.dictionary, array.indices)
+
+
+def factorize(array: pa.Array) -> tuple[pa.Array, Ints]:
+    """The distinct values of an array, and each row's index among them. A null is a value too."""
+    encoded = array
+    if not pa.types.is_dictionary(array.type):
+        encoded = compute("dictionary_encode", array)
+    elif len(array.dictionary) > len(array):  # Most of its values are those of other rows.
+        return factorize(decoded(array))
+    values, codes = encoded.dictionary, to_numpy(encoded.indices)
+    if not encoded.null_count:
+        return values, codes
+    with_null = pa.concat_arrays([values, pa.nulls(1, values.type)])
+    return with_null, np.where(is_valid(encoded), codes, np.int32(len(values)))
+
+
 def from_numpy(values: NDArray[Any], valid: Mask | None = None) -> pa.Array:
     """An Arrow array of numbers or booleans, with nulls where `valid` is false."""
     data = np.packbits(values, bitorder="little") if values.dtype == np.bool_ else values
@@ -56,8 +89,8 @@ def to_numpy(numbers: pa.Array) -> NDArray[Any]:
 
 def is_valid(array: pa.Array) -> Mask:
     """A mask of the values that are not null."""
-    if not array.null_count:
-        return np.ones(len(array), np.bool_)
+    if array.null_count in (0, len(array)):
+        return np.full(len(array), not array.null_count)
     bits = np.unpackbits(np.frombuffer(array.buffers()[0], np.uint8), bitorder="little")
     return bits[array.offset : array.offset + len(array)].view(np.bool_)
 

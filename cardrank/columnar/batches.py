@@ -162,6 +162,6 @@ def take_rows(column: Any, rows: slice | Ints) -> Any:
             return column.take(rows, axis=0)
         # Cards are stored with the row as their fastest axis, and should stay so.
         return rows_first(rows_last(column).take(rows, axis=-1))
-    from cardrank.columnar.arrow import from_numpy
+    from cardrank.columnar.arrow import take
 
-    return column.take(from_numpy(rows))
+    return take(column, rows)

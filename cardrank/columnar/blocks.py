@@ -73,6 +73,8 @@ class Block(NamedTuple):
     notes: Notes = {}  # noqa: RUF012
     key_names: tuple[str, ...] = ()
     """What the input calls the columns of the key, which the user may have given by position."""
+    total_names: tuple[str, ...] = ()
+    """The same for the columns by which rows are totalled."""
 
     @classmethod
     def stopping_at(cls, line: int, text: str, reason: str) -> "Block":

@@ -39,8 +39,12 @@ CARRIED = (EARLIER, OTHERS)
 """What passes unchanged from the input to the result, in that order."""
 
 # Where rows belong together.
+KEY_SEPARATOR = "\x1f"
+"""Stands between the columns of a key, so that ("1", "23") and ("12", "3") differ."""
 KEY: Column[Any] = Column("key", "row")
 """The text that the rows of a group share, wherever they lie in the input."""
+TOTALS_KEY: Column[Any] = Column("totals_key", "row")
+"""The text by which rows are totalled. It may be a dictionary array."""
 GROUP: Column[Ints] = Column("group", "row")
 """A number that ascends within a batch, once the rows of each group stand together."""
 

@@ -44,7 +44,7 @@ class ClusterExecutor(Executor):
     """
 
     def __init__(self, local: Executor, workers: Workers, scratch: Path | None) -> None:
-        super().__init__(local._threads, local._budget, local._spill_folder)
+        super().__init__(local.threads, local._budget, local._spill_folder)
         self.workers = workers
         self._scratch = scratch
 

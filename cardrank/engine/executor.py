@@ -31,7 +31,9 @@ class Executor:
     ) -> None:
         """`spill_folder` is called only if the rows take more memory than the budget allows."""
         self.workers: Workers = threads
-        self._threads = threads
+        """Where the blocks are worked on."""
+        self.threads = threads
+        """The threads of this process, which on a cluster do only a little."""
         self._budget = budget
         self._spill_folder = spill_folder
 
@@ -41,7 +43,7 @@ class Executor:
 
     def process_blocks(self, blocks: Iterator[PendingBlock], stage: Stage) -> Iterator[Ledger]:
         """Put any blocks through a stage, such as those of a DataFrame."""
-        return stage.ledgers(blocks, self._threads)
+        return stage.ledgers(blocks, self.threads)
 
     def store(self, ordering: Ordering) -> Store:
         """A store for the rows in this executor's ledgers."""
@@ -49,7 +51,7 @@ class Executor:
 
     def local_store(self, ordering: Ordering) -> Store:
         """A store for rows that are in this process."""
-        return Store(ordering, self._budget, self._threads, self._spill_folder)
+        return Store(ordering, self._budget, self.threads, self._spill_folder)
 
     def write(
         self,
@@ -59,6 +61,6 @@ class Executor:
     ) -> Generator[int]:
         """Write the result, and yield the number of rows in each chunk as it is done."""
         with open_table(path) as writer:
-            for table in self._threads.map(call, chunks):
+            for table in self.threads.map(call, chunks):
                 writer.write(table)
                 yield len(table)

@@ -95,7 +95,7 @@ class FileRun:
             self.progress(step, total.rows, total.size / input_bytes if input_bytes else None)
 
         scan = first_pass(job, self.executor, read, self._reject, watch, _ADVICE)
-        failure = scan.nothing_scored()
+        failure = scan.too_many_bad_rows()
         if output and self._staged_result and not failure:
             if not scan.total.rows:
                 self._staging.require_no_rows_lost(output)

@@ -82,7 +82,7 @@ def regrouped(
     ledgers = executor.process_blocks(blocks, stage)
     first = next(ledgers)
     first.notes = so_far.notes | first.notes
-    first.key_names = so_far.key_names
+    first.key_names, first.total_names = so_far.key_names, so_far.total_names
     if stage.job.errors == "raise":
         yield first
         yield from ledgers

@@ -1,13 +1,43 @@
 """A job: the question that is asked, and how its input and its bad rows are to be treated."""
 
+import re
 from typing import Any, Literal, NamedTuple
 
 from cardrank.engine.store import Budget
-from cardrank.errors import Wording, as_keyword
+from cardrank.errors import UsageError, Wording, as_keyword, option
 from cardrank.layout.requests import ColumnOptions, Request
 from cardrank.operations.operation import Operation
 
 Errors = Literal["raise", "coerce"]
+
+
+class RejectLimit(NamedTuple):
+    """How many bad rows a job may go on past: a number, or a percentage of all its rows."""
+
+    given: int | str
+    """As the user gave it."""
+
+    @classmethod
+    def of(cls, given: object) -> "RejectLimit":
+        text = str(given).replace(" ", "")
+        is_percentage = re.fullmatch(r"(\d{1,3}(\.\d{1,20})?|\.\d{1,20})%", text, re.ASCII)
+        if is_percentage and float(text[:-1]) <= 100:
+            return cls(text)
+        if re.fullmatch(r"\d{1,20}", text.replace("_", ""), re.ASCII):
+            return cls(int(text.replace("_", "")))
+        problem = f"is a whole number of rows, or a percentage such as 1%, and not {given!r}"
+        raise UsageError(f"{option('max_rejects')} {problem}")
+
+    def most_of(self, rows: int) -> int:
+        """The most bad rows that are allowed among so many.
+
+        >>> RejectLimit.of("0.7%").most_of(1000), RejectLimit.of("5").most_of(1000)
+        (7, 5)
+        """
+        if isinstance(self.given, int):
+            return self.given
+        whole, _, fraction = self.given[:-1].partition(".")
+        return rows * int(whole + fraction) // int(100 * 10 ** len(fraction))
 
 
 class Job(NamedTuple):
@@ -21,6 +51,7 @@ class Job(NamedTuple):
     """Whether the input's other columns travel with the rows."""
     adds_origin: bool = False
     """Whether each row of the result names its file and line."""
+    max_rejects: RejectLimit | None = None
     budget: Budget = Budget()
     wording: Wording = as_keyword
 

@@ -34,6 +34,9 @@ class Ledger:
         """Whether the last row in `bad` is damage, such as an open quote, that stops the job."""
         self.notes: Notes = {}
         self.key_names: tuple[str, ...] = ()
+        self.total_names: tuple[str, ...] = ()
+        self.for_totals: list[Any] = []
+        """What totals by key need of each block, until it is moved to a spool."""
         self.tally: Any = None
         """The operation's sums over the good rows, from which it makes the job's summary."""
         self.schema = Schema.of()
@@ -55,7 +58,7 @@ class Ledger:
         ledger.has_final_numbers = block.row_numbers is not None
         ledger.fatal = block.fatal
         ledger.notes = dict(block.notes)
-        ledger.key_names = block.key_names
+        ledger.key_names, ledger.total_names = block.key_names, block.total_names
         return ledger
 
     def reject(self, bad: Batch) -> None:
@@ -87,6 +90,8 @@ class Ledger:
         self._add_schema_and_tally(later, merge)
         self.add_notes(later.notes)
         self.key_names = self.key_names or later.key_names
+        self.total_names = self.total_names or later.total_names
+        self.for_totals += later.for_totals
         self.runs += [run.shifted(rows, lines) for run in later.runs]
         self.rows += later.rows
         self.lines += later.lines

@@ -8,7 +8,7 @@ import numpy as np
 
 from cardrank.columnar.batches import Ordering
 from cardrank.columnar.blocks import Block, PendingBlock
-from cardrank.columnar.columns import CARRIED, FILE, LINE, ROW
+from cardrank.columnar.columns import CARRIED, FILE, LINE, ROW, TOTALS_KEY
 from cardrank.columnar.ordering import group_edges
 from cardrank.columnar.schema import Schema, concatenate
 from cardrank.engine.job import Job
@@ -106,9 +106,15 @@ class Stage:
             rows = np.arange(batch.length)
             files = block.files.as_arrow(rows)
             batch = batch.adding({FILE: files, LINE: block.lines_of(rows)})
-        good, faults, ledger.tally, notes = job.operation.process(
+        if job.column_options.totals and TOTALS_KEY not in batch:  # An empty file has no columns.
+            from cardrank.columnar.arrow import from_strings
+
+            batch = batch.adding({TOTALS_KEY: from_strings([])})
+        good, faults, ledger.tally, notes, for_totals = job.operation.process(
             batch, block.faults, job.keeps_rows
         )
+        if for_totals is not None:
+            good, ledger.for_totals = good.without(TOTALS_KEY), [for_totals]
         ledger.add_notes(notes)
         if faults:
             indexes, bad = bad_rows_of(block, faults, job.wording)

@@ -159,10 +159,10 @@ def _card_sets(cards: Cards) -> Words:
 
 
 def _hashes(values: pa.Array, as_text: Callable[[str], str] = str) -> Words:
-    encoded = values.dictionary_encode("encode")
-    texts = (as_text(str(value)).encode() for value in encoded.dictionary.to_pylist())
+    distinct, codes = arrow.factorize(values)
+    texts = (as_text(str(value)).encode() for value in distinct.to_pylist())
     digests = b"".join(blake2b(text, digest_size=8).digest() for text in texts)
-    hashes: Words = np.frombuffer(digests, np.uint64)[arrow.to_numpy(encoded.indices)]
+    hashes: Words = np.frombuffer(digests, np.uint64)[codes]
     return hashes
 
 

@@ -133,7 +133,7 @@ def _game_of(hands_by_game: Counter[str], must_be_one: bool) -> str | None:
 
 def _prepared(question: Question, hands: ReplayedHands, game: str | None) -> Prepared:
     job = question.job_for(None if question.game else game)
-    if question.is_about_money or job.keeps_others or job.column_options.by:
+    if question.is_about_money or job.keeps_others or job.column_options.all_key_names:
         for about in hands.about:
             if about.invalid_name:
                 raise HandError(about.invalid_name)

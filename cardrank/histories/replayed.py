@@ -8,14 +8,13 @@ import pickle
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from tempfile import SpooledTemporaryFile, gettempdir
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from cardrank.columnar.blocks import Block, PendingBlock
-from cardrank.errors import naming
+from cardrank.engine.spool import Spool
 from cardrank.histories.columns import GAME_NAMES
 from cardrank.histories.copies import USED, judge_copies, without_copies
 from cardrank.histories.reader import About, Wanted, read_seats
@@ -49,23 +48,20 @@ class ReplayedHands:
     """Call `add` for each block, then `find_copies`, and only then the other methods."""
 
     def __init__(self) -> None:
-        self._file = SpooledTemporaryFile(_MOST_IN_MEMORY)  # noqa: SIM115
-        self._sizes: list[tuple[int, int]] = []  # Of each block, packed and unpacked.
+        self._blocks: Spool[Packed] = Spool(_MOST_IN_MEMORY)
         self.about: list[About] = []
         self._verdicts: list[Ints] = []
 
     def close(self) -> None:
-        self._file.close()
+        self._blocks.close()
 
     def add(self, packed: Packed, about: About) -> None:
-        with naming(gettempdir()):
-            self._file.write(packed.data)
-        self._sizes.append((len(packed.data), packed.unpacked_size))
+        self._blocks.append(packed, len(packed.data))
         self.about.append(about)
 
     def find_copies(self) -> None:
         numbers = [about.numbers for about in self.about]
-        self._verdicts = judge_copies(numbers, (packed.unpacked for packed in self._packed()))
+        self._verdicts = judge_copies(numbers, (packed.unpacked for packed in self._blocks))
 
     def hands_by_game(self) -> Counter[str]:
         """How many hands each game has, without copies and hands that could not be replayed."""
@@ -76,14 +72,8 @@ class ReplayedHands:
 
     def blocks(self, select: Callable[[Block], Block]) -> Iterator[PendingBlock]:
         """What `select` makes of each block without its copies, on any thread or worker."""
-        for packed, verdicts, about in zip(self._packed(), self._verdicts, self.about, strict=True):
+        for packed, verdicts, about in zip(self._blocks, self._verdicts, self.about, strict=True):
             yield PendingBlock(partial(_selected, packed, verdicts, select), about.size)
-
-    def _packed(self) -> Iterator[Packed]:
-        with naming(gettempdir()):
-            self._file.seek(0)
-            for size, unpacked_size in self._sizes:
-                yield Packed(self._file.read(size), unpacked_size)
 
 
 def _selected(packed: Packed, verdicts: Ints, select: Callable[[Block], Block]) -> Block:

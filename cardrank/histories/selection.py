@@ -8,7 +8,7 @@ import pyarrow as pa
 from cardrank.columnar import arrow
 from cardrank.columnar.batches import Batch, take_rows
 from cardrank.columnar.blocks import Block
-from cardrank.columnar.columns import BOARD, GROUP, HANDS, KEY, OTHERS, UNDEALT
+from cardrank.columnar.columns import BOARD, GROUP, HANDS, KEY, OTHERS, TOTALS_KEY, UNDEALT
 from cardrank.columnar.ordering import places_among_equals
 from cardrank.errors import HandError, counted_notes, option
 from cardrank.histories.columns import (
@@ -23,7 +23,7 @@ from cardrank.histories.columns import (
 )
 from cardrank.layout.requests import Request, name_key
 from cardrank.reading.files.sources import Source
-from cardrank.reading.tables.keys import read_keys
+from cardrank.reading.tables.keys import read_keys, read_totals_keys
 from cardrank.rules.cards import JOKER, Ints, Mask
 from cardrank.rules.games import MOST_SEATS
 
@@ -40,10 +40,10 @@ def selected(
     from_paths = _path_columns(block, request)
     if from_paths and request.keeps_others:
         block = block._replace(batch=block.batch.adding({OTHERS: arrow.as_struct(from_paths)}))
-    if not request.column_options.by:
-        return choose_rows(block)
-    block = choose_rows(_with_key(block, request, from_paths))
-    return block._replace(batch=block.batch.without(GROUP, SEAT))  # The engine groups them anew.
+    block = choose_rows(_with_keys(block, request, from_paths))
+    if request.column_options.by:  # The engine groups the rows anew.
+        return block._replace(batch=block.batch.without(GROUP, SEAT))
+    return block
 
 
 def _of_game(block: Block, game: str) -> Block:
@@ -78,20 +78,28 @@ def _path_columns(block: Block, request: Request) -> dict[str, pa.Array]:
     }
 
 
-def _with_key(block: Block, request: Request, from_paths: dict[str, pa.Array]) -> Block:
-    """Add the key that the user named. A row that lacks a part of it is bad."""
-    arrays = _fields(block.batch[DESCRIPTIONS]) | from_paths
+def _with_keys(block: Block, request: Request, from_paths: dict[str, pa.Array]) -> Block:
+    """Add the keys that the user named. A row that lacks a part of `by` is bad."""
+    options, batch, faults = request.column_options, block.batch, block.faults
+    if not options.all_key_names:
+        return block
+    arrays = _fields(batch[DESCRIPTIONS]) | from_paths
     if request.adds_origin:
-        arrays.setdefault("file", block.files.as_arrow(np.arange(block.batch.length)))
+        arrays.setdefault("file", block.files.as_arrow(np.arange(batch.length)))
     by_key = {name_key(name): array for name, array in arrays.items()}
-    wanted = request.column_options.key_names
-    for name in wanted if block.batch.length else ():
-        if name_key(name) not in by_key:
+
+    def column(name: str) -> pa.Array:
+        if name_key(name) not in by_key and batch.length:
             listed = ", ".join(arrays)
             raise HandError(f"a history has no column {name!r}. The columns are: {listed}")
-    parts = [by_key.get(name_key(name), arrays["hand_id"]) for name in wanted]
-    keys, faults = read_keys(parts, ",".join(wanted))
-    return block._replace(batch=block.batch.adding({KEY: keys}), faults=faults | block.faults)
+        return by_key.get(name_key(name), arrays["hand_id"])  # An empty block has no folders.
+
+    if names := options.key_names:
+        keys, key_faults = read_keys(list(map(column, names)), ",".join(names))
+        batch, faults = batch.adding({KEY: keys}), key_faults | faults
+    if names := options.total_names:
+        batch = batch.adding({TOTALS_KEY: read_totals_keys(list(map(column, names)), request)})
+    return block._replace(batch=batch, faults=faults)
 
 
 def _fields(struct: pa.Array) -> dict[str, pa.Array]:
@@ -123,7 +131,7 @@ def at_showdown(block: Block, keeps_others: bool) -> Block:
         "hands left out, as they ended in a fold": np.count_nonzero(~was_contested),
         "hands left out, as no cards were shown": np.count_nonzero(was_contested),
     }
-    seats = table.only(GROUP, KEY, HANDS, BOARD, SEAT, UNDEALT, CLAIMS_POT)
+    seats = table.only(GROUP, KEY, TOTALS_KEY, HANDS, BOARD, SEAT, UNDEALT, CLAIMS_POT)
     if keeps_others:
         others = {name: table[DESCRIPTIONS].field(name) for name in _SHOWDOWN_COLUMNS}
         seats[OTHERS] = arrow.as_struct(

@@ -95,7 +95,11 @@ def _matching(keys: Iterable[str], pattern: str) -> list[str]:
 def _keys_in_options(request: Request) -> set[str]:
     """The names that the user gave for the hand and the key. Each may be a list of names."""
     options = request.column_options
-    names = [name for given in options.hand[:1] + options.by for name in (given, *given.split(","))]
+    names = [
+        name
+        for given in options.hand[:1] + options.by + options.totals
+        for name in (given, *given.split(","))
+    ]
     return {name_key(name) for name in names if not name.isdigit()}
 
 

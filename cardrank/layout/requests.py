@@ -34,6 +34,8 @@ class ColumnOptions(NamedTuple):
     dead: tuple[str, ...] = ()
     by: tuple[str, ...] = ()
     """The key columns. Rows with one key make a deal, or are ranked among themselves."""
+    totals: tuple[str, ...] = ()
+    """The columns by which rows are totalled, for a leaderboard."""
     no_board: bool = False
     """Whether the user says that the input has no board, by giving "" for its columns."""
     rename: tuple[tuple[str, str], ...] = ()
@@ -72,12 +74,24 @@ class ColumnOptions(NamedTuple):
     @property
     def key_names(self) -> tuple[str, ...]:
         """The names in `by`, where one text may list several with commas."""
-        return tuple(self.by[0].split(",")) if len(self.by) == 1 else self.by
+        return _split_at_commas(self.by)
+
+    @property
+    def total_names(self) -> tuple[str, ...]:
+        return _split_at_commas(self.totals)
+
+    @property
+    def all_key_names(self) -> tuple[str, ...]:
+        return self.key_names + self.total_names
 
     def renamed(self, names: Iterable[str]) -> list[str]:
         """An input's names, as all other code is to see them."""
         new = dict(self.rename)
         return [new.get(name_key(name), name) for name in names] if new else list(names)
+
+
+def _split_at_commas(names: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(names[0].split(",")) if len(names) == 1 else names
 
 
 def name_key(name: str) -> str:

@@ -42,6 +42,8 @@ class Roles(NamedTuple):
     """Where one of the columns above holds only faces, the column that holds their suits."""
     by: Columns
     """The key that brings rows together. It also goes into the result as it is."""
+    totals: Columns
+    """The key by which rows are totalled."""
     street: Columns
     """The street on which the betting ended. It too is copied to the result."""
     strength: Columns
@@ -61,6 +63,9 @@ class Roles(NamedTuple):
     def used(self) -> Columns:
         """The columns that are parsed, and so are not copied into the result."""
         return self.hand + self.board + self.bid + self.dead + tuple(self.suit_of.values())
+
+    def without_a_role(self, width: int) -> list[int]:
+        return [column for column in self.others(width) if column not in self.by + self.totals]
 
     def others(self, width: int) -> list[int]:
         """The rest of a table's `width` columns."""
@@ -103,6 +108,7 @@ def find_roles(sample: Sample, width: int) -> Roles:
         dead=dead,
         suit_of={face: suit for face, suit in table.suit_of.items() if face in hand + board + dead},
         by=by,
+        totals=positions(sample, options.totals),
         street=positions(sample, ("street",)) if has_street else (),
         strength=_stated_strength(sample) if table.is_result and not options.hand else (),
         is_uci=table.is_uci,

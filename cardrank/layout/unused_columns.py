@@ -42,7 +42,7 @@ def _room(roles: Roles, sample: Sample) -> _Room:
 
 def open_columns(roles: Roles, sample: Sample, width: int) -> list[int]:
     """The columns without a role whose values matter, as other values would have given them one."""
-    unused = [column for column in roles.others(width) if column not in roles.by]
+    unused = roles.without_a_role(width)
     if roles.is_guessed or any(_room(roles, sample)):
         return unused
     named = [column for column in unused if role_by_name(sample.names[column], sample.request)]

@@ -57,9 +57,8 @@ def distinct_texts_in(column: pa.Array) -> tuple[Spans, NDArray[np.intp], NDArra
     if not pa.types.is_primitive(column.type):
         texts = texts_in(column)
         return texts, *texts.factorize()
-    encoded = column.dictionary_encode("encode")  # Each distinct number is printed only once.
-    codes = arrow.to_numpy(encoded.indices).astype(np.intp)
-    return texts_in(encoded.dictionary), np.arange(len(encoded.dictionary)), codes
+    numbers, codes = arrow.factorize(column)  # Each distinct number is printed only once.
+    return texts_in(numbers), np.arange(len(numbers)), codes.astype(np.intp)
 
 
 def _printed(column: pa.Array) -> pa.Array:

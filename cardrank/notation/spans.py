@@ -139,7 +139,7 @@ class Spans(NamedTuple):
         last_end = self.ends[-1:] if len(self.ends) else 0
         offsets = np.append(np.stack([self.starts, self.ends], axis=1), last_end)
         texts_and_gaps = arrow.from_buffer(self.data, offsets)
-        texts = texts_and_gaps.take(arrow.from_numpy(np.arange(0, len(offsets) - 1, 2)))
+        texts = arrow.take(texts_and_gaps, np.arange(0, len(offsets) - 1, 2))
         if arrow.is_utf8(texts):
             return texts
         if strictly:

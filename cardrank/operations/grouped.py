@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cardrank.columnar.batches import Batch
-from cardrank.columnar.columns import GROUP, ROW, Column
+from cardrank.columnar.columns import GROUP, ROW, TOTALS_KEY, Column
 from cardrank.columnar.ordering import group_edges, places_among_equals, stable_order
 from cardrank.columnar.result_fields import Field
 from cardrank.columnar.schema import Schema
 from cardrank.errors import Faults, Notes
 from cardrank.evaluator.tables import scale_table
+from cardrank.factorize import factorize_rows
 from cardrank.operations.hand_columns import STRENGTH
 from cardrank.operations.operation import Evaluation, Operation, Values
 from cardrank.operations.ranking import exact_dot, ranks_in_order
@@ -48,7 +49,10 @@ class SeatPerRow(Operation[Any]):
     The tally is the inner operation's, and so counts deals.
     """
 
+    has_totals = True
+
     def __init__(self, inner: Operation[Any]) -> None:
+        self.pot = inner.pot
         self.inner = inner
         self.shape = inner.shape
         self.is_expensive = inner.is_expensive
@@ -68,8 +72,25 @@ class SeatPerRow(Operation[Any]):
         of_deals = self.check(seats.deals) | seats.disagreements(self.inner.board_in_play(batch))
         faults, bad_deals = seats.spread_faults(unreadable, of_deals)
         deals = self.evaluate(seats.deals.without_rows(bad_deals))
-        good = self.sort(seats.spread(deals)) if keeps_rows else deals
-        return Evaluation(good, faults, self.inner.tally(deals), self.notes(deals))
+        rows = seats.spread(deals) if keeps_rows or TOTALS_KEY in batch else deals
+        for_totals = self.for_totals(rows) if TOTALS_KEY in batch else None
+        good = self.sort(rows) if keeps_rows else deals
+        return Evaluation(good, faults, self.inner.tally(deals), self.notes(deals), for_totals)
+
+    def for_totals(self, evaluated: Batch) -> Any:
+        """A key may have several seats in one deal, as a day has. That deal then counts once."""
+        from cardrank.columnar.arrow import factorize
+        from cardrank.operations.totals import Totals
+
+        keys = evaluated[TOTALS_KEY]
+        distinct, codes = factorize(keys)
+        codes = factorize(distinct)[1][
+            codes
+        ]  # Two spellings of a date are two entries of one text.
+        one_seat_of_each_deal, _ = factorize_rows([evaluated[GROUP], codes], evaluated.length)
+        deals = np.bincount(one_seat_of_each_deal, minlength=evaluated.length)
+        shares = self.inner.shares_of_pots(evaluated)[:, 0]
+        return Totals.of(keys, {"deals": deals, "pot_shares": shares})
 
     def check(self, batch: Batch) -> Faults:
         return self.inner.check(batch)
@@ -118,6 +139,7 @@ class GroupTally(NamedTuple):
     """By strength, the number of hands that have it."""
     winnings: int | None
     """The sum of bid * rank, or None without bids."""
+    groups: int
 
 
 class ScoreWithinGroups(Operation[GroupTally]):
@@ -125,6 +147,8 @@ class ScoreWithinGroups(Operation[GroupTally]):
 
     In rank order, the groups come as they first appear in the input.
     """
+
+    has_totals = True
 
     def __init__(self, score: Score) -> None:
         self.score = score
@@ -157,13 +181,20 @@ class ScoreWithinGroups(Operation[GroupTally]):
     def tally(self, evaluated: Batch) -> GroupTally:
         size = len(scale_table(self.shape.game).category)
         counts = np.bincount(evaluated[STRENGTH][:, 0], minlength=size)
+        groups = int(np.count_nonzero(np.bincount(evaluated[GROUP])))
         if evaluated.bids is None:
-            return GroupTally(counts, None)
-        return GroupTally(counts, exact_dot(evaluated.bids.astype(np.int64), evaluated[RANK]))
+            return GroupTally(counts, None, groups)
+        winnings = exact_dot(evaluated.bids.astype(np.int64), evaluated[RANK])
+        return GroupTally(counts, winnings, groups)
+
+    def for_totals(self, evaluated: Batch) -> Any:
+        from cardrank.operations.totals import of_ranked_rows
+
+        return of_ranked_rows(evaluated[TOTALS_KEY], evaluated.bids, evaluated[RANK])
 
     def merge(self, earlier: GroupTally, later: GroupTally) -> GroupTally:
         winnings = None if earlier.winnings is None else earlier.winnings + (later.winnings or 0)
-        return GroupTally(earlier.counts + later.counts, winnings)
+        return GroupTally(earlier.counts + later.counts, winnings, earlier.groups + later.groups)
 
     def summary(self, total: GroupTally) -> ScoreSummary:
         return ScoreSummary(
@@ -171,6 +202,7 @@ class ScoreWithinGroups(Operation[GroupTally]):
             hands=int(total.counts.sum()),
             total_winnings=total.winnings,
             categories=self.score.hand_columns.count_categories(total.counts),
+            groups=total.groups,
         )
 
     def position(self, batch: Batch) -> Ints:

@@ -1,13 +1,15 @@
 """What the engine, the API and the command line know of any question that cardrank answers."""
 
 from collections.abc import Callable, Iterator
+from copy import copy
+from functools import partial
 from itertools import repeat
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
 from cardrank.columnar.batches import Batch, Ordering
-from cardrank.columnar.columns import BID, BOARD, DEAD
+from cardrank.columnar.columns import BID, BOARD, DEAD, TOTALS_KEY
 from cardrank.columnar.result_fields import Field
 from cardrank.columnar.schema import Schema
 from cardrank.errors import Faults, Notes, counted_notes
@@ -17,6 +19,9 @@ from cardrank.rules.deals import board_on, count_cards
 from cardrank.rules.games import STREETS, Game
 from cardrank.rules.legality import find_faults
 from cardrank.rules.row_shape import RowShape
+
+if TYPE_CHECKING:
+    from cardrank.operations.totals import Totals
 
 Tally = TypeVar("Tally")
 
@@ -34,6 +39,8 @@ class Evaluation(NamedTuple):
     faults: Faults
     tally: Any
     notes: Notes
+    for_totals: Any = None
+    """What `Operation.for_totals` gives, if the rows have a key for totals."""
 
 
 class Operation(Ordering, Generic[Tally]):
@@ -52,6 +59,11 @@ class Operation(Ordering, Generic[Tally]):
     lists_rows = False
     """Whether its result is so short that a summary lists it, if it has no file to go to."""
 
+    has_totals = False
+    """Whether it can total its rows by a key."""
+    pot = 1
+    """The amount that stands for a whole pot, in `shares_of_pots` and in totals."""
+
     # The first pass.
 
     def cost(self, batch: Batch) -> Ints:
@@ -67,7 +79,8 @@ class Operation(Ordering, Generic[Tally]):
         good = self.evaluate(batch.without_rows(list(faults)))
         if keeps_rows:
             good = self.sort(good)  # This comes first, as it may spare the tally a sort.
-        return Evaluation(good, faults, self.tally(good), self.notes(good))
+        for_totals = self.for_totals(good) if self.has_totals and TOTALS_KEY in good else None
+        return Evaluation(good, faults, self.tally(good), self.notes(good), for_totals)
 
     def faults(self, batch: Batch, unreadable: Faults) -> Faults:
         """One reason for each bad row: its first fault, reading from the left."""
@@ -101,6 +114,20 @@ class Operation(Ordering, Generic[Tally]):
         raise NotImplementedError
 
     def summary(self, total: Tally) -> Summary:
+        raise NotImplementedError
+
+    # Totals by key.
+
+    def for_totals(self, evaluated: Batch) -> Any:
+        """What must be kept of some rows until all the input is read. It has `nbytes`."""
+        raise NotImplementedError
+
+    def subtotals(self, total: Tally, kept: Iterator[Any]) -> Iterator[Callable[[], "Totals"]]:
+        """For each thing that `for_totals` gave, in input order, a function that totals it."""
+        return (partial(copy, each) for each in kept)
+
+    def shares_of_pots(self, evaluated: Batch) -> Ints:
+        """By row and seat, what the seat takes or can expect to take, where a whole is `pot`."""
         raise NotImplementedError
 
     # The second pass.

@@ -1,15 +1,15 @@
 """Score: where does each hand rank among all the others, and what does its bid win?"""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Literal, cast, get_args
+from typing import Any, Literal, NamedTuple, cast, get_args
 
 import numpy as np
 
 from cardrank.columnar.batches import Batch, Ordering
-from cardrank.columnar.columns import BID, HANDS, ROW, Column
-from cardrank.columnar.ordering import places_among_equals
+from cardrank.columnar.columns import BID, HANDS, ROW, TOTALS_KEY, Column
+from cardrank.columnar.ordering import is_ascending, places_among_equals, stable_order
 from cardrank.columnar.result_fields import FIELDS, Field, present
 from cardrank.columnar.schema import Schema
 from cardrank.errors import Faults, require_choice, require_whole_number
@@ -34,18 +34,35 @@ RANK: Column[Ints] = Column("rank", "row")
 @dataclass(frozen=True, eq=False)
 class ScoreSummary(Summary):
     _KEYS = ("game", "hands", "rejected", "total_winnings", "categories")
+    _OPTIONAL_KEYS = ("groups",)
 
     hands: int
     total_winnings: int | None
     """None without bids."""
     categories: dict[str, int]
     """The number of hands in each category that occurs, lowest first."""
+    groups: int | None = None
+    """How many groups were ranked apart, if the job had a key."""
 
     def answer(self) -> str | None:
         return None if self.total_winnings is None else f"Total winnings: {self.total_winnings}"
 
 
+class _Unranked(NamedTuple):
+    """What totals need of a block's rows, weakest first. Their ranks are known only at the end."""
+
+    strengths: Ints
+    bids: Ints | None
+    keys: Any
+
+    @property
+    def nbytes(self) -> int:
+        return sum(each.nbytes for each in self if each is not None)
+
+
 class Score(Operation[RankTally]):
+    has_totals = True
+
     def __init__(
         self,
         hand_columns: HandColumns,
@@ -69,7 +86,9 @@ class Score(Operation[RankTally]):
     def process(self, batch: Batch, unreadable: Faults, keeps_rows: bool) -> Evaluation:
         """With `top`, the tally shows how strong a row must be, so that few need be sorted."""
         if not self.top_rows:
-            return super().process(batch, unreadable, keeps_rows)
+            # Totals and the tally both need the rows by strength, and one sort can serve both.
+            sorts = keeps_rows or (TOTALS_KEY in batch and self.order == "rank")
+            return super().process(batch, unreadable, sorts)
         found = super().process(batch, unreadable, keeps_rows=False)
         good, tally = found.good, found.tally
         if good.length > self.top_rows:
@@ -104,6 +123,24 @@ class Score(Operation[RankTally]):
             total_winnings=total.total_winnings(self.ties),
             categories=self.hand_columns.count_categories(total.counts),
         )
+
+    def for_totals(self, evaluated: Batch) -> _Unranked:
+        rows = evaluated.only(STRENGTH, BID, TOTALS_KEY)
+        if not is_ascending(rows[STRENGTH][:, 0]):
+            rows = rows.take(stable_order(rows[STRENGTH][:, 0]))
+        return _Unranked(rows[STRENGTH][:, 0], rows.bids, rows[TOTALS_KEY])
+
+    def subtotals(self, total: RankTally, kept: Iterator[_Unranked]) -> Iterator[Callable[[], Any]]:
+        """No sort is needed. A rank is the number of weaker rows, plus a place among equal ones."""
+        from cardrank.operations.totals import of_ranked_rows
+
+        table = rank_table(self._spread(total).counts, self.ties)
+        for strengths, bids, keys in kept:
+            ranks = look_up(table, strengths)
+            if self.ties == "first":
+                ranks += places_among_equals(strengths)
+                np.maximum.at(table, strengths, ranks)  # Equal hands in later blocks come next.
+            yield partial(of_ranked_rows, keys, bids, ranks)
 
     def position(self, batch: Batch) -> Ints:
         if self.order == "input":

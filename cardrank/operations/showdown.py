@@ -59,6 +59,8 @@ class PotTally(NamedTuple):
 
 
 class Showdown(Operation[PotTally]):
+    pot = POT
+
     def __init__(self, hand_columns: HandColumns, seat_size: int | None = None) -> None:
         self.hand_columns = hand_columns
         self.shape = hand_columns.fitted(RowShape.of_deal(hand_columns.game, seat_size))
@@ -107,6 +109,9 @@ class Showdown(Operation[PotTally]):
             pot_shares=[chips / POT for chips in total.chips[: total.seats].tolist()],
             categories=self.hand_columns.count_categories(total.counts),
         )
+
+    def shares_of_pots(self, evaluated: Batch) -> Ints:
+        return evaluated[CHIPS]
 
     def finish(self, batch: Batch) -> Values:
         takes_all = batch[CHIPS] == POT

@@ -2,8 +2,15 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from math import floor, log10
-from typing import Any, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+
+if TYPE_CHECKING:
+    from cardrank.operations.totals import Leaderboard
+
+LEADERS = 10
+"""How many keys of a leaderboard are printed or drawn."""
 
 
 class Table(NamedTuple):
@@ -23,6 +30,8 @@ class Summary(Mapping[str, Any]):
 
     The second counts what was scored, such as `hands`.
     """
+    _OPTIONAL_KEYS: ClassVar[tuple[str, ...]] = ()
+    """More such attributes, which the mapping holds only if they are not None."""
     game: str | None
     rejected: int = field(default=0, kw_only=True)
     notes: tuple[str, ...] = field(default=(), kw_only=True)
@@ -34,6 +43,12 @@ class Summary(Mapping[str, Any]):
 
     top: list[dict[str, Any]] | None = field(default=None, kw_only=True, repr=False)
     """The strongest rows, if they were asked for and have no file to go to."""
+    leaderboard: "Leaderboard | None" = field(default=None, kw_only=True, repr=False)
+
+    @cached_property
+    def totals(self) -> list[dict[str, Any]] | None:
+        """The totals of every key, with the leaders first, if they were asked for."""
+        return None if self.leaderboard is None else self.leaderboard.rows()
 
     def scored(self) -> tuple[int, str]:
         """How many things were scored, and the noun for one of them, such as `(5, "hand")`."""
@@ -50,7 +65,14 @@ class Summary(Mapping[str, Any]):
 
     def tables(self) -> list[Table]:
         """Any tables that the report shows under its charts."""
-        return []
+        if not self.leaderboard:
+            return []
+        leaders = self.leaderboard.rows(LEADERS)
+        table = Table([list(leaders[0])], name_columns=len(self.leaderboard.key_names))
+        table.rows.extend(list(map(as_cell, row.values())) for row in leaders)
+        if others := len(self.leaderboard) - len(leaders):
+            table.rows.append(f"... and {others:,} more, which --json lists")
+        return [table]
 
     def by_category(self) -> dict[str, float]:
         """How many hands fell in each category. Empty if the summary does not count them."""
@@ -60,21 +82,32 @@ class Summary(Mapping[str, Any]):
         """Two summaries are equal if their answers are, whichever files those came from."""
         if not isinstance(other, Summary):
             return super().__eq__(other)
-        return all(self[key] == other.get(key) for key in self._KEYS)
+        return (
+            all(self[key] == other.get(key) for key in self._KEYS) and self.totals == other.totals
+        )
 
     def __getitem__(self, key: str) -> Any:
-        return self._as_dict()[key]
+        if key not in self._keys():
+            raise KeyError(key)
+        return list(self.notes) if key == "notes" else getattr(self, key)
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._as_dict())
+        return iter(self._keys())
 
     def __len__(self) -> int:
-        return len(self._as_dict())
+        return len(self._keys())
 
-    def _as_dict(self) -> dict[str, Any]:
-        own = {name: getattr(self, name) for name in self._KEYS}
-        top = {} if self.top is None else {"top": self.top}
-        return own | top | {"notes": list(self.notes), "files": self.files}
+    def _keys(self) -> list[str]:
+        optional = [key for key in (*self._OPTIONAL_KEYS, "top") if getattr(self, key) is not None]
+        totals = [] if self.leaderboard is None else ["totals"]
+        return [*self._KEYS, *optional, *totals, "notes", "files"]
+
+
+def as_cell(value: str | float | None) -> str:
+    """A key or a total of a leaderboard, as a person reads it."""
+    if isinstance(value, int | float):
+        return f"{value:,}" if isinstance(value, int) else f"{value:,.2f}"
+    return value or "(empty)"
 
 
 def share(count: float, total: float) -> str:

@@ -18,7 +18,7 @@ def with_path_columns(
     names = zip(partitions[0], options.renamed(partitions[0]), strict=True)
     values = {new: [each[old] for each in partitions] for old, new in names}
     only_keys: tuple[str, ...] = ()
-    if request.adds_origin and "file" in options.key_names and "file" not in values:
+    if request.adds_origin and "file" in options.all_key_names and "file" not in values:
         values["file"], only_keys = [source.name for source in sources], ("file",)
     return request._replace(path_columns=PathColumns(values, first_lines, only_keys))
 

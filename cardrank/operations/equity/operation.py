@@ -63,6 +63,7 @@ class ShareTally(NamedTuple):
 
 class Equity(RunOutOperation[ShareTally]):
     noun = "spots"
+    pot = _WHOLE_POT
 
     def __init__(
         self,
@@ -170,9 +171,12 @@ class Equity(RunOutOperation[ShareTally]):
         unanswered = np.count_nonzero(np.isnan(evaluated[EQUITY][:, 0]))
         return super().notes(evaluated) | counted_notes({_NO_ANSWER: unanswered})
 
+    def shares_of_pots(self, evaluated: Batch) -> Ints:
+        shares: Ints = np.rint(np.nan_to_num(evaluated[EQUITY]) * _WHOLE_POT).astype(np.int64)
+        return shares
+
     def tally(self, evaluated: Batch) -> ShareTally:
-        equities = evaluated[EQUITY].T[: evaluated.deals.seats_in_use()]
-        seats = np.rint(np.nan_to_num(equities) * _WHOLE_POT).astype(np.int64)
+        seats = self.shares_of_pots(evaluated).T[: evaluated.deals.seats_in_use()]
         return ShareTally(evaluated.length, [exact_dot(seat, np.ones_like(seat)) for seat in seats])
 
     def merge(self, earlier: ShareTally, later: ShareTally) -> ShareTally:

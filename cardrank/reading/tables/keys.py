@@ -1,4 +1,4 @@
-"""Reads and hashes the keys that bring rows together as one deal, under the option `by`.
+"""Reads and hashes the keys that bring rows together, under the options `by` and `totals`.
 
 A key is kept as text, so that 7 in a Parquet file and "7" in a CSV file are the same key.
 Likewise, a date is the same key as its own midnight.
@@ -11,28 +11,62 @@ import numpy as np
 import pyarrow as pa
 
 from cardrank.columnar import arrow
+from cardrank.columnar.columns import KEY_SEPARATOR
 from cardrank.columnar.common_types import converted, without_empty_times
 from cardrank.errors import Fault, Faults
+from cardrank.factorize import factorize_rows
 from cardrank.hashing import GOLDEN
+from cardrank.layout.requests import Request
 from cardrank.notation.arrow_cells import texts_in
 from cardrank.rules.cards import Ints
 
-_SEPARATOR = "\x1f"  # Between a key's columns, so that ("1", "23") and ("12", "3") differ.
 _LONGEST_HASHED_BY_ARRAY = 256
 
 
 def read_keys(columns: Sequence[pa.Array], name: str) -> tuple[pa.Array, Faults]:
     """Each row's key as one text, and the faults of the rows that lack a part of theirs."""
     texts = list(map(_as_text, columns))
-    keys = texts[0]
-    if len(texts) > 1 or keys.null_count:
-        import pyarrow.compute as pc
-
-        separator = arrow.from_strings([_SEPARATOR])[0]
-        keys = pc.binary_join_element_wise(*texts, separator, null_handling="replace")
     is_empty = np.any([texts_in(part).lengths == 0 for part in texts], axis=0)
     fault = Fault(f"the key {name} is empty, in whole or in part")
-    return keys, dict.fromkeys(np.flatnonzero(is_empty).tolist(), fault)
+    return _joined(texts), dict.fromkeys(np.flatnonzero(is_empty).tolist(), fault)
+
+
+def read_totals_keys(columns: Sequence[pa.Array], request: Request) -> pa.Array:
+    """Each row's key for totals. An empty one is a key too, as a bad row would change the ranks."""
+    encoded = [arrow.factorize(_hashable(column)) for column in columns]
+    codes = encoded[0][1]
+    texts = [_as_text(values) for values, _ in encoded]
+    if len(columns) > 1:
+        examples, codes = factorize_rows((each for _, each in encoded), len(codes))
+        texts = [
+            arrow.take(text, each[examples]) for text, (_, each) in zip(texts, encoded, strict=True)
+        ]
+    keys = _joined(texts)
+    if request.column_options.by:  # Such rows are regrouped, and each slice would carry all keys.
+        return arrow.take(keys, codes)
+    indexes = arrow.from_numpy(codes.astype(np.int32, copy=False))
+    return pa.DictionaryArray.from_arrays(indexes, keys, safe=False)
+
+
+def _hashable(column: pa.Array) -> pa.Array:
+    """A column in a type whose distinct values Arrow can find."""
+    data_type = column.type
+    if pa.types.is_dictionary(data_type):
+        data_type = data_type.value_type
+    is_hashable = pa.types.is_primitive(data_type) and not pa.types.is_floating(data_type)
+    if (is_hashable and not pa.types.is_null(data_type)) or arrow.is_string(data_type):
+        return column
+    return _as_text(column)
+
+
+def _joined(texts: Sequence[pa.Array]) -> pa.Array:
+    """The parts of each key as one text, in which a null is empty."""
+    if len(texts) == 1 and not texts[0].null_count:
+        return texts[0]
+    import pyarrow.compute as pc
+
+    separator = arrow.from_strings([KEY_SEPARATOR])[0]
+    return pc.binary_join_element_wise(*texts, separator, null_handling="replace")
 
 
 def _as_text(column: pa.Array) -> pa.Array:

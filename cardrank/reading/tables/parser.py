@@ -17,6 +17,7 @@ from cardrank.columnar.columns import (
     HANDS,
     KEY,
     STATED_STRENGTH,
+    TOTALS_KEY,
     UNDEALT,
 )
 from cardrank.columnar.result_fields import is_result
@@ -58,9 +59,7 @@ class TableParser:
         self._decimal = request.column_options.decimal or decimal
         self.names = sample.names
         self.roles = roles = find_roles(sample, self.width)
-        require_all_cards_used(
-            roles, sample, [c for c in roles.others(self.width) if c not in roles.by]
-        )
+        require_all_cards_used(roles, sample, roles.without_a_role(self.width))
         require_street_used(roles, sample)
         self._late_values = LateValues(roles, sample, self.width)
         self._pair_words = PairWords.of(request.style, roles.is_uci)
@@ -79,13 +78,16 @@ class TableParser:
         ]
         self.carried = carried_columns(names, unused, roles.is_result)
         carried_as = {column: name for name, (column,) in self.carried.others.items()}
-        self._key_names = tuple(carried_as.get(column, names[column]) for column in roles.by)
+        self._key_names, self._total_names = (
+            tuple(carried_as.get(column, names[column]) for column in key)
+            for key in (roles.by, roles.totals)
+        )
 
     @property
     def wanted(self) -> list[int]:
         """The table's own columns that must be read. A reader may skip the rest."""
         roles = self.roles
-        wanted = {*roles.used, *roles.by, *roles.street, *roles.strength}
+        wanted = {*roles.used, *roles.by, *roles.totals, *roles.street, *roles.strength}
         wanted.update(self._late_values.columns)
         for by_name in self.carried if self.request.keeps_others else ():
             wanted.update(*by_name.values())
@@ -113,7 +115,7 @@ class TableParser:
         except InvalidText as error:
             return invalid_text_block(texts, lines, error.row)
         block = text_block(batch, cell_faults | (faults or {}), texts, lines, line_count)
-        return block._replace(key_names=self._key_names)
+        return self._named(block)
 
     def read_arrow(self, columns: Mapping[int, Any]) -> Block:
         """Parse a block of Arrow columns, given by index. Each row counts as one line."""
@@ -124,7 +126,10 @@ class TableParser:
 
         lines = range(1, max(map(len, columns.values()), default=0) + 1)
         batch, faults = self._parse(columns.__getitem__, columns.__getitem__, lines)
-        return Block(batch, faults, texts, lines, len(lines), key_names=self._key_names)
+        return self._named(Block(batch, faults, texts, lines, len(lines)))
+
+    def _named(self, block: Block) -> Block:
+        return block._replace(key_names=self._key_names, total_names=self._total_names)
 
     def _parse(
         self, cells: GetCells, as_arrow: GetCells, lines: Ints | range
@@ -151,6 +156,10 @@ class TableParser:
             columns = [as_arrow(column) for column in roles.by]
             batch[KEY], key_faults = read_keys(columns, self._sample.listed(roles.by))
             faults = key_faults | faults
+        if roles.totals:
+            from cardrank.reading.tables.keys import read_totals_keys
+
+            batch[TOTALS_KEY] = read_totals_keys(list(map(as_arrow, roles.totals)), self.request)
         if roles.street:
             batch[UNDEALT], street_faults = _undealt_cards(_texts(cells(roles.street[0])))
             faults = street_faults | faults

@@ -127,7 +127,7 @@ class Head:
         names = header.cells if header else []
         roles = [role_in_header(name, self.request) for name in names]
         from_path = set(map(name_key, self.request.path_columns.values))
-        needs_key = not from_path.issuperset(map(name_key, options.key_names))
+        needs_key = not from_path.issuperset(map(name_key, options.all_key_names))
         if "dead" in roles or options.dead or needs_key or options.notation == "uci":
             return False
         names_in_options = {name.lower() for name in options.hand + options.board + options.bid}
@@ -288,5 +288,7 @@ def sniff(lines: Sequence[str], file: str, request: Request) -> Dialect:
                 # it to do that. So the line itself stands as a header, with no names.
                 return dialect._replace(heading=dialect.heading._replace(header=head.declaration))
             return dialect
-    advice = f" ({option('origin')} adds one)" if "file" in request.column_options.key_names else ""
+    advice = (
+        f" ({option('origin')} adds one)" if "file" in request.column_options.all_key_names else ""
+    )
     raise HandError(f"{file}: these are plain lines, with no columns to choose from{advice}")

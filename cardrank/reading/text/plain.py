@@ -59,7 +59,8 @@ def plain_block(lines: Lines, request: Request, has_bids: bool) -> Block:
         from_path, key_faults = only_path_columns(request, lines.numbers)
         batch, faults = batch.adding(from_path), key_faults | faults
     block = text_block(batch, faults, lines.spans, lines.numbers, lines.physical_count)
-    return block._replace(key_names=request.column_options.key_names)
+    options = request.column_options
+    return block._replace(key_names=options.key_names, total_names=options.total_names)
 
 
 def _without_frame(outline: str | Fault) -> str | Fault:
