@@ -20,6 +20,7 @@ from cardrank.rules.cards import Bytes, Ints, Mask
 _MOST_DICTIONARY_VALUES = 4096
 _INT32_LIMIT = 2**31  # A string array has int32 offsets, so it holds fewer bytes than this.
 _INT64_LIMIT = 2**63
+_FIRST_NOT_ASCII = 0x80
 _EXACT_FLOAT_LIMIT = 2**53  # A float64 holds every integer below this.
 _OFFSET_TYPES = {
     "string": np.int32,
@@ -364,7 +365,23 @@ def _without_views(data_type: pa.DataType) -> pa.DataType:
     return data_type
 
 
+def with_text_type(strings: pa.Array, text_type: pa.DataType) -> pa.Array:
+    """Cast between `string` and `large_string`, without loading `pyarrow.compute`."""
+    if strings.type == text_type:
+        return strings
+    validity, offsets, data = strings.buffers()
+    old = np.frombuffer(
+        offsets, _OFFSET_TYPES[str(strings.type)], strings.offset + len(strings) + 1
+    )
+    if old[-1] >= _INT32_LIMIT:
+        return strings.cast(text_type)
+    buffers = [validity, pa.py_buffer(old.astype(_OFFSET_TYPES[str(text_type)])), data]
+    return pa.Array.from_buffers(text_type, len(strings), buffers, offset=strings.offset)
+
+
 def is_utf8(strings: pa.Array) -> bool:
+    if np.frombuffer(strings.buffers()[2] or b"", np.uint8).max(initial=0) < _FIRST_NOT_ASCII:
+        return True  # That is far quicker than Arrow's check of each string.
     try:
         strings.validate(full=True)
     except pa.ArrowInvalid:
@@ -396,7 +413,7 @@ def contiguous(column: pa.Array | pa.ChunkedArray) -> pa.Array:
 def from_buffer(data: Bytes, offsets: Ints, valid: Mask | None = None) -> pa.Array:
     """A string array over `data`, with no copy: string `i` is `data[offsets[i]:offsets[i + 1]]`."""
     is_large = len(data) >= _INT32_LIMIT
-    offsets = offsets.astype(np.int64 if is_large else np.int32)
+    offsets = np.ascontiguousarray(offsets, np.int64 if is_large else np.int32)
     buffers = [_bitmap(valid), pa.py_buffer(offsets), pa.py_buffer(data)]
     data_type = pa.large_string() if is_large else pa.string()
     return pa.Array.from_buffers(data_type, len(offsets) - 1, buffers)

@@ -37,6 +37,8 @@ EARLIER: Column[Any] = Column("earlier", "row")
 """If the input is a result, the columns that cardrank made for it, as another struct."""
 CARRIED = (EARLIER, OTHERS)
 """What passes unchanged from the input to the result, in that order."""
+CODES: Column[Ints] = Column("codes", "row")
+"""By row and vocabulary, the codes that stand for repeated text in `OTHERS`."""
 
 # Where rows belong together.
 KEY_SEPARATOR = "\x1f"

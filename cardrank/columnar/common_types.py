@@ -94,6 +94,8 @@ def converted(column: pa.Array | None, rows: int, field: pa.Field) -> pa.Array:
             column = without_empty_times(arrow.as_strings(column))
         else:
             column = arrow.as_strings(column)
+        if column.type != field.type and len(column):
+            column = arrow.with_text_type(column, field.type)
     try:
         return column if column.type == field.type else column.cast(field.type)
     except pa.ArrowException as error:

@@ -54,6 +54,10 @@ class RunOptions(NamedTuple):
 
 def execute_job(job: Job, found: Input, options: RunOptions) -> Summary:
     """Run a job on the rows of some files."""
+    if options.output and options.output.suffix == ".parquet" and options.scheduler is None:
+        from cardrank.columnar.vocabularies import Vocabularies
+
+        job = job._replace(vocabularies=Vocabularies())
     with FileRun(found, options, job.budget) as run:
         return run.execute(job, partial(run.executor.process_files, found.sources))
 
@@ -161,7 +165,7 @@ def _write_result(
     if scan.total.key_names:
         about |= {"by": list(map(layout.name_of, scan.total.key_names))}
     game = operation.game_played(scan.total.tally)
-    schema = layout.schema.with_metadata(result_metadata(game, about))
+    schema = layout.stored_schema.with_metadata(result_metadata(game, about))
     kinds = layout.kinds | dict.fromkeys(_small_integers(scan, layout.ours.kinds), "int32")
     open_table = partial(TableWriter, name=Path(location.path), schema=schema, kinds=kinds)
     written, rows = 0, sum(run.length for run in scan.store.runs)

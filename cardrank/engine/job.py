@@ -1,12 +1,15 @@
 """A job: the question that is asked, and how its input and its bad rows are to be treated."""
 
 import re
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from cardrank.engine.store import Budget
 from cardrank.errors import UsageError, Wording, as_keyword, option
 from cardrank.layout.requests import ColumnOptions, Request
 from cardrank.operations.operation import Operation
+
+if TYPE_CHECKING:
+    from cardrank.columnar.vocabularies import Vocabularies
 
 Errors = Literal["raise", "coerce"]
 
@@ -54,6 +57,8 @@ class Job(NamedTuple):
     max_rejects: RejectLimit | None = None
     budget: Budget = Budget()
     wording: Wording = as_keyword
+    vocabularies: "Vocabularies | None" = None
+    """Given if repeated text may travel as codes, which only the threads of one process share."""
 
     @property
     def request(self) -> Request:
@@ -65,4 +70,5 @@ class Job(NamedTuple):
             block_bytes=self.budget.block_bytes,
             adds_origin=self.adds_origin,
             whole_rows=self.errors != "raise",
+            vocabularies=self.vocabularies,
         )

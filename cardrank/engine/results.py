@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from cardrank.columnar import arrow
 from cardrank.columnar.batches import Batch
-from cardrank.columnar.columns import CARRIED, EARLIER, FILE, LINE, OTHERS, ROW
+from cardrank.columnar.columns import CARRIED, CODES, EARLIER, FILE, LINE, OTHERS, ROW
 from cardrank.columnar.schema import Schema
 from cardrank.engine.driver import Scan
 from cardrank.engine.job import Job
@@ -48,13 +48,26 @@ class ResultLayout:
         )
         names = list(map(str, carried_names(earlier_names, other_names, taken)))
         carried = list(zip(names, [*earlier, *others], strict=True))
-        self.schema = pa.schema([*fields, *(pa.field(name, each.type) for name, each in carried)])
+        decoders = job.vocabularies.decoders(others) if job.vocabularies else {}
+        self._decoders = {len(earlier) + at: decoder for at, decoder in decoders.items()}
+        self.schema = self.stored_schema = pa.schema(
+            [*fields, *(pa.field(name, each.type) for name, each in carried)]
+        )
+        """The tables have the first. It differs where plain text comes as a dictionary array."""
+        for at, decoder in self._decoders.items():
+            place, field = len(fields) + at, pa.field(names[at], decoder.stored_type)
+            self.schema = self.schema.set(place, field.with_type(decoder.type))
+            self.stored_schema = self.stored_schema.set(place, field)
         self._new_names = {each.name.casefold(): name for name, each in carried}
         self.kinds = self.ours.kinds
         """The kind of each column that cardrank has made, in this run or in an earlier one."""
         for name, field in carried[: len(earlier)]:
             if pa.types.is_integer(field.type):
                 self.kinds[name] = "int64"
+        if operation.shuffles_rows:
+            for place in range(len(fields), len(self.stored_schema)):
+                if arrow.is_string((field := self.stored_schema[place]).type):
+                    self.kinds[field.name] = "shuffled text"
         if self._adds_origin:
             self.kinds["line"] = "int64"
 
@@ -81,9 +94,11 @@ class ResultLayout:
 
     def _with_other_columns(self, columns: list[pa.Array], batch: Batch) -> pa.Table:
         others = [array for key in CARRIED if key in batch for array in batch[key].flatten()]
+        for at, decoder in self._decoders.items():
+            others[at] = decoder.decode(others[at], batch[CODES])
         if self._adds_origin:
             lines = arrow.from_numpy(batch[LINE].astype(np.int64, copy=False))
-            others = [batch[FILE].dictionary_decode(), lines, *others]
+            others = [arrow.decoded(batch[FILE]), lines, *others]
         return pa.Table.from_arrays([*columns, *others], schema=self.schema)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from cardrank.columnar.batches import Ordering
 from cardrank.columnar.blocks import Block, PendingBlock
-from cardrank.columnar.columns import CARRIED, FILE, LINE, ROW, TOTALS_KEY
+from cardrank.columnar.columns import CARRIED, CODES, FILE, LINE, ROW, TOTALS_KEY
 from cardrank.columnar.ordering import group_edges
 from cardrank.columnar.schema import Schema, concatenate
 from cardrank.engine.job import Job
@@ -120,7 +120,7 @@ class Stage:
             indexes, bad = bad_rows_of(block, faults, job.wording)
             ledger.reject(bad)
             if job.errors == "coerce" and job.keeps_rows:
-                coerced = bad.adding(batch.only(*CARRIED).take(indexes))
+                coerced = bad.adding(batch.only(*CARRIED, CODES).take(indexes))
                 good = job.operation.sort(concatenate([good, coerced]))
         if job.keeps_rows:
             ledger.keep(good)

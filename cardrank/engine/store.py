@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cardrank.columnar.batches import Batch, Ordering
-from cardrank.columnar.columns import CARRIED, LINE, ROW
+from cardrank.columnar.columns import CARRIED, CODES, LINE, ROW
 from cardrank.columnar.ordering import group_edges
 from cardrank.columnar.schema import Schema
 from cardrank.engine.threads import Workers
@@ -203,7 +203,7 @@ def _keys(sample: tuple[SortedRun, slice | Ints], ordering: Ordering) -> Ints:
     that repeats one hand a billion times is cut as evenly as any other.
     """
     run, rows = sample
-    batch = run.load().without(*CARRIED).take(rows)
+    batch = run.load().without(*CARRIED, CODES).take(rows)
     batch[ROW] = batch[ROW] + np.int64(run.row_offset)
     keys = ordering.position(batch).astype(np.int64)
     return keys << _ROW_BITS | batch[ROW] if ordering.can_split_ties else keys

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Literal, NamedTuple, get_args
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args
 
 from cardrank.errors import UsageError, option, require_choice
 from cardrank.notation.bids import tidied
@@ -10,6 +10,9 @@ from cardrank.notation.spellings import SEPARATORS, CardStyle
 from cardrank.rules.cards import FACES, SUITS
 from cardrank.rules.games import Game
 from cardrank.rules.row_shape import RowShape
+
+if TYPE_CHECKING:
+    from cardrank.columnar.vocabularies import Vocabularies
 
 Notation = Literal["auto", "text", "uci", "ids"]
 Mark = Literal[".", ","]
@@ -160,6 +163,8 @@ class Request(NamedTuple):
     """Whether the result gets the column `file`, which a key may then name."""
     path_columns: PathColumns = PathColumns()
     may_have_titles: bool = True
+    vocabularies: "Vocabularies | None" = None
+    """If given, other columns of repeated text may be given as codes."""
 
     @property
     def game(self) -> Game:

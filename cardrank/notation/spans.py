@@ -134,12 +134,20 @@ class Spans(NamedTuple):
         """
         from cardrank.columnar import arrow
 
-        # Arrow's strings lie end to end, so the bytes between two texts are first made a string
-        # too, and then every other string is taken.
-        last_end = self.ends[-1:] if len(self.ends) else 0
-        offsets = np.append(np.stack([self.starts, self.ends], axis=1), last_end)
-        texts_and_gaps = arrow.from_buffer(self.data, offsets)
-        texts = arrow.take(texts_and_gaps, np.arange(0, len(offsets) - 1, 2))
+        lengths = self.lengths
+        if len(lengths) > FEW and 0 < lengths.min() == lengths.max() < MARGIN:  # Such as ids.
+            letters = np.ascontiguousarray(self.windows(width := int(lengths[0]))).ravel()
+            texts = arrow.from_buffer(letters, np.arange(0, len(letters) + 1, width))
+        else:
+            # Arrow's strings lie end to end, so the bytes between two texts are first made a
+            # string too, and then every other string is taken.
+            offsets: Ints = np.empty(
+                2 * len(lengths) + 1, np.int32 if len(self.data) < 2**31 else np.int64
+            )
+            offsets[:-1:2], offsets[1::2] = self.starts, self.ends
+            offsets[-1] = self.ends[-1] if len(lengths) else 0
+            texts_and_gaps = arrow.from_buffer(self.data, offsets)
+            texts = arrow.take(texts_and_gaps, np.arange(0, len(offsets) - 1, 2))
         if arrow.is_utf8(texts):
             return texts
         if strictly:

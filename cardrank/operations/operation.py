@@ -59,6 +59,8 @@ class Operation(Ordering, Generic[Tally]):
     lists_rows = False
     """Whether its result is so short that a summary lists it, if it has no file to go to."""
 
+    shuffles_rows = False
+    """Whether its result is sorted by strength, and so the other columns are in no order."""
     has_totals = False
     """Whether it can total its rows by a key."""
     pot = 1

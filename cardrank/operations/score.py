@@ -78,7 +78,7 @@ class Score(Operation[RankTally]):
         self.shape = hand_columns.fitted(RowShape.of_hand(hand_columns.game, reads_bids))
         self.ties = cast(Ties, ties)
         self.order = order
-        self.can_split_ties = order == "rank"
+        self.can_split_ties = self.shuffles_rows = order == "rank"
         self.top_rows = None if top is None else require_whole_number("top", top, 1, 10**18)
         """How many of the strongest rows the result has, if not all."""
         self.lists_rows = top is not None
@@ -132,15 +132,18 @@ class Score(Operation[RankTally]):
 
     def subtotals(self, total: RankTally, kept: Iterator[_Unranked]) -> Iterator[Callable[[], Any]]:
         """No sort is needed. A rank is the number of weaker rows, plus a place among equal ones."""
+        table = rank_table(self._spread(total).counts, self.ties)
+        for rows in kept:
+            yield partial(self._subtotal, rows, look_up(table, rows.strengths))
+            if self.ties == "first":
+                np.add.at(table, rows.strengths, 1)  # Equal hands in later blocks come next.
+
+    def _subtotal(self, rows: _Unranked, ranks: Ints) -> Any:
         from cardrank.operations.totals import of_ranked_rows
 
-        table = rank_table(self._spread(total).counts, self.ties)
-        for strengths, bids, keys in kept:
-            ranks = look_up(table, strengths)
-            if self.ties == "first":
-                ranks += places_among_equals(strengths)
-                np.maximum.at(table, strengths, ranks)  # Equal hands in later blocks come next.
-            yield partial(of_ranked_rows, keys, bids, ranks)
+        if self.ties == "first":
+            ranks += places_among_equals(rows.strengths)
+        return of_ranked_rows(rows.keys, rows.bids, ranks)
 
     def position(self, batch: Batch) -> Ints:
         if self.order == "input":

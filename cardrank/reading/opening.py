@@ -6,7 +6,6 @@ from cardrank.errors import InputError
 from cardrank.layout.requests import PathColumns, Request
 from cardrank.reading.files.sources import Opener, OpenSource, Source
 from cardrank.reading.readers import Reader
-from cardrank.reading.text.reader import TextReader
 
 
 def with_path_columns(
@@ -48,6 +47,8 @@ def reader_of(source: Source, opened: OpenSource, opener: Opener, request: Reque
         if stream.peek(4) != b"%PDF":
             kind = "a binary file, in no format that cardrank reads"
         raise InputError(f"{name}: this is {kind}")
+
+    from cardrank.reading.text.reader import TextReader
 
     head = stream.peek(4096)
     if b"[" in head:

@@ -1,5 +1,6 @@
 """Writes Arrow tables to a Parquet or CSV file."""
 
+from binascii import b2a_base64
 from collections.abc import Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
@@ -16,6 +17,7 @@ from cardrank.writing.descriptors import open_output
 SMALL_INTEGER = 1 << 27
 """Integers below this may be stored as differences. fastparquet misreads those of larger ones."""
 _BUFFER_BYTES = 1 << 20
+_ROWS_THAT_SHOW_REPEATS = 2000
 _NUMBER = r"^[+-]?(\d[\d,.]*|\.\d+)([eE][+-]?\d+)?%?$"
 
 
@@ -29,7 +31,8 @@ class TableWriter:
 
         `kinds` says what each column that cardrank made holds, such as "cards" or "int64". That
         decides how Parquet encodes it. "int32" stands for any integers below SMALL_INTEGER.
-        Columns that were carried over from the input are left out.
+        Columns that were carried over from the input are left out, except as "shuffled text": in
+        a sorted result, the least and greatest text of a row group are slow to find, and useless.
         """
         self._name = name
         self._schema = schema
@@ -54,11 +57,12 @@ class TableWriter:
                 self._sync.result()  # A disk reports a failure only once.
 
     def write(self, table: pa.Table) -> None:
-        if table.schema != self._schema:  # Arrow's CSV writer would write garbage, or crash.
+        """For Parquet, a column of plain text may come as a dictionary array, which is quicker."""
+        if not self._parquet and table.schema != self._schema:  # Arrow would crash.
             raise ValueError(f"{self._name}: a table does not have the schema of its file")
         table = table if self._parquet else _for_spreadsheets(table)
         with naming(self._name):
-            self._writer = self._writer or self._open(table.schema)
+            self._writer = self._writer or self._open(table)
             self._writer.write_table(table)
             self._sync_in_background()
 
@@ -69,7 +73,8 @@ class TableWriter:
                 self._sync.result()
             self._sync = self._syncer.submit(sync_file, self._file)
 
-    def _open(self, schema: pa.Schema) -> Any:
+    def _open(self, first: pa.Table) -> Any:
+        schema = first.schema
         if not self._parquet:
             import pyarrow.csv
 
@@ -91,18 +96,40 @@ class TableWriter:
         by_column = dict.fromkeys(schema.names, "snappy") | dict.fromkeys(integers, "none")
         # Each write to a Python file waits for the GIL, so Arrow gathers many pages into one.
         buffered = pa.output_stream(self._file, compression=None, buffer_size=_BUFFER_BYTES)
-        return pyarrow.parquet.ParquetWriter(
+        distinct = {*integers, *cards}
+        unordered = {
+            name for name, kind in self._kinds.items() if kind in ("cards", "shuffled text")
+        }
+        writer = pyarrow.parquet.ParquetWriter(
             self._closing.enter_context(buffered),
-            self._schema,
+            schema,
+            store_schema=False,
             compression=by_column if is_flat else "snappy",
             column_encoding=dict.fromkeys(small, "DELTA_BINARY_PACKED"),
             data_page_version="1.0",  # fastparquet misreads the pages of version 2.
-            use_dictionary=[name for name in schema.names if name not in integers + cards],
+            use_dictionary=[
+                name
+                for name, column in zip(schema.names, first.columns, strict=True)
+                if name not in distinct and not _never_repeats(column)
+            ],
             # Without statistics fastparquet expects nulls, and so rounds integers to floats.
-            write_statistics=[name for name in schema.names if name not in cards],
+            write_statistics=[name for name in schema.names if name not in unordered],
             write_batch_size=1 << 14,
             write_page_checksum=True,
         )
+        # Readers take each column's Arrow type from this key, in which text is plain again.
+        stored_schema = {b"ARROW:schema": b2a_base64(self._schema.serialize(), newline=False)}
+        writer.add_key_value_metadata((self._schema.metadata or {}) | stored_schema)
+        return writer
+
+
+def _never_repeats(column: pa.ChunkedArray) -> bool:
+    """Whether a column's first rows all differ, as ids do. A dictionary would only cost time."""
+    if not (arrow.is_string(column.type) or pa.types.is_primitive(column.type)):
+        return False
+    first_rows = column[:_ROWS_THAT_SHOW_REPEATS]
+    is_hashable = len(first_rows) == _ROWS_THAT_SHOW_REPEATS > first_rows.null_count
+    return is_hashable and len(arrow.compute("unique", first_rows)) == len(first_rows)
 
 
 def _for_spreadsheets(table: pa.Table) -> pa.Table:

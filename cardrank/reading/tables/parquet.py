@@ -34,8 +34,10 @@ LARGEST_CELL = 16 << 20
 # group that would not fit in memory is read a few rows at a time, which are then joined by size.
 _LARGE_ROW_GROUP = 64 << 20
 _CAUTIOUS_ROWS = 256
+_SAMPLE_ROWS_AT_ONCE = 8
 _LEAST_VALUE_BYTES = 8  # What a value is taken to need in memory, however well it packs.
 _NANOSECOND_RANGE_SECONDS = 292 * 365.25 * 86400  # How far from 1970 a time in nanoseconds reaches.
+_PLAIN_TEXT_BYTES = 4  # Parquet takes this much for a text besides its letters, unless it repeats.
 _SEARCH_BYTES = 1 << 20
 
 
@@ -54,6 +56,7 @@ class ParquetReader(Reader):
     def __init__(self, source: Source, file: BinaryIO, request: Request) -> None:
         self._name = name = source.name
         self._request = request
+        self._dictionary_types: dict[int, pa.DataType] = {}
         self._open = partial(
             pq.ParquetFile,
             file,
@@ -87,6 +90,8 @@ class ParquetReader(Reader):
         else:
             columns = all_columns
             names = None
+        if self._request.vocabularies or self.parser.roles.totals:
+            self._read_repeated_text_as_dictionaries()
         groups = range(self._file.metadata.num_row_groups) if shard_range is None else shard_range
 
         batches: list[pa.RecordBatch] = []
@@ -140,10 +145,15 @@ class ParquetReader(Reader):
                 range_bytes = 0
         return ranges
 
-    def _first_rows(self) -> pa.RecordBatch | pa.Table:
-        row_bytes = self._row_bytes(0, None) if self._file.metadata.num_row_groups else 1
-        rows = min(SAMPLE_ROWS, 1 + LARGEST_CELL // row_bytes)
-        first_rows = next(self._file.iter_batches(rows, use_threads=False), self._empty)
+    def _first_rows(self) -> pa.Table:
+        """The sample. It is read a few rows at a time, since each row may be vast."""
+        batches, size = [], 0
+        for batch in self._file.iter_batches(_SAMPLE_ROWS_AT_ONCE, use_threads=False):
+            batches.append(batch)
+            size += batch.get_total_buffer_size()
+            if size > LARGEST_CELL or sum(map(len, batches)) >= SAMPLE_ROWS:
+                break
+        first_rows = pa.Table.from_batches(batches)[:SAMPLE_ROWS] if batches else self._empty
         first_rows.validate(full=True)
         return first_rows
 
@@ -165,13 +175,48 @@ class ParquetReader(Reader):
             stated_rows += rows
             row_bytes = self._row_bytes(group, names)
             batch_rows = 1 + 2 * self._request.block_bytes // row_bytes
-            if rows * row_bytes > _LARGE_ROW_GROUP:
+            if self._bytes_of_uneven_columns(group) > _LARGE_ROW_GROUP:
                 batch_rows = min(batch_rows, _CAUTIOUS_ROWS)
             for batch in self._file.iter_batches(batch_rows, [group], names, use_threads=False):
                 found_rows += len(batch)
                 yield batch
         if found_rows != stated_rows:
             raise ValueError("it has other rows than it says")
+
+    def _bytes_of_uneven_columns(self, group: int) -> int:
+        """The most that a few rows of a row group may take beyond their estimate.
+
+        Numbers have one width, and the estimate allows for the longest text of each dictionary.
+        """
+        metadata, schema = self._file.metadata.row_group(group), self._file.schema
+        size = 0
+        for index in range(metadata.num_columns):
+            leaf = metadata.column(index)
+            if schema.column(index).max_repetition_level:  # One list may hold all the values.
+                return int(metadata.num_rows * self._row_bytes(group, None))
+            size += leaf.total_uncompressed_size * (leaf.physical_type == "BYTE_ARRAY")
+        return size
+
+    def _read_repeated_text_as_dictionaries(self) -> None:
+        """The file has such text as a dictionary already, so there is no need to spell it out."""
+        parser, metadata, schema = self.parser, self._file.metadata, self._empty.schema
+        if not (self._is_plain and metadata.num_row_groups and metadata.num_columns == len(schema)):
+            return
+        candidates = set(parser.roles.totals).difference(*parser.carried.earlier.values())
+        if self._request.vocabularies:
+            candidates.update(*parser.carried.others.values())
+        first = metadata.row_group(0)
+        columns = [
+            column
+            for column in sorted(candidates.difference(parser.roles.used))
+            if column < len(schema)
+            and schema.types[column] in (pa.string(), pa.large_string())
+            and first.column(column).total_uncompressed_size < _PLAIN_TEXT_BYTES * first.num_rows
+        ]
+        if columns:
+            self._file = self._open(metadata=metadata, read_dictionary=columns)
+            self._dictionary_types = {column: schema.types[column] for column in columns}
+            parser.read_as_dictionaries = set(columns)
 
     def _row_bytes(self, group: int, names: list[str] | None) -> int:
         """An estimate of the bytes that one row of a row group takes, once it is unpacked."""
@@ -233,7 +278,10 @@ class ParquetReader(Reader):
         if table.nbytes > LARGEST_CELL:
             for column in columns:
                 self._widest_cell(column)
-        return self.parser.read_arrow(dict(zip(indexes, columns, strict=True)))
+        by_index = dict(zip(indexes, columns, strict=True))
+        for index, text_type in self._dictionary_types.items():
+            by_index[index] = _as_dictionary_of(text_type, by_index[index])
+        return self.parser.read_arrow(by_index)
 
     def _columns(self, rows: pa.RecordBatch | pa.Table, first_row: int) -> list[pa.Array]:
         """The columns of some rows, followed by any that the index stands for."""
@@ -292,3 +340,11 @@ class ParquetReader(Reader):
                 f"{self._name}: this is a result, whose {option('game')} and other options must be "
                 "known from the start: put it before the other pipes"
             )
+
+
+def _as_dictionary_of(text_type: pa.DataType, column: pa.Array) -> pa.Array:
+    """Arrow reads a dictionary of any text as `string`, even if the file's type is another."""
+    if not pa.types.is_dictionary(column.type):  # The empty table of a shard without rows.
+        return arrow.compute("dictionary_encode", column)
+    texts = arrow.with_text_type(column.dictionary, text_type)
+    return pa.DictionaryArray.from_arrays(column.indices, texts, safe=False)

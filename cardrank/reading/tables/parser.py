@@ -3,7 +3,7 @@
 Every format hands its columns to a `TableParser`, so the same table gives the same rows in any.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,6 @@ from cardrank.columnar.batches import Batch, padded
 from cardrank.columnar.blocks import Block
 from cardrank.columnar.columns import (
     BID,
-    CARRIED,
     DEAD,
     HANDS,
     KEY,
@@ -64,6 +63,8 @@ class TableParser:
         self._late_values = LateValues(roles, sample, self.width)
         self._pair_words = PairWords.of(request.style, roles.is_uci)
 
+        self.read_as_dictionaries: Collection[int] = ()
+        """The columns of plain text that the reader gives as dictionary arrays, to save time."""
         self.notes: Notes = {}
         names = list(sample.names)
         if roles.is_uci and roles.suit_of:
@@ -163,14 +164,12 @@ class TableParser:
         if roles.street:
             batch[UNDEALT], street_faults = _undealt_cards(_texts(cells(roles.street[0])))
             faults = street_faults | faults
-        for key, by_name in zip(CARRIED, self.carried, strict=True):
-            if by_name and self.request.keeps_others:
-                from cardrank.columnar import arrow
+        if self.request.keeps_others and any(self.carried):
+            from cardrank.reading.tables.carried_arrays import carried_arrays
 
-                arrays = (
-                    arrow.first_filled(list(map(as_arrow, each))) for each in by_name.values()
-                )
-                batch[key] = arrow.as_struct(dict(zip(by_name, arrays, strict=True)))
+            batch |= carried_arrays(
+                self.carried, as_arrow, self.request.vocabularies, self.read_as_dictionaries
+            )
         return batch, faults
 
     def _or_from_path(self, own: GetCells, lines: Ints | range) -> GetCells:

@@ -51,9 +51,15 @@ class DelimitedText:
         if len(with_stray_quotes):
             return stopping_at(with_stray_quotes[0], "a quote swallows lines that are rows")
 
+        def cells(column: int) -> tuple[Spans, Mask | None]:
+            """A column's cells without their quotes, and which had any, if some may have."""
+            may_have_quotes = len(quotes) or self._dialect.separator == " "
+            these = records.column(column)
+            return unquoted(these) if may_have_quotes else (these, None)
+
         block = self.parser.read(
-            cells=lambda column: unquoted(records.column(column))[0],
-            as_arrow=lambda column: _as_arrow(records, column),
+            cells=lambda column: cells(column)[0],
+            as_arrow=lambda column: _as_arrow(*cells(column)),
             texts=records.spans,
             lines=records.lines,
             line_count=lines.physical_count,
@@ -159,6 +165,8 @@ class DelimitedText:
         """The faults of rows with more fields than the table has columns. Empty ones may follow."""
         dialect = self._dialect
         width = self.parser.width
+        if 0 < records.width <= width:
+            return {}
         field_counts = records.field_counts
         is_long = field_counts > max(width, dialect.usual_fields)
         for column in range(width, dialect.usual_fields):  # All rows may end in empty fields.
@@ -200,11 +208,10 @@ def _any_between(flags: Mask, starts: Ints, stops: Ints) -> Mask:
     return found
 
 
-def _as_arrow(records: Records, column: int) -> Any:
+def _as_arrow(cells: Spans, was_quoted: Mask | None) -> Any:
     """One column as an Arrow array of text, with its quoting undone."""
-    cells, was_quoted = unquoted(records.column(column))
     texts = cells.as_arrow(strictly=True)
-    if not was_quoted.any():
+    if was_quoted is None or b'"' not in bytes(texts.buffers()[2] or b""):
         return texts
     import pyarrow.compute as pc
 

@@ -25,6 +25,8 @@ class Records(NamedTuple):
     """The fields of all records, one after another. Quotes are not removed."""
     offsets: Ints
     """Record `i` has the fields from `offsets[i]` up to `offsets[i + 1]`."""
+    width: int = 0
+    """The number of fields in every record, if it is known that all have the same."""
 
     @property
     def field_counts(self) -> Ints:
@@ -32,10 +34,10 @@ class Records(NamedTuple):
 
     def column(self, index: int) -> Spans:
         """One field of every record. It is empty where a record has too few."""
+        if index < self.width:
+            data, starts, ends, _ = self.fields.take(slice(index, None, self.width))
+            return Spans(data, np.ascontiguousarray(starts), np.ascontiguousarray(ends))
         counts = self.field_counts
-        is_rectangular = len(counts) and counts.min() == counts.max()
-        if is_rectangular and index < counts[0]:
-            return self.fields.take(slice(index, None, counts[0]))
         cells = self.fields.take(self.offsets[:-1] + np.minimum(index, counts - 1))
         return cells._replace(starts=np.where(index < counts, cells.starts, cells.ends))
 
@@ -90,15 +92,20 @@ def split_records(lines: Lines, separator: str, padded: bool, quotes: Ints) -> R
         records = Spans(data, records.starts[starts_record], records.ends[ends_record])
         line_numbers = lines.numbers_where(starts_record)
 
-    is_last_field = look_up(data, field_ends) != ord(separator)
-    offsets = np.append(0, np.flatnonzero(is_last_field) + 1)
+    width = len(field_ends) // max(len(records.ends), 1)
+    if width and np.array_equal(field_ends[width - 1 :: width], records.ends):
+        offsets = np.arange(0, len(field_ends) + 1, width)
+    else:
+        is_last_field = look_up(data, field_ends) != ord(separator)
+        offsets, width = np.append(0, np.flatnonzero(is_last_field) + 1), 0
     # A field starts just after the end of the one before, unless it is the first of its record.
-    field_starts = np.roll(field_ends, 1) + 1
-    field_starts[offsets[:-1]] = records.starts
+    field_starts = np.empty_like(field_ends)
+    np.add(field_ends[:-1], 1, out=field_starts[1:])
+    field_starts[slice(None, None, width) if width else offsets[:-1]] = records.starts
     fields = Spans(data, field_starts, field_ends)
     if padded:
         fields = fields.without_leading(b" ")
-    return Records(records, line_numbers, fields, offsets)
+    return Records(records, line_numbers, fields, offsets, width)
 
 
 def _split_at_white_space(lines: Lines) -> Records:
