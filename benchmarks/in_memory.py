@@ -50,12 +50,40 @@ def evaluators(bench: Bench) -> Iterator[Row]:
             call(strength), *(call(_ready(name, part)) for name in peers)
         )
         job = f"`strength`, {label}, {count(rows)} hands"
+        if size == 7 and installed("sval", "numba"):
+            ours = (against_sval := _against_sval(bench, hands, job)).ours
+            yield against_sval
         if not peers:
             yield Row(job, ours)
         for name, theirs in zip(peers, all_theirs, strict=True):
             sign = -1 if name == "phevaluator" else 1
             agree(_places(ours.answer[: len(part)] * sign), _places(theirs.answer))
             yield Row(job, ours, f"{name} (one core)", theirs.scaled(rows / len(part)))
+
+
+def _against_sval(bench: Bench, hands: Cards, job: str) -> Row:
+    """sval's look-up in a numba loop, which is compiled beforehand and checks no card."""
+    import numba
+    import sval
+
+    index_of, ranks = sval.calculate_index, sval.rank_lookup
+
+    @numba.njit(parallel=True)
+    def strengths(hands: Cards, ranks: Any) -> Any:
+        found = np.empty(len(hands), np.int16)
+        for row in numba.prange(len(hands)):
+            bits = 0
+            for card in hands[row]:
+                bits |= 1 << np.int64(card)
+            found[row] = ranks[index_of(bits)]
+        return found
+
+    strengths(hands[:1], ranks)
+    ours, theirs = bench.in_turn(
+        call(lambda: cardrank.strength(hands)), call(lambda: strengths(hands, ranks))
+    )
+    agree(_places(ours.answer), _places(theirs.answer))
+    return Row(job, ours, "sval in a numba loop (compiled beforehand)", theirs)
 
 
 def _ready(name: str, hands: list[list[int]]) -> Callable[[], list[Any]]:

@@ -7,6 +7,7 @@ from harness import HERE
 
 SECTIONS = {
     "files": "files.against_peers",
+    "tables": "tables.against_polars",
     "many": "many.files_and_top",
     "input": "messy_input.spellings",
     "histories": "histories.seats_and_histories",

@@ -11,8 +11,8 @@ from pathlib import Path
 from harness import Row, Timing
 
 PACKAGES = """cardrank numpy pandas pyarrow distributed polars duckdb poker-equity pokerfast pkrbot
-    phevaluator eval7 xiapl pokerkit"""
-CHARTED = ("files", "histories", "evaluators", "frames", "equity", "ranges", "opponents")
+    phevaluator eval7 xiapl pokerkit sval numba s3fs moto"""
+CHARTED = ("files", "tables", "histories", "evaluators", "frames", "equity", "ranges", "opponents")
 UNCHARTED = ("example", "samples", "--by", "ten rows")
 """Words in the jobs that measure a fixed cost, or whose other side does another job."""
 HEADER = ["Job", "cardrank (spread)", "Against", "Theirs", "Ratio"]

@@ -38,7 +38,7 @@ def main() -> None:
         raise SystemExit("No job was timed, so there is nothing to save or compare.")
     now = saved_runs.suite(timings, report.machine(), arguments.file)
     if before:
-        print(f"\nAgainst {arguments.compare}, by mean time")
+        print(f"\nAgainst {arguments.compare}, by the mean of equally many runs")
         print("\n".join(f"  {line}" for line in comparison.lines(before, now)))
     if arguments.save:
         saved_runs.save(now, arguments.save)

@@ -63,6 +63,19 @@ def worded(message: str, wording: Wording = as_keyword) -> str:
     return re.sub(_OPTION_PLACEHOLDER, lambda found: wording(*found.groups()), message)
 
 
+class FileNote(str):
+    """A note about one file. If many files get the same kind of note, only the first is shown."""
+
+    file: str
+    kind: str
+
+    @classmethod
+    def of(cls, text: str, file: str, kind: str) -> "FileNote":
+        note = cls(printable(text))
+        note.file, note.kind = file, kind
+        return note
+
+
 def counted_notes(counts: Mapping[str, SupportsInt]) -> Notes:
     """Notes on how often some things occurred, without those that never did."""
     return {note: int(count) for note, count in counts.items() if count}
@@ -70,8 +83,20 @@ def counted_notes(counts: Mapping[str, SupportsInt]) -> Notes:
 
 def worded_notes(notes: Notes, wording: Wording = as_keyword) -> tuple[str, ...]:
     """Each note as the user reads it, followed by its count if it has one."""
-    with_counts = (f"{note}: {count:,}" if count else note for note, count in notes.items())
-    return tuple(worded(note, wording) for note in with_counts)
+    files: dict[str, dict[str, None]] = {}  # By the kind of note.
+    for note in notes:
+        if isinstance(note, FileNote):
+            files.setdefault(note.kind, {})[note.file] = None
+    texts = []
+    for note, count in notes.items():
+        text = f"{note}: {count:,}" if count else str(note)
+        if isinstance(note, FileNote):
+            if note.file != next(iter(files[note.kind])):
+                continue
+            if more := len(files[note.kind]) - 1:
+                text += f" (and likewise in {counted(more, 'more file')})"
+        texts.append(worded(text, wording))
+    return tuple(texts)
 
 
 class BadRow(NamedTuple):

@@ -95,8 +95,9 @@ def test_comparison(module, suite, tmp_path):
     assert jobs == [
         "a: 1.00 s -> 2.00 s, 2.00× the time, slower by more than noise",
         "b: 1.00 s -> 1.01 s, 1.01× the time, within the noise",
-        "c: 1.00 s -> 2.00 s, 2.00× the time, too few runs to tell (3 and 1)",
-        "d, 20,000 lines: no ratio, as it differs in size from the saved 'd, 1M lines'",
+        "c: 1.00 s -> 2.00 s, 2.00× the time, too few runs to tell (1)",
+        "d, 20,000 lines: 1,000,000 -> 20,000 rows a second, 50.00× the time a row, "
+        "slower by more than noise",
         "f: only in this run",
         "e: only in the saved run",
     ]

@@ -1,5 +1,6 @@
 """Run a job on a table that the caller has in memory, and turn its result into a DataFrame."""
 
+import re
 import sys
 import warnings
 from collections.abc import Callable, Hashable, Iterable, Iterator
@@ -26,13 +27,14 @@ from cardrank.engine.results import second_pass
 from cardrank.engine.stages import Stage
 from cardrank.engine.store import Budget
 from cardrank.engine.threads import Threads
-from cardrank.errors import BadRow, HandError, require_choice
+from cardrank.errors import SHOWN_ROWS, BadRow, HandError, option, require_choice
 from cardrank.layout.requests import ColumnOptions
 from cardrank.operations.operation import Operation
 from cardrank.reading.in_memory.frames import FrameReader, Hands, reader_of_hands
 from cardrank.reading.listing.inputs import Input
 from cardrank.reading.pending import blocks_of_reader
 from cardrank.reading.tables.parser import TableParser
+from cardrank.rules.cards import FACES
 from cardrank.rules.games import Game, find_game
 
 Read = Callable[[Executor, Stage], Iterator[Ledger]]
@@ -60,7 +62,7 @@ class InMemoryJob:
             self.scan = first_pass(job, executor, partial(read, executor), on_bad_rows)
         self.scan.store.workers = Threads(1)  # The store outlives the pool of the first pass.
         if bad_rows:
-            raise HandError.listing(bad_rows)
+            raise HandError.listing(bad_rows, _advice_on_the_game(job, bad_rows))
         warn(self.scan.notes())
 
     def rows(self) -> tuple[Batch, Batch | None]:
@@ -73,6 +75,16 @@ class InMemoryJob:
         _, chunks = second_pass(self.scan)
         with Threads(self._thread_count) as threads:
             return pa.concat_tables(threads.map(call, chunks))
+
+
+def _advice_on_the_game(job: Job, bad_rows: list[BadRow]) -> str:
+    """`evaluate` plays poker by default, and may well have been given Camel Cards."""
+    game = job.operation.shape.game
+    faces_alone = re.compile(rf"(?i)(?<!\w)[{FACES}]{{5}}(?!\w)")
+    if game.suited and all(faces_alone.search(bad.text) for bad in bad_rows[:SHOWN_ROWS]):
+        camel = option("game", "camel")
+        return f"\nThe cards of {game.name} have suits. For Camel Cards, use {camel}"
+    return ""
 
 
 def read_whole(job: Job, found: Input) -> pa.Table:

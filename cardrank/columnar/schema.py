@@ -54,6 +54,21 @@ class Schema:
         """The struct types of the columns that pass from the input to the result."""
         return [self._arrow_types.get(key, ()) for key in CARRIED]
 
+    @property
+    def carried_columns(self) -> int:
+        return sum(map(len, self.carried_types))
+
+    def with_field_types(self, key: Column[Any], types: dict[int, Any]) -> "Schema":
+        """The same schema with other types for some fields of a struct, by their indexes."""
+        if not types:
+            return self
+        import pyarrow as pa
+
+        fields = [
+            each.with_type(types.get(at, each.type)) for at, each in enumerate(self.fields_of(key))
+        ]
+        return Schema(self._arrays, self._arrow_types | {key: pa.struct(fields)})
+
     def arrow_columns(self) -> "Schema":
         """The same schema without its numpy columns."""
         return Schema({}, self._arrow_types)

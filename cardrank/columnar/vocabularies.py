@@ -20,8 +20,8 @@ from cardrank.columnar.common_types import common_type, converted
 from cardrank.rules.cards import Ints, look_up
 
 _MOST_VOCABULARIES = 32
-_MOST_TEXTS = 30_000
-_MOST_BYTES = 1 << 20  # Each row group of a Parquet file repeats the whole vocabulary.
+_MOST_TEXTS = 30_000  # Each row group of a Parquet file repeats them all.
+_LONGEST_TEXT = 64  # In bytes. A longer one would take far more memory than the budget counts.
 _ROWS_THAT_SHOW_REPEATS = 500
 
 
@@ -42,7 +42,7 @@ class Vocabulary:
         if not distinct.equals(self._last[0]):  # The blocks of a row group have one dictionary.
             known = len(self.texts)
             both = arrow.compute("dictionary_encode", pa.concat_arrays([self.texts, distinct]))
-            if len(both.dictionary) > _MOST_TEXTS or both.dictionary.nbytes > _MOST_BYTES:
+            if len(both.dictionary) > _MOST_TEXTS or arrow.widest_cell(distinct) > _LONGEST_TEXT:
                 self.is_closed = True
                 return None
             self.texts = pa.concat_arrays([self.texts[:1], both.dictionary])
@@ -114,14 +114,14 @@ class Decoder:
 
     def __init__(self, field: pa.Field, vocabularies: Sequence[Vocabulary]) -> None:
         self._vocabularies = vocabularies
-        self._has_only_codes = pa.types.is_null(field.type) and len(vocabularies) == 1
+        self.has_only_codes = pa.types.is_null(field.type) and len(vocabularies) == 1
         self.stored_type = reduce(
             common_type, (each.texts.type for each in vocabularies), field.type
         )
         """The type that the column would have had without codes."""
         self.type = self.stored_type
         """The type of the arrays that `decode` gives."""
-        if self._has_only_codes:
+        if self.has_only_codes:
             self.type = pa.dictionary(pa.int32(), self.stored_type)
             # Threads met the texts in any order. Sorted, they give the same file on every run.
             texts = vocabularies[0].texts[1:]
@@ -130,7 +130,7 @@ class Decoder:
             self._index_of_code = np.append(0, np.argsort(order)).astype(np.int32)
 
     def decode(self, plain: pa.Array, all_codes: Ints) -> pa.Array:
-        if self._has_only_codes:
+        if self.has_only_codes:
             return self._as_dictionary(_codes_in(all_codes, self._vocabularies[0]))
         field = pa.field("", self.type)
         parts, rows = [converted(plain, len(plain), field)], np.arange(len(plain))

@@ -95,7 +95,7 @@ class FileRun:
         input_bytes = 0 if has_pipes else sum(source.size for source in sources)
 
         def watch(step: str, total: Ledger) -> None:
-            job.budget.require_few_enough_columns(sum(map(len, total.schema.carried_types)))
+            job.budget.require_few_enough_columns(total.schema.carried_columns)
             self.progress(step, total.rows, total.size / input_bytes if input_bytes else None)
 
         scan = first_pass(job, self.executor, read, self._reject, watch, _ADVICE)

@@ -9,7 +9,9 @@ from cardrank.columnar.blocks import Block, Files
 from cardrank.columnar.columns import BID, FILE, LINE, ROW
 from cardrank.columnar.schema import Schema
 from cardrank.engine.store import SortedRun
-from cardrank.errors import HandError, Notes
+from cardrank.errors import HandError, InputError, Notes, option
+
+_MOST_SPARE_COLUMNS = 256
 
 
 class Ledger:
@@ -41,6 +43,7 @@ class Ledger:
         """The operation's sums over the good rows, from which it makes the job's summary."""
         self.schema = Schema.of()
         """The columns of the evaluated rows."""
+        self._most_columns = 0  # The other columns of the widest block.
         self.runs: list[SortedRun] = []
         """The evaluated rows, as sorted batches, until they are moved to a store."""
         self.bad: list[Batch] = []
@@ -70,6 +73,7 @@ class Ledger:
     def keep(self, rows: Batch) -> None:
         """Hold sorted rows for a store."""
         self.schema = Schema.of(rows)
+        self._most_columns = self.schema.carried_columns
         self.runs = [SortedRun(rows, rows.length, rows.nbytes)]
 
     def add_notes(self, notes: Notes) -> None:
@@ -88,6 +92,8 @@ class Ledger:
         if later.fatal:
             return
         self._add_schema_and_tally(later, merge)
+        self._most_columns = max(self._most_columns, later._most_columns)
+        self._require_similar_columns(later)
         self.add_notes(later.notes)
         self.key_names = self.key_names or later.key_names
         self.total_names = self.total_names or later.total_names
@@ -99,6 +105,19 @@ class Ledger:
         self.rejected += later.rejected
         self.rows_by_file.update(later.rows_by_file)
         self.rejected_by_file.update(later.rejected_by_file)
+
+    def _require_similar_columns(self, later: "Ledger") -> None:
+        """Every row gets every column, so files that each bring their own cost quadratic time."""
+        if (
+            self._most_columns
+            and self.schema.carried_columns > self._most_columns + _MOST_SPARE_COLUMNS
+        ):
+            raise InputError(
+                f"with {next(reversed(later.rows_by_file), 'more files')}, the inputs have "
+                f"{self.schema.carried_columns:,} different other columns, which is past the limit "
+                f"of {_MOST_SPARE_COLUMNS} more than the widest input has: "
+                f"join them with {option('rename')}"
+            )
 
     def _add_schema_and_tally(self, later: "Ledger", merge: Callable[[Any, Any], Any]) -> None:
         """Merge the schemas and the tallies. Inputs with rows must agree on whether there are bids.

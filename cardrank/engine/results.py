@@ -49,11 +49,15 @@ class ResultLayout:
         names = list(map(str, carried_names(earlier_names, other_names, taken)))
         carried = list(zip(names, [*earlier, *others], strict=True))
         decoders = job.vocabularies.decoders(others) if job.vocabularies else {}
+        # Values without codes go straight to the final type, as one in between may not hold them.
+        mixed = {at: each.type for at, each in decoders.items() if not each.has_only_codes}
+        self.schema_of_rows = schema.with_field_types(OTHERS, mixed)
         self._decoders = {len(earlier) + at: decoder for at, decoder in decoders.items()}
-        self.schema = self.stored_schema = pa.schema(
+        self.stored_schema = pa.schema(
             [*fields, *(pa.field(name, each.type) for name, each in carried)]
         )
-        """The tables have the first. It differs where plain text comes as a dictionary array."""
+        self.schema = self.stored_schema
+        """That of the tables. It differs where plain text comes as a dictionary array."""
         for at, decoder in self._decoders.items():
             place, field = len(fields) + at, pa.field(names[at], decoder.stored_type)
             self.schema = self.schema.set(place, field.with_type(decoder.type))
@@ -109,7 +113,7 @@ def second_pass(scan: Scan) -> tuple[ResultLayout, Iterator[Callable[[], pa.Tabl
     """
     operation, total, store = scan.job.operation, scan.total, scan.store
     layout = ResultLayout(scan.job, total.schema, total.tally)
-    chunks = store.chunks(total.schema)
+    chunks = store.chunks(layout.schema_of_rows)
 
     def tallies() -> Iterator[Any]:
         """Each chunk's own tally. Few jobs need these, and a generator does nothing until asked."""

@@ -8,7 +8,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from cardrank.errors import UNCOUNTED, HandError, Notes, printable, shortened
+from cardrank.errors import UNCOUNTED, FileNote, HandError, Notes, shortened
 from cardrank.layout.names import names_a_hand, role_in_header
 from cardrank.layout.requests import Request
 from cardrank.layout.samples import Sample, count_cards_in, looks_like_cards
@@ -71,7 +71,9 @@ class Heading(NamedTuple):
             if not (has_role or names_a_hand(names, request)):
                 skipped.append((self.header, "taken for the header"))
         return {
-            printable(f'{file}, line {row.line}: {what}: "{shortened(row.text)}"'): UNCOUNTED
+            FileNote.of(
+                f'{file}, line {row.line}: {what}: "{shortened(row.text)}"', file, what
+            ): UNCOUNTED
             for row, what in skipped
         }
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from cardrank.errors import UNCOUNTED, Notes, option, printable
+from cardrank.errors import UNCOUNTED, FileNote, Notes, option
 from cardrank.layout.names import BID, named_pairs
 from cardrank.layout.requests import name_key
 from cardrank.layout.samples import Columns, Sample, at_least_half
@@ -72,7 +72,7 @@ def note_on_numbers(sample: Sample, suit_column: int) -> Notes:
         "suits 1 to 4 are hearts, spades, diamonds and clubs, "
         f"and rank 1 is the ace and 13 the king ({option('notation', 'uci')} confirms it)"
     )
-    return {printable(note): UNCOUNTED}
+    return {FileNote.of(note, sample.file or "", "UCI codes"): UNCOUNTED}
 
 
 def _has_uci_cards(sample: Sample, columns: Iterable[int]) -> bool:

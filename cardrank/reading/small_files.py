@@ -12,12 +12,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from cardrank.columnar.blocks import Block, Files
-from cardrank.errors import Refusal
+from cardrank.errors import Notes, Refusal
+from cardrank.layout.headings import Heading
 from cardrank.layout.requests import Request
 from cardrank.notation.spans import TextBuffer
 from cardrank.reading.files.sources import Source
 from cardrank.reading.files.streams import Stream
 from cardrank.reading.opening import with_path_columns
+from cardrank.reading.text.dialects import with_other_titles
 from cardrank.reading.text.reader import TextReader
 from cardrank.rules.cards import Ints
 from cardrank.rules.legality import find_faults
@@ -44,7 +46,7 @@ def _suits_other_files(parser: "TableParser | None") -> bool:
 
 
 class _Texts:
-    """Texts that start with the same header, or with none."""
+    """Texts that start with the same header, or with none. Their titles may differ."""
 
     def __init__(self, source: Source, content: bytes, request: Request) -> None:
         self._request = request
@@ -52,7 +54,9 @@ class _Texts:
         self._sources = [source]
         reader = self._reader([1])
         self.parser = reader.parser
-        self._heading = content[: reader.data_start]
+        self._dialect = reader.dialect
+        self._heading_lines = content[: reader.data_start].splitlines(keepends=True)
+        self._notes: Notes = {}
         self._style = _style_of(source, content[reader.data_start :])
         self._sources = []
         self._bodies: list[bytes] = []
@@ -64,16 +68,34 @@ class _Texts:
         return TextReader(self._sources[0].name, stream, None, request)
 
     def add(self, source: Source, content: bytes) -> bool:
-        body = content[len(self._heading) :]
+        heading, body = self._split(content)
         has_lone_returns = b"\r" in body and body.count(b"\r") != body.count(b"\r\n")
-        if self._room <= 0 or not body or has_lone_returns or not content.startswith(self._heading):
+        if self._room <= 0 or not (heading and body) or has_lone_returns:
             return False
         if _style_of(source, body) != self._style:
             return False
         self._sources.append(source)
         self._bodies.append(body if body.endswith(b"\n") else body + b"\n")
         self._room -= len(body)
+        self._notes |= heading.notes(source.name, self._request)
         return True
+
+    def _split(self, content: bytes) -> tuple[Heading | None, bytes]:
+        """A text's heading, if that is the first text's but for its titles, and the rest."""
+        heading, first = self._dialect.heading, b"".join(self._heading_lines)
+        if content.startswith(first):
+            return heading, content[len(first) :]
+        *lines, body = content.split(b"\n", len(self._heading_lines))
+        are_titles = {title.line - 1 for title in heading.titles}
+        if len(lines) < len(self._heading_lines) or not first.endswith(b"\n"):
+            return None, body
+        titles = []
+        for at, (line, first_line) in enumerate(zip(lines, self._heading_lines, strict=True)):
+            if at in are_titles and b"\r" not in line[:-1]:
+                titles.append(line.decode("utf-8-sig", "replace").removesuffix("\r"))
+            elif line + b"\n" != first_line:
+                return None, body
+        return with_other_titles(self._dialect, titles, self._request), body
 
     def block(self) -> Block | None:
         line_counts = [
@@ -88,7 +110,12 @@ class _Texts:
         shape = self._request.row_shape
         # Whether lines end in a bid is a guess too, unless the game needs one.
         is_guessed = self.parser.roles.is_guessed if self.parser else not shape.needs_bids
-        if reader.notes or block.fatal or block.notes or (is_guessed and block.faults):
+        if (
+            (self.parser and self.parser.notes)
+            or block.fatal
+            or block.notes
+            or (is_guessed and block.faults)
+        ):
             return None
         lines = block.lines_of(np.arange(block.batch.length))
         first_rows = np.searchsorted(lines, first_lines)
@@ -101,7 +128,7 @@ class _Texts:
             return None
         rows = np.diff(first_rows, append=len(lines))
         lines = lines - np.repeat(first_lines - 1 - reader.header_lines, rows)
-        return _from_files(block, self._sources, rows, lines)
+        return _from_files(block._replace(notes=self._notes), self._sources, rows, lines)
 
 
 def _style_of(source: Source, body: bytes) -> object:

@@ -240,3 +240,10 @@ def test_a_column_that_arrow_cannot_carry_is_named():
     hands = pl.DataFrame({"hand": ["23456"], "bid": [1], "big": pl.Series([1], dtype=pl.Int128)})
     with pytest.raises(cardrank.UsageError, match="the column 'big'"):
         cardrank.rank(hands)
+
+
+def test_the_wrong_function_or_game_is_named():
+    with pytest.raises(cardrank.HandError, match="For Camel Cards, use game='camel'"):
+        cardrank.evaluate(["32T3K", "KK677"])
+    with pytest.raises(TypeError, match=r"not a DataFrame.*cardrank\.rank"):
+        cardrank.score_file(pd.DataFrame({"hand": ["32T3K"], "bid": [1]}))

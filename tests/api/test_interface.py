@@ -14,10 +14,10 @@ from cardrank.cli.arguments import parser
 FUNCTIONS = """read_hands rank total_winnings evaluate showdown encode strength score_file
     showdown_file equity equity_file deal expand_range players players_file decode strength_table
     equity_array odds odds_file"""
-INPUT_FLAGS = "--exclude --encoding --force --rename --faces --suits"
+INPUT_FLAGS = "--max-rejects --exclude --encoding --force --rename --faces --suits"
 SHARED_FLAGS = f"""{INPUT_FLAGS} --game --no-wheel --trips-beat-straight --hand --board
     --notation -o --output --best-five --rejects --json --plot --threads --memory --scheduler
-    --sheet --describe --by --street --errors --origin"""
+    --sheet --describe --by --totals --street --errors --origin"""
 FLAGS = {
     "score": f"{SHARED_FLAGS} --ties --order --bid --decimal --top",
     "showdown": f"{SHARED_FLAGS} --seat-size",
@@ -29,6 +29,7 @@ FLAGS = {
     "--no-wheel --trips-beat-straight",
     "deal": "--game --rows --seats --seat-size --seed -o --output --force",
     "players": """--game --no-wheel --trips-beat-straight -o --output --rejects --errors --json
+        --max-rejects
         --origin --plot --player --exclude --encoding --force --threads --memory --scheduler""",
     "games": "",
 }

@@ -159,3 +159,11 @@ def test_any_result_can_have_its_origin(cli, command, tmp_path):
     lines = path.read_text().splitlines()
     for row in read_csv(tmp_path / "a.csv"):
         assert (row["file"], row["hand_id"] in lines[int(row["line"]) - 1]) == (str(path), True)
+
+
+def test_a_leaderboard_of_showdowns():
+    paths = [HISTORIES / "overlap", HISTORIES / "pot_after_rake.txt"]
+    assert cardrank.showdown_file(paths, totals="player").totals == [
+        {"player": "Ann", "deals": 3, "pot_shares": 2},
+        {"player": "Bob", "deals": 3, "pot_shares": 1},
+    ]

@@ -11,9 +11,13 @@ from support import (
     camel_text,
     camel_total,
     read_csv,
+    sources_of,
 )
 
 import cardrank
+from cardrank.layout.requests import Request
+from cardrank.reading.pending import read_all_blocks
+from cardrank.rules.row_shape import RowShape
 
 LAYOUTS = {
     "plain": lambda rows: (camel_text(rows), 1),
@@ -22,6 +26,11 @@ LAYOUTS = {
     "cr": lambda rows: (camel_text(rows).replace("\n", "\r"), 1),
     "blank first": lambda rows: ("\n\n" + camel_text(rows), 3),
     "title": lambda rows: ("Hands of the day\n" + camel_text(rows), 2),
+    "own title": lambda rows: (f"Table number {len(rows)}\n" + camel_text(rows), 2),
+    "titled csv": lambda rows: (
+        f"Export, part {len(rows)}\n\nhand,bid\n" + camel_text(rows).replace(" ", ","),
+        4,
+    ),
     "csv": lambda rows: ("hand,bid\n" + camel_text(rows).replace(" ", ","), 2),
     "swapped": lambda rows: ("bid,hand\n" + "".join(f"{b},{h}\n" for h, b in rows), 2),
     "bom": lambda rows: ("\ufeffhand;bid\n" + camel_text(rows).replace(" ", ";"), 2),
@@ -65,3 +74,26 @@ def test_a_quote_never_runs_from_one_file_into_the_next(write):
     ]
     with pytest.raises(cardrank.HandError, match=r"1\.csv, line 2.*never closed"):
         cardrank.score_file(paths, errors="coerce")
+
+
+@pytest.mark.parametrize("header", ["", "hand,bid\n"])
+def test_titles_share_a_block_and_a_note(header, write):
+    row = "32T3K,5\n" if header else "32T3K 5\n"
+    paths = [write(f"Export of day {day}\n{header}{row}", f"{day}.txt") for day in range(30)]
+    request = Request(RowShape.of_hand(cardrank.GAMES["camel"], bids=True))
+    assert len(list(read_all_blocks(sources_of(paths), request))) == 1
+    (note,) = cardrank.score_file(paths).notes
+    assert note.endswith('"Export of day 0" (and likewise in 29 more files)')
+
+
+@pytest.mark.parametrize("first_line", ["AAAAA 7", "AAXAA 7", "AAAA 7", "12 7"])
+def test_a_row_in_the_place_of_a_title_is_not_lost(first_line, write):
+    paths = [write("Day one\n32T3K 5\n", "1.txt"), write(f"{first_line}\n32T3K 5\n", "2.txt")]
+    assert cardrank.score_file(paths, errors="coerce").rows == 3
+
+
+def test_files_that_each_bring_a_column_are_refused(write, tmp_path):
+    paths = [write(f"hand,bid,note_{at}\n32T3K,5,x\n", f"{at}.csv") for at in range(300)]
+    with pytest.raises(OSError, match="256 more than the widest input"):
+        cardrank.score_file(paths, output=tmp_path / "out.parquet")
+    assert cardrank.score_file(paths).hands == 300

@@ -14,7 +14,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import IO, Any, NamedTuple
 
-from cardrank.errors import HandError, InputError, Refusal, UsageError, counted, option, printable
+from cardrank.errors import (
+    HandError,
+    InputError,
+    NotATable,
+    Refusal,
+    UsageError,
+    counted,
+    option,
+    printable,
+)
 from cardrank.reading.files.encodings import require_encoding
 from cardrank.reading.files.sources import Opener, Source
 from cardrank.reading.listing.first_look import FirstLook, Labeller
@@ -59,6 +68,11 @@ def found_input(
     paths: Paths, options: FileOptions | None = None, labeller: Labeller | None = None
 ) -> Iterator["Input"]:
     """The input that some paths, patterns and open files stand for. `-` is standard input."""
+    if hasattr(paths, "columns"):  # Its column names would be taken for paths.
+        raise NotATable(
+            f"this function takes the names of files, and not a {type(paths).__name__}: for a "
+            "table in memory, use cardrank.rank, showdown, equity or odds"
+        )
     is_one = isinstance(paths, str | bytes | os.PathLike) or hasattr(paths, "read")
     given: list[Any] = [paths] if is_one else list(paths)  # type: ignore[arg-type]
     if not given or given.count("-") > 1:

@@ -210,12 +210,12 @@ class ParquetReader(Reader):
             column
             for column in sorted(candidates.difference(parser.roles.used))
             if column < len(schema)
-            and schema.types[column] in (pa.string(), pa.large_string())
+            and schema.field(column).type in (pa.string(), pa.large_string())
             and first.column(column).total_uncompressed_size < _PLAIN_TEXT_BYTES * first.num_rows
         ]
         if columns:
             self._file = self._open(metadata=metadata, read_dictionary=columns)
-            self._dictionary_types = {column: schema.types[column] for column in columns}
+            self._dictionary_types = {column: schema.field(column).type for column in columns}
             parser.read_as_dictionaries = set(columns)
 
     def _row_bytes(self, group: int, names: list[str] | None) -> int:
@@ -223,7 +223,8 @@ class ParquetReader(Reader):
         metadata = self._file.metadata.row_group(group)
         leaves = [metadata.column(index) for index in range(metadata.num_columns)]
         if names is not None:
-            leaves = [leaf for leaf in leaves if leaf.path_in_schema.split(".")[0] in names]
+            wanted = set(names)
+            leaves = [leaf for leaf in leaves if leaf.path_in_schema.split(".")[0] in wanted]
         stated_bytes = sum(
             max(leaf.total_uncompressed_size, _LEAST_VALUE_BYTES * leaf.num_values)
             for leaf in leaves
@@ -238,9 +239,10 @@ class ParquetReader(Reader):
         }
         if value_counts and metadata.num_rows:
             longest_texts = self._longest_in_dictionaries(group, list(value_counts), row_bytes)
+            nested = [(path, count) for path, count in value_counts.items() if "." in path]
             for name, longest in longest_texts.items():
                 # A list has many values in a row, and each may be the dictionary's longest.
-                in_lists = [n for path, n in value_counts.items() if path.startswith(f"{name}.")]
+                in_lists = [count for path, count in nested if path.startswith(f"{name}.")]
                 row_bytes += longest * max(sum(in_lists) / metadata.num_rows, 1)
         return max(int(row_bytes), _LEAST_VALUE_BYTES)
 

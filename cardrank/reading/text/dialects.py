@@ -101,7 +101,7 @@ class Head:
         """The lines read as plain lines, whether or not that suits them."""
         request = self.request
         rows = (
-            HeadRow(number, number, line, self._plain_cells(line))
+            HeadRow(number, number, line, _plain_cells(line, request))
             for number, line in enumerate(self.lines, 1)
             if not BLANK.fullmatch(line)
         )
@@ -169,16 +169,43 @@ class Head:
                 break
         return rows
 
-    def _plain_cells(self, line: str) -> Sequence[str]:
-        """A plain line as cells: the names of a header, or cards and a bid, or else all of it."""
-        words = re.findall(r'[^\s,;|"]+', line)
-        if words and all(role_in_header(word, self.request) for word in words):
-            return words
-        hand, last_word = split_bid(line)
-        ends_in_a_card = self.request.game.suited and count_cards_in(line, self.request)  # `H 10`.
-        if looks_numeric(last_word) and not (self.request.style.ids or ends_in_a_card):
-            return [hand, last_word]
-        return [line]
+
+def _plain_cells(line: str, request: Request) -> Sequence[str]:
+    """A plain line as cells: the names of a header, or cards and a bid, or else all of it."""
+    words = re.findall(r'[^\s,;|"]+', line)
+    if words and all(role_in_header(word, request) for word in words):
+        return words
+    hand, last_word = split_bid(line)
+    ends_in_a_card = request.game.suited and count_cards_in(line, request)  # `H 10`.
+    if looks_numeric(last_word) and not (request.style.ids or ends_in_a_card):
+        return [hand, last_word]
+    return [line]
+
+
+def with_other_titles(dialect: Dialect, texts: Sequence[str], request: Request) -> Heading | None:
+    """A heading with these texts in place of its titles, or None unless they are titles too."""
+    heading = dialect.heading
+    titles = []
+    for old, text in zip(heading.titles, texts, strict=True):
+        if (
+            BLANK.fullmatch(text)
+            or '"' in text
+            or old.last_line > old.line
+            or "sep=" in text.lower()
+        ):
+            return None
+        cells = _plain_cells(text, request)
+        if isinstance(dialect, Delimited):
+            cells = text.split(dialect.separator.strip(" ") or None)
+        if names_a_hand(cells, request):
+            return None
+        titles.append(old._replace(text=text, cells=cells))
+    below = [heading.header] if heading.header else []
+    found = find_heading([*titles, *below, *heading.data[:2]], request)
+    is_same = found.lines == heading.lines and (
+        isinstance(dialect, Plain) or found.header == heading.header
+    )
+    return heading._replace(titles=titles) if is_same else None
 
 
 def _has_columns(table: Heading) -> bool:

@@ -45,7 +45,7 @@ class TextReader(Reader):
 
         lines = self._first_lines(name)
         text = b"".join(lines).decode(errors="replace")
-        dialect = sniff(re.split(r"\r\n?|\n", text)[: len(lines)], name, request)
+        self.dialect = dialect = sniff(re.split(r"\r\n?|\n", text)[: len(lines)], name, request)
         heading = dialect.heading
         self._skip(lines[: heading.lines])
         self._header = heading.header.cells if heading.header else []
