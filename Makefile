@@ -38,5 +38,5 @@ bench-quick: .venv/peers
 	touch $@
 
 .venv/test .venv/lint .venv/peers: .venv/base
-	$(BIN)/python -m pip install -q -e ".[dask,plot]" --group $(@F)
+	$(BIN)/python -m pip install -q -e ".[dask,plot,s3]" --group $(@F)
 	touch $@

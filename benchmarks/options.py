@@ -20,6 +20,7 @@ SECTIONS = {
     "opponents": "equities.opponents",
     "ranges": "equities.ranges",
     "odds": "equities.beside_equity",
+    "stores": "stores.on_s3",
     "large": "large.hundred_million",
     "billion": "large.billion",
 }

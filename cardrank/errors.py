@@ -205,6 +205,11 @@ def naming(name: object) -> Iterator[None]:
         raise OSError(error.errno, error.strerror, str(name)) from None
 
 
+def is_about_access(error: BaseException | None) -> bool:
+    """Whether an error says that a file could not be reached, and not that it is damaged."""
+    return isinstance(error, OSError) and error.filename is not None
+
+
 def counted(count: int, noun: str) -> str:
     """A count with its noun, such as "1 row" or "1,000 rows"."""
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"

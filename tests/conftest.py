@@ -7,6 +7,8 @@ from support import ROOT
 
 from cardrank.cli import main
 
+collect_ignore_glob = ["*/conftest.py"]  # Collected for doctests, their names would clash.
+
 
 class Outcome(NamedTuple):
     status: int

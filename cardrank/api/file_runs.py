@@ -3,8 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from importlib import import_module
-from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Any, BinaryIO, Literal, get_args
 
 from cardrank.api.history_input import (
     for_saved_seats,
@@ -23,8 +22,8 @@ from cardrank.operations.operation import Operation
 from cardrank.operations.summaries import Summary
 from cardrank.reading.listing.inputs import Paths
 from cardrank.rules.games import Game, find_game
-from cardrank.storage import locate
-from cardrank.storage.locations import Location, PathLike
+from cardrank.storage import Locator
+from cardrank.storage.locations import Location
 from cardrank.writing.descriptors import STANDARD_OUTPUT
 from cardrank.writing.signals import exiting_on_termination
 
@@ -102,21 +101,22 @@ def _run_options(keywords: Mapping[str, Any]) -> RunOptions:
     output, rejects, plot = map(keywords.get, ("output", "rejects", "plot"))
     if output == rejects == "-":
         raise UsageError("standard output takes the result or the rejected rows, but not both")
-    if output not in (None, "-") and locate(output).suffix not in (".parquet", ".csv"):
-        raise UsageError(f"the output's name must end in .parquet or .csv, and {output} does not")
+    locate = Locator(keywords.get("storage_options"))
+    result, rejected = (
+        None if name is None else locate(STANDARD_OUTPUT if name == "-" else name)
+        for name in (output, rejects)
+    )
+    if result and output != "-" and result.suffix not in (".parquet", ".csv"):
+        raise UsageError(f"the output's name must end in .parquet or .csv, and {result} does not")
     return RunOptions(
-        output=_output_location(output),
-        rejects=_output_location(rejects),
+        output=result,
+        rejects=rejected,
         threads=keywords.get("threads"),
         scheduler=keywords.get("scheduler"),
         progress=keywords.get("progress"),
         plot=None if plot is None else _summary_plot(locate(plot)),
         force=keywords.get("force", False),
     )
-
-
-def _output_location(name: PathLike | None) -> Location | None:
-    return None if name is None else locate(STANDARD_OUTPUT if name == "-" else name)
 
 
 def _summary_plot(location: Location) -> Plot:
@@ -127,10 +127,10 @@ def _summary_plot(location: Location) -> Plot:
     except ImportError as error:
         raise UsageError(f"{option('plot')} needs the extra cardrank[plot] ({error})") from None
 
-    def draw(summary: Summary, _: Scan, path: Path) -> None:
+    def draw(summary: Summary, _: Scan, file: BinaryIO) -> None:
         from cardrank.api.plot import figure_of
 
-        figure_of(summary).savefig(path, format=location.suffix[1:])
+        figure_of(summary).savefig(file, format=location.suffix[1:])
 
     return Plot(location, draw)
 

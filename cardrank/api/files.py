@@ -21,6 +21,7 @@ from cardrank.operations.ranking import Ties
 from cardrank.operations.score import Order, Score, ScoreSummary
 from cardrank.reading.listing.inputs import Paths
 from cardrank.rules.games import Game
+from cardrank.storage import without_secrets
 
 if TYPE_CHECKING:
     from cardrank.histories.accounts import PlayersSummary
@@ -46,6 +47,8 @@ class _PythonCall:
         if not keywords.keys() <= _ACCEPTED[f"{command}_file"]:
             return None
         paths = _as_code(keywords.pop("paths"))
+        if "storage_options" in keywords:  # They may hold secrets.
+            keywords["storage_options"] = ...
         others = (f"{name}={_as_code(value)}" for name, value in keywords.items())
         return f"cardrank.{command}_file({', '.join([paths, *others])})"
 
@@ -54,9 +57,9 @@ def _as_code(value: Any) -> str:
     """A value as a program would write it, or `...` for an object such as an open file."""
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(_as_code, value))}]"
-    if isinstance(value, os.PathLike):
-        return repr(os.fspath(value))
-    return repr(value) if isinstance(value, str | int | dict | range) else "..."
+    if isinstance(value, str | os.PathLike):
+        return repr(without_secrets(os.fspath(value)))
+    return repr(value) if isinstance(value, int | dict | range) else "..."
 
 
 def _command(function: Callable[P, R]) -> Callable[P, R]:

@@ -22,7 +22,9 @@ _IN_EVERY_HISTORY = b"#=:(<"  # A history has one of these, and most tables of h
 @contextmanager
 def labelled_input(paths: Paths, keywords: Mapping[str, Any]) -> Iterator[Input]:
     """The input of a job, in which each hand history has its format as its `label`."""
-    options = FileOptions.of(*map(keywords.get, ("exclude", "encoding", "sheet")))
+    options = FileOptions.of(
+        *map(keywords.get, ("exclude", "encoding", "sheet", "storage_options"))
+    )
     with found_input(paths, options, _label_of) as found:
         if any(source.label for source in found.sources):
             from cardrank.histories.recognition import TOURNAMENT_SUMMARY

@@ -90,7 +90,7 @@ def _advice_on_the_game(job: Job, bad_rows: list[BadRow]) -> str:
 def read_whole(job: Job, found: Input) -> pa.Table:
     """The result of a job on files, as one table."""
     warn(found.notes)
-    with found.advising_to_exclude():
+    with found.advising_to_exclude(), found.staying_unchanged():
         read = InMemoryJob(
             job, lambda executor, stage: executor.process_files(found.sources, stage)
         )
@@ -110,7 +110,11 @@ def read_histories(
     warn(found.notes)
     named = None if game is None else find_game(game).name
     question = Question(job_for, named, is_about_money, errors == "raise", Budget())
-    with found.advising_to_exclude(), replayed(question, found.sources) as prepared:
+    with (
+        found.advising_to_exclude(),
+        found.staying_unchanged(),
+        replayed(question, found.sources) as prepared,
+    ):
         return InMemoryJob(prepared.job, prepared.read).table()
 
 

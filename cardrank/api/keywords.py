@@ -39,10 +39,11 @@ class ColumnKeywords(TypedDict, total=False):
 
 
 class FileKeywords(TypedDict, total=False):
-    """Which files to read, and how to decode them."""
+    """Which files to read, how to reach them, and how to decode them."""
 
     exclude: str | Iterable[str] | None
     encoding: str | None
+    storage_options: Mapping[str, Any] | None
 
 
 class JobKeywords(FileKeywords, total=False):

@@ -15,6 +15,7 @@ from cardrank.layout.requests import Mark, Notation
 from cardrank.operations.hand_columns import Street
 from cardrank.operations.ranking import Ties
 from cardrank.operations.score import Order
+from cardrank.storage import without_secrets
 from cardrank.version import VERSION
 
 _EXAMPLES = {
@@ -66,6 +67,7 @@ exit status: 0 done, 1 bad data or failed I/O, 2 wrong usage, 130 interrupted"""
 
 class _Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
+        message = " ".join(map(without_secrets, message.split(" ")))
         with suppress(SystemExit):
             super().error(message)
         raise WrongArguments(message)
@@ -260,7 +262,7 @@ def _add_inputs(command: ArgumentParser) -> Callable[..., object]:
         nargs="+",
         metavar="FILE",
         help="text, CSV, Parquet, Arrow, JSON, xlsx, npy or hand histories; a folder, a zip file "
-        "or a pattern; - is standard input",
+        "or a pattern; a URL such as s3://bucket/days/; - is standard input",
     )
     _add_file_options(add)
     add(

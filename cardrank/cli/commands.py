@@ -4,7 +4,6 @@ import sys
 from argparse import Namespace
 from contextlib import nullcontext, redirect_stdout
 from dataclasses import replace
-from pathlib import Path
 
 from cardrank.api import files
 from cardrank.cli import report
@@ -13,8 +12,8 @@ from cardrank.cli.progress import ProgressBar
 from cardrank.engine.threads import Threads
 from cardrank.errors import UsageError, naming
 from cardrank.rules.games import find_game
-from cardrank.storage import locate
-from cardrank.writing.descriptors import STANDARD_OUTPUT, open_output
+from cardrank.storage import Locator
+from cardrank.writing.descriptors import STANDARD_OUTPUT
 from cardrank.writing.signals import exiting_on_termination
 from cardrank.writing.staging import Staging, misnamed
 
@@ -69,18 +68,18 @@ def deal(arguments: Namespace) -> None:
 
     game = find_game(arguments.game)
     dealer = Dealer(game, arguments.rows, arguments.seats, arguments.seat_size, arguments.seed)
-    location = locate(STANDARD_OUTPUT if arguments.output in (None, "-") else arguments.output)
+    location = Locator()(STANDARD_OUTPUT if arguments.output in (None, "-") else arguments.output)
     suffix = location.suffix
     if suffix in _NOT_DEALT:
         raise UsageError(f"deal writes .parquet, .csv or plain text, not {suffix}")
     with exiting_on_termination(), Staging(force=arguments.force) as staging, Threads() as threads:
-        path = staging.output(location, "dealt input")
+        draft = staging.output(location, "dealt input")
         if suffix in (".parquet", ".csv"):
             from cardrank.api.dealing import dealt_columns, dealt_tables
             from cardrank.writing.table_files import TableWriter
 
             columns = dealt_columns(dealer)
-            with TableWriter(path, Path(location.path), columns.schema, columns.kinds) as writer:
+            with TableWriter(draft.open(), location, columns.schema, columns.kinds) as writer:
                 for table in dealt_tables(dealer, threads):
                     writer.write(table)
         else:
@@ -90,5 +89,5 @@ def deal(arguments: Namespace) -> None:
                 print(f"cardrank: {note}", file=sys.stderr)
             blocks = threads.map(lambda at: plain_lines(*dealer.deal(at), game), dealer.blocks())
             shown_name = "standard output" if location.path == STANDARD_OUTPUT else location
-            with naming(shown_name), open_output(path) as file:
+            with naming(shown_name), draft.open() as file:
                 file.writelines(blocks)

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from cardrank.errors import Wording
+from cardrank.storage import without_secrets
 
 
 def terminal_width() -> int:
@@ -60,7 +61,7 @@ class CommandLine:
         if not flags <= self._flags_of(command):
             return None
         added = [word for flag, value in new.items() if value for word in (flag, str(value))]
-        return join(["cardrank", command, *kept, *added])
+        return join(["cardrank", command, *map(without_secrets, kept), *added])
 
 
 class WrongArguments(SystemExit):

@@ -10,6 +10,7 @@ from cardrank.cli.flags import terminal_width
 from cardrank.errors import counted, printable, shortened
 from cardrank.operations.summaries import Summary, Table, share
 from cardrank.rules.games import GAMES
+from cardrank.storage import without_secrets
 
 _NARROWEST_BAR = 4
 _LONGEST_NAME = 30
@@ -96,7 +97,11 @@ def _aligned(table: Table) -> list[str]:
 def _files_written(output: str | None, rejects: str | None) -> list[str]:
     """A line for each file. Standard output, named `-`, gets none."""
     files = {"Results": output, "Rejected rows": rejects}
-    return [printable(f"{kind}: {name}") for kind, name in files.items() if name not in (None, "-")]
+    return [
+        printable(f"{kind}: {without_secrets(name)}")
+        for kind, name in files.items()
+        if name and name != "-"
+    ]
 
 
 def games() -> str:

@@ -1,8 +1,7 @@
 """Rows as named arrays: the one form in which they travel from a reader to a result."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -79,8 +78,8 @@ class Batch(dict[Column[Any], Any]):
     def without_rows(self, rows: Sequence[int]) -> "Batch":
         return self.take(np.delete(np.arange(self.length), rows)) if rows else self
 
-    def spill(self, path: Path) -> None:
-        """Write an Arrow file, in which each row of a numpy column is a string of bytes."""
+    def spill(self, file: BinaryIO) -> None:
+        """Write an Arrow stream, in which each row of a numpy column is a string of bytes."""
         import pyarrow as pa
 
         def as_arrow(column: Any) -> pa.Array:
@@ -90,17 +89,16 @@ class Batch(dict[Column[Any], Any]):
             return pa.Array.from_buffers(pa.binary(column[:1].nbytes), len(column), [None, data])
 
         rows = pa.RecordBatch.from_arrays(list(map(as_arrow, self.values())), list(self.by_name()))
-        with path.open("xb") as file, pa.ipc.new_stream(file, rows.schema) as writer:
+        with pa.ipc.new_stream(file, rows.schema) as writer:
             writer.write_batch(rows)
 
-    def unspilled(self, path: Path) -> "Batch":
-        """Map a spilled file whose columns are like this batch's. Only the pages used are read."""
+    def unspilled(self, data: Any) -> "Batch":
+        """A view of what `spill` wrote of rows whose columns are like this batch's."""
         import pyarrow as pa
 
         from cardrank.columnar.arrow import with_copied_dictionaries
 
-        with pa.memory_map(str(path)) as file:
-            rows = pa.ipc.open_stream(file).read_next_batch()
+        rows = pa.ipc.open_stream(pa.py_buffer(data)).read_next_batch()
         # A dictionary outlives the rows taken from it, and Windows cannot remove a mapped file.
         batch = Batch(zip(self, map(with_copied_dictionaries, rows.columns), strict=True))
         for name, like in self.items():

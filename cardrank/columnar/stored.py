@@ -96,7 +96,8 @@ def kind_of_file(file: BinaryIO) -> OutputKind | None:
 
 def has_rows(result: BinaryIO) -> bool:
     """Whether a result, in Parquet or CSV, is more than a header."""
-    if not result.readline().startswith(b"PAR1"):
+    if result.read(4) != b"PAR1":
+        result.readline()
         return bool(result.read(1))
     import pyarrow.parquet as pq
 

@@ -1,16 +1,14 @@
 """A job on a Dask cluster. Workers read, spill and write; the client adds up their ledgers."""
 
-import os
 from collections.abc import Callable, Generator, Iterator, Sequence
 from functools import partial
-from pathlib import Path
 from typing import NamedTuple
 
 import pyarrow as pa
 
 from cardrank.columnar.batches import Ordering
 from cardrank.columnar.blocks import PendingBlock
-from cardrank.engine.executor import Executor
+from cardrank.engine.executor import Executor, OpenTable
 from cardrank.engine.ledger import Ledger
 from cardrank.engine.stages import Stage
 from cardrank.engine.store import Budget, Store
@@ -18,8 +16,9 @@ from cardrank.engine.threads import Threads, Workers
 from cardrank.layout.requests import Request
 from cardrank.reading.files.sources import Opener, Source
 from cardrank.reading.pending import open_reader, read_all_blocks, read_blocks, sharing_blocks
+from cardrank.storage.disk_drafts import DiskFolder
+from cardrank.storage.locations import Draft, WorkFolder
 from cardrank.writing.staging import PART_NAME
-from cardrank.writing.table_files import TableWriter
 
 _MOST_BLOCKS_PER_SHARD = 60
 _SHARDS_PER_WORKER = 4
@@ -43,7 +42,7 @@ class ClusterExecutor(Executor):
     the client, which works as the `local` executor would.
     """
 
-    def __init__(self, local: Executor, workers: Workers, scratch: Path | None) -> None:
+    def __init__(self, local: Executor, workers: Workers, scratch: WorkFolder | None) -> None:
         super().__init__(local.threads, local._budget, local._spill_folder)
         self.workers = workers
         self._scratch = scratch
@@ -100,11 +99,10 @@ class ClusterExecutor(Executor):
     def write(
         self,
         chunks: Iterator[Callable[[], pa.Table]],
-        open_table: Callable[[Path], TableWriter],
-        path: Path,
+        open_table: OpenTable,
+        draft: Draft,
     ) -> Generator[int]:
-        assert self._scratch
-        write = partial(_write_part, open_table=open_table, scratch=self._scratch, folder=path)
+        write = partial(_write_part, open_table=open_table, folder=draft.parts())
         yield from self.workers.map(write, enumerate(chunks))
 
 
@@ -113,11 +111,11 @@ def _ends_a_row(shard_range: range, source: Source, request: Request) -> bool:
         return reader.ends_a_row(shard_range)
 
 
-def _process_block(block: PendingBlock, stage: Stage, scratch: Path | None) -> Ledger:
+def _process_block(block: PendingBlock, stage: Stage, scratch: WorkFolder | None) -> Ledger:
     return _one_ledger(iter([block]), stage, scratch)
 
 
-def _process_shard(shard: Shard, stage: Stage, scratch: Path | None) -> Ledger:
+def _process_shard(shard: Shard, stage: Stage, scratch: WorkFolder | None) -> Ledger:
     request = stage.job.request
     with Opener() as opener:
         if shard.shard_range is None:
@@ -130,11 +128,11 @@ def _process_shard(shard: Shard, stage: Stage, scratch: Path | None) -> Ledger:
     return ledger
 
 
-def _one_ledger(blocks: Iterator[PendingBlock], stage: Stage, scratch: Path | None) -> Ledger:
+def _one_ledger(blocks: Iterator[PendingBlock], stage: Stage, scratch: WorkFolder | None) -> Ledger:
     """On a worker: put some blocks through the stage, and spill all of the rows that it keeps."""
     alone = Threads(1)
     budget = stage.job.budget if scratch else Budget()
-    store = Store(stage.ordering, budget, alone, lambda: scratch or Path())
+    store = Store(stage.ordering, budget, alone, lambda: scratch or DiskFolder.temporary())
     for total in stage.running_total(stage.ledgers(blocks, alone), store):
         if total.fatal or (total.bad and stage.job.errors == "raise"):
             return total
@@ -145,16 +143,11 @@ def _one_ledger(blocks: Iterator[PendingBlock], stage: Stage, scratch: Path | No
 
 
 def _write_part(
-    numbered: tuple[int, Callable[[], pa.Table]],
-    open_table: Callable[[Path], TableWriter],
-    scratch: Path,
-    folder: Path,
+    numbered: tuple[int, Callable[[], pa.Table]], open_table: OpenTable, folder: WorkFolder
 ) -> int:
-    """A task may run twice, so a part file has a fixed name, and takes it by an atomic rename."""
+    """A task may run twice, so a part has a fixed name, and appears only when it is whole."""
     number, chunk = numbered
     table = chunk()
-    temporary = scratch / f"{os.urandom(12).hex()}.tmp"
-    with open_table(temporary) as writer:
+    with open_table(folder.create(PART_NAME.format(number))) as writer:
         writer.write(table)
-    temporary.replace(folder / PART_NAME.format(number))
     return len(table)

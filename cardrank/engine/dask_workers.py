@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
-from pathlib import Path
 from typing import Any, TypeVar
 
 import dask.config
@@ -16,6 +15,7 @@ from distributed.comm import CommClosedError
 
 from cardrank.engine.threads import thread_count, with_prefetch
 from cardrank.errors import UsageError
+from cardrank.storage.locations import Location, WorkFolder, current_statuses
 from cardrank.version import VERSION
 from cardrank.writing.signals import starting_processes
 
@@ -67,9 +67,9 @@ class DaskWorkers:
 
         return map(self._result, with_prefetch(submit, items, 2 * self.count))
 
-    def require_visible(self, sizes: dict[Path, int | None]) -> None:
-        """Check that every worker sees each path: a file of that size or, for None, a folder."""
-        for worker, path in self._client.run(partial(_first_unseen, sizes)).items():
+    def require_visible(self, sizes: dict[Location, int], folder: WorkFolder | None) -> None:
+        """Check that every worker sees these files, each at its size, and the shared folder."""
+        for worker, path in self._client.run(partial(_first_unseen, sizes, folder)).items():
             if path:
                 raise OSError(f"worker {worker} cannot see {path}: use a path that all share")
 
@@ -130,15 +130,12 @@ def _on_worker(version: str, work: Callable[[T], R], item: T) -> R:
     return work(item)
 
 
-def _first_unseen(sizes: dict[Path, int | None]) -> Path | None:
-    """The first path that is missing on this machine, or is a file of another size."""
-
-    def is_seen(path: Path, size: int | None) -> bool:
-        if size is None:
-            return path.is_dir()
-        return path.is_file() and path.stat().st_size == size
-
-    return next((path for path, size in sizes.items() if not is_seen(path, size)), None)
+def _first_unseen(sizes: dict[Location, int], folder: WorkFolder | None) -> str | None:
+    """The first file that this machine lacks or has at another size, or else a missing folder."""
+    for location, status in current_statuses(sizes).items():
+        if not status or status.size != sizes[location]:
+            return location.path
+    return str(folder) if folder and not folder.exists() else None
 
 
 @contextmanager

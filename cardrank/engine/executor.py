@@ -1,9 +1,9 @@
 """Where a job runs, which by default is on this machine's threads."""
 
 from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import AbstractContextManager
 from operator import call
-from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, BinaryIO
 
 from cardrank.columnar.batches import Ordering
 from cardrank.columnar.blocks import PendingBlock
@@ -13,12 +13,15 @@ from cardrank.engine.store import Budget, Store
 from cardrank.engine.threads import Threads, Workers
 from cardrank.reading.files.sources import Source
 from cardrank.reading.pending import read_all_blocks
+from cardrank.storage.disk_drafts import DiskFolder
+from cardrank.storage.locations import Draft, WorkFolder
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
     from cardrank.writing.table_files import TableWriter
 
+OpenTable = Callable[[AbstractContextManager[BinaryIO]], "TableWriter"]
 ReadInput = Callable[[Stage], Iterator[Ledger]]
 """Puts a job's whole input through a stage, and gives the ledgers in order. It is called once."""
 
@@ -27,7 +30,10 @@ class Executor:
     """The threads that work on a job. A cluster has a subclass."""
 
     def __init__(
-        self, threads: Threads, budget: Budget, spill_folder: Callable[[], Path] = Path
+        self,
+        threads: Threads,
+        budget: Budget,
+        spill_folder: Callable[[], WorkFolder] = DiskFolder.temporary,
     ) -> None:
         """`spill_folder` is called only if the rows take more memory than the budget allows."""
         self.workers: Workers = threads
@@ -56,11 +62,11 @@ class Executor:
     def write(
         self,
         chunks: Iterator[Callable[[], "pa.Table"]],
-        open_table: Callable[[Path], "TableWriter"],
-        path: Path,
+        open_table: OpenTable,
+        draft: Draft,
     ) -> Generator[int]:
         """Write the result, and yield the number of rows in each chunk as it is done."""
-        with open_table(path) as writer:
+        with open_table(draft.open()) as writer:
             for table in self.threads.map(call, chunks):
                 writer.write(table)
                 yield len(table)

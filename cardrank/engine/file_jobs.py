@@ -4,8 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import cache, partial
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
 
 from cardrank.columnar.batches import Batch
 from cardrank.columnar.columns import BID, FILE, LINE
@@ -21,7 +20,7 @@ from cardrank.errors import UsageError, naming, option
 from cardrank.operations.summaries import Summary
 from cardrank.reading.files.sources import Source
 from cardrank.reading.listing.inputs import Input
-from cardrank.storage.locations import Location
+from cardrank.storage.locations import Draft, Location
 from cardrank.writing.staging import Staging, misnamed
 
 if TYPE_CHECKING:
@@ -36,8 +35,8 @@ class Plot(NamedTuple):
     """A picture that is one of a job's outputs."""
 
     location: Location
-    draw: Callable[[Summary, Scan, Path], None]
-    """Writes it to a path, once the job is done."""
+    draw: Callable[[Summary, Scan, BinaryIO], None]
+    """Writes it to a file, once the job is done."""
 
 
 class RunOptions(NamedTuple):
@@ -98,14 +97,13 @@ class FileRun:
             job.budget.require_few_enough_columns(total.schema.carried_columns)
             self.progress(step, total.rows, total.size / input_bytes if input_bytes else None)
 
-        scan = first_pass(job, self.executor, read, self._reject, watch, _ADVICE)
-        failure = scan.too_many_bad_rows()
-        if output and self._staged_result and not failure:
-            if not scan.total.rows:
-                self._staging.require_no_rows_lost(output)
-            _write_result(scan, self.executor, output, self._staged_result, self.progress)
-        for source in sources:
-            source.require_unchanged()
+        with self._found.staying_unchanged():
+            scan = first_pass(job, self.executor, read, self._reject, watch, _ADVICE)
+            failure = scan.too_many_bad_rows()
+            if output and self._staged_result and not failure:
+                if not scan.total.rows:
+                    self._staging.require_no_rows_lost(output)
+                _write_result(scan, self.executor, output, self._staged_result, self.progress)
         if failure:
             self._staging.discard(self._staged_result, self._staged_plot)
             self._stack.close()  # This commits the rejected rows, which say why the job failed.
@@ -121,8 +119,8 @@ class FileRun:
 
             summary = replace(summary, top=top_rows(scan))
         if options.plot and self._staged_plot:
-            with naming(options.plot.location):
-                options.plot.draw(summary, scan, self._staged_plot)
+            with naming(options.plot.location), self._staged_plot.open() as file:
+                options.plot.draw(summary, scan, file)
         return summary
 
 
@@ -130,7 +128,7 @@ def _start_executor(
     sources: list[Source], options: RunOptions, budget: Budget, staging: Staging, stack: ExitStack
 ) -> Executor:
     threads = stack.enter_context(Threads(options.threads))
-    local = Executor(threads, budget, cache(staging.scratch))
+    local = Executor(threads, budget, cache(staging.work_folder))
     if options.scheduler is None:
         return local
 
@@ -145,16 +143,15 @@ def _start_executor(
     except ImportError as error:
         raise UsageError(f"a scheduler needs the extra cardrank[dask] ({error})") from None
     workers = stack.enter_context(connected(options.scheduler, options.threads))
-    scratch = output and staging.scratch(output)
-    sizes: dict[Path, int | None] = {
-        Path(each.location.path): each.status.size for each in sources if each.location
-    }
-    workers.require_visible(sizes | ({scratch: None} if scratch else {}))
+    scratch = staging.work_folder(output) if output else None
+    workers.require_visible(
+        {each.location: each.status.size for each in sources if each.location}, scratch
+    )
     return ClusterExecutor(local, workers, scratch)
 
 
 def _write_result(
-    scan: Scan, executor: Executor, location: Location, staged: Path, progress: Progress
+    scan: Scan, executor: Executor, location: Location, staged: Draft, progress: Progress
 ) -> None:
     from cardrank.engine.results import second_pass
     from cardrank.writing.table_files import TableWriter
@@ -167,7 +164,7 @@ def _write_result(
     game = operation.game_played(scan.total.tally)
     schema = layout.stored_schema.with_metadata(result_metadata(game, about))
     kinds = layout.kinds | dict.fromkeys(_small_integers(scan, layout.ours.kinds), "int32")
-    open_table = partial(TableWriter, name=Path(location.path), schema=schema, kinds=kinds)
+    open_table = partial(TableWriter, name=location, schema=schema, kinds=kinds)
     written, rows = 0, sum(run.length for run in scan.store.runs)
     with closing(executor.write(chunks, open_table, staged)) as writing:
         for more in writing:
@@ -196,7 +193,7 @@ def _open_rejects(
 
     schema = pa.schema(REJECTS_COLUMNS)
     staged = staging.output(location, "list of rejected rows")
-    writer = stack.enter_context(TableWriter(staged, Path(location.path), schema))
+    writer = stack.enter_context(TableWriter(staged.open(), location, schema))
     writer.write(pa.Table.from_batches([], schema))
 
     def reject(bad: Batch) -> None:

@@ -7,9 +7,8 @@ the slices between two such keys make one chunk, which can be gathered and sorte
 import os
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from itertools import groupby
+from itertools import groupby, pairwise
 from math import ceil
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -17,11 +16,12 @@ import numpy as np
 from cardrank.columnar.batches import Batch, Ordering
 from cardrank.columnar.columns import CARRIED, CODES, LINE, ROW
 from cardrank.columnar.ordering import group_edges
-from cardrank.columnar.schema import Schema
+from cardrank.columnar.schema import Schema, concatenate
 from cardrank.engine.threads import Workers
 from cardrank.errors import InputError, naming, option
 from cardrank.layout.requests import BLOCK_BYTES
 from cardrank.rules.cards import Ints
+from cardrank.storage.locations import WorkFolder
 
 _ROW_BITS = 40  # Enough for any row number.
 _COPIES = 6  # About how many copies of a row exist between its run and the written file.
@@ -52,6 +52,16 @@ class Budget(NamedTuple):
             )
 
 
+class SpillFile(NamedTuple):
+    """Rows in a file, in pieces that can be read one by one."""
+
+    folder: WorkFolder
+    name: str
+    piece_rows: int
+    edges: list[int]
+    """The position at which each piece starts, and then the size of the file."""
+
+
 class SortedRun(NamedTuple):
     """Some rows in order, in memory or spilled to a file."""
 
@@ -59,7 +69,7 @@ class SortedRun(NamedTuple):
     """The rows or, if they are in a file, an empty batch with their columns."""
     length: int
     nbytes: int
-    path: Path | None = None
+    file: SpillFile | None = None
     row_offset: int = 0
     """What to add to its row numbers, to make them count from the start of the input."""
     line_offset: int = 0
@@ -70,9 +80,19 @@ class SortedRun(NamedTuple):
             row_offset=self.row_offset + rows, line_offset=self.line_offset + lines
         )
 
-    def load(self) -> Batch:
-        """Its rows, with the offsets not yet added."""
-        return self.batch.unspilled(self.path) if self.path else self.batch
+    def load(self, rows: slice | None = None) -> Batch:
+        """Its rows, or some consecutive ones, with the offsets not yet added."""
+        rows = rows or slice(0, self.length)
+        if not self.file:
+            return self.batch.take(rows)
+        folder, name, piece_rows, all_edges = self.file
+        first = rows.start // piece_rows
+        edges = all_edges[first : ceil(rows.stop / piece_rows) + 1]
+        data = memoryview(folder.read(name, range(edges[0], edges[-1])))
+        spans = pairwise(edge - edges[0] for edge in edges)
+        pieces = [self.batch.unspilled(data[start:stop]) for start, stop in spans]
+        batch = pieces[0] if len(pieces) == 1 else concatenate(pieces)
+        return batch.take(slice(rows.start - first * piece_rows, rows.stop - first * piece_rows))
 
 
 class Chunk(NamedTuple):
@@ -88,7 +108,7 @@ class Chunk(NamedTuple):
 
     def gather(self) -> Batch:
         """Its rows in order, with the full schema, and numbered from the start of the input."""
-        batch = self.schema.concatenate([run.load().take(rows) for run, rows in self.slices])
+        batch = self.schema.concatenate([run.load(rows) for run, rows in self.slices])
         lengths = np.array([rows.stop - rows.start for _, rows in self.slices], np.intp)
         row_offsets = np.array([run.row_offset for run, _ in self.slices], np.int64)
         batch[ROW] = batch[ROW] + row_offsets.repeat(lengths)
@@ -102,7 +122,7 @@ class Store:
     """Takes sorted runs, spills them to disk past the budget, and gives all rows back as chunks."""
 
     def __init__(
-        self, ordering: Ordering, budget: Budget, workers: Workers, folder: Callable[[], Path]
+        self, ordering: Ordering, budget: Budget, workers: Workers, folder: Callable[[], WorkFolder]
     ) -> None:
         """`folder` is asked for only if there is something to spill."""
         self._ordering = ordering
@@ -115,7 +135,7 @@ class Store:
     def add(self, runs: Iterable[SortedRun]) -> None:
         for run in runs:
             self.runs.append(run)
-            self._bytes_in_memory += 0 if run.path else run.nbytes
+            self._bytes_in_memory += 0 if run.file else run.nbytes
         if self._bytes_in_memory > self._budget.memory / 3:
             self.spill()
 
@@ -132,13 +152,13 @@ class Store:
             elif len(kept):
                 rows = run.load().take(kept)
                 self.add(
-                    [run._replace(batch=rows, length=len(kept), nbytes=rows.nbytes, path=None)]
+                    [run._replace(batch=rows, length=len(kept), nbytes=rows.nbytes, file=None)]
                 )
 
     def spill(self) -> None:
         """Merge the runs in memory as they go to disk, so that few runs overlap."""
-        in_memory = [run for run in self.runs if run.length and not run.path]
-        self.runs = [run for run in self.runs if run.path]
+        in_memory = [run for run in self.runs if run.length and not run.file]
+        self.runs = [run for run in self.runs if run.file]
         self._bytes_in_memory = 0
         # Runs with different schemas stay apart, as their common schema is not known until the end.
         for _, alike in groupby(in_memory, lambda run: Schema.of(run.batch).carried_types):
@@ -214,6 +234,7 @@ def _locate(run: SortedRun, ordering: Ordering, cuts: Ints) -> Ints:
 
     A sample narrows down where to look, so that most of a spilled run stays unread.
     """
+    run = run._replace(batch=run.load(), file=None)
     step = max(run.length // (_SAMPLES_PER_CHUNK * 4), 1)
     sampled_keys = _keys((run, slice(step - 1, None, step)), ordering)
     # Each cut lies in a window of `step` rows, which ends at the first sampled key not below it.
@@ -226,9 +247,14 @@ def _locate(run: SortedRun, ordering: Ordering, cuts: Ints) -> Ints:
     return np.concatenate([[0], inner_edges, [run.length]])
 
 
-def _spilled(chunk: Chunk, folder: Path) -> SortedRun:
+def _spilled(chunk: Chunk, folder: WorkFolder) -> SortedRun:
     batch = chunk.gather()
-    path = folder / os.urandom(12).hex()  # The name is new each time, as a task may run twice.
-    with naming(folder):
-        batch.spill(path)
-    return SortedRun(batch.take(np.arange(0)), batch.length, batch.nbytes, path)
+    name = os.urandom(12).hex()  # The name is new each time, as a task may run twice.
+    piece_rows = ceil(batch.length / max(batch.nbytes / folder.piece_bytes, 1))
+    edges = [0]
+    with naming(folder), folder.create(name) as file:
+        for start in range(0, batch.length, piece_rows):
+            batch.take(slice(start, start + piece_rows)).spill(file)
+            edges.append(file.tell())
+    spilled = SpillFile(folder, name, piece_rows, edges)
+    return SortedRun(batch.take(np.arange(0)), batch.length, batch.nbytes, spilled)

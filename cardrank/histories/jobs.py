@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import partial
 from itertools import chain
-from pathlib import Path
-from typing import Any, NamedTuple, cast
+from typing import Any, BinaryIO, NamedTuple, cast
 
 from cardrank.columnar.blocks import Block
 from cardrank.engine.driver import Scan
@@ -149,7 +148,7 @@ def _net_plot(location: Location) -> Plot:
     """The picture of a player's running net, which is drawn from the rows and not the summary."""
     from cardrank.histories.net_plot import draw_net
 
-    def draw(summary: Summary, scan: Scan, path: Path) -> None:
-        draw_net(cast(Any, summary).featured, scan, path, location.suffix[1:])
+    def draw(summary: Summary, scan: Scan, file: BinaryIO) -> None:
+        draw_net(cast(Any, summary).featured, scan, file, location.suffix[1:])
 
     return Plot(location, draw)

@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from math import ceil
-from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -21,7 +20,9 @@ _MOST_POINTS = 4000  # A picture shows no more.
 _GREEN, _ORANGE = "#2e8b57", "#e08a1e"  # The colours that trackers use for these two lines.
 
 
-def draw_net(player: dict[str, Any] | None, scan: Scan, path: Path, picture_format: str) -> None:
+def draw_net(
+    player: dict[str, Any] | None, scan: Scan, file: BinaryIO, picture_format: str
+) -> None:
     """`player` is an entry of the summary. The rows come from the job's store."""
     figure = Figure(figsize=(9, 4.8), dpi=130, layout="constrained")
     axes = figure.add_subplot()
@@ -42,7 +43,7 @@ def draw_net(player: dict[str, Any] | None, scan: Scan, path: Path, picture_form
         game_hands = counted(player["hands"], f"{game.name} hand" if game else "hand")
         title = f"{printable(shortened(player['player'], 40))}: {game_hands}"
     axes.set_title(title, loc="left", fontweight="bold", parse_math=False)
-    figure.savefig(path, format=picture_format)
+    figure.savefig(file, format=picture_format)
 
 
 def running_totals(player: dict[str, Any], scan: Scan) -> Floats:

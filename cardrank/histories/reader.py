@@ -24,7 +24,7 @@ from cardrank.histories.seat_table import SeatTable
 from cardrank.histories.selection import OF_OTHER_GAME
 from cardrank.reading.files.encodings import NOT_VALID, has_invalid_bytes
 from cardrank.reading.files.formats import HEAD_BYTES
-from cardrank.reading.files.sources import Opener, OpenSource, Source
+from cardrank.reading.files.sources import Opener, OpenSource, Source, announce
 from cardrank.rules.cards import Ints
 
 _FIRST_BLOCK = 1 << 15  # In characters. A small first block lets a wrong input fail at once.
@@ -62,6 +62,7 @@ def read_seats(sources: Sequence[Source], wanted: Wanted) -> Iterator[tuple[Bloc
     held: list[Entry] = []
     room = min(_FIRST_BLOCK, wanted.block_bytes)
     reported = finished = 0  # The bytes of all blocks so far, and of all finished files.
+    announce(sources)
     with Opener() as opener:
         for source in sources:
             with opener.open(source) as opened:

@@ -12,7 +12,7 @@ import numpy as np
 
 from cardrank.columnar.blocks import Block, Files, PendingBlock
 from cardrank.layout.requests import Request
-from cardrank.reading.files.sources import Opener, Source
+from cardrank.reading.files.sources import Opener, Source, announce
 from cardrank.reading.opening import reader_of
 from cardrank.reading.readers import Reader
 
@@ -27,6 +27,7 @@ def open_reader(source: Source, request: Request) -> Iterator[Reader]:
 
 def read_all_blocks(sources: Sequence[Source], request: Request) -> Iterator[PendingBlock]:
     """The blocks of the whole input."""
+    announce(sources)
     with Opener() as opener:
         for group in sharing_blocks(sources, request.block_bytes):
             if len(group) == 1:
@@ -50,7 +51,6 @@ def read_blocks(
             end = opened.file.tell() if opened.file else source.size
             yield PendingBlock(read, end - start, source.is_pipe)
             start = end
-    source.require_unchanged()
 
 
 def blocks_of_reader(

@@ -2,17 +2,30 @@
 
 import os
 import stat
-from dataclasses import dataclass
+from collections.abc import Sequence
 from pathlib import Path
 from typing import BinaryIO
 
-from cardrank.storage.disk_drafts import DiskDraft
-from cardrank.storage.locations import Draft, Status
+from cardrank.storage.disk_drafts import DiskDraft, DiskFolder, make_like_its_parent
+from cardrank.storage.locations import Draft, Location, Status, WorkFolder, hidden_beside
 
 
-@dataclass(frozen=True)
 class Disk:
     # These use `os` and not `Path`, which would double the time to list many thousands of files.
+
+    can_swap_folders = True
+
+    def __reduce__(self) -> str:
+        return "DISK"  # On a worker, it is that process's one instance.
+
+    def current_statuses(self, paths: Sequence[str]) -> list[Status | None]:
+        return [Location(self, path).status_if_any() for path in paths]
+
+    def will_read(self, paths: Sequence[str]) -> None:
+        """The system reads ahead by itself."""
+
+    def will_list(self, folders: Sequence[str]) -> None:
+        """A disk lists a folder quickly."""
 
     def status(self, path: str) -> Status:
         return status_from(os.stat(path), path)  # noqa: PTH116
@@ -35,6 +48,11 @@ class Disk:
 
     def draft(self, path: str, is_folder: bool) -> Draft:
         return DiskDraft(Path(path), is_folder)
+
+    def work_folder(self, beside: str) -> WorkFolder:
+        folder = Path(hidden_beside(self.real_path(beside)))
+        make_like_its_parent(folder)
+        return DiskFolder(folder)
 
 
 DISK = Disk()

@@ -2,8 +2,9 @@
 
 import os
 import posixpath
-from pathlib import Path
-from typing import BinaryIO, Literal, NamedTuple, Protocol
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
+from typing import Any, BinaryIO, Literal, NamedTuple, Protocol
 
 PathLike = str | os.PathLike[str]
 
@@ -20,11 +21,32 @@ class Status(NamedTuple):
     """Is the same for one file under any of its names."""
 
 
+class WorkFolder(Protocol):
+    """A hidden folder for a job's spill files, or for its parts. It can be pickled for workers."""
+
+    piece_bytes: float
+    """How much of a file is worth reading on its own. A disk maps files, so it needs no pieces."""
+
+    def create(self, name: str) -> AbstractContextManager[BinaryIO]:
+        """Write a file, which appears only when it is whole. A task may do this twice."""
+
+    def read(self, name: str, span: range) -> Any:
+        """Some bytes of a file, as an object that has the buffer protocol."""
+
+    def exists(self) -> bool: ...
+
+    def remove(self) -> None:
+        """Remove the folder and all that is in it, as far as that is possible."""
+
+
 class Draft(Protocol):
     """An output that is being written. Nobody sees it until it is committed."""
 
-    path: Path
-    """Where to write the file, or the folder of parts."""
+    def open(self) -> AbstractContextManager[BinaryIO]:
+        """Write the output, if it is one file. This is called once."""
+
+    def parts(self) -> WorkFolder:
+        """Where to write the output, if it is a folder of parts."""
 
     def sync(self) -> None:
         """Make sure that all that was written is stored, so that `commit` is unlikely to fail."""
@@ -44,6 +66,9 @@ class Tree(Protocol):
 
     def is_folder(self, path: str) -> bool: ...
 
+    def will_list(self, folders: Sequence[str]) -> None:
+        """A hint that `children` will be called for these. A slow storage lists them at once."""
+
     def real_path(self, path: str) -> str:
         """The absolute path, with any links followed. It need not exist."""
 
@@ -51,8 +76,17 @@ class Tree(Protocol):
 class Storage(Tree, Protocol):
     """A place that keeps files. It can be pickled. Its paths have `/` between their parts."""
 
+    can_swap_folders: bool
+    """Whether a folder can be replaced by another output in one step."""
+
     def status(self, path: str) -> Status:
-        """Raises FileNotFoundError if there is nothing at the path."""
+        """Raises FileNotFoundError if there is nothing at the path. The answer may be cached."""
+
+    def current_statuses(self, paths: Sequence[str]) -> list[Status | None]:
+        """The status of each file as it is now, or None if it is gone."""
+
+    def will_read(self, paths: Sequence[str]) -> None:
+        """A hint that these files will be opened in this order. A slow storage fetches ahead."""
 
     def absolute_path(self, path: str) -> str:
         """A path that means the same in any working directory, and so on any worker."""
@@ -62,6 +96,9 @@ class Storage(Tree, Protocol):
 
     def draft(self, path: str, is_folder: bool) -> Draft:
         """Start an output that is to have this path."""
+
+    def work_folder(self, beside: str) -> WorkFolder:
+        """Make a hidden folder beside an output, which a cluster's workers can use."""
 
 
 class Location(NamedTuple):
@@ -98,3 +135,30 @@ class Location(NamedTuple):
 
     def open(self) -> BinaryIO:
         return self.storage.open(self.path)
+
+
+def hidden_beside(path: str) -> str:
+    """A new path beside another. A listing of input knows such names, and ignores them."""
+    folder, name = posixpath.split(path.rstrip("/"))
+    return posixpath.join(folder, f".{name[:40]}.{os.urandom(6).hex()}.tmp")
+
+
+def will_read(locations: Iterable[Location | None]) -> None:
+    """Tell each storage which of its files are about to be opened."""
+    for storage, paths in _by_storage(locations).items():
+        storage.will_read(paths)
+
+
+def current_statuses(locations: Iterable[Location | None]) -> dict[Location, Status | None]:
+    return {
+        Location(storage, path): status
+        for storage, paths in _by_storage(locations).items()
+        for path, status in zip(paths, storage.current_statuses(paths), strict=True)
+    }
+
+
+def _by_storage(locations: Iterable[Location | None]) -> dict[Storage, list[str]]:
+    paths: dict[Storage, list[str]] = {}
+    for location in filter(None, dict.fromkeys(locations)):
+        paths.setdefault(location.storage, []).append(location.path)
+    return paths

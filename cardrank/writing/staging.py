@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from pathlib import Path
-from typing import Protocol
+from typing import BinaryIO, Protocol
 
 from cardrank.columnar.stored import OutputKind, has_rows, kind_of_file
 from cardrank.errors import HandError, UsageError, naming, option, printable
-from cardrank.storage.disk_drafts import hidden_beside, make_like_its_parent, remove_folder
-from cardrank.storage.locations import Draft, Location, Status
-from cardrank.writing.descriptors import descriptor_of
+from cardrank.storage.disk_drafts import DiskFolder
+from cardrank.storage.locations import Draft, Location, Status, WorkFolder
+from cardrank.writing.descriptors import descriptor_of, open_output
 from cardrank.writing.signals import uninterrupted
 
 PART_NAME = "part-{:06}.parquet"
@@ -59,16 +59,16 @@ class Staging:
         kind: OutputKind,
         is_folder: bool = False,
         header: Sequence[str] = (),
-    ) -> Path:
-        """Where to write the file, or the folder of parts, that is to appear at `location`.
+    ) -> Draft:
+        """Start the file, or the folder of parts, that is to appear at `location`.
 
         A CSV file that starts with the names in `header` counts as an earlier output too.
         """
         if descriptor_of(Path(location.path)) is not None:
-            return Path(location.path)
+            return _Stream(location)
         status = location.status_if_any()
         if status and status.kind == "pipe":
-            return Path(location.path)  # A stream cannot be replaced, only added to.
+            return _Stream(location)
         real_path = location.real_path()
         if real_path in self._drafts:
             raise UsageError(f"{location} is given for two outputs")
@@ -78,11 +78,11 @@ class Staging:
         with naming(location):
             draft = self._drafts[real_path] = location.storage.draft(location.path, is_folder)
         self._cleaning_up.callback(draft.clean_up)
-        return draft.path
+        return draft
 
-    def discard(self, *staged: Path | None) -> None:
+    def discard(self, *staged: Draft | None) -> None:
         """Give up some outputs, so that their earlier files stay."""
-        self._drafts = {key: each for key, each in self._drafts.items() if each.path not in staged}
+        self._drafts = {key: each for key, each in self._drafts.items() if each not in staged}
 
     def require_no_rows_lost(self, result: Location) -> None:
         """Refuse to put a result without rows in the place of one that has some."""
@@ -93,22 +93,15 @@ class Staging:
                 f"{option('force', True)} replaces it with an empty one"
             )
 
-    def scratch(self, beside: Location | None = None) -> Path:
+    def work_folder(self, beside: Location | None = None) -> WorkFolder:
         """Make a hidden folder that is removed at the end.
 
         It is private and in the system's temporary folder, unless it is to be `beside` an output,
         where a cluster's workers can use it.
         """
-        from tempfile import gettempdir
-
-        place = Path(beside.real_path()) if beside else Path(gettempdir(), "cardrank")
-        folder = hidden_beside(place)
-        self._cleaning_up.callback(remove_folder, folder)
-        with naming(beside or place.parent):
-            if beside:
-                make_like_its_parent(folder)
-            else:
-                folder.mkdir(0o700)
+        with naming(beside) if beside else nullcontext():
+            folder = beside.storage.work_folder(beside.path) if beside else DiskFolder.temporary()
+        self._cleaning_up.callback(folder.remove)
         return folder
 
     def _require_apart_from_input(
@@ -133,6 +126,11 @@ class Staging:
                     f"{location} is a folder, and not one that holds only an earlier result"
                     + (f": {option('force', True)} replaces it" if may_be_parts else "")
                 )
+            if not (location.storage.can_swap_folders or self._force):
+                raise UsageError(
+                    f"{location} is a folder of parts, which this store cannot replace in one "
+                    f"step: choose another name, or let {option('force', True)} remove it first"
+                )
         elif status.size and not (self._force or kind == "plot" or _kind(location) == kind):
             foreign = (
                 "" if kind == "dealt input" else f", and is not an earlier {kind} of cardrank's"
@@ -141,6 +139,24 @@ class Staging:
                 f"{location} exists{foreign}: "
                 f"choose another name, or replace it with {option('force', True)}"
             )
+
+
+class _Stream:
+    """The `Draft` of a pipe or a device, which cannot be replaced but only added to."""
+
+    def __init__(self, location: Location) -> None:
+        self._location = location
+
+    def open(self) -> AbstractContextManager[BinaryIO]:
+        return open_output(Path(self._location.path))
+
+    def parts(self) -> WorkFolder:
+        raise UsageError(f"a cluster writes a folder of parts, and {self._location} is a stream")
+
+    def sync(self) -> None:
+        """What was written is out already, so this step and the next two have nothing to do."""
+
+    commit = clean_up = sync
 
 
 def _files_of(result: Location) -> list[Location]:

@@ -2,17 +2,14 @@
 
 from binascii import b2a_base64
 from collections.abc import Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, suppress
-from pathlib import Path
-from typing import Any
+from contextlib import AbstractContextManager, ExitStack, suppress
+from typing import Any, BinaryIO
 
 import pyarrow as pa
 
 from cardrank.columnar import arrow
 from cardrank.errors import naming
-from cardrank.storage.disk_drafts import sync_file
-from cardrank.writing.descriptors import open_output
+from cardrank.storage.locations import Location
 
 SMALL_INTEGER = 1 << 27
 """Integers below this may be stored as differences. fastparquet misreads those of larger ones."""
@@ -25,25 +22,27 @@ class TableWriter:
     """Writes tables of one schema to a file. Give it at least one, even if that is empty."""
 
     def __init__(
-        self, path: Path, name: Path, schema: pa.Schema, kinds: Mapping[str, str] = {}
+        self,
+        opening: AbstractContextManager[BinaryIO],
+        name: Location,
+        schema: pa.Schema,
+        kinds: Mapping[str, str] = {},
     ) -> None:
-        """`path` is written to, but `name` is what the user calls it, and decides the format.
+        """`opening` gives the file to write to. The output's `name` decides the format.
 
         `kinds` says what each column that cardrank made holds, such as "cards" or "int64". That
         decides how Parquet encodes it. "int32" stands for any integers below SMALL_INTEGER.
         Columns that were carried over from the input are left out, except as "shuffled text": in
         a sorted result, the least and greatest text of a row group are slow to find, and useless.
         """
-        self._name = name
+        self._name = name.path
         self._schema = schema
         self._kinds = kinds
-        self._parquet = name.suffix.lower() == ".parquet"
+        self._parquet = name.suffix == ".parquet"
         self._writer: Any = None
         self._closing = ExitStack()
         with naming(name):
-            self._file = self._closing.enter_context(open_output(path))
-        self._sync: Future[None] | None = None
-        self._syncer = self._closing.enter_context(ThreadPoolExecutor(1)) if path != name else None
+            self._file = self._closing.enter_context(opening)
 
     def __enter__(self) -> "TableWriter":
         return self
@@ -53,8 +52,6 @@ class TableWriter:
         with suppress(OSError) if error else naming(self._name), self._closing:
             if self._writer:
                 self._writer.close()
-            if self._sync:
-                self._sync.result()  # A disk reports a failure only once.
 
     def write(self, table: pa.Table) -> None:
         """For Parquet, a column of plain text may come as a dictionary array, which is quicker."""
@@ -64,14 +61,6 @@ class TableWriter:
         with naming(self._name):
             self._writer = self._writer or self._open(table)
             self._writer.write_table(table)
-            self._sync_in_background()
-
-    def _sync_in_background(self) -> None:
-        """Keep the disk busy while rows are made, or the last sync would have it all to do."""
-        if self._syncer and (self._sync is None or self._sync.done()):
-            if self._sync:
-                self._sync.result()
-            self._sync = self._syncer.submit(sync_file, self._file)
 
     def _open(self, first: pa.Table) -> Any:
         schema = first.schema

@@ -66,6 +66,8 @@ print(*set(sys.modules) - before)
 """
 NOT_FOR_A_PLAIN_JOB = (
     "cardrank.histories",
+    "cardrank.storage.object_store",
+    "fsspec",
     "cardrank.operations.equity",
     "cardrank.reading.tables",
     "cardrank.reading.workbooks",

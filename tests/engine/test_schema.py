@@ -8,6 +8,7 @@ import pytest
 from support import blocks_of
 
 import cardrank
+from cardrank.storage import Locator
 from cardrank.writing.table_files import TableWriter
 
 ROWS = 120
@@ -118,7 +119,7 @@ class TestGroupedInputs:
 
 def test_a_writer_refuses_another_schema(tmp_path):
     first, second = pa.table({"a": [1]}), pa.table({"a": [1], "b": ["x"]})
-    with TableWriter(tmp_path / "out.csv", tmp_path / "out.csv", first.schema) as writer:
+    with TableWriter(io.BytesIO(), Locator()("out.csv"), first.schema) as writer:
         writer.write(first)
         with pytest.raises(ValueError, match="schema"):
             writer.write(second)

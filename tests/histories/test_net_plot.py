@@ -18,7 +18,6 @@ def curve(monkeypatch, tmp_path):
         drawn.append(
             (figure.axes[0].get_title("left"), figure.axes[0].lines[0].get_ydata().tolist())
         )
-        path.touch()
 
     monkeypatch.setattr(Figure, "savefig", keep)
     return lambda paths, **more: (
@@ -51,7 +50,7 @@ def test_the_plot_draws_running_totals(write, tmp_path, monkeypatch):
     monkeypatch.setattr(
         Figure,
         "savefig",
-        lambda figure, path, **_: (lines.extend(figure.axes[0].lines), path.touch()),
+        lambda figure, path, **_: (lines.extend(figure.axes[0].lines), None),
     )
     cardrank.players_file(
         write(copies(SIDE_POTS, 3)), plot=tmp_path / "p.svg", player="Bob", memory=blocks_of(900)

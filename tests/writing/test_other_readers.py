@@ -8,6 +8,7 @@ import pyarrow as pa
 import pytest
 
 import cardrank
+from cardrank.storage import Locator
 from cardrank.writing.table_files import SMALL_INTEGER, TableWriter
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fastparquet")
@@ -47,6 +48,6 @@ def test_a_result_with_nulls_is_right_in_every_reader(reader, tmp_path):
 def test_fastparquet_reads_the_widest_differences_that_are_written(tmp_path):
     values = np.random.default_rng(1).choice([0, SMALL_INTEGER - 1], 5000)
     schema, path = pa.schema([pa.field("row", "int64", False)]), tmp_path / "out.parquet"
-    with TableWriter(path, path, schema, {"row": "int32"}) as writer:
+    with TableWriter(path.open("wb"), Locator()(path), schema, {"row": "int32"}) as writer:
         writer.write(pa.table([values], schema=schema))
     assert READERS["fastparquet"](path)["row"].tolist() == values.tolist()

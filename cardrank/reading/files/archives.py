@@ -1,12 +1,12 @@
 """Zip files: the archives that stand for folders, and the workbooks that are zip files too."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import BinaryIO
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
-from cardrank.errors import InputError
+from cardrank.errors import InputError, is_about_access
 from cardrank.reading.files.streams import Stream, checked
 
 _MOST_DEPTH = 100
@@ -16,6 +16,8 @@ def open_archive(file: BinaryIO, name: str) -> ZipFile:
     try:
         return ZipFile(file)
     except (BadZipFile, NotImplementedError, ValueError) as error:
+        if error.__context__ and is_about_access(error.__context__):  # zipfile hides it.
+            raise error.__context__ from None
         kind = "xlsx" if name.lower().endswith(".xlsx") else "zip"
         raise InputError(f"{name}: the {kind} file is truncated or corrupt ({error})") from None
 
@@ -28,6 +30,8 @@ def open_member(archive: ZipFile, member: str, name: str) -> Iterator[Stream]:
     try:
         file = archive.open(member)
     except Exception as error:  # Each method of packing raises exceptions of its own.
+        if is_about_access(error):
+            raise
         raise InputError(f"{name}: this member cannot be unpacked ({error})") from None
     with file:
         yield checked(file.read, "zip", name)
@@ -65,6 +69,9 @@ class ArchiveTree:
 
     def is_folder(self, path: str) -> bool:
         return path in self._folders
+
+    def will_list(self, folders: Sequence[str]) -> None:
+        """All the names are in memory already."""
 
     def real_path(self, path: str) -> str:
         return path

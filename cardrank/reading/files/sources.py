@@ -1,7 +1,7 @@
 """One file or pipe of the input, and how to get at its bytes."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
@@ -10,7 +10,7 @@ from cardrank.columnar.stored import OutputKind, StoredOptions
 from cardrank.errors import HandError, InputError, Refusal, naming, option, printable
 from cardrank.reading.files.formats import Content, Format, recognised
 from cardrank.reading.files.streams import Stream, read_some
-from cardrank.storage.locations import Location, Status
+from cardrank.storage.locations import Location, Status, current_statuses, will_read
 
 if TYPE_CHECKING:
     from zipfile import ZipFile
@@ -69,12 +69,6 @@ class Source(NamedTuple):
             for key, value in pairs
         }
 
-    def require_unchanged(self) -> None:
-        if self.location and not self.is_pipe:
-            now = self.location.status()
-            if (now.size, now.version) != (self.status.size, self.status.version):
-                raise InputError(f"{self.name}: the file changed while it was being read")
-
     def advising_to_exclude(self, error: Refusal) -> Refusal:
         """An error about this file, with the way to go on without it, if a listing led to it."""
         if not self.is_listed:
@@ -83,6 +77,21 @@ class Source(NamedTuple):
         advice = f"{option('exclude', name)} passes over this file"
         lists_rows = isinstance(error, HandError) and error.bad_rows
         return error.followed_by(f"\n{advice}" if lists_rows else f" ({advice})")
+
+
+def require_unchanged(sources: Sequence[Source]) -> None:
+    """Raise if any file is not as it was when the job began."""
+    files = [source for source in sources if source.location and not source.is_pipe]
+    statuses = current_statuses(source.location for source in files)
+    for source in files:
+        now = source.location and statuses[source.location]
+        if not now or (now.size, now.version) != (source.status.size, source.status.version):
+            raise InputError(f"{source.name}: the file changed while it was being read")
+
+
+def announce(sources: Sequence[Source]) -> None:
+    """Tell the storages which files are about to be read, so that slow ones can fetch ahead."""
+    will_read(each.location for each in sources if each.content is None and not each.is_pipe)
 
 
 class OpenSource(NamedTuple):

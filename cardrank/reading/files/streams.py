@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import chain, repeat
 from typing import Any
 
-from cardrank.errors import InputError, UsageError
+from cardrank.errors import InputError, UsageError, is_about_access
 from cardrank.notation.spans import MARGIN, Buffer, TextBuffer
 
 LONGEST_LINE = 1 << 20
@@ -110,6 +110,8 @@ def checked(read: Callable[[int], bytes], kind: str, name: str) -> Stream:
         try:
             return read(size)
         except Exception as error:  # Each library raises exceptions of its own.
+            if is_about_access(error):
+                raise
             raise InputError(f"{name}: the {kind} data is truncated or corrupt ({error})") from None
 
     return Stream(checked_read)

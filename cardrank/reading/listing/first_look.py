@@ -9,7 +9,7 @@ from typing import Literal
 from cardrank.columnar.stored import OutputKind, kind_of_text
 from cardrank.reading.files.formats import HEAD_BYTES, Content
 from cardrank.reading.files.sources import Opener, OpenSource, Source, copy_to_temporary
-from cardrank.storage import locate
+from cardrank.storage import Locator
 
 Kind = OutputKind | Literal["archive"] | None
 """What a file is, if it is not ordinary input."""
@@ -86,6 +86,6 @@ class FirstLook:
         self._closing.callback(self._opener.__exit__)  # Windows cannot remove a file that is open.
         with path.open("wb") as copy:
             copy_to_temporary(content.stream, copy)
-        location = locate(path)
+        location = Locator()(path)
         status = location.status()
         return Source(pipe.name, location, status, status.size, encoding=pipe.encoding)

@@ -10,7 +10,7 @@ import io
 import os
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import IO, Any, NamedTuple
 
@@ -25,11 +25,11 @@ from cardrank.errors import (
     printable,
 )
 from cardrank.reading.files.encodings import require_encoding
-from cardrank.reading.files.sources import Opener, Source
+from cardrank.reading.files.sources import Opener, Source, require_unchanged
 from cardrank.reading.listing.first_look import FirstLook, Labeller
-from cardrank.storage import locate
+from cardrank.storage import Locator
 from cardrank.storage.disk import status_from
-from cardrank.storage.locations import Location, PathLike, Status
+from cardrank.storage.locations import Location, PathLike, Status, will_read
 
 Paths = PathLike | IO[Any] | Iterable[PathLike | IO[Any]]
 _NAMES_IN_A_NOTE = 20
@@ -41,6 +41,7 @@ class FileOptions(NamedTuple):
     exclude: tuple[str, ...] = ()
     encoding: str | None = None
     sheets: tuple[str, ...] = ()
+    storage_options: Mapping[str, Any] | None = None
 
     @classmethod
     def of(
@@ -48,12 +49,13 @@ class FileOptions(NamedTuple):
         exclude: str | Iterable[str] | None = None,
         encoding: str | None = None,
         sheet: str | Iterable[str] | None = None,
+        storage_options: Mapping[str, Any] | None = None,
     ) -> "FileOptions":
         require_encoding(encoding)
         sheets = _one_or_several(sheet)
         if len(set(map(str.lower, sheets))) < len(sheets):
             raise UsageError(f"{option('sheet')} names one sheet twice")
-        return cls(_one_or_several(exclude), encoding, sheets)
+        return cls(_one_or_several(exclude), encoding, sheets, storage_options)
 
 
 def _one_or_several(given: Any) -> tuple[str, ...]:
@@ -77,14 +79,18 @@ def found_input(
     given: list[Any] = [paths] if is_one else list(paths)  # type: ignore[arg-type]
     if not given or given.count("-") > 1:
         raise UsageError("give at least one input, and standard input at most once")
+    options = options or FileOptions()
+    locate = Locator(options.storage_options)
+    locations = [None if each == "-" or hasattr(each, "read") else locate(each) for each in given]
     with ExitStack() as closing:
-        found = Input(options or FileOptions(), closing, labeller)
-        for position, each in enumerate(given, 1):
+        found = Input(options, closing, labeller)
+        will_read(locations)
+        for position, (each, location) in enumerate(zip(given, locations, strict=True), 1):
             if hasattr(each, "read"):
                 name = getattr(each, "name", None)
                 found.add_open_file(name if isinstance(name, str) else f"input {position}", each)
-            elif each != "-":
-                found.add_path(locate(each))
+            elif location:
+                found.add_path(location)
             elif sys.stdin:
                 found.add_open_file("standard input", sys.stdin.buffer)
             else:
@@ -122,6 +128,17 @@ class Input:
         self.sources = [source for source in self.sources if source.name not in unwanted]
         if not self.sources:
             raise InputError("; ".join(["there is no file to read", *self.notes]))
+
+    @contextmanager
+    def staying_unchanged(self) -> Iterator[None]:
+        """Fail if a file changes meanwhile. That is then also the cause of any bad rows."""
+        try:
+            yield
+        except (HandError, OSError) as error:
+            if getattr(error, "errno", None) != errno.ENOTCONN:  # A second try would only wait.
+                require_unchanged(self.sources)
+            raise
+        require_unchanged(self.sources)
 
     def source_of(self, error: Refusal) -> Source | None:
         """The file that an error is about, if any. Such a message starts with the file's name."""
@@ -189,7 +206,9 @@ class Input:
         self._walkers.append(walker)
         folder = storage.absolute_path(root)
         before = len(self.sources), len(self._passed_over)
-        for path, name in walker.files(folder, root, pattern) if storage.is_folder(folder) else ():
+        files = list(walker.files(folder, root, pattern)) if storage.is_folder(folder) else []
+        storage.will_read([path for path, _ in files])
+        for path, name in files:
             status = storage.status(path)
             source = Source(name, Location(storage, path), status, status.size, is_listed=True)
             if source.is_pipe:

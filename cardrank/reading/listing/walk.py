@@ -64,9 +64,14 @@ class Walker:
         self._entered.setdefault(real_path, []).append((shown, patterns))
         children = self._tree.children(folder)
         self._require_no_table_format(folder, shown or ".", children)
-        for name in in_name_order(children):
+        steps = {
+            name: self._step(patterns, posixpath.join(shown, name), children[name])
+            for name in in_name_order(children)
+        }
+        entered = [name for name, (rest, _) in steps.items() if rest and children[name]]
+        self._tree.will_list([posixpath.join(folder, name) for name in entered])
+        for name, (rest, reason) in steps.items():
             path, shown_path = posixpath.join(folder, name), posixpath.join(shown, name)
-            rest, reason = self._step(patterns, shown_path, children[name])
             if reason and reason != MARKER:
                 self._passed_over[shown_path] = reason
             if rest and children[name]:

@@ -14,7 +14,7 @@ import pyarrow as pa
 
 from cardrank.columnar import arrow
 from cardrank.columnar.blocks import Block
-from cardrank.errors import InputError, Refusal
+from cardrank.errors import InputError, Refusal, is_about_access
 from cardrank.layout.requests import Request
 from cardrank.layout.samples import SAMPLE_ROWS, Sample
 from cardrank.reading.files.sources import OpenSource
@@ -33,6 +33,8 @@ def reporting_damage(name: str, kind: str) -> Iterator[None]:
     except Refusal:
         raise
     except (pa.ArrowException, OSError, ValueError, LookupError, TypeError) as error:
+        if is_about_access(error):
+            raise
         cause = " ".join(str(error).split())
         raise InputError(f"{name}: the {kind} file is truncated or corrupt ({cause})") from None
 

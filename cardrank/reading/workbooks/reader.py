@@ -12,7 +12,15 @@ from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVis
 
 from cardrank.columnar import arrow
 from cardrank.columnar.blocks import Block
-from cardrank.errors import UNCOUNTED, HandError, InputError, Notes, option, printable
+from cardrank.errors import (
+    UNCOUNTED,
+    HandError,
+    InputError,
+    Notes,
+    is_about_access,
+    option,
+    printable,
+)
 from cardrank.layout.guesses import holds_hands
 from cardrank.layout.headings import Heading, HeadRow, find_heading
 from cardrank.layout.names import names_a_hand
@@ -75,6 +83,8 @@ def open_workbook(source: Source, opened: OpenSource, opener: Opener, request: R
     except (InputError, KeyboardInterrupt, SystemExit, MemoryError):
         raise
     except BaseException as error:  # A panic in calamine is not an Exception.
+        if is_about_access(error):
+            raise
         raise InputError(f"{name}: the xlsx file is truncated or corrupt ({error})") from None
     chosen, *with_more = (
         [sheet for sheet in sheets if sheet.holds_cards(request)]
