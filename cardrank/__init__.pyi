@@ -4,6 +4,7 @@ from .api.files import odds_file as odds_file
 from .api.files import players_file as players_file
 from .api.files import score_file as score_file
 from .api.files import showdown_file as showdown_file
+from .api.frames import census as census
 from .api.frames import deal as deal
 from .api.frames import decode as decode
 from .api.frames import encode as encode

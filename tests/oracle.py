@@ -96,13 +96,17 @@ def _wild_key(faces, one_suit, game, **house):
 
 def poker_key(hand, board, game, **house):
     """The best of every legal choice of five."""
+    if game == "badugi":
+        return badugi_key(hand)
+    if game == "three-card":
+        return any_size_key(hand, THREE_CARD_ORDER)
     if game.startswith("omaha"):
         fives = [
             (*two, *three) for two in combinations(hand, 2) for three in combinations(board, 3)
         ]
     else:
         fives = combinations([*hand, *board], 5)
-    rules = "ace-to-five" if house.pop("low", False) else game
+    rules = "ace-to-five" if house.pop("low", False) or game == "razz" else game
     return max(_key_of_five(five, rules, **house) for five in fives)
 
 
@@ -130,3 +134,54 @@ def shares(seats, board, game):
         return divide(highs, Fraction(1))
     halves = divide(highs, Fraction(1, 2)), divide(lows, Fraction(1, 2))
     return [high + low for high, low in zip(*halves, strict=True)]
+
+
+THREE_CARD_ORDER = [
+    *["high card", "one pair", "flush", "straight", "three of a kind", "straight flush"]
+]
+
+
+def any_size_key(cards, order, decks=1, lowball=False):
+    """Three, four or five natural cards, under an order of categories."""
+    values = sorted((FACES.index(card[0]) for card in cards), reverse=True)
+    padded = shape(values) + (1,) * (5 - len(cards))
+    made = {SHAPES[padded]: sorted(values, key=values.count, reverse=True)}
+    flush = len({card[1] for card in cards}) == 1 and shape(values)[0] <= decks
+    if flush:
+        made["flush"] = values
+    for run in (values, [*values[1:], -1] if values[0] == 12 else values):
+        if run == list(range(run[0], run[0] - len(cards), -1)):
+            made["straight"] = run
+            if flush:
+                made["straight flush"] = run
+            if flush and run[0] == 12:
+                made["royal flush"] = run
+    name = max((name for name in made if name in order), key=order.index)
+    key = (order.index(name), *made[name])
+    return (tuple(-part for part in key) if lowball else key), name
+
+
+def best_key(hand, board, size, order, from_hand=None, decks=1, lowball=False):
+    """The best of every legal choice of `size` cards. A joker is tried as every card."""
+    if from_hand:
+        rests = list(combinations(board, size - from_hand))
+        chosen = [(*own, *rest) for own in combinations(hand, from_hand) for rest in rests]
+    else:
+        chosen = combinations([*hand, *board], size)
+    return max(
+        any_size_key([*natural, *stand_ins], order, decks, lowball)
+        for natural in ([card for card in cards if card != "joker"] for cards in chosen)
+        for stand_ins in combinations_with_replacement(DECK, size - len(natural))
+    )
+
+
+def badugi_key(hand):
+    for size, name in [(4, "badugi"), (3, "three cards"), (2, "two cards"), (1, "one card")]:
+        keys = [
+            sorted(-"A23456789TJQK".index(card[0]) for card in cards)
+            for cards in combinations(hand, size)
+            if len({card[0] for card in cards}) == len({card[1] for card in cards}) == size
+        ]
+        if keys:
+            return (size, *max(keys)), name
+    raise AssertionError

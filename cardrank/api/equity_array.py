@@ -14,12 +14,12 @@ from cardrank.errors import Faults
 from cardrank.operations.equity.operation import EQUITY, Equity
 from cardrank.operations.hand_columns import HandColumns
 from cardrank.rules.cards import NO_CARD, Floats
-from cardrank.rules.games import Game, find_game
+from cardrank.rules.choosing import GameLike, find_game
 
 
 def equity_array(
     hands: ArrayLike,
-    game: str | Game = "holdem",
+    game: GameLike = "holdem",
     board: ArrayLike | None = None,
     dead: ArrayLike | None = None,
     opponents: int = 0,

@@ -21,7 +21,7 @@ from cardrank.layout.requests import ColumnOptions
 from cardrank.operations.operation import Operation
 from cardrank.operations.summaries import Summary
 from cardrank.reading.listing.inputs import Paths
-from cardrank.rules.games import Game, find_game
+from cardrank.rules.choosing import GameLike, find_game
 from cardrank.storage import Locator
 from cardrank.storage.locations import Location
 from cardrank.writing.descriptors import STANDARD_OUTPUT
@@ -33,7 +33,7 @@ DEFAULT_MEMORY = "1GB"
 def run_on_files(
     ask: Callable[[StoredInput], tuple[Operation[Any], ColumnOptions]],
     paths: Paths,
-    game: str | Game | None,
+    game: GameLike | None,
     keywords: Mapping[str, Any],
     about: Literal["hands", "deals", "money"] = "hands",
 ) -> Summary:
@@ -119,13 +119,17 @@ def _run_options(keywords: Mapping[str, Any]) -> RunOptions:
     )
 
 
-def _summary_plot(location: Location) -> Plot:
+def require_plottable(location: Location) -> None:
     if location.suffix not in (".png", ".svg"):
         raise UsageError(f"the plot's name must end in .png or .svg, and {location} does not")
     try:
         import_module("matplotlib")
     except ImportError as error:
         raise UsageError(f"{option('plot')} needs the extra cardrank[plot] ({error})") from None
+
+
+def _summary_plot(location: Location) -> Plot:
+    require_plottable(location)
 
     def draw(summary: Summary, _: Scan, file: BinaryIO) -> None:
         from cardrank.api.plot import figure_of

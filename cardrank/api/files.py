@@ -20,7 +20,7 @@ from cardrank.operations.hand_columns import HandColumns
 from cardrank.operations.ranking import Ties
 from cardrank.operations.score import Order, Score, ScoreSummary
 from cardrank.reading.listing.inputs import Paths
-from cardrank.rules.games import Game
+from cardrank.rules.choosing import GameLike
 from cardrank.storage import without_secrets
 
 if TYPE_CHECKING:
@@ -78,7 +78,7 @@ def _command(function: Callable[P, R]) -> Callable[P, R]:
 @_command
 def score_file(
     paths: Paths,
-    game: str | Game | None = None,
+    game: GameLike | None = None,
     *,
     ties: Ties | str | None = None,
     order: Order | str = "rank",
@@ -87,6 +87,7 @@ def score_file(
     totals: ColumnNames = None,
     bid: str | int | None = None,
     decimal: Mark | None = None,
+    expected: bool = False,
     best_five: bool = False,
     describe: bool = False,
     **keywords: Unpack[TableJobKeywords],
@@ -106,7 +107,9 @@ def score_file(
             street=keywords.get("street"),
         )
         rule = stored.ties() if ties is None else ties
-        score = Score(hand_columns, reads_bids=bid != "", ties=rule, order=order, top=top)
+        score = Score(
+            hand_columns, reads_bids=bid != "", ties=rule, order=order, top=top, expected=expected
+        )
         return score, stored.with_key(columns, by, of_score=True)
 
     return cast(ScoreSummary, run_on_files(ask, paths, game, keywords))
@@ -115,7 +118,7 @@ def score_file(
 @_command
 def showdown_file(
     paths: Paths,
-    game: str | Game | None = None,
+    game: GameLike | None = None,
     *,
     seat_size: int | None = None,
     by: ColumnNames = None,
@@ -147,7 +150,7 @@ def showdown_file(
 @_command
 def equity_file(
     paths: Paths,
-    game: str | Game | None = None,
+    game: GameLike | None = None,
     *,
     seat_size: int | None = None,
     by: ColumnNames = None,
@@ -184,7 +187,7 @@ def equity_file(
 @_command
 def odds_file(
     paths: Paths,
-    game: str | Game | None = None,
+    game: GameLike | None = None,
     *,
     seat_size: int | None = None,
     dead: ColumnNames = None,
@@ -211,7 +214,7 @@ def odds_file(
 @_command
 def players_file(
     paths: Paths,
-    game: str | Game | None = None,
+    game: GameLike | None = None,
     *,
     player: str | None = None,
     **keywords: Unpack[JobKeywords],

@@ -12,8 +12,9 @@ from cardrank.api.hints import try_reading
 from cardrank.api.history_input import has_histories, labelled_input
 from cardrank.api.in_memory import DataFrameJob, read_histories, read_whole, with_exact_integers
 from cardrank.api.keywords import (
-    ColumnKeywords,
     FileKeywords,
+    FrameKeywords,
+    HouseRules,
     ReadKeywords,
     checking_keywords,
     column_options,
@@ -43,6 +44,7 @@ from cardrank.evaluator.tables import examples
 from cardrank.layout.requests import ColumnNames, ColumnOptions, Mark
 from cardrank.notation.bids import tidied
 from cardrank.notation.spellings import MOST_CARDS
+from cardrank.operations.census import take_census
 from cardrank.operations.equity.operation import Equity
 from cardrank.operations.equity.ranges import parse_range
 from cardrank.operations.hand_columns import STRENGTH, HandColumns, Street
@@ -55,9 +57,9 @@ from cardrank.reading.files.sources import Source
 from cardrank.reading.in_memory.frames import Hands
 from cardrank.reading.listing.inputs import Paths
 from cardrank.rules.cards import NO_CARD, Cards, spell
+from cardrank.rules.choosing import GameLike, choose_game, find_game, with_house_rules
 from cardrank.rules.dealer import Dealer
 from cardrank.rules.deals import all_cards, count_cards
-from cardrank.rules.games import Game, choose_game, find_game
 from cardrank.rules.legality import deck_faults
 from cardrank.rules.row_shape import RowShape
 
@@ -65,7 +67,7 @@ from cardrank.rules.row_shape import RowShape
 @checking_keywords
 def rank(
     hands: Hands,
-    game: str | Game | None = None,
+    game: GameLike | None = None,
     *,
     ties: Ties | str = "first",
     bid: str | int | None = None,
@@ -76,7 +78,7 @@ def rank(
     by: ColumnNames = None,
     street: Street | None = None,
     top: int | None = None,
-    **keywords: Unpack[ColumnKeywords],
+    **keywords: Unpack[FrameKeywords],
 ) -> pd.DataFrame:
     """A new DataFrame in rank order, weakest first, with the index labels kept.
 
@@ -84,7 +86,7 @@ def rank(
 
     A bad row raises HandError. With `errors="coerce"` it comes last, with nulls and an `error`.
     """
-    game, source = choose_game(game, "camel")
+    game, source = choose_game(game, "camel", keywords)
     hand_columns = HandColumns(game, source, best_five=best_five, describe=describe, street=street)
     columns = column_options(keywords, bid=bid, decimal=decimal, by=by)
     score = Score(hand_columns, reads_bids=bid != "", ties=ties, top=top)
@@ -92,7 +94,7 @@ def rank(
         job = DataFrameJob(hands, score, columns, errors)
         return job.frame(job.table())
 
-    # 1. The DataFrame becomes an integer card matrix, of the five cards that play.
+    # 1. The DataFrame becomes an integer card matrix, of the cards that play.
     job = DataFrameJob(hands, Listing(score.shape), columns, errors)
     rows, coerced = job.rows()
     cards = with_stand_ins(
@@ -118,7 +120,7 @@ def rank(
 @checking_keywords
 def total_winnings(
     hands: Hands,
-    game: str | Game | None = None,
+    game: GameLike | None = None,
     *,
     ties: Ties | str = "first",
     bid: str | int | None = None,
@@ -126,7 +128,7 @@ def total_winnings(
     decimal: Mark | None = None,
     by: ColumnNames = None,
     street: Street | None = None,
-    **keywords: Unpack[ColumnKeywords],
+    **keywords: Unpack[FrameKeywords],
 ) -> int:
     """The dot product of bids and ranks: `ranked["bid"] @ ranked["rank"]` for `rank`'s result.
 
@@ -136,7 +138,7 @@ def total_winnings(
     821
     """
     columns = column_options(keywords, bid=bid, decimal=decimal, by=by)
-    hand_columns = HandColumns(*choose_game(game, "camel"), street=street)
+    hand_columns = HandColumns(*choose_game(game, "camel", keywords), street=street)
     score = Score(hand_columns, reads_bids=bid != "", ties=ties)
     job = DataFrameJob(hands, score, columns, errors, keeps_rows=False)
     if failure := job.scan.nothing_scored():
@@ -150,13 +152,13 @@ def total_winnings(
 @checking_keywords
 def evaluate(
     hands: Hands,
-    game: str | Game | None = None,
+    game: GameLike | None = None,
     *,
     best_five: bool = False,
     errors: Errors = "raise",
     describe: bool = False,
     street: Street | None = None,
-    **keywords: Unpack[ColumnKeywords],
+    **keywords: Unpack[FrameKeywords],
 ) -> pd.DataFrame:
     """Each hand's `category` and `strength`, on the same index.
 
@@ -165,7 +167,7 @@ def evaluate(
     0  royal flush      7462
     """
     hand_columns = HandColumns(
-        *choose_game(game, "poker"), best_five=best_five, describe=describe, street=street
+        *choose_game(game, "poker", keywords), best_five=best_five, describe=describe, street=street
     )
     listing = Evaluate(hand_columns)
     job = DataFrameJob(hands, listing, column_options(keywords), errors)
@@ -175,7 +177,7 @@ def evaluate(
 @checking_keywords
 def showdown(
     deals: Hands,
-    game: str | Game | None = None,
+    game: GameLike | None = None,
     *,
     seat_size: int | None = None,
     best_five: bool = False,
@@ -183,11 +185,11 @@ def showdown(
     describe: bool = False,
     by: ColumnNames = None,
     street: Street | None = None,
-    **keywords: Unpack[ColumnKeywords],
+    **keywords: Unpack[FrameKeywords],
 ) -> pd.DataFrame:
     """Each seat's hand and share of the pot, and the `winner`, on the same index."""
     hand_columns = HandColumns(
-        *choose_game(game, "poker"), best_five=best_five, describe=describe, street=street
+        *choose_game(game, "poker", keywords), best_five=best_five, describe=describe, street=street
     )
     operation = Showdown(hand_columns, seat_size)
     job = DataFrameJob(deals, operation, column_options(keywords, by=by), errors)
@@ -197,7 +199,7 @@ def showdown(
 @checking_keywords
 def equity(
     spots: Hands,
-    game: str | Game | None = None,
+    game: GameLike | None = None,
     *,
     seat_size: int | None = None,
     dead: ColumnNames = None,
@@ -209,7 +211,7 @@ def equity(
     by: ColumnNames = None,
     street: Street | None = None,
     opponents: int = 0,
-    **keywords: Unpack[ColumnKeywords],
+    **keywords: Unpack[FrameKeywords],
 ) -> pd.DataFrame:
     """Each seat's `equity`, `win` and `tie`, on the same index. Exact, unless `samples` is given.
 
@@ -220,7 +222,10 @@ def equity(
     0    0.5414    0.4586
     """
     hand_columns = HandColumns(
-        *choose_game(game, "holdem"), best_five=best_five, describe=describe, street=street
+        *choose_game(game, "holdem", keywords),
+        best_five=best_five,
+        describe=describe,
+        street=street,
     )
     operation = Equity(hand_columns, seat_size, samples=samples, seed=seed, opponents=opponents)
     job = DataFrameJob(
@@ -235,7 +240,7 @@ def equity(
 @checking_keywords
 def odds(
     hands: Hands,
-    game: str | Game | None = None,
+    game: GameLike | None = None,
     *,
     seat_size: int | None = None,
     dead: ColumnNames = None,
@@ -243,7 +248,7 @@ def odds(
     seed: int | None = None,
     errors: Errors = "raise",
     street: Street | None = None,
-    **keywords: Unpack[ColumnKeywords],
+    **keywords: Unpack[FrameKeywords],
 ) -> pd.DataFrame:
     """The chance that each hand ends as each category, on the same index.
 
@@ -253,7 +258,7 @@ def odds(
        run_outs   flush
     0      1081  0.3497
     """
-    hand_columns = HandColumns(*choose_game(game, "holdem"), street=street)
+    hand_columns = HandColumns(*choose_game(game, "holdem", keywords), street=street)
     operation = Odds(hand_columns, seat_size, samples=samples, seed=seed)
     columns = column_options(keywords, dead=dead)
     job = DataFrameJob(hands, operation, columns, errors)
@@ -263,7 +268,7 @@ def odds(
 @checking_keywords
 def players(
     paths: Paths,
-    game: str | Game | None = None,
+    game: GameLike | None = None,
     *,
     errors: Errors = "raise",
     origin: bool = False,
@@ -283,7 +288,7 @@ def players(
     return with_exact_integers(table)
 
 
-def expand_range(text: str, game: str | Game = "holdem") -> pd.DataFrame:
+def expand_range(text: str, game: GameLike = "holdem") -> pd.DataFrame:
     """Each `hand` of a range, with its `weight`. The highest cards come first.
 
     >>> expand_range("AKs: 50%, AsKs: 0")
@@ -306,8 +311,28 @@ def expand_range(text: str, game: str | Game = "holdem") -> pd.DataFrame:
     return pd.DataFrame({"hand": decode(hands[::-1, order].T, game), "weight": weights[order]})
 
 
-def strength_table(game: str | Game = "poker") -> pd.DataFrame:
-    """Every strength of a game: its `category`, its `description`, and five cards that have it.
+@checking_keywords
+def census(
+    game: GameLike = "poker",
+    seat_size: int | None = None,
+    *,
+    samples: int | None = None,
+    seed: int | None = None,
+    **keywords: Unpack[HouseRules],
+) -> pd.DataFrame:
+    """For each category, weakest first, how many `hands` have it, and their `chance`.
+
+    It is exact, unless `samples` is given. Then `hands` counts the samples.
+
+    >>> census("three-card").loc["straight flush", "hands"].item()
+    48
+    """
+    found = take_census(with_house_rules(find_game(game), keywords), seat_size, samples, seed)
+    return pd.DataFrame(found.columns(), pd.Index(list(found.hands), name="category"))
+
+
+def strength_table(game: GameLike = "poker") -> pd.DataFrame:
+    """Every strength of a game: its `category`, its `description`, and a `hand` that has it.
 
     Where a face is wild, no hand has some of the strengths, and their `hand` is null.
 
@@ -321,9 +346,10 @@ def strength_table(game: str | Game = "poker") -> pd.DataFrame:
     rows = hand_columns.finish(
         Batch({HANDS: hands[:, None], BOARD: no_board, STRENGTH: strengths[:, None]})
     )
-    if (
-        game.wild and game.suited
-    ):  # Five deuces cannot be dealt, and a wild deuce makes no 7-5-4-3-2.
+    if game.is_badugi:  # A hand has four cards, however few of them play.
+        rows["best_five"] = hands[:, None, ::-1]
+    if game.wild and game.suited:
+        # Five deuces cannot be dealt, and a wild deuce makes no 7-5-4-3-2.
         is_no_example = best_strengths(hands.T, no_board.T, game) != strengths
         is_no_example[list(deck_faults(hands.T, game))] = True
         rows["best_five"][is_no_example] = NO_CARD
@@ -336,8 +362,8 @@ def strength_table(game: str | Game = "poker") -> pd.DataFrame:
 @checking_keywords
 def encode(
     hands: Hands,
-    game: str | Game = "poker",
-    **keywords: Unpack[ColumnKeywords],
+    game: GameLike = "poker",
+    **keywords: Unpack[FrameKeywords],
 ) -> Cards:
     """A uint8 matrix of card codes, a hand a row. Short rows end in NO_CARD.
 
@@ -346,7 +372,7 @@ def encode(
     >>> encode(["Ah Kd Tc 5s 5d"]).tolist()
     [[50, 45, 32, 15, 13]]
     """
-    game = find_game(game)
+    game = with_house_rules(find_game(game), keywords)
     any_size = tuple(range(MOST_CARDS + 1))  # Hole cards or a board alone are not yet a hand.
     shape = RowShape(game, any_size, any_size) if game.has_board else RowShape.of_hand(game)
     job = DataFrameJob(hands, Listing(shape), column_options(keywords), "raise")
@@ -358,7 +384,7 @@ def encode(
     return np.ascontiguousarray(cards[:, : count_cards(cards).max(initial=0)])
 
 
-def decode(cards: ArrayLike, game: str | Game = "poker") -> "pd.Series[str]":
+def decode(cards: ArrayLike, game: GameLike = "poker") -> "pd.Series[str]":
     """The inverse of `encode`: the text of each row of a matrix of card codes.
 
     >>> decode([[50, 45, 32, 15, 13]]).tolist()
@@ -373,18 +399,21 @@ def decode(cards: ArrayLike, game: str | Game = "poker") -> "pd.Series[str]":
 
 def deal(
     rows: int,
-    game: str | Game = "camel",
+    game: GameLike = "camel",
     *,
     seats: int = 1,
     seat_size: int | None = None,
     seed: int | None = None,
+    decks: int | None = None,
 ) -> pd.DataFrame:
     """Random legal rows: those that `cardrank deal` writes for the same seed.
 
     >>> deal(1000, game="holdem", seats=6, seed=1).columns.tolist()
     ['hand', 'board']
     """
-    dealer = Dealer(find_game(game), rows, seats, seat_size, seed)
+    dealer = Dealer(
+        with_house_rules(find_game(game), {"decks": decks}), rows, seats, seat_size, seed
+    )
     with Threads() as threads:
         table = pa.concat_tables(dealt_tables(dealer, threads))
     frame: pd.DataFrame = table.to_pandas()
@@ -394,7 +423,7 @@ def deal(
 @checking_keywords
 def read_hands(
     paths: Paths,
-    game: str | Game | None = None,
+    game: GameLike | None = None,
     *,
     seat_size: int | None = None,
     bid: str | int | None = None,
@@ -419,13 +448,14 @@ def read_hands(
             from cardrank.histories.columns import HISTORY_COLUMNS
 
             def job_on_seats(played: str | None) -> Job:
-                return job_for(RowShape.of_deal(find_game(game or played or "holdem"), seat_size))
+                rules, _ = choose_game(game or played, "holdem", keywords)
+                return job_for(RowShape.of_deal(rules, seat_size))
 
             table = read_histories(job_on_seats, found, game, errors, is_about_money=False)
             ours = [name for name in HISTORY_COLUMNS if name in table.column_names]
             others = [name for name in table.column_names if name not in ours]
             return with_exact_integers(table.select(ours + others))
-        rules, _ = StoredInput(found.sources).game(game, "camel")
+        rules, _ = StoredInput(found.sources).game(game, "camel", keywords)
         shape, as_deals = RowShape.of_hand(rules, bid != ""), RowShape.of_deal(rules, seat_size)
         if seat_size or _holds_deals(found.sources[0], as_deals, shape, columns):
             shape = as_deals

@@ -74,6 +74,8 @@ def with_advice(error: Refusal, found: Input, job: Job, caller: Caller) -> Refus
     if as_asked.first_fault == "no board" and shape.seat_size:
         return error  # Another game might read it, but only by cutting its cards anew.
     for other in _candidates(shape):
+        if as_asked.first_fault == "no board" and other.game.cards_played < shape.game.cards_played:
+            continue  # Hole cards without their board would pass for a whole hand of that game.
         if as_asked.first_fault == "seat size" and not other.seat_size:
             continue  # As one hand, its seats would be joined.
         is_near = other.game != shape.game and other.game.suited == shape.game.suited

@@ -14,7 +14,7 @@ from cardrank.reading.files.formats import HEAD_BYTES
 from cardrank.reading.files.sources import Opener, Source
 from cardrank.reading.listing.inputs import FileOptions, Input, Paths, found_input
 from cardrank.reading.pending import open_reader
-from cardrank.rules.games import Game, find_game
+from cardrank.rules.choosing import GameLike, find_game
 
 _IN_EVERY_HISTORY = b"#=:(<"  # A history has one of these, and most tables of hands have none.
 
@@ -41,7 +41,7 @@ def _label_of(head: bytes, name: str) -> str | None:
     return None
 
 
-def has_histories(found: Input, game: str | Game | None, is_about_deals: bool) -> bool:
+def has_histories(found: Input, game: GameLike | None, is_about_deals: bool) -> bool:
     """Whether some file is a hand history. Raises if so, and the job cannot take one."""
     if not any(source.label for source in found.sources):
         return False

@@ -35,7 +35,7 @@ from cardrank.reading.listing.inputs import Input
 from cardrank.reading.pending import blocks_of_reader
 from cardrank.reading.tables.parser import TableParser
 from cardrank.rules.cards import FACES
-from cardrank.rules.games import Game, find_game
+from cardrank.rules.choosing import GameLike, find_game
 
 Read = Callable[[Executor, Stage], Iterator[Ledger]]
 _OFTEN_NULL = ("low_strength", "winner")
@@ -100,7 +100,7 @@ def read_whole(job: Job, found: Input) -> pa.Table:
 def read_histories(
     job_for: Callable[[str | None], Job],
     found: Input,
-    game: str | Game | None,
+    game: GameLike | None,
     errors: Errors,
     is_about_money: bool,
 ) -> pa.Table:

@@ -38,6 +38,18 @@ class ColumnKeywords(TypedDict, total=False):
     suits: Words
 
 
+class HouseRules(TypedDict, total=False):
+    """Changes to the rules of any game."""
+
+    no_wheel: bool
+    trips_beat_straight: bool
+    decks: int | None
+
+
+class FrameKeywords(ColumnKeywords, HouseRules, total=False):
+    """What any function on a DataFrame takes."""
+
+
 class FileKeywords(TypedDict, total=False):
     """Which files to read, how to reach them, and how to decode them."""
 
@@ -46,7 +58,7 @@ class FileKeywords(TypedDict, total=False):
     storage_options: Mapping[str, Any] | None
 
 
-class JobKeywords(FileKeywords, total=False):
+class JobKeywords(FileKeywords, HouseRules, total=False):
     """What any job on files writes, and where it runs."""
 
     output: PathLike | None
@@ -56,8 +68,6 @@ class JobKeywords(FileKeywords, total=False):
     errors: Errors
     max_rejects: int | str | None
     origin: bool
-    no_wheel: bool
-    trips_beat_straight: bool
     threads: int | None
     memory: int | str
     scheduler: "str | Client | None"
@@ -70,7 +80,7 @@ class TableJobKeywords(JobKeywords, ColumnKeywords, total=False):
     street: Street | None
 
 
-class ReadKeywords(FileKeywords, ColumnKeywords, total=False):
+class ReadKeywords(FileKeywords, FrameKeywords, total=False):
     sheet: str | Iterable[str] | None
 
 

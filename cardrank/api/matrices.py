@@ -8,8 +8,9 @@ from cardrank.errors import BadRow, Fault, Faults, HandError, UsageError, worded
 from cardrank.evaluator.search import strengths
 from cardrank.evaluator.tables import Strengths
 from cardrank.rules.cards import JOKER, NO_CARD, Cards, Ints
+from cardrank.rules.choosing import GameLike, find_game
 from cardrank.rules.deals import Deals
-from cardrank.rules.games import Game, find_game
+from cardrank.rules.games import Game
 from cardrank.rules.legality import deck_faults, find_faults
 from cardrank.rules.row_shape import RowShape
 
@@ -17,7 +18,7 @@ _BLOCK_ROWS = 3 << 16
 
 
 def strength(
-    cards: ArrayLike, game: str | Game = "poker", *, board: ArrayLike | None = None
+    cards: ArrayLike, game: GameLike = "poker", *, board: ArrayLike | None = None
 ) -> Strengths:
     """The strength of each row of a matrix of card codes. Higher always wins.
 

@@ -1,5 +1,8 @@
 """A summary as a picture."""
 
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from math import nan
 from typing import TYPE_CHECKING
 
 from matplotlib.axes import Axes
@@ -10,6 +13,7 @@ from cardrank.errors import counted, printable, shortened
 from cardrank.operations.summaries import LEADERS, Summary, as_cell, share
 
 if TYPE_CHECKING:
+    from cardrank.operations.census import Census
     from cardrank.operations.totals import Leaderboard
 
 _BLUE, _GREY = "#2f6f9f", "#9aa0a6"
@@ -20,37 +24,59 @@ _ROOM_FOR_LABELS = 1.4  # The axis is this many times as long as the longest bar
 
 def figure_of(summary: Summary) -> Figure:
     """A figure of the leaders, if there are any. Otherwise it has the seats and the categories."""
+    panels: list[Callable[[Axes], None]] = []
     if summary.leaderboard:
-        figure = Figure(figsize=(1.3 * _PANEL_WIDTH, _PANEL_HEIGHT), dpi=130, layout="constrained")
-        _draw_leaders(figure.add_subplot(), summary.leaderboard)
-        return figure
-    panels = [_draw_seats] if summary.by_seat() else []
-    if summary.by_category() or not panels:
-        panels.append(_draw_categories)
-    size = (_PANEL_WIDTH * len(panels), _PANEL_HEIGHT)
+        panels.append(partial(_draw_leaders, leaderboard=summary.leaderboard))
+    elif summary.by_seat():
+        panels.append(partial(_draw_seats, summary=summary))
+    counts, expected = summary.by_category(), summary.get("expected")
+    if expected or (counts and not summary.leaderboard) or not panels:
+        panels.append(partial(_draw_categories, game=summary.game, counts=counts, fair=expected))
+    return _figure(panels, width=1.3 if summary.leaderboard else 1)
+
+
+def census_figure(census: "Census") -> Figure:
+    counts = {name: count for name, count in census.hands.items() if count}
+    return _figure([partial(_draw_categories, game=census.game.name, counts=counts)], width=1.2)
+
+
+def _figure(panels: Sequence[Callable[[Axes], None]], width: float) -> Figure:
+    size = (width * _PANEL_WIDTH * len(panels), _PANEL_HEIGHT)
     figure = Figure(figsize=size, dpi=130, layout="constrained")
-    for number, panel in enumerate(panels, 1):
-        panel(figure.add_subplot(1, len(panels), number), summary)
+    for number, draw in enumerate(panels, 1):
+        draw(figure.add_subplot(1, len(panels), number))
     return figure
 
 
-def _draw_categories(axes: Axes, summary: Summary) -> None:
+def _draw_categories(
+    axes: Axes,
+    game: str | None,
+    counts: Mapping[str, float],
+    fair: Mapping[str, float] | None = None,
+) -> None:
     """Dots on a log scale: a royal flush is a millionth of hands, and a bar would not show."""
-    counts = summary.by_category()
     total = sum(counts.values())
-    _set_title_and_frame(axes, f"Categories of {round(total):,} {summary.game} hands")
+    _set_title_and_frame(axes, f"Categories of {round(total):,} {game} hands")
     if not total:
         axes.set_axis_off()
         return
-    shares = [count / total for count in counts.values()]
-    axes.plot(shares, list(counts), "o", color=_BLUE, markersize=8)
+    if fair:  # A category that no hand made still has its line.
+        counts = {name: counts.get(name, 0) for name, count in fair.items() if count}
+    shares = [count / total or nan for count in counts.values()]
+    axes.plot(shares, range(len(counts)), "o", color=_BLUE, markersize=8, label="these hands")
+    axes.set_yticks(range(len(counts)), list(counts))
+    if fair:
+        fair_shares = [fair[name] / total for name in counts]
+        axes.plot(fair_shares, range(len(counts)), "k|", markersize=18, label="a fair deal")
+        axes.legend(loc="best", frameon=False)
+        shares += fair_shares
     labels = axes.secondary_yaxis("right")
     labels.set_yticks(
         range(len(counts)), [f"{share(n, total)} ({round(n, 2):,})" for n in counts.values()]
     )
     labels.tick_params(length=0)
     labels.spines["right"].set_visible(False)
-    left_edge = min(*shares, 0.02) / 2  # The axis always reaches down to 1%.
+    left_edge = min(0.02, *shares) / 2  # The axis always reaches down to 1%.
     axes.set(xscale="log", xlim=(left_edge, 1.2), xlabel="share of hands (log scale)")
     axes.set_ylim(-0.6, len(counts) - 0.4)
     axes.xaxis.set_major_formatter(FuncFormatter(_percent))

@@ -6,7 +6,8 @@ from typing import Any, TypeVar
 from cardrank.errors import HandError, Refusal, UsageError, option
 from cardrank.layout.requests import ColumnNames, ColumnOptions
 from cardrank.reading.files.sources import Source
-from cardrank.rules.games import GAMES, ChosenGame, Game, choose_game, with_house_rules
+from cardrank.rules.choosing import ChosenGame, GameLike, choose_game, with_house_rules
+from cardrank.rules.games import GAMES, Game
 
 T = TypeVar("T")
 
@@ -19,19 +20,18 @@ class StoredInput:
         self._stored_key: tuple[str, ...] = ()
 
     def game(
-        self, given: str | Game | None, default: str, keywords: Mapping[str, Any] = {}
+        self, given: GameLike | None, default: str, keywords: Mapping[str, Any] = {}
     ) -> ChosenGame:
         """A given game stands for all of its rules. The house rules are added to any game."""
-        rules = keywords.get("no_wheel", False), keywords.get("trips_beat_straight", False)
-        game, source = choose_game(self._game_played if given is None else given, default)
+        chosen = choose_game(self._game_played if given is None else given, default, keywords)
         games = {
-            name: with_house_rules(stored.game, *rules)
+            name: with_house_rules(stored.game, keywords)
             for name, stored in self._results.items()
             if stored.game
         }
-        if games and source == "default":
+        if games and chosen.source == "default":
             return ChosenGame(_the_one("game", games, _described), "stored")
-        return ChosenGame(with_house_rules(game, *rules), source)
+        return chosen
 
     def ties(self) -> str:
         rules = {name: stored.ties for name, stored in self._results.items() if stored.ties}

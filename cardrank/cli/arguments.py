@@ -18,6 +18,7 @@ from cardrank.operations.score import Order
 from cardrank.storage import without_secrets
 from cardrank.version import VERSION
 
+_GAME_HELP = "a name from `cardrank games`, or a .toml file of your own"
 _EXAMPLES = {
     "cardrank": """
   cardrank deal --game camel --rows 1000000 -o hands.txt
@@ -29,6 +30,7 @@ exit status: 0 done, 1 bad data or failed I/O, 2 wrong usage, 130 interrupted"""
   cardrank score hands.txt                          lines such as: 32T3K 765
   cardrank score hands.txt --game camel-jokers -o ranked.parquet
   cardrank score days.zip --origin --top 10
+  cardrank score hands.txt --game badugi --expected     was it a fair deal?
   cardrank score month/ --totals player --max-rejects 1% --rejects bad.csv -o ranked.parquet
   cardrank score hands.csv --game holdem --hand hole --board flop,turn,river
   cardrank score messy.xlsx --game poker --rejects bad.csv --json""",
@@ -42,21 +44,26 @@ exit status: 0 done, 1 bad data or failed I/O, 2 wrong usage, 130 interrupted"""
   cardrank equity spots.txt -o equity.parquet       lines such as: AhKh QsQd | 2s7s9d
   cardrank equity hands.txt --opponents 2 --samples 1000   lines such as: AhKh | 2s7s9d
   cardrank equity ranges.csv --hand button,blind --dead folded -o equity.csv
-  cardrank equity razz.txt --game ace-to-five --seat-size 7 --samples 100000""",
+  cardrank equity razz.txt --game razz --samples 100000""",
     "odds": """
   cardrank odds hands.txt -o odds.csv               lines such as: AhKh | 2h7h9d
   cardrank odds hands.csv --game omaha --street flop --dead folded --plot odds.png
-  cardrank odds stud.txt --game poker --seat-size 7""",
+  cardrank odds stud.txt --game stud""",
     "players": """
   cardrank players histories/                       PokerStars or GGPoker text, or PHH
   cardrank players histories/ -o seats.parquet --plot graph.png --player Hero
   cardrank players plo.txt --game omaha --rejects bad.csv --json""",
     "compare": """
-  cardrank compare AhKh QsQd
-  cardrank compare AsKs QdQh --board 2s7s9d3c
+  cardrank compare AhKh vs QsQd
+  cardrank compare AsKs QdQh --board 2s 7s 9d 3c
+  cardrank compare As2s3d4h5c 2c3c4d6h7s --game razz
   cardrank compare AhKh --opponents 1 --board 2s7s9d
   cardrank compare AhKh --board 2h7h9d              one hand alone: the odds of each category
   cardrank compare AhKh QQ+,AK --json""",
+    "census": """
+  cardrank census --game three-card
+  cardrank census --game holdem --decks 2 --plot census.png
+  cardrank census --game omaha --seat-size 6 --samples 1000000""",
     "deal": """
   cardrank deal --game camel --rows 5 --seed 1
   cardrank deal --game holdem --rows 1000000 --seats 6 -o deals.parquet""",
@@ -122,7 +129,11 @@ def _score(command: ArgumentParser) -> None:
     inputs("--bid", metavar="COL", help="the column of the bid; '' reads no bids")
     inputs("--decimal", choices=get_args(Mark), metavar=".|,", help="settles bids such as 1.000")
     inputs("--by", metavar="COLS", help="rank each group of rows with equal keys on its own")
-    _add_result_options(_add_outputs(command))
+    outputs = _add_outputs(command)
+    _add_result_options(outputs)
+    outputs.add_argument(
+        "--expected", action="store_true", help="set the counts beside those of a fair deal"
+    )
     _add_resources(command)
 
 
@@ -162,7 +173,7 @@ def _players(command: ArgumentParser) -> None:
         help="hand histories, or folders or zip files of them; - is standard input",
     )
     _add_file_options(command.add_argument)
-    _add_game(command, "holdem", without_one="every game")
+    _add_game(command, "holdem", without_one="every game", has_decks=False)
     output = _add_outputs(command, plot_help="draw one player's running net to a .png or .svg")
     output.add_argument(
         "--player",
@@ -175,19 +186,34 @@ def _players(command: ArgumentParser) -> None:
 def _compare(command: ArgumentParser) -> None:
     command.set_defaults(run=commands.compare)
     add = command.add_argument
-    add("hands", nargs="+", metavar="HAND", help="cards, a range such as QQ+,AK, or random")
-    add("--board", metavar="CARDS")
-    add("--dead", metavar="CARDS", default="", help="cards that cannot come")
-    add("--game", help="see `cardrank games` (default: judged from the cards)")
-    _add_house_rules(command)
+    add("hands", nargs="*", metavar="HAND", help="cards, a range such as QQ+,AK or 15%%, or random")
+    add("--board", nargs="+", metavar="CARDS")
+    add("--dead", nargs="+", metavar="CARDS", help="cards that cannot come")
+    _add_game(command, "holdem", "judged from the cards")
+    _add_seat_size(command)
     _add_equity_options(command)
     add("--json", action="store_true", help="print one JSON object")
+
+
+def _census(command: ArgumentParser) -> None:
+    command.set_defaults(run=commands.census)
+    _add_game(command, "poker", "poker")
+    _add_seat_size(command)
+    _add_sampling(command)
+    command.add_argument("--json", action="store_true", help="print one JSON object")
+    _add_picture(command, "draw the chances to a .png or .svg")
+
+
+def _add_picture(command: ArgumentParser, plot_help: str) -> None:
+    command.add_argument("--plot", metavar="FILE", help=plot_help)
+    command.add_argument("--force", action="store_true", help="replace a file that is no picture")
 
 
 def _deal(command: ArgumentParser) -> None:
     command.set_defaults(run=commands.deal)
     add = command.add_argument
-    add("--game", required=True, help="see `cardrank games`")
+    add("--game", required=True, help=_GAME_HELP)
+    _add_decks(command)
     add("--rows", type=_count, required=True, metavar="N")
     add("--seats", type=_count, default=1, metavar="K", help="hands in each row")
     _add_seat_size(command)
@@ -207,22 +233,26 @@ _COMMANDS: dict[str, tuple[str, Callable[[ArgumentParser], None]]] = {
     "odds": ("find each hand's chance of ending as each category", _odds),
     "players": ("total each player's winnings and luck in hand histories", _players),
     "compare": ("answer one spot: who is ahead, and by how much", _compare),
+    "census": ("count how many of all hands fall in each category", _census),
     "deal": ("write random input", _deal),
     "games": ("list the games and their rules", _games),
 }
 
 
-def _add_game(command: ArgumentParser, default: str, without_one: str = "") -> None:
+def _add_game(
+    command: ArgumentParser, default: str, without_one: str = "", has_decks: bool = True
+) -> None:
     add = command.add_argument
     without_one = without_one or f"that of a result, or else {default}"
-    add("--game", help=f"see `cardrank games` (default: {without_one})")
-    _add_house_rules(command)
-
-
-def _add_house_rules(command: ArgumentParser) -> None:
-    add = command.add_argument
+    add("--game", help=f"{_GAME_HELP} (default: {without_one})")
     add("--no-wheel", action="store_true", help="house rule: A-2-3-4-5 is no straight")
     add("--trips-beat-straight", action="store_true", help="house rule, common in short deck")
+    if has_decks:
+        _add_decks(command)
+
+
+def _add_decks(command: ArgumentParser) -> None:
+    command.add_argument("--decks", type=_count, metavar="N", help="deal from 1 to 8 decks at once")
 
 
 def _add_seat_size(command: ArgumentParser) -> None:
@@ -306,7 +336,7 @@ def _add_result_options(output: _ArgumentGroup) -> None:
         "--totals", metavar="COLS", help="a leaderboard: total the rows of each key"
     )
     output.add_argument(
-        "--best-five", action="store_true", help="add the five cards that play to the result"
+        "--best-five", action="store_true", help="add the cards that play to the result"
     )
     output.add_argument(
         "--describe", action="store_true", help="add each hand in words to the result"

@@ -11,7 +11,7 @@ from cardrank.cli.flags import CommandLine, as_flag
 from cardrank.cli.progress import ProgressBar
 from cardrank.engine.threads import Threads
 from cardrank.errors import UsageError, naming
-from cardrank.rules.games import find_game
+from cardrank.rules.choosing import find_game, with_house_rules
 from cardrank.storage import Locator
 from cardrank.writing.descriptors import STANDARD_OUTPUT
 from cardrank.writing.signals import exiting_on_termination
@@ -29,6 +29,12 @@ def compare(arguments: Namespace) -> None:
     from cardrank.cli.compare import compare
 
     compare(arguments)
+
+
+def census(arguments: Namespace) -> None:
+    from cardrank.cli.census import census
+
+    census(arguments)
 
 
 def job(arguments: Namespace) -> None:
@@ -66,7 +72,7 @@ def job(arguments: Namespace) -> None:
 def deal(arguments: Namespace) -> None:
     from cardrank.rules.dealer import Dealer
 
-    game = find_game(arguments.game)
+    game = with_house_rules(find_game(arguments.game), vars(arguments))
     dealer = Dealer(game, arguments.rows, arguments.seats, arguments.seat_size, arguments.seed)
     location = Locator()(STANDARD_OUTPUT if arguments.output in (None, "-") else arguments.output)
     suffix = location.suffix

@@ -27,8 +27,8 @@ def summary(found: Summary, output: str | None, rejects: str | None) -> str:
         _heading(found, shows_rejected=bool(rejects or found.rejected)),
         _listed(found.top or []),
         _bars(found.by_seat()),
-        _bars(dict(reversed(found.by_category().items()))),
-        *map(_aligned, found.tables()),
+        [] if "expected" in found else _bars(dict(reversed(found.by_category().items()))),
+        *map(aligned, found.tables()),
         _files_written(output, rejects),
     ]
     return "\n\n".join("\n".join(lines) for lines in paragraphs if lines)
@@ -75,7 +75,7 @@ def _heading(found: Summary, *, shows_rejected: bool) -> list[str]:
     return [_styled(answer, _BOLD), counts] if answer else [_styled(counts, _BOLD)]
 
 
-def _aligned(table: Table) -> list[str]:
+def aligned(table: Table) -> list[str]:
     """A table's lines, with names to the left of their columns and numbers to the right."""
     names = table.name_columns
     rows = [

@@ -17,6 +17,8 @@ OutputKind = Literal["result", "list of rejected rows", "plot", "dealt input"]
 """Only the first two can be known by their content."""
 REJECTS_COLUMNS = {"file": "string", "line": "int64", "text": "string", "reason": "string"}
 _KEY = b"cardrank"
+# Leaving these out lets every release that reads format 1 open a result in any game that it has.
+_UNSTATED = [("cards_played", 5), ("decks", 1)]
 _LONGEST_HEADER = 1 << 13
 
 
@@ -35,16 +37,22 @@ def result_metadata(game: Game | None, more: dict[str, Any]) -> dict[bytes, str]
     """The metadata of a Parquet result. `more` is what its operation says of how it was made."""
     import json
 
-    rules = game and {
-        name: rule for name, rule in asdict(game).items() if name not in ("name", "description")
-    }
     about = {
         "format": RESULT_FORMAT,
         "version": VERSION,
         "game": game and game.name,
-        "rules": rules,
+        "rules": game and _rules_of(game),
     }
     return {_KEY: json.dumps(about | more)}
+
+
+def _rules_of(game: Game) -> dict[str, Any]:
+    """The fields that say how to play. Those at their `_UNSTATED` value are left out."""
+    return {
+        name: rule
+        for name, rule in asdict(game).items()
+        if name not in ("name", "description") and (name, rule) not in _UNSTATED
+    }
 
 
 def stored_options(schema: Any, name: str) -> StoredOptions | None:

@@ -1,14 +1,15 @@
-"""The five cards that play, in order of importance.
+"""The cards that play, in order of importance. Results call them `best_five`, even if fewer.
 
 The public functions take and give card matrices, which have a hand in each row.
 """
 
 import numpy as np
 
-from cardrank.evaluator.classify import classify
+from cardrank.evaluator import badugi
+from cardrank.evaluator.classify import classify, face_values
 from cardrank.evaluator.search import best_strengths, choice_strengths, choices, is_wild
 from cardrank.evaluator.tables import Strengths, examples
-from cardrank.rules.cards import FACES, JOKER, Cards, face_of, look_up
+from cardrank.rules.cards import FACES, JOKER, NO_CARD, Cards, face_of, look_up
 from cardrank.rules.deals import no_cards, split_by_hand_size
 from cardrank.rules.games import Game
 
@@ -20,63 +21,65 @@ _WANTED_FACE = np.uint8(3)
 
 
 def cards_that_play(hands: Cards, boards: Cards, game: Game) -> Cards:
-    """The five cards of each row that make its best hand, not yet in order of importance.
+    """The cards of each row that make its best hand, not yet in order of importance.
 
     Of equally strong choices, the one with the highest card codes is taken, so that the choice
     does not depend on the order of the input.
     """
-    chosen = no_cards(
-        len(hands), 5
-    ).T  # By card and then by row, as `split_by_hand_size` gives its groups.
+    chosen = no_cards(len(hands), game.cards_played).T  # By card and then by row.
     for rows, hand, board in split_by_hand_size(hands, boards):
-        if len(hand) + len(board) == 5:
+        if len(hand) + len(board) == game.cards_played:
             chosen[:, rows] = np.concatenate([hand, board])
             continue
         # Where the game says how many hole cards play, they must stay ahead of the board's.
         groups = [hand, board] if game.hole_cards_played else [np.concatenate([hand, board])]
         cards = np.concatenate([_highest_first(group) for group in groups])
-        fives = choices(len(hand), len(board), game.hole_cards_played)
-        first_best = choice_strengths(cards, fives, game).argmax(axis=0)
-        chosen[:, rows] = np.take_along_axis(cards, fives[first_best].T, axis=0)
+        legal = choices(len(hand), len(board), game)
+        first_best = np.hstack(
+            [each.argmax(axis=0) for each in choice_strengths(cards, legal, game)]
+        )
+        chosen[:, rows] = np.take_along_axis(cards, legal[first_best].T, axis=0)
     return chosen.T
 
 
-def with_stand_ins(five: Cards, game: Game) -> Cards:
+def with_stand_ins(played: Cards, game: Game) -> Cards:
     """Replace each hand that has a wild card with a natural hand of the same strength.
 
     The classifier needs this, as it knows nothing of wild cards in a game with suits.
     """
-    if not (game.suited and game.has_wilds and len(five)):
-        return five
-    no_board = five.T[:0]
-    natural = look_up(examples(game), best_strengths(five.T, no_board, game))
-    has_wild = is_wild(five, game).any(axis=1, keepdims=True)
-    return np.where(has_wild, natural, five)
+    if not (game.suited and game.has_wilds and len(played)):
+        return played
+    no_board = played.T[:0]
+    natural = look_up(examples(game), best_strengths(played.T, no_board, game))
+    has_wild = is_wild(played, game).any(axis=1, keepdims=True)
+    return np.where(has_wild, natural, played)
 
 
-def with_wild_fifths(five: Cards, game: Game) -> Cards:
+def with_wild_fifths(played: Cards, game: Game) -> Cards:
     """Make a game's example hands of five of a kind legal, by ending them in a wild card.
 
     There are only four suits, so the fifth card of such an example repeats its first.
     """
-    if not (game.suited and game.has_wilds):
-        return five
+    if not (game.suited and game.has_wilds and game.cards_played == 5 and game.decks == 1):
+        return played
     wild_card = JOKER if game.jokers else 4 * FACES.index(game.wild[0])
-    repeats_first = five[:, 4] == five[:, 0]
-    fifth = np.where(repeats_first, np.uint8(wild_card), five[:, 4])
-    return np.column_stack([five[:, :4], fifth])
+    repeats_first = played[:, 4] == played[:, 0]
+    fifth = np.where(repeats_first, np.uint8(wild_card), played[:, 4])
+    return np.column_stack([played[:, :4], fifth])
 
 
 def best_fives(hands: Cards, boards: Cards, strengths: Strengths, game: Game) -> Cards:
-    """The five cards of each row that play, in order of importance, such as 3 3 K T 2."""
-    five = cards_that_play(hands, boards, game)
+    """The cards of each row that play, in order of importance, such as 3 3 K T 2."""
+    played = cards_that_play(hands, boards, game)
     if not game.suited:
-        return five  # Ties go card by card, so the order as dealt is the order of importance.
-    return _by_importance(_highest_first(five.T), strengths, game).T
+        return played  # Ties go card by card, so the order as dealt is the order of importance.
+    if game.is_badugi:
+        return _badugi_cards(_highest_first(played.T).T, game)
+    return _by_importance(_highest_first(played.T), strengths, game).T
 
 
 def tiebreaking_faces(game: Game) -> Cards:
-    """By strength, the faces of the five cards in order of importance."""
+    """By strength, the faces of the cards in order of importance."""
     # Tie-breakers count the game's faces from 1, and 0 is its highest face playing low in a wheel.
     letters = game.faces[-1] + game.faces
     face_by_tiebreaker = np.array([FACES.index(letter) for letter in letters], np.uint8)
@@ -89,17 +92,29 @@ def _highest_first(cards: Cards) -> Cards:
     return np.sort(cards, axis=0)[::-1]
 
 
-def _by_importance(five: Cards, strengths: Strengths, game: Game) -> Cards:
+def _badugi_cards(hands: Cards, game: Game) -> Cards:
+    """The cards that play, highest first and padded with NO_CARD. An empty seat stays empty."""
+    played = no_cards(*hands.shape)
+    rows = np.flatnonzero(hands[:, 0] != NO_CARD)
+    cards = hands[rows]
+    values = face_values(cards, game)
+    plays = badugi.which_play(cards, values)
+    highest_first = np.argsort(~(values * plays), axis=1)
+    played[rows] = np.take_along_axis(np.where(plays, cards, NO_CARD), highest_first, axis=1)
+    return played
+
+
+def _by_importance(played: Cards, strengths: Strengths, game: Game) -> Cards:
     """Order each hand by its tie-breakers: for each, take a card of that face, or else a wild one.
 
-    `five` and the result are by card and then by hand.
+    `played` and the result are by card and then by hand.
     """
     wanted_faces = look_up(tiebreaking_faces(game), strengths).T
-    faces = face_of(five)
-    wild = is_wild(five, game)
-    placed = np.zeros(five.shape, np.bool_)
-    ordered = np.empty(five.shape, np.uint8)
-    every_hand = np.arange(five.shape[1])
+    faces = face_of(played)
+    wild = is_wild(played, game)
+    placed = np.zeros(played.shape, np.bool_)
+    ordered = np.empty(played.shape, np.uint8)
+    every_hand = np.arange(played.shape[1])
     for place, wanted in enumerate(wanted_faces):
         preference = np.select(
             [placed, wild, faces == wanted],
@@ -107,6 +122,6 @@ def _by_importance(five: Cards, strengths: Strengths, game: Game) -> Cards:
             default=_OTHER_FACE,
         )
         card = preference.argmax(axis=0)
-        ordered[place] = five[card, every_hand]
+        ordered[place] = played[card, every_hand]
         placed[card, every_hand] = True
     return ordered

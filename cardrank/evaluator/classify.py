@@ -1,8 +1,9 @@
-"""How five cards rank: the only rule logic. Every table is filled in from here.
+"""How the cards that play rank: the only rule logic. Every table is filled in from here.
 
-    hand        group sizes   category    tie-breakers
-    3 2 T 3 K   2 1 1 2 1     one pair    3 2 T 3 K   (Camel Cards: as dealt)
-    3c2dTh3sKd  2 1 1 2 1     one pair    3 3 K T 2   (poker: groups, then kickers)
+    hand        group sizes   category      tie-breakers
+    3 2 T 3 K   2 1 1 2 1     one pair      3 2 T 3 K   (Camel Cards: as dealt)
+    3c2dTh3sKd  2 1 1 2 1     one pair      3 3 K T 2   (poker: groups, then kickers)
+    3c2dThKd                  three cards   T 3 2 -     (Badugi: those that play, highest first)
 
 In a game with suits, the caller replaces wild cards with their stand-ins first.
 
@@ -11,45 +12,51 @@ Cards, face values, group sizes and tie-breakers are all by hand and then by car
 
 import numpy as np
 
+from cardrank.evaluator import badugi
 from cardrank.rules import games
-from cardrank.rules.cards import FACES, Cards, Ints, face_of, look_up, look_up_cards, suit_of
+from cardrank.rules.cards import FACES, Cards, Ints, Mask, face_of, look_up, look_up_cards, suit_of
 from cardrank.rules.games import Game
 
-# A group of n cards adds n * n to the sum of a hand's group sizes, and no two patterns agree.
-_PATTERNS = {
-    1 + 1 + 1 + 1 + 1: games.HIGH_CARD,
-    4 + 1 + 1 + 1: games.ONE_PAIR,
-    4 + 4 + 1: games.TWO_PAIR,
-    9 + 1 + 1: games.THREE_OF_A_KIND,
-    9 + 4: games.FULL_HOUSE,
-    16 + 1: games.FOUR_OF_A_KIND,
-    25: games.FIVE_OF_A_KIND,
+# Count, for each card, the other cards of its face. No two categories have the same sum.
+_CATEGORY_BY_MATCHES = {
+    0: games.HIGH_CARD,
+    2 * 1: games.ONE_PAIR,
+    2 * 1 + 2 * 1: games.TWO_PAIR,
+    3 * 2: games.THREE_OF_A_KIND,
+    3 * 2 + 2 * 1: games.FULL_HOUSE,
+    4 * 3: games.FOUR_OF_A_KIND,
+    5 * 4: games.FIVE_OF_A_KIND,
 }
 _COUNTED_ROWS = 2048  # The counts of this many hands stay in the processor's cache.
 _VALUE_BITS = 4  # A face's value is at most 13, so it fits the low half of a byte.
 _VALUE_MASK = np.uint8((1 << _VALUE_BITS) - 1)
-_WHEEL = (4, 3, 2, 1, 0)  # The tie-breakers of 5-4-3-2-A.
 
 
 def classify(cards: Cards, game: Game) -> tuple[Cards, Cards]:
-    """Each hand's category, as an index into `game.order`, and its five tie-breakers.
+    """Each hand's category, as an index into `game.order`, and a tie-breaker for each card.
 
-    A tie-breaker is a face's place in `game.faces`, from 1, or 0 for the ace of a wheel.
+    A tie-breaker is a face's place in `game.faces`, from 1. It is 0 for the ace of a wheel, and
+    for a card that does not play in Badugi.
     """
     values = face_values(cards, game)
+    if game.is_badugi:
+        plays = badugi.which_play(cards, values)
+        return plays.sum(axis=1, dtype=np.uint8) - 1, _descending(values * plays)
     sizes = _group_sizes(values)
     if not game.suited:
         return _group_category(_join_wilds(sizes, values, game), game), values
-    descending = np.sort(_group_keys(sizes, values), axis=1)[:, ::-1]
-    tiebreakers = descending.astype(np.uint8) & _VALUE_MASK
-    return _add_straights_and_flushes(_group_category(sizes, game), tiebreakers, cards, game)
+    category = _group_category(sizes, game)
+    tiebreakers = _descending(_group_keys(sizes, values)) & _VALUE_MASK
+    _promote_straights_and_flushes(category, tiebreakers, _are_flushes(cards, sizes, game), game)
+    return category, tiebreakers
 
 
 def weakest_first(category: Cards, tiebreakers: Cards, game: Game) -> Ints:
     """The order of hands by (category, card 1 .. card 5). Equal hands keep their order."""
-    keys = [category, *tiebreakers.T]
-    # lexsort takes its most important key last. Inverting a key's bits reverses its order.
-    return np.lexsort([~key if game.lowball else key for key in reversed(keys)])
+    # Inverting a key's bits reverses its order, and lexsort takes its most important key last.
+    first_key = ~category if game.lowball else category
+    later_keys = ~tiebreakers if game.lowball or game.is_badugi else tiebreakers
+    return np.lexsort([*later_keys.T[::-1], first_key])
 
 
 def face_values(cards: Cards, game: Game) -> Cards:
@@ -70,9 +77,13 @@ def _group_sizes(values: Cards) -> Cards:
     return sizes
 
 
-def _group_keys(sizes: Cards, values: Cards) -> Ints:
+def _descending(keys: Cards) -> Cards:
+    return np.sort(keys, axis=1)[:, ::-1]
+
+
+def _group_keys(sizes: Cards, values: Cards) -> Cards:
     """A byte for each card, which orders cards by the size of their group and then by face."""
-    return sizes << _VALUE_BITS | values
+    return (sizes << _VALUE_BITS | values).astype(np.uint8, copy=False)
 
 
 def _join_wilds(sizes: Cards, values: Cards, game: Game) -> Cards:
@@ -93,33 +104,41 @@ def _join_wilds(sizes: Cards, values: Cards, game: Game) -> Cards:
 
 def _group_category(sizes: Cards, game: Game) -> Cards:
     """The category that each hand's groups give it, straights and flushes aside."""
-    category_of = np.zeros(max(_PATTERNS) + 1, np.uint8)
-    for pattern, name in _PATTERNS.items():
+    category_of = np.zeros(max(_CATEGORY_BY_MATCHES) + 1, np.uint8)
+    for matches, name in _CATEGORY_BY_MATCHES.items():
         if name in game.order:
-            category_of[pattern] = game.order.index(name)
-    return look_up(category_of, sizes.sum(axis=1, dtype=np.uint8))
+            category_of[matches] = game.order.index(name)
+    return look_up(category_of, sizes.sum(axis=1, dtype=np.uint8) - game.cards_played)
 
 
-def _add_straights_and_flushes(
-    category: Cards, tiebreakers: Cards, cards: Cards, game: Game
-) -> tuple[Cards, Cards]:
-    """Promote the hands that make a straight or a flush. Both arrays are changed in place."""
-    ace = len(game.faces)
+def _are_flushes(cards: Cards, sizes: Cards, game: Game) -> Mask:
+    """Which hands are of one suit. A wild card's stand-in must be a card that the decks have."""
     suits = suit_of(cards.T)
+    flush: Mask = (suits == suits[0]).all(axis=0) & (game.decks >= sizes.T).all(axis=0)
+    return flush
+
+
+def _promote_straights_and_flushes(
+    category: Cards, tiebreakers: Cards, flush: Mask, game: Game
+) -> None:
+    """Give the hands that make a straight or a flush their category and tie-breakers, in place."""
+    ace, span = len(game.faces), game.cards_played - 1
+    top, second, bottom = tiebreakers[:, 0], tiebreakers[:, 1], tiebreakers[:, -1]
     unpaired = category == game.order.index(games.HIGH_CARD)
     if game.wheel and games.STRAIGHT in game.order:
-        # If the second highest of five different values is 4, the rest are 3, 2 and 1.
-        wheel = unpaired & (tiebreakers[:, 0] == ace) & (tiebreakers[:, 1] == 4)
-        tiebreakers[wheel] = _WHEEL
-    straight = unpaired & (tiebreakers[:, 0] - tiebreakers[:, 4] == 4)
-    flush = unpaired & (suits == suits[0]).all(axis=0)
+        # Of five different values, if the second highest is 4, the rest are 3, 2 and 1.
+        wheel = unpaired & (top == ace) & (second == span)
+        tiebreakers[wheel] = range(span, -1, -1)
+    straight = unpaired & (top - bottom == span)
     made = {
         games.STRAIGHT: straight,
         games.FLUSH: flush,
         games.STRAIGHT_FLUSH: straight & flush,
-        games.ROYAL_FLUSH: straight & flush & (tiebreakers[:, 0] == ace),
+        games.ROYAL_FLUSH: straight & flush & (top == ace),
     }
     for index, name in enumerate(game.order):  # Lowest first, so a hand keeps its highest.
         if name in made:
-            category[made[name]] = index
-    return category, tiebreakers
+            category[made[name] & (unpaired | (category < index))] = index
+    if game.decks > 1 and games.FLUSH in game.order:  # A pair in a flush counts for nothing.
+        flushes = category == game.order.index(games.FLUSH)
+        tiebreakers[flushes] = _descending(tiebreakers[flushes])

@@ -1,22 +1,24 @@
-"""The strength of a hand: the best of its legal choices of five cards, by look-up.
+"""The strength of a hand: the best of its legal choices of cards to play, by look-up.
 
 Hands and boards come transposed, by card and then by row. So `len(hand)` is the number of cards in
 a hand, and `hand[0]` is the first card of every row.
 """
 
+from collections.abc import Iterator
 from functools import cache
 from itertools import combinations
 from math import comb
 
 import numpy as np
 
-from cardrank.evaluator.tables import Strengths, as_number, flushes, pairing, scale_table
+from cardrank.evaluator.numbering import as_number, four_card_number
+from cardrank.evaluator.shortcuts import flushes, group_table
+from cardrank.evaluator.tables import Strengths, scale_table
 from cardrank.rules.cards import FACES, JOKER, Cards, Ints, Mask, face_of, look_up, suit_of
 from cardrank.rules.deals import Deals, split_by_hand_size
 from cardrank.rules.games import Game
 
 _CHOICES_AT_ONCE = 1 << 17
-_RIGHT_CARDS = 3  # Six or seven cards are looked up as two groups: the last three, and the rest.
 _EVERY_SUIT = np.uint8(0b1111)
 
 
@@ -32,10 +34,10 @@ def strengths(deals: Deals, game: Game) -> Strengths:
 def qualified_lows(low_strengths: Ints, game: Game) -> Ints:
     """Renumber strengths in `game.low_half`: 1 is the worst low that qualifies, and 0 is no low."""
     low = game.low_half
-    # The lows that qualify are the strongest: any five different faces up to the qualifier.
+    # The lows that qualify are the strongest: any different faces up to the qualifier.
     qualifying_faces = low.faces.index(game.low_qualifier or "") + 1
     strongest = len(scale_table(low).category) - 1
-    best_unqualified = strongest - comb(qualifying_faces, 5)
+    best_unqualified = strongest - comb(qualifying_faces, game.cards_played)
     return np.maximum(low_strengths, best_unqualified) - best_unqualified
 
 
@@ -45,29 +47,26 @@ def low_strengths(deals: Deals, game: Game) -> Ints:
 
 
 @cache
-def choices(hand_size: int, board_size: int, hole_cards_played: int | None) -> Ints:
-    """A row for each legal choice of five: positions in the hand's cards and then the board's."""
-    fives = np.array(list(combinations(range(hand_size + board_size), 5)))
-    if hole_cards_played is None:
-        return fives
-    from_hand = (fives < hand_size).sum(axis=1)
-    legal: Ints = fives[from_hand == hole_cards_played]
+def choices(hand_size: int, board_size: int, game: Game) -> Ints:
+    """A row for each legal choice of cards to play: positions in the hand and then the board."""
+    every = np.array(list(combinations(range(hand_size + board_size), game.cards_played)))
+    if game.hole_cards_played is None:
+        return every
+    legal: Ints = every[(every < hand_size).sum(axis=1) == game.hole_cards_played]
     return legal
 
 
-def choice_strengths(cards: Cards, fives: Ints, game: Game) -> Ints:
-    """The strength of every choice in `fives`, by choice and then by row.
+def choice_strengths(cards: Cards, chosen: Ints, game: Game) -> Iterator[Ints]:
+    """The strength of each of the `choices`, by choice and then by row, some rows at a time.
 
-    This works for any game with suits, but is slower than the shortcuts of `best_strengths`.
+    This works for any poker game, but is slower than the shortcuts of `_best_five_of_more`.
     """
     faces = face_of(cards)
     suit_bits = _suit_bits(cards, game)
-    step = _CHOICES_AT_ONCE // len(fives)
-    found = []
+    step = _CHOICES_AT_ONCE // len(chosen)
     for start in range(0, cards.shape[1], step):
         rows = slice(start, start + step)
-        found.append(_five_card_strengths(faces[fives.T, rows], suit_bits[fives.T, rows], game))
-    return np.hstack(found)
+        yield _poker_strengths(faces[chosen.T, rows], suit_bits[chosen.T, rows], game)
 
 
 def is_wild(cards: Cards, game: Game) -> Mask:
@@ -78,36 +77,48 @@ def is_wild(cards: Cards, game: Game) -> Mask:
 
 
 def best_strengths(hand: Cards, board: Cards, game: Game) -> Ints:
-    """The strength of each row's best five cards. All rows have the same numbers of cards."""
+    """The strength of each row's best hand. All rows have the same numbers of cards."""
     cards = np.concatenate([hand, board]) if len(board) else hand
     if not game.suited:
         return look_up(scale_table(game).strength, as_number(cards))
-    if len(cards) == 5:
-        return _five_card_strengths(face_of(cards), _suit_bits(cards, game), game)
+    if game.is_badugi:
+        return look_up(scale_table(game).strength, four_card_number(cards))
+    if len(cards) == game.cards_played:
+        return _poker_strengths(face_of(cards), _suit_bits(cards, game), game)
+    if game.cards_played == 5:
+        return _best_five_of_more(cards, len(hand), game)
+    return _best_of_every_choice(cards, len(hand), game)
 
-    # Rank every row by its faces alone, and note by suit and row where a flush is possible.
-    played = game.hole_cards_played
-    if played:
-        holes = [face_of(np.array(hole)) for hole in combinations(hand, played)]
+
+def _best_of_every_choice(cards: Cards, hand_size: int, game: Game) -> Ints:
+    chosen = choices(hand_size, len(cards) - hand_size, game)
+    return np.hstack([each.max(axis=0) for each in choice_strengths(cards, chosen, game)])
+
+
+def _best_five_of_more(cards: Cards, hand_size: int, game: Game) -> Ints:
+    """Rank every row by its faces alone, and then again the few in which a flush is possible."""
+    hand, board = cards[:hand_size], cards[hand_size:]
+    from_hand = game.hole_cards_played
+    if from_hand:
+        holes = [face_of(np.array(hole)) for hole in combinations(hand, from_hand)]
         best = _best_without_flushes(face_of(board), holes, game)
-        enough_in_hand = _suit_counts(hand, game) >= played
-        enough_on_board = _suit_counts(board, game) >= 5 - played
-        could_flush = enough_in_hand & enough_on_board
+        enough_in_hand = _suit_counts(hand, game) >= from_hand
+        enough_on_board = _suit_counts(board, game) >= 5 - from_hand
+        could_flush = enough_in_hand & enough_on_board  # By suit and row.
     else:
         faces = face_of(cards)
-        best = _best_without_flushes(faces[:-_RIGHT_CARDS], [faces[-_RIGHT_CARDS:]], game)
+        left = min(len(cards) - 3, 5)  # A table for a larger group would be too large.
+        best = _best_without_flushes(faces[:left], [faces[left:]], game)
         could_flush = _suit_counts(cards, game) >= 5
 
-    # Suits matter only where five cards could share one. Those few rows are looked at again.
     rows = np.flatnonzero(could_flush.any(axis=0))
     if not len(rows):
         return best
     cards = cards.take(rows, axis=1)
-    best_flush = None if played else flushes(game)
+    best_flush = None if from_hand else flushes(game)
     if best_flush is None:
-        fives = choices(len(hand), len(board), played)
-        best[rows] = choice_strengths(cards, fives, game).max(axis=0)
-    else:
+        best[rows] = _best_of_every_choice(cards, hand_size, game)
+    else:  # Of nine cards or fewer, only one suit can have five.
         flush_suit = could_flush.take(rows, axis=1).argmax(axis=0).astype(np.uint8)
         best[rows] = np.maximum(best[rows], look_up(best_flush, _faces_in_suit(cards, flush_suit)))
     return best
@@ -115,7 +126,7 @@ def best_strengths(hand: Cards, board: Cards, game: Game) -> Ints:
 
 def _best_without_flushes(left: Cards, rights: list[Cards], game: Game) -> Ints:
     """Each row's best strength, flushes aside, from the faces `left` and any one of `rights`."""
-    table = pairing(game, len(left), len(rights[0]), game.hole_cards_played)
+    table = group_table(game, len(left), len(rights[0]), game.hole_cards_played)
     row_start = look_up(table.row_start, as_number(left))
     best, *others = [
         look_up(table.strength, row_start + look_up(table.column, as_number(right)))
@@ -133,8 +144,8 @@ def _faces_in_suit(cards: Cards, suit: Cards) -> Ints:
     return face_sets
 
 
-def _five_card_strengths(faces: Cards, suit_bits: Cards, game: Game) -> Ints:
-    """The strengths of hands of exactly five cards, which lie along the first axis."""
+def _poker_strengths(faces: Cards, suit_bits: Cards, game: Game) -> Ints:
+    """The strengths of hands in which every card plays. The cards lie along the first axis."""
     shared_bits = np.bitwise_and.reduce(suit_bits)
     # x & (x - 1) is x without its lowest bit, so it is not 0 only if x has two bits or more.
     is_flush = (shared_bits & (shared_bits - np.uint8(1))) != 0

@@ -65,3 +65,8 @@ def starts_hand(table: Batch) -> Mask:
 def common_name(currency: str) -> str:
     """What a currency is called where `$` and `USD` are one, as in totals."""
     return _SIGNS.get(currency, currency)
+
+
+def name_in_histories(game: str) -> str:
+    """The `game` of the hands that a game's name asks for. A hand has its own size of seat."""
+    return {"stud": "poker", "razz": "ace-to-five"}.get(game, game)

@@ -17,6 +17,7 @@ from cardrank.engine.stages import Stage
 from cardrank.engine.store import Budget
 from cardrank.engine.threads import Workers
 from cardrank.errors import HandError, option, worded_notes
+from cardrank.histories.columns import name_in_histories
 from cardrank.histories.deals import on_played_deals
 from cardrank.histories.players import FIELDS, each_seat_once
 from cardrank.histories.reader import About, Wanted
@@ -86,7 +87,8 @@ def replayed(
     progress: Progress = lambda *_: None,
 ) -> Iterator[Prepared]:
     """Replay all the hands, find their copies and their game, and make the job."""
-    wanted = Wanted(question.game, question.is_about_money, question.budget.block_bytes)
+    game = question.game and name_in_histories(question.game)
+    wanted = Wanted(game, question.is_about_money, question.budget.block_bytes)
     total_bytes = 0 if any(each.is_pipe for each in sources) else sum(each.size for each in sources)
     with closing(ReplayedHands()) as hands:
         count = size = 0
@@ -98,7 +100,6 @@ def replayed(
             if will_stop := question.stops_at_bad_rows and about.has_bad_hand:
                 break  # The engine will stop at that hand, so the rest need not be replayed.
         hands.find_copies()
-        game = question.game
         if not (game or question.is_about_money):
             game = _game_of(hands.hands_by_game(), must_be_one=not will_stop)
         yield _prepared(question, hands, game)

@@ -28,6 +28,7 @@ from cardrank.histories.columns import (
     UNIT,
     WHOLE_POT,
     WINNINGS,
+    name_in_histories,
     starts_hand,
 )
 from cardrank.histories.deals import with_shared_card_once
@@ -35,8 +36,9 @@ from cardrank.histories.payouts import LATER_BOARDS, Payouts
 from cardrank.operations.operation import Operation, Values
 from cardrank.operations.seats import Seats
 from cardrank.rules.cards import Floats, Ints
+from cardrank.rules.choosing import ChosenGame, with_house_rules
 from cardrank.rules.deals import all_cards, count_cards, no_cards
-from cardrank.rules.games import GAMES, ChosenGame, Game, with_house_rules
+from cardrank.rules.games import GAMES, Game
 from cardrank.rules.legality import deck_faults
 from cardrank.rules.row_shape import RowShape
 
@@ -71,11 +73,13 @@ class Players(Operation[PlayerTally]):
     def __init__(self, chosen: ChosenGame, featured: str | None = None) -> None:
         """Unless a game was given, all are read. `featured` is whom the summary leads with."""
         game = chosen.game
-        self._games = {game.name: game}
+        self._games = {name_in_histories(game.name): game}
         self._reads_all = chosen.source != "given"
+        if game.decks > 1:
+            raise UsageError("players reads hand histories, which are dealt from one deck")
         if self._reads_all:
-            rules = not game.wheel, game.trips_beat_straight
-            self._games = {name: with_house_rules(GAMES[name], *rules) for name in GAMES}
+            rules = {"no_wheel": not game.wheel, "trips_beat_straight": game.trips_beat_straight}
+            self._games = {name: with_house_rules(GAMES[name], rules) for name in GAMES}
             game = self._games["holdem"]  # A reader needs a shape, and all games spell cards alike.
         elif not game.suited:
             raise UsageError(f"players reads poker hand histories, and {game.name} has none")

@@ -28,7 +28,7 @@ from cardrank.rules.cards import (
 
 SEPARATORS = " \t,;|/_-'\"[](){}"
 SUIT_SYMBOLS = ("♣♧", "♦♢", "♥♡", "♠♤")
-MOST_CARDS = 80
+MOST_CARDS = 100
 FACE_NAMES = ("rank", "face", "value")
 """What a column or a field that holds only a card's face is called, the likeliest first."""
 SUIT_NAME = "suit"

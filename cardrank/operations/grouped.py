@@ -3,6 +3,8 @@
 Their batches have a `group` column. It ascends, and no group is split between batches.
 """
 
+from collections import Counter
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -84,9 +86,8 @@ class SeatPerRow(Operation[Any]):
 
         keys = evaluated[TOTALS_KEY]
         distinct, codes = factorize(keys)
-        codes = factorize(distinct)[1][
-            codes
-        ]  # Two spellings of a date are two entries of one text.
+        # Two spellings of a date are two entries of one text.
+        codes = factorize(distinct)[1][codes]
         one_seat_of_each_deal, _ = factorize_rows([evaluated[GROUP], codes], evaluated.length)
         deals = np.bincount(one_seat_of_each_deal, minlength=evaluated.length)
         shares = self.inner.shares_of_pots(evaluated)[:, 0]
@@ -140,6 +141,7 @@ class GroupTally(NamedTuple):
     winnings: int | None
     """The sum of bid * rank, or None without bids."""
     groups: int
+    sizes: Counter[tuple[int, int]]
 
 
 class ScoreWithinGroups(Operation[GroupTally]):
@@ -182,10 +184,9 @@ class ScoreWithinGroups(Operation[GroupTally]):
         size = len(scale_table(self.shape.game).category)
         counts = np.bincount(evaluated[STRENGTH][:, 0], minlength=size)
         groups = int(np.count_nonzero(np.bincount(evaluated[GROUP])))
-        if evaluated.bids is None:
-            return GroupTally(counts, None, groups)
-        winnings = exact_dot(evaluated.bids.astype(np.int64), evaluated[RANK])
-        return GroupTally(counts, winnings, groups)
+        bids = evaluated.bids
+        winnings = None if bids is None else exact_dot(bids.astype(np.int64), evaluated[RANK])
+        return GroupTally(counts, winnings, groups, self.score.count_sizes(evaluated))
 
     def for_totals(self, evaluated: Batch) -> Any:
         from cardrank.operations.totals import of_ranked_rows
@@ -194,16 +195,12 @@ class ScoreWithinGroups(Operation[GroupTally]):
 
     def merge(self, earlier: GroupTally, later: GroupTally) -> GroupTally:
         winnings = None if earlier.winnings is None else earlier.winnings + (later.winnings or 0)
-        return GroupTally(earlier.counts + later.counts, winnings, earlier.groups + later.groups)
+        counts, groups = earlier.counts + later.counts, earlier.groups + later.groups
+        return GroupTally(counts, winnings, groups, earlier.sizes + later.sizes)
 
     def summary(self, total: GroupTally) -> ScoreSummary:
-        return ScoreSummary(
-            self.shape.game.name,
-            hands=int(total.counts.sum()),
-            total_winnings=total.winnings,
-            categories=self.score.hand_columns.count_categories(total.counts),
-            groups=total.groups,
-        )
+        summary = self.score.summary_of(total.counts, total.winnings, total.sizes)
+        return replace(summary, groups=total.groups)
 
     def position(self, batch: Batch) -> Ints:
         rows = super().position(batch)

@@ -12,8 +12,9 @@ from cardrank.evaluator.search import low_strengths, strengths
 from cardrank.evaluator.tables import scale_table, spelled_hands
 from cardrank.operations.operation import Values
 from cardrank.rules.cards import Cards, Ints, look_up
+from cardrank.rules.choosing import GameSource
 from cardrank.rules.deals import board_on
-from cardrank.rules.games import STREETS, Game, GameSource
+from cardrank.rules.games import STREETS, Game
 from cardrank.rules.row_shape import RowShape
 
 STRENGTH: Column[Ints] = Column("strength", "seat")

@@ -19,7 +19,13 @@ from cardrank.operations.category_counts import (
     sample_categories,
 )
 from cardrank.operations.equity.problems import spots_by_size
-from cardrank.operations.equity.run_out_operation import IS_SAMPLED, TOO_FEW_LEFT, RunOutOperation
+from cardrank.operations.equity.run_out_operation import (
+    IS_SAMPLED,
+    MOST_WORK,
+    TOO_FEW_LEFT,
+    TOO_MUCH_WORK,
+    RunOutOperation,
+)
 from cardrank.operations.equity.sampling import standard_error
 from cardrank.operations.equity.spots import Spots
 from cardrank.operations.hand_columns import HandColumns
@@ -67,10 +73,10 @@ class Odds(RunOutOperation[ChanceTally]):
         super().__init__(hand_columns, samples, seed)
         game = hand_columns.game
         self.categories = categories_weakest_first(game)
-        self._seat_size = find_seat_size(game, seat_size)
+        self.seat_size = find_seat_size(game, seat_size)
         sizes = RowShape.of_deal(game, seat_size).hand_sizes
         if not game.has_board:  # The rest of the cards go to the hand, unless it has all it can.
-            sizes = tuple(sorted({*range(1, self._seat_size + 1), max(sizes)}))
+            sizes = tuple(sorted({*range(1, self.seat_size + 1), max(sizes)}))
         shape = RowShape.of_hand(game)._replace(hand_sizes=sizes).with_cards_to_come()
         self.shape = hand_columns.fitted(shape)
 
@@ -78,18 +84,19 @@ class Odds(RunOutOperation[ChanceTally]):
         """The rows that have hands and boards of legal sizes, as spots of one seat."""
         in_play = batch.adding({BOARD: self.board_in_play(batch)})
         shape = self.shape
-        for rows, _, spots in spots_by_size(in_play, shape._replace(seat_size=self._seat_size)):
+        for rows, _, spots in spots_by_size(in_play, shape._replace(seat_size=self.seat_size)):
             if len(spots.seats[0]) in shape.hand_sizes and min(spots.to_come) >= 0:
                 yield rows, spots
 
     def _is_sampled(self, spots: Spots) -> bool:
-        return 0 < self.samples < spots.run_outs
+        is_costly = self.samples < spots.run_outs or category_work(spots, samples=0) > MOST_WORK
+        return self.samples > 0 and is_costly
 
     def cost(self, batch: Batch) -> Ints:
         costs = np.ones(batch.length, np.int64)
         for rows, spots in self._by_size(batch):
             samples = self.samples if self._is_sampled(spots) else 0
-            costs[rows] = category_work(spots, samples)
+            costs[rows] = min(category_work(spots, samples), MOST_WORK)
         return costs
 
     def check(self, batch: Batch) -> Faults:
@@ -98,13 +105,14 @@ class Odds(RunOutOperation[ChanceTally]):
         for row in faults:
             if sizes[row] in game.hand_sizes and sizes[row] not in self.shape.hand_sizes:
                 faults[row] = Fault(
-                    f"{sizes[row]} cards, but a hand is to end with {self._seat_size} "
+                    f"{sizes[row]} cards, but a hand is to end with {self.seat_size} "
                     f"(see {option('seat_size')})"
                 )
-        if batch.dead.size:
-            for rows, spots in self._by_size(batch):
-                if not spots.run_outs:
-                    faults = dict.fromkeys(rows.tolist(), TOO_FEW_LEFT) | faults
+        for rows, spots in self._by_size(batch):
+            if not spots.run_outs:
+                faults = dict.fromkeys(rows.tolist(), TOO_FEW_LEFT) | faults
+            elif not self._is_sampled(spots) and category_work(spots, samples=0) > MOST_WORK:
+                faults = dict.fromkeys(rows.tolist(), TOO_MUCH_WORK) | faults
         return faults
 
     def evaluate(self, batch: Batch) -> Batch:

@@ -6,6 +6,7 @@ The first term needs only a count per strength. The second, summed against the b
 from block to block: each row of a later block moves down by the equal rows before it.
 """
 
+from collections import Counter
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from cardrank.rules.cards import Ints, look_up
 
 Ties = Literal["first", "min", "max", "dense"]
 INT64_MAX = 2**63 - 1
+_NO_SIZES: Counter[tuple[int, int]] = Counter()
 
 
 class RankTally(NamedTuple):
@@ -32,10 +34,12 @@ class RankTally(NamedTuple):
     all_bids: int = 0
     """The sum of all the bids."""
     rows: int = 0
+    sizes: Counter[tuple[int, int]] = _NO_SIZES
+    """The number of rows with each size of hand and board, if the job needs that."""
 
     @classmethod
     def of(cls, strengths: Ints, bids: Ints | None) -> "RankTally":
-        """RankTally at most 9 million rows, so that their bids add up within int64."""
+        """Tally at most 9 million rows, so that their bids add up within int64."""
         rows = len(strengths)
         if bids is None:
             counts = np.bincount(strengths)
@@ -97,6 +101,7 @@ class RankTally(NamedTuple):
             bids_by_place=bids_by_place,
             all_bids=all_bids,
             rows=self.rows + later.rows,
+            sizes=self.sizes + later.sizes,
         )
 
     def total_winnings(self, ties: Ties) -> int | None:

@@ -1,9 +1,10 @@
 """Score: where does each hand rank among all the others, and what does its bid win?"""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any, Literal, NamedTuple, cast, get_args
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast, get_args
 
 import numpy as np
 
@@ -22,9 +23,12 @@ from cardrank.operations.operation import (
     Values,
 )
 from cardrank.operations.ranking import RankTally, Ties, bid_times_rank, rank_table
-from cardrank.operations.summaries import Summary
+from cardrank.operations.summaries import Summary, Table
 from cardrank.rules.cards import Ints, look_up
 from cardrank.rules.row_shape import RowShape
+
+if TYPE_CHECKING:
+    from cardrank.operations.fairness import Fairness
 
 Order = Literal["rank", "input"]
 ABOVE_EVERY_STRENGTH = 1 << 20
@@ -34,7 +38,7 @@ RANK: Column[Ints] = Column("rank", "row")
 @dataclass(frozen=True, eq=False)
 class ScoreSummary(Summary):
     _KEYS = ("game", "hands", "rejected", "total_winnings", "categories")
-    _OPTIONAL_KEYS = ("groups",)
+    _OPTIONAL_KEYS = ("groups", "expected", "deviations")
 
     hands: int
     total_winnings: int | None
@@ -43,6 +47,20 @@ class ScoreSummary(Summary):
     """The number of hands in each category that occurs, lowest first."""
     groups: int | None = None
     """How many groups were ranked apart, if the job had a key."""
+    fairness: "Fairness | None" = field(default=None, repr=False)
+
+    @property
+    def expected(self) -> dict[str, float] | None:
+        """How many hands of each category a fair deal would give, if that was asked for."""
+        return self.fairness and self.fairness.expected
+
+    @property
+    def deviations(self) -> dict[str, float] | None:
+        """How many standard deviations each category's count lies above what is expected."""
+        return self.fairness and self.fairness.deviations
+
+    def tables(self) -> list[Table]:
+        return [*([self.fairness.table()] if self.fairness else []), *super().tables()]
 
     def answer(self) -> str | None:
         return None if self.total_winnings is None else f"Total winnings: {self.total_winnings}"
@@ -71,6 +89,7 @@ class Score(Operation[RankTally]):
         ties: str = "first",
         order: str = "rank",
         top: int | None = None,
+        expected: bool = False,
     ) -> None:
         require_choice("ties", ties, get_args(Ties))
         require_choice("order", order, get_args(Order))
@@ -82,6 +101,7 @@ class Score(Operation[RankTally]):
         self.top_rows = None if top is None else require_whole_number("top", top, 1, 10**18)
         """How many of the strongest rows the result has, if not all."""
         self.lists_rows = top is not None
+        self._expected = expected
 
     def process(self, batch: Batch, unreadable: Faults, keeps_rows: bool) -> Evaluation:
         """With `top`, the tally shows how strong a row must be, so that few need be sorted."""
@@ -110,19 +130,34 @@ class Score(Operation[RankTally]):
         return batch if self.shape.game.suited else batch.without(HANDS)
 
     def tally(self, evaluated: Batch) -> RankTally:
-        return RankTally.of(evaluated[STRENGTH][:, 0], evaluated.bids)
+        tally = RankTally.of(evaluated[STRENGTH][:, 0], evaluated.bids)
+        return tally._replace(sizes=self.count_sizes(evaluated))
+
+    def count_sizes(self, evaluated: Batch) -> Counter[tuple[int, int]]:
+        if not self._expected:
+            return Counter()
+        from cardrank.operations.fairness import count_sizes
+
+        return count_sizes(evaluated, self.shape.game)
 
     def merge(self, earlier: RankTally, later: RankTally) -> RankTally:
         return self._spread(earlier).followed_by(later)
 
     def summary(self, total: RankTally) -> ScoreSummary:
         total = self._spread(total)
-        return ScoreSummary(
-            self.shape.game.name,
-            hands=total.rows,
-            total_winnings=total.total_winnings(self.ties),
-            categories=self.hand_columns.count_categories(total.counts),
-        )
+        return self.summary_of(total.counts, total.total_winnings(self.ties), total.sizes)
+
+    def summary_of(
+        self, counts: Ints, winnings: int | None, sizes: Counter[tuple[int, int]]
+    ) -> ScoreSummary:
+        """`counts` is the number of hands of each strength."""
+        game, categories = self.shape.game, self.hand_columns.count_categories(counts)
+        summary = ScoreSummary(game.name, int(counts.sum()), winnings, categories)
+        if not self._expected:
+            return summary
+        from cardrank.operations.fairness import Fairness
+
+        return replace(summary, fairness=Fairness.of(categories, sizes, game))
 
     def for_totals(self, evaluated: Batch) -> _Unranked:
         rows = evaluated.only(STRENGTH, BID, TOTALS_KEY)

@@ -1,9 +1,8 @@
-"""A game is frozen data: how five cards rank, and which five may play."""
+"""A game is frozen data: its deck, how hands rank, and which cards may play."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal, NamedTuple
 
 from cardrank.errors import UsageError
 from cardrank.rules.cards import FACES, JOKER
@@ -21,15 +20,21 @@ POKER_ORDER = (
     ROYAL_FLUSH := "royal flush",
 )
 FIVE_OF_A_KIND = "five of a kind"
-CATEGORY_NAMES = (*POKER_ORDER, FIVE_OF_A_KIND)
+BADUGI_ORDER = ("one card", "two cards", "three cards", "badugi")
+CATEGORY_NAMES = (*POKER_ORDER, FIVE_OF_A_KIND, *BADUGI_ORDER)
 GROUPS_ONLY = (HIGH_CARD, ONE_PAIR, TWO_PAIR, THREE_OF_A_KIND, FULL_HOUSE, FOUR_OF_A_KIND)
 """The categories of a game that has no straights or flushes."""
+_CARDS_NEEDED = {TWO_PAIR: 4, FOUR_OF_A_KIND: 4, FULL_HOUSE: 5, FIVE_OF_A_KIND: 5}
+"""The categories that three cards cannot make."""
 ACE_LOW = "A23456789TJQK"
 STREETS = {"preflop": 0, "flop": 3, "turn": 4, "river": 5}
 """How many cards are on the board at each street."""
 WHOLE_BOARD = STREETS["river"]
 STUD_CARDS = 7
 """How many cards a seat ends with in stud."""
+MOST_CARDS_HELD = 9
+"""How many cards a hand and its board may have, where any of them may play."""
+MOST_DECKS = 8
 MOST_SEATS = 10
 HIGHEST_BID = 10**12
 
@@ -53,9 +58,9 @@ class Game:
     wild: str = ""
     """The faces that are wild."""
     jokers: int = 0
-    """How many wild jokers the deck has."""
+    """How many wild jokers each deck has."""
 
-    # How five cards rank.
+    # How hands rank.
     categories: tuple[str, ...] = POKER_ORDER
     """Lowest first. Straights and flushes count only if they are listed."""
     wheel: bool = True
@@ -66,17 +71,21 @@ class Game:
     low_qualifier: str | None = None
     """In hi-lo, the highest face that an ace-to-five low may hold and take half the pot."""
 
-    # Which five may play.
+    # Which cards may play.
     hand_sizes: tuple[int, ...] = (5, 6, 7)
     """How many cards a player may hold, apart from the board."""
     board_sizes: tuple[int, ...] = (0,)
     hole_cards_played: int | None = None
-    """Exactly this many of the five come from the hand. None allows any number."""
+    """Exactly this many of the cards that play come from the hand. None allows any number."""
     seat_size: int = 5
     """The size of a hand in a showdown or a random deal, unless the caller gives one."""
 
     needs_bid: bool = False
     """A hand without a bid is a bad row, when hands are ranked."""
+    cards_played: int = 5
+    """How many of a player's cards make the hand that is ranked."""
+    decks: int = 1
+    """How many decks are shuffled together, and so how often a card may occur in a deal."""
 
     def __post_init__(self) -> None:
         # A caller may pass lists, but a game must be hashable: its tables are cached by it.
@@ -89,21 +98,22 @@ class Game:
     def order(self) -> tuple[str, ...]:
         """The categories in effect, lowest first, once wild cards and house rules are applied."""
         order = list(self.categories)
-        if (self.has_wilds or not self.suited) and FIVE_OF_A_KIND not in order:
+        can_have_five = self.has_wilds or self.decks > 1 or not self.suited
+        if can_have_five and FIVE_OF_A_KIND not in order and not self.is_badugi:
             order.append(FIVE_OF_A_KIND)
         if self.trips_beat_straight and STRAIGHT in order:
             order.remove(STRAIGHT)
             order.insert(order.index(THREE_OF_A_KIND), STRAIGHT)
-        return tuple(order)
+        return tuple(name for name in order if _can_make(name, self.cards_played))
 
     @cached_property
     def deck(self) -> tuple[int, ...]:
-        """The code of every card in the deck, in ascending order."""
+        """The code of every card in the decks, in ascending order."""
         faces = sorted(map(FACES.index, self.faces))
         if not self.suited:
             return tuple(faces)
         natural_cards = [4 * face + suit for face in faces for suit in range(4)]
-        return tuple(natural_cards + [JOKER] * self.jokers)
+        return tuple(sorted((natural_cards + [JOKER] * self.jokers) * self.decks))
 
     @cached_property
     def low_half(self) -> "Game":
@@ -113,13 +123,19 @@ class Game:
 
     @cached_property
     def scale(self) -> "Game":
-        """This game with only the rules for how five cards rank.
+        """This game with only the rules for how hands rank, and none for which cards may play.
 
         Games with equal scales, such as hold'em and Omaha, share their look-up tables.
         """
-        ranking = ("faces", "suited", "wild", "jokers", "wheel", "lowball")
+        ranking = ("faces", "suited", "wild", "jokers", "wheel", "lowball", "cards_played", "decks")
         rules = {name: getattr(self, name) for name in ranking}
-        return Game("scale", categories=self.order, hand_sizes=(5,), **rules)
+        size = self.cards_played
+        return Game("scale", categories=self.order, hand_sizes=(size,), seat_size=size, **rules)
+
+    @property
+    def is_badugi(self) -> bool:
+        """Whether hands rank as in Badugi, where each card's suit matters, and not as in poker."""
+        return self.categories == BADUGI_ORDER
 
     @property
     def has_wilds(self) -> bool:
@@ -133,7 +149,7 @@ class Game:
     def board_may_be_unmarked(self) -> bool:
         """Whether a hand and its board may be written as one list of cards.
 
-        They may if any five can play, since the score is then the same wherever the board begins.
+        They may if any cards can play, since the score is then the same wherever the board begins.
         """
         return self.has_board and self.hole_cards_played is None and len(self.hand_sizes) == 1
 
@@ -149,8 +165,18 @@ def describe_sizes(sizes: tuple[int, ...]) -> str:
     return " or ".join(map(str, sizes))
 
 
+def _can_make(category: str, cards: int) -> bool:
+    return _CARDS_NEEDED.get(category, 0) <= cards
+
+
 def _unmet_requirements(game: Game) -> Iterator[str]:
     """Check what the evaluator takes for granted of a game, and word each thing that is not so."""
+    yield from _of_the_deck(game)
+    yield from _of_the_sizes(game)
+    yield from _of_the_ranking(game)
+
+
+def _of_the_deck(game: Game) -> Iterator[str]:
     faces = set(game.faces)
     if not faces <= set(FACES) or len(faces) < len(game.faces) or len(faces) < 6:
         yield f"faces must be 6 or more of {FACES}, each given once"
@@ -158,44 +184,67 @@ def _unmet_requirements(game: Game) -> Iterator[str]:
         yield "wild must be some of the game's faces, and not all of them"
     if not 0 <= game.jokers <= 4:
         yield "jokers must be from 0 to 4"
+    if not isinstance(game.decks, int) or not 1 <= game.decks <= MOST_DECKS:
+        yield f"decks must be from 1 to {MOST_DECKS}"
+    if game.decks > 1 and not game.suited:
+        yield "decks need suits: without them, any card may repeat already"
 
-    categories = set(game.categories)
-    has_repeats = len(categories) < len(game.categories)
-    if has_repeats or not set(GROUPS_ONLY) <= categories <= set(CATEGORY_NAMES):
-        yield f"categories must be known names, once each, and include {', '.join(GROUPS_ONLY)}"
 
-    hand_sizes = set(game.hand_sizes)
-    board_sizes = set(game.board_sizes)
+def _of_the_sizes(game: Game) -> Iterator[str]:
+    hand_sizes, board_sizes = set(game.hand_sizes), set(game.board_sizes)
+    played, from_hand = game.cards_played, game.hole_cards_played
+    if not isinstance(played, int) or not 3 <= played <= 5:
+        yield "cards_played must be from 3 to 5"
+    if not hand_sizes or min(hand_sizes) < 1:
+        yield "hand_sizes must be 1 or more"
     if game.seat_size not in hand_sizes:
         yield (
             f"seat_size is {game.seat_size}, but hand_sizes allows only "
             f"{describe_sizes(game.hand_sizes)} cards: "
             "pass one of those as seat_size, the size of a hand in a showdown"
         )
-    if not board_sizes or not board_sizes <= set(range(6)):
-        yield "board_sizes must be from 0 to 5"
+    if not board_sizes or not board_sizes <= set(range(WHOLE_BOARD + 1)):
+        yield f"board_sizes must be from 0 to {WHOLE_BOARD}"
 
-    played = game.hole_cards_played
-    if played is None:
+    if from_hand is None:
         totals = {hand + board for hand in hand_sizes for board in board_sizes}
-        if 0 in hand_sizes or not totals <= {5, 6, 7}:
-            yield "a hand and a board must make 5 to 7 cards, unless hole_cards_played is given"
+        if not totals <= set(range(played, MOST_CARDS_HELD + 1)):
+            yield (
+                f"with cards_played of {played}, a hand and a board must make {played} to "
+                f"{MOST_CARDS_HELD} cards, unless hole_cards_played is given"
+            )
     elif not (
-        played in (1, 2, 3)
-        and hand_sizes <= set(range(played, 8))
-        and board_sizes <= set(range(5 - played, 6))
+        from_hand in (1, 2, 3)
+        and hand_sizes <= set(range(from_hand, 8))
+        and min(board_sizes) >= played - from_hand > 0
     ):
         yield (
-            "hole_cards_played must be 1 to 3, from a hand of at most 7 cards, and the board must "
-            "have enough cards to make five with them"
+            f"hole_cards_played must be 1 to {min(3, played - 1)}, from a hand of at most 7 cards, "
+            f"and the board must have enough cards to make {played} with them"
         )
 
-    is_hi_lo = game.low_qualifier is not None
-    if is_hi_lo and (game.low_qualifier not in faces or game.lowball):
-        yield "low_qualifier must be one of the game's faces, in a game that is not lowball"
 
+def _of_the_ranking(game: Game) -> Iterator[str]:
+    categories = set(game.categories)
+    is_hi_lo = game.low_qualifier is not None
+    all_cards_play = set(game.hand_sizes) == {game.cards_played} and not game.has_board
+    if categories & set(BADUGI_ORDER):
+        is_plain = game.suited and not (game.has_wilds or game.lowball or is_hi_lo)
+        if not (game.is_badugi and is_plain and all_cards_play and game.cards_played == 4):
+            yield (
+                f"a game like badugi has the categories {', '.join(BADUGI_ORDER)}, and four cards "
+                "with suits. It has no board, wild card, lowball or low_qualifier"
+            )
+        return
+
+    needed = [name for name in GROUPS_ONLY if _can_make(name, game.cards_played)]
+    has_repeats = len(categories) < len(game.categories)
+    if has_repeats or not set(needed) <= categories <= set(CATEGORY_NAMES):
+        yield f"categories must be known names, once each, and include {', '.join(needed)}"
+    if is_hi_lo and (game.low_qualifier not in set(game.faces) or game.lowball):
+        yield "low_qualifier must be one of the game's faces, in a game that is not lowball"
     if not game.suited:
-        is_five_cards = hand_sizes == {5} and board_sizes == {0}
+        is_five_cards = all_cards_play and game.cards_played == 5
         has_groups_only = categories <= {*GROUPS_ONLY, FIVE_OF_A_KIND}
         if game.jokers or is_hi_lo or not is_five_cards or not has_groups_only:
             yield "a game without suits has five cards, and no board, joker, low, straight or flush"
@@ -224,6 +273,13 @@ OMAHA = Game(
     hole_cards_played=2,
     seat_size=4,
 )
+ACE_TO_FIVE = Game(
+    "ace-to-five",
+    "5 to 7 cards; the lowest wins; ace low; no straights or flushes",
+    faces=ACE_LOW,
+    categories=GROUPS_ONLY,
+    lowball=True,
+)
 GAMES = {
     game.name: game
     for game in [
@@ -245,13 +301,7 @@ GAMES = {
             faces="6789TJQKA",
             categories=(*POKER_ORDER[:5], FULL_HOUSE, FLUSH, *POKER_ORDER[7:]),
         ),
-        Game(
-            "ace-to-five",
-            "5 to 7 cards (razz); the lowest wins; ace low; no straights or flushes",
-            faces=ACE_LOW,
-            categories=GROUPS_ONLY,
-            lowball=True,
-        ),
+        ACE_TO_FIVE,
         Game(
             "deuce-to-seven",
             "5 to 7 cards; the lowest wins; ace high; straights and flushes count against you",
@@ -268,69 +318,38 @@ GAMES = {
             "stud-hi-lo",
             "as poker, with seats of 7; an eight-or-better low takes half the pot",
             low_qualifier="8",
-            seat_size=7,
+            seat_size=STUD_CARDS,
         ),
         Game("poker-jokers", "as poker, with up to two wild jokers, written `joker`", jokers=2),
         Game("deuces-wild", "as poker; every deuce is wild", wild="2"),
+        Game("stud", "as poker, with seats of 7", seat_size=STUD_CARDS),
+        replace(
+            ACE_TO_FIVE,
+            name="razz",
+            description="as ace-to-five, with seats of 7",
+            seat_size=STUD_CARDS,
+        ),
+        Game(
+            "three-card",
+            "3 cards; a straight beats a flush, and three of a kind beats both; A-2-3 is the "
+            "lowest straight",
+            categories=(HIGH_CARD, ONE_PAIR, FLUSH, STRAIGHT, THREE_OF_A_KIND, STRAIGHT_FLUSH),
+            hand_sizes=(3,),
+            seat_size=3,
+            cards_played=3,
+        ),
+        Game(
+            "badugi",
+            "4 cards; the most cards of different faces and suits play, and then the lowest wins; "
+            "ace low",
+            faces=ACE_LOW,
+            categories=BADUGI_ORDER,
+            hand_sizes=(4,),
+            seat_size=4,
+            cards_played=4,
+        ),
     ]
 }
-
-
-_ALSO_CALLED = {
-    "camel": "camelcards aoc",
-    "camel-jokers": "cameljokers jokers joker part2",
-    "poker": "stud stud7 7cardstud sevencardstud draw 5carddraw fivecarddraw euler high",
-    "holdem": "texas texasholdem nlh nlhe lhe flhe",
-    "omaha": "plo plo4 plo5 plo6 potlimitomaha omahahi",
-    "short-deck": "6plus sixplus 6 shortdeck",
-    "ace-to-five": "razz a5 lowball",
-    "deuce-to-seven": "27 27td tripledraw kansascity",
-    "omaha-hi-lo": "o8 plo8 flo8 omaha8 bigo omahahilo",
-    "stud-hi-lo": "stud8 studhilo",
-}
-"""Other names that people use for each game. They are never accepted, only used for a hint."""
-
-
-def find_game(game: str | Game) -> Game:
-    """The game of that name, in any letter case. A `Game` is returned as it is."""
-    if isinstance(game, Game):
-        return game
-    if known := GAMES.get(str(game).lower()):
-        return known
-    from difflib import get_close_matches
-
-    names = {alias: name for name in GAMES for alias in [name, *_ALSO_CALLED.get(name, "").split()]}
-    letters_and_digits = "".join(filter(str.isalnum, str(game).lower()))
-    close = get_close_matches(letters_and_digits, names, n=1)
-    guess = f"Did you mean {names[close[0]]}? " if close else ""
-    raise UsageError(f"there is no game {game!r}. {guess}The games are {', '.join(GAMES)}.")
-
-
-GameSource = Literal["given", "stored", "default"]
-"""Whether a job's game was named by the user, or by a result in its input, or by nobody."""
-
-
-class ChosenGame(NamedTuple):
-    game: Game
-    source: GameSource
-
-
-def choose_game(given: str | Game | None, default: str) -> ChosenGame:
-    """The game that the user gave, or else the default, which is no evidence of what cards mean."""
-    if given is None:
-        return ChosenGame(GAMES[default], "default")
-    return ChosenGame(find_game(given), "given")
-
-
-def with_house_rules(game: Game, no_wheel: bool, trips_beat_straight: bool) -> Game:
-    """A game with these rules added to any house rules that it has."""
-    if not (no_wheel or trips_beat_straight):
-        return game
-    return replace(
-        game,
-        wheel=game.wheel and not no_wheel,
-        trips_beat_straight=game.trips_beat_straight or trips_beat_straight,
-    )
 
 
 def find_seat_size(game: Game, seat_size: int | None) -> int:

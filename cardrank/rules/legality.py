@@ -211,7 +211,7 @@ def _outside_deck(columns: Cards, game: Game, only_cards: bool) -> Mask:
 
 
 def _repeats(columns: Cards, game: Game, only_cards: bool) -> Mask:
-    """Which rows hold a card twice, or too many jokers.
+    """Which rows hold a card more often than the decks do.
 
     Every column is compared with every other. numpy compares bytes so fast that this beats any
     method that looks cards up.
@@ -220,12 +220,18 @@ def _repeats(columns: Cards, game: Game, only_cards: bool) -> Mask:
     if not game.suited:
         return repeats
     if game.jokers:
-        repeats |= (columns == JOKER).sum(axis=0) > game.jokers
+        repeats |= (columns == JOKER).sum(axis=0) > game.jokers * game.decks
     if game.jokers or not only_cards:
         # Jokers and marks may repeat, so each column replaces them with a code of its own.
         code_limit = JOKER + len(columns)
         own_codes = np.arange(JOKER, code_limit, dtype=np.min_scalar_type(code_limit))
         columns = np.where(columns >= JOKER, own_codes[:, None], columns)
+    if game.decks > 1:
+        for at, card in enumerate(columns[: -game.decks]):
+            repeats |= (columns[at:] == card).view(np.uint8).sum(
+                axis=0, dtype=np.uint8
+            ) > game.decks
+        return repeats
     for distance in range(1, len(columns)):
         repeats |= (columns[distance:] == columns[:-distance]).any(axis=0)
     return repeats
@@ -237,6 +243,9 @@ def _deck_fault(code: int, copies: int, game: Game) -> str:
         return f"{code} is not a card code"
     if code not in game.deck:
         return f"{names[code]} is not in the {game.name} deck"
+    if game.decks > 1:
+        in_decks = game.deck.count(code)
+        return f"{names[code]} is dealt {copies} times, but {game.decks} decks have {in_decks}"
     if code == JOKER:
         return f"{copies} jokers, but the deck has {game.jokers}"
     times = "twice" if copies == 2 else f"{copies} times"

@@ -119,7 +119,11 @@ def _split_unmarked_board(outline: str, shape: RowShape) -> tuple[str, str]:
             "or at the end if there is none",
             "ambiguous",
         )
-    if shape.seat_size is not None or not game.board_may_be_unmarked or len(cards) < 5:
+    if (
+        shape.seat_size is not None
+        or not game.board_may_be_unmarked
+        or len(cards) < game.cards_played
+    ):
         return outline, ""
     # An empty cell where a hole card belongs must not let a board card pass for one.
     too_few_cards = rf"(c[,; ]?){{,{game.seat_size - 1}}}"

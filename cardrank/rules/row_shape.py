@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from cardrank.errors import option
-from cardrank.rules.games import MOST_SEATS, Game, GameSource, find_seat_size
+from cardrank.rules.choosing import GameSource
+from cardrank.rules.games import MOST_SEATS, Game, find_seat_size
 
 
 class RowShape(NamedTuple):

@@ -39,9 +39,9 @@ def test_renamed_copies_of_a_game_share_its_tables():
 
 FORK_WHILE_BUILDING = """
 import os, signal, threading, cardrank
-from cardrank.evaluator.tables import by_scale
+from cardrank.evaluator.tables import cached_by_scale
 building, done = threading.Event(), threading.Event()
-slow_table = by_scale(lambda game: (building.set(), done.wait()))
+slow_table = cached_by_scale(lambda game: (building.set(), done.wait()))
 threading.Thread(target=slow_table, args=[cardrank.GAMES["poker"]]).start()
 building.wait()
 if not (child := os.fork()):

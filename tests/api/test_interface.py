@@ -13,30 +13,33 @@ from cardrank.cli.arguments import parser
 
 FUNCTIONS = """read_hands rank total_winnings evaluate showdown encode strength score_file
     showdown_file equity equity_file deal expand_range players players_file decode strength_table
-    equity_array odds odds_file"""
-INPUT_FLAGS = "--max-rejects --exclude --encoding --force --rename --faces --suits"
+    equity_array odds odds_file census"""
+INPUT_FLAGS = "--max-rejects --exclude --encoding --force --rename --faces --suits --decks"
 SHARED_FLAGS = f"""{INPUT_FLAGS} --game --no-wheel --trips-beat-straight --hand --board
     --notation -o --output --best-five --rejects --json --plot --threads --memory --scheduler
     --sheet --describe --by --totals --street --errors --origin"""
 FLAGS = {
-    "score": f"{SHARED_FLAGS} --ties --order --bid --decimal --top",
+    "score": f"{SHARED_FLAGS} --ties --order --bid --decimal --top --expected",
     "showdown": f"{SHARED_FLAGS} --seat-size",
     "equity": f"{SHARED_FLAGS} --seat-size --dead --samples --seed --opponents",
     "odds": f"""{INPUT_FLAGS} --game --no-wheel --trips-beat-straight --hand --board
         --notation -o --output --rejects --json --plot --threads --memory --scheduler --sheet
         --street --errors --origin --seat-size --dead --samples --seed""",
     "compare": "--board --dead --game --samples --seed --json --opponents "
-    "--no-wheel --trips-beat-straight",
-    "deal": "--game --rows --seats --seat-size --seed -o --output --force",
+    "--no-wheel --trips-beat-straight --decks --seat-size",
+    "census": "--game --no-wheel --trips-beat-straight --decks --seat-size --samples --seed "
+    "--json --plot --force",
+    "deal": "--game --rows --seats --seat-size --seed -o --output --force --decks",
     "players": """--game --no-wheel --trips-beat-straight -o --output --rejects --errors --json
         --max-rejects
         --origin --plot --player --exclude --encoding --force --threads --memory --scheduler""",
     "games": "",
 }
 GAMES = """camel camel-jokers poker holdem omaha short-deck ace-to-five deuce-to-seven omaha-hi-lo
-    stud-hi-lo poker-jokers deuces-wild"""
+    stud-hi-lo poker-jokers deuces-wild stud razz three-card badugi"""
 GAME_FIELDS = """name description faces suited wild jokers categories wheel trips_beat_straight
-    lowball low_qualifier hand_sizes board_sizes hole_cards_played seat_size needs_bid"""
+    lowball low_qualifier hand_sizes board_sizes hole_cards_played seat_size needs_bid
+    cards_played decks"""
 TYPES = [
     "HandError",
     "UsageError",

@@ -105,15 +105,15 @@ def test_random_hands_agree_with_pokerkit(name, kind, column):
     assert dense(ours.dropna()) == dense(hand for hand in theirs if hand is not None)
 
 
-@pytest.mark.parametrize("name", SUITED)
+@pytest.mark.parametrize("name", [name for name in SUITED if name != "badugi"])
 def test_the_no_flush_shortcut_agrees_with_the_general_path(name):
     game = GAMES[name]
     decks = np.random.default_rng(1).permuted(np.tile(np.uint8(game.deck), (20_000, 1)), axis=1)
     for size in game.hand_sizes:
         for on_board in game.board_sizes:
             cards = decks[:, : size + on_board]
-            fives = choices(size, on_board, game.hole_cards_played)
-            general = choice_strengths(cards.T, fives, game).max(axis=0)
+            fives = choices(size, on_board, game)
+            general = np.hstack(list(choice_strengths(cards.T, fives, game))).max(axis=0)
             found = cardrank.strength(cards[:, :size], game, board=cards[:, size:])
             assert (found == general).all()
 
@@ -168,7 +168,7 @@ def test_a_house_game_needs_no_new_evaluator():
     [
         {"faces": "234"},
         {"wild": "X"},
-        {"hand_sizes": (8,), "seat_size": 8},
+        {"hand_sizes": (10,), "seat_size": 10},
         {"categories": ("flush",)},
         {"suited": False},
         {"hole_cards_played": 2},

@@ -26,7 +26,7 @@ from cardrank.histories.replay import (
     Seat,
     shown,
 )
-from cardrank.rules.games import STREETS, STUD_CARDS, WHOLE_BOARD
+from cardrank.rules.games import GAMES, STREETS, STUD_CARDS, WHOLE_BOARD
 
 # By variant: our game, and the number of cards that a seat ends with.
 _VARIANTS = {
@@ -40,8 +40,9 @@ _VARIANTS = {
     "FR": ("ace-to-five", 7),
     "N2L1D": ("deuce-to-seven", 5),
     "F2L3D": ("deuce-to-seven", 5),
+    "FB": ("badugi", 4),
 }
-_DRAWS = {"N2L1D": 1, "F2L3D": 3}
+_DRAWS = {"N2L1D": 1, "F2L3D": 3, "FB": 3}
 _CARDS = re.compile(r"(?:[2-9TJQKA?][cdhs?]){1,52}")
 _MOST_CARDS = 52  # For one seat or the board.
 _UNKNOWN = "??"
@@ -57,7 +58,7 @@ def replay_fields(fields: dict[str, Any], name_in_file: str) -> Replay:
     if not isinstance(variant, str):
         raise Unreadable("the hand has no variant")
     if variant not in _VARIANTS:
-        raise OtherGame("badugi" if variant == "FB" else f"the variant {shortened(variant, 20)}")
+        raise OtherGame(f"the variant {shortened(variant, 20)}")
     hand = _PhhReplay(name_in_file, fields, *_VARIANTS[variant])
     hand.play()
     return hand
@@ -79,7 +80,7 @@ class _PhhReplay(Replay):
         if len(set(numbers)) < len(numbers) or not all(0 <= number < 1000 for number in numbers):
             raise Unreadable("the seats are not numbered apart, from 0 or 1")
         seats = [Seat(numbers[at], players[at] or None) for at in range(count)]
-        super().__init__(name, seats, has_board=seat_size < WHOLE_BOARD)
+        super().__init__(name, seats, has_board=GAMES[game].has_board)
         self.game = game
         self._hands: list[list[str]] = [[] for _ in seats]
         self._board: list[str] = []

@@ -9,8 +9,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from cardrank.evaluator.numbering import as_number
 from cardrank.evaluator.search import best_strengths
-from cardrank.evaluator.tables import as_number, flushes, pairing
+from cardrank.evaluator.shortcuts import flushes, group_table
 from cardrank.operations.equity.by_opponent import goes_by_faces
 from cardrank.operations.equity.duels import BLOCKED, duels
 from cardrank.operations.equity.enumeration import every_draw
@@ -81,7 +82,7 @@ def _strengths(of_range: Range, whole: Spots) -> Ints:
     best_flush = flushes(game)
     assert best_flush is not None
 
-    table = pairing(game, left_size=WHOLE_BOARD, right_size=2, played=None)
+    table = group_table(game, left_size=WHOLE_BOARD, right_size=2, played=None)
     column = look_up(table.column, as_number(face_of(of_range.hands)))
     strengths = look_up(table.columns(as_number(face_of(whole.board))), column)
 

@@ -20,16 +20,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cardrank.evaluator.numbering import BASE, as_number, multisets
 from cardrank.evaluator.search import qualified_lows
-from cardrank.evaluator.tables import (
-    BASE,
-    as_number,
-    by_scale,
-    flushes,
-    flushes_with,
-    multisets,
-    pairing,
-)
+from cardrank.evaluator.shortcuts import flushes, flushes_with, group_table
+from cardrank.evaluator.tables import cached_by_scale
 from cardrank.operations.equity.spots import Counts, Spots, by_face, face_sets, measures
 from cardrank.rules.cards import FACES, Cards, Ints, face_of, look_up, suit_of
 from cardrank.rules.games import WHOLE_BOARD, Game
@@ -215,14 +209,14 @@ def _without_flushes(spots: Spots, game: Game) -> list[Ints]:
     return [np.ascontiguousarray(strengths.T) for strengths in by_spot]
 
 
-@by_scale
+@cached_by_scale
 def _by_run_out(game: Game, hole: int, played: int | None, known: int) -> tuple[Ints, Ints]:
-    """The `Pairing` of boards and hole cards, arranged so that a spot's run-outs make one row.
+    """The `GroupTable` of boards and hole cards, arranged so that a spot's run-outs make one row.
 
     The first array is its `column`. The second has the strengths, by that column, by the multiset
     of the `known` board cards, and by the multiset of the run-out.
     """
-    table = pairing(game, WHOLE_BOARD, hole, played)
+    table = group_table(game, WHOLE_BOARD, hole, played)
     # In the number of a full board, the known cards are the high digits and the run-out the low.
     high_digits = _multisets(game.faces, known).number * BASE ** (WHOLE_BOARD - known)
     boards = high_digits[:, None] + _multisets(game.faces, WHOLE_BOARD - known).number

@@ -16,8 +16,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cardrank.evaluator.numbering import as_number
 from cardrank.evaluator.search import best_strengths
-from cardrank.evaluator.tables import as_number, flushes, pairing
+from cardrank.evaluator.shortcuts import flushes, group_table
 from cardrank.factorize import factorize_rows
 from cardrank.operations.equity.enumeration import run_out_places
 from cardrank.operations.equity.spots import Counts, Spots, by_face, face_sets
@@ -159,7 +160,7 @@ def _worse_and_equal(known: Spots, best: Ints) -> Ints:
     unseen = known.unseen_faces()
     left = by_face(unseen).sum(axis=1, dtype=np.int8)  # The unseen cards, by face and spot.
 
-    table = pairing(game, left_size=WHOLE_BOARD, right_size=2, played=None)
+    table = group_table(game, left_size=WHOLE_BOARD, right_size=2, played=None)
     without_flush = table.columns(as_number(face_of(known.board)))  # By face pair and spot.
     ways = _ways(left, every)
     worse = _weighed(without_flush < best, ways)

@@ -4,14 +4,15 @@ A *spot* is a deal with cards still to come, and a *run-out* is one way for them
 """
 
 from collections.abc import Iterator
-from functools import lru_cache
-from itertools import chain, combinations
+from functools import cache
 from math import comb
 
 import numpy as np
 
+from cardrank.evaluator.shortcuts import flushes
 from cardrank.operations.equity.spots import Counts, Spots, count_draws, measures
 from cardrank.rules.cards import Cards, Ints
+from cardrank.rules.games import STUD_CARDS
 from cardrank.stopping import stop_if_asked
 
 DEALS_AT_ONCE = 1 << 16
@@ -20,9 +21,14 @@ DEALS_AT_ONCE = 1 << 16
 def showdown_work(spots: Spots) -> int:
     """The cost of settling one run-out, in evaluations of a seven-card hand."""
     game = spots.game
+    cards = spots.seat_size + max(game.board_sizes)
     per_seat = 1
-    if game.hole_cards_played:
+    if game.cards_played < 5:  # Each choice of cards is tried.
+        per_seat += comb(cards, game.cards_played) // 4
+    elif game.hole_cards_played:
         per_seat += comb(spots.seat_size, game.hole_cards_played) // 2
+    elif cards > STUD_CARDS:  # The tables are large, and many hands could be flushes.
+        per_seat += 1 if flushes(game) is not None else comb(cards, 5) // 20
     if game.low_qualifier:
         per_seat *= 2
     if game.has_wilds:
@@ -64,27 +70,40 @@ def every_draw(
             yield rows, decks.take(places, axis=0)
 
 
-def run_out_places(left: int, to_come: list[int], numbers: Ints) -> Cards:
+def run_out_places(left: int, to_come: list[int], numbers: Ints) -> Ints:
     """Where each numbered run-out's cards lie in a deck of `left` cards, by card and run-out.
 
     `to_come` is how many cards each seat and the board still get. A run-out's number has a digit
     for each of them, which picks one combination of the cards that are not yet taken.
     """
-    places = np.empty((0, len(numbers)), np.uint8)
+    places = np.empty((0, len(numbers)), np.min_scalar_type(left))
     for cards in to_come:
         if not cards:
             continue
-        choices = _combinations(left - len(places), cards)
-        numbers, digit = np.divmod(numbers, choices.shape[1])
-        chosen = choices.take(digit, axis=1)
+        free = left - len(places)
+        numbers, digit = np.divmod(numbers, comb(free, cards))
+        chosen = _combinations(free, cards, digit).astype(places.dtype)
         for taken in np.sort(places, axis=0):  # Count on past the places that are already taken.
             chosen += chosen >= taken
         places = np.concatenate([places, chosen])
     return places
 
 
-@lru_cache(8)
-def _combinations(left: int, cards: int) -> Cards:
-    """Every way to choose `cards` of `left` places, by card and then by combination."""
-    chosen = np.frombuffer(bytes(chain.from_iterable(combinations(range(left), cards))), np.uint8)
-    return np.ascontiguousarray(chosen.reshape(-1, cards).T)
+def _combinations(free: int, cards: int, numbers: Ints) -> Ints:
+    """Some numbered ways to choose `cards` of `free` places, by card and then by way.
+
+    This is the combinatorial number system: the way (c, b, a) has the number
+    comb(c, 3) + comb(b, 2) + comb(a, 1), where c > b > a.
+    """
+    chosen = np.empty((cards, len(numbers)), np.intp)
+    for size in range(cards, 0, -1):
+        first_numbers = _ways_below(free, size)
+        chosen[size - 1] = np.searchsorted(first_numbers, numbers, "right") - 1
+        numbers = numbers - first_numbers[chosen[size - 1]]
+    return chosen
+
+
+@cache
+def _ways_below(free: int, size: int) -> Ints:
+    """For each place, the number of ways to choose `size` of the places below it."""
+    return np.array([comb(place, size) for place in range(free)], np.int64)

@@ -11,8 +11,8 @@ from cardrank.columnar.columns import BOARD, HANDS, Column
 from cardrank.columnar.result_fields import FIELDS, Field, present
 from cardrank.columnar.schema import Schema
 from cardrank.errors import Faults, Notes, counted_notes, require_whole_number
-from cardrank.operations.equity.problems import MOST_WORK, by_ranges, problems, spots_by_size
-from cardrank.operations.equity.run_out_operation import IS_SAMPLED, RunOutOperation
+from cardrank.operations.equity.problems import by_ranges, problems, spots_by_size
+from cardrank.operations.equity.run_out_operation import IS_SAMPLED, MOST_WORK, RunOutOperation
 from cardrank.operations.equity.sampling import sampling_work
 from cardrank.operations.hand_columns import HandColumns
 from cardrank.operations.operation import Values
@@ -21,7 +21,7 @@ from cardrank.operations.seats import IS_BLANK
 from cardrank.operations.summaries import Summary
 from cardrank.rules.cards import JOKER, NO_CARD, RANDOM, RANGE, UNKNOWN, Cards, Floats, Ints, Mask
 from cardrank.rules.deals import count_cards
-from cardrank.rules.games import MOST_SEATS, WHOLE_BOARD
+from cardrank.rules.games import MOST_SEATS, WHOLE_BOARD, find_seat_size
 from cardrank.rules.row_shape import RowShape
 
 # The fixed cost of each problem. It also keeps a block's distinct ranges within their cache.
@@ -76,6 +76,7 @@ class Equity(RunOutOperation[ShareTally]):
     ) -> None:
         super().__init__(hand_columns, samples, seed)
         opponents = require_whole_number("opponents", opponents or 0, 0, MOST_SEATS - 1)
+        self.seat_size = find_seat_size(hand_columns.game, seat_size)
         shape = RowShape.of_deal(hand_columns.game, seat_size).with_cards_to_come()
         self.shape = hand_columns.fitted(shape._replace(opponents=opponents))
         self._measures = MEASURES if self.samples else MEASURES[:3]

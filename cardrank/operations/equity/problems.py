@@ -8,12 +8,12 @@ import numpy as np
 from cardrank.columnar.batches import Batch, take_rows
 from cardrank.columnar.columns import BOARD, HANDS, RANGES
 from cardrank.columnar.ordering import stable_order
-from cardrank.errors import Fault, Faults, Unreadable, option
+from cardrank.errors import Fault, Faults, Unreadable
 from cardrank.factorize import factorize_rows
 from cardrank.operations.equity.exact import count_exactly, exact_work
 from cardrank.operations.equity.range_sampling import estimate_ranges, sampling_fault
 from cardrank.operations.equity.range_spots import RangeSpots
-from cardrank.operations.equity.run_out_operation import TOO_FEW_LEFT
+from cardrank.operations.equity.run_out_operation import MOST_WORK, TOO_FEW_LEFT, TOO_MUCH_WORK
 from cardrank.operations.equity.sampling import estimate
 from cardrank.operations.equity.spots import WHOLES, Spots
 from cardrank.rules.cards import JOKER, RANDOM, RANGE, Cards, Floats, Ints
@@ -23,8 +23,6 @@ from cardrank.rules.row_shape import RowShape
 if TYPE_CHECKING:
     import pyarrow as pa
 
-MOST_WORK = 600_000_000
-"""The most that one exact row may cost, in evaluations of a seven-card hand."""
 _RANGE_SPOTS_AT_ONCE = 1000  # Tables whose width is a power of two are slow to transpose.
 _MOST_WORK_TOGETHER = 2_000_000  # A spot that costs more loses nothing by being solved alone.
 
@@ -66,8 +64,7 @@ class Problem(NamedTuple):
         if not self.deals:
             return TOO_FEW_LEFT
         if not samples and self.work > MOST_WORK:
-            advice = f"estimate it with {option('samples', 100_000)}"
-            return Fault(f"an exact answer is past the limit of work: {advice}")
+            return TOO_MUCH_WORK
         if isinstance(self.spots, Spots) or not self.may_have_no_deal:
             return None
         return (
@@ -183,5 +180,5 @@ def _parts(problem: Problem, samples: int, faults: Faults) -> Iterator[Problem]:
 
 
 def _are_two_random_seats(spots: Spots) -> bool:
-    takes_ranges = spots.seat_size == 2 and not spots.game.jokers
+    takes_ranges = spots.seat_size == 2 and not spots.game.jokers and spots.game.decks == 1
     return takes_ranges and len(spots.random_seats) == len(spots.seats) == 2

@@ -44,6 +44,8 @@ def parse_range(text: str, game: Game) -> Range:
     """Read a range, such as `QQ+,AKs`. A hand that is named twice has its last weight."""
     if game.jokers:
         raise Unreadable("a game with jokers takes no ranges")
+    if game.decks > 1:
+        raise Unreadable("a game with several decks takes no ranges")
     by_cards = np.zeros(_DECK_SIZE**2)
     for name, part in read_range(text).items():
         cells = _cells(name, game)

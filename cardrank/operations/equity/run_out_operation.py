@@ -6,7 +6,15 @@ from typing import Any
 from cardrank.columnar.batches import Batch
 from cardrank.columnar.columns import Column
 from cardrank.columnar.schema import Schema
-from cardrank.errors import Fault, Faults, Notes, UsageError, counted_notes, require_whole_number
+from cardrank.errors import (
+    Fault,
+    Faults,
+    Notes,
+    UsageError,
+    counted_notes,
+    option,
+    require_whole_number,
+)
 from cardrank.operations.hand_columns import HandColumns
 from cardrank.operations.operation import Operation, Tally
 from cardrank.rules.cards import Mask
@@ -14,8 +22,13 @@ from cardrank.rules.deals import all_cards
 from cardrank.rules.legality import deck_faults
 
 MOST_SAMPLES = 10**9
+MOST_WORK = 600_000_000
+"""The most that one exact answer may cost, in evaluations of a seven-card hand."""
 IS_SAMPLED: Column[Mask] = Column("is_sampled", "deal")
 TOO_FEW_LEFT = Fault("too few cards are left to finish the deal")
+TOO_MUCH_WORK = Fault(
+    f"an exact answer is past the limit of work: estimate it with {option('samples', 100_000)}"
+)
 
 
 class RunOutOperation(Operation[Tally]):

@@ -84,7 +84,7 @@ def run_outs(spots: Spots, keys: Words, samples: int) -> Iterator[Cards]:
         stop_if_asked()
         numbers = np.arange(first, min(first + DEALS_AT_ONCE, samples), dtype=np.uint64)
         first_counters = keys + (numbers * np.uint64(cards) * GOLDEN)[:, None]
-        places = np.empty((cards, *first_counters.shape), np.uint8)
+        places = np.empty((cards, *first_counters.shape), np.min_scalar_type(left))
         for card, offset in enumerate(np.arange(cards, dtype=np.uint64) * GOLDEN):
             places[card] = _below(left - card, mixed(first_counters + offset))
         # A card's place counts only the cards not yet drawn, so step over each earlier one.
@@ -92,12 +92,13 @@ def run_outs(spots: Spots, keys: Words, samples: int) -> Iterator[Cards]:
             places[card + 1 :] += places[card + 1 :] >= places[card]
         for place in places:
             place[:] = decks.take(deck_starts + place)
-        yield places
+        yield places.astype(np.uint8, copy=False)
 
 
 def _below(limit: int, words: Words) -> Words:
-    """Numbers from 0 to `limit` - 1, in place: each word's top 56 bits, read as a fraction."""
-    words >>= np.uint64(8)
+    """Numbers from 0 to `limit` - 1, in place: each word's top bits, read as a fraction."""
+    room_for_limit = max(limit.bit_length(), 8)
+    words >>= np.uint64(room_for_limit)
     words *= np.uint64(limit)
-    words >>= np.uint64(56)
+    words >>= np.uint64(64 - room_for_limit)
     return words

@@ -78,13 +78,13 @@ class Spots(NamedTuple):
         """The cards that are left, by card and then by spot."""
         deck, known = np.array(self.game.deck, np.uint8), np.concatenate(self.groups)
         times_seen = (known[:, :, None] == deck).view(np.uint8).sum(axis=0, dtype=np.uint8)
-        earlier_copies = np.arange(len(deck)) - np.searchsorted(deck, deck)  # Only jokers have any.
+        earlier_copies = np.arange(len(deck)) - np.searchsorted(deck, deck)
         is_left = times_seen <= earlier_copies
         left: Cards = np.broadcast_to(deck, is_left.shape)[is_left]
         return left.reshape(self.rows, -1).T
 
     def taken_cards(self) -> Ints:
-        """By spot, the cards that are not left, as a bit for each. There must be no jokers."""
+        """By spot, the cards that are not left, as a bit for each. No card may have a copy."""
         return card_sets(np.concatenate(self.groups))
 
     def finished(self, drawn: Cards) -> "Spots":

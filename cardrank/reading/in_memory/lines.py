@@ -17,21 +17,22 @@ from cardrank.reading.files.streams import Stream
 from cardrank.reading.readers import Reader
 from cardrank.reading.text.reader import TextReader
 from cardrank.rules.cards import Ints
-
-_FEWEST_CARDS = 5  # In a whole hand, with any board.
+from cardrank.rules.games import STUD_CARDS
 
 
 def are_whole_lines(cells: Sequence[str], request: Request) -> bool:
     """Whether some of a column's first cells have a number as well as a hand."""
     if request.row_shape.seat_size or request.style.ids:
         return False
+    game = request.game
+    most_cards = max(*game.hand_sizes, STUD_CARDS)
 
     def has_hand_and_number(cell: str) -> bool:
-        if count_cards_in(cell, request) in range(1, 8):
+        if count_cards_in(cell, request) in range(1, most_cards + 1):
             return False
         return any(
             any(map(looks_numeric, parts[1:]))
-            and any(count_cards_in(part, request) >= _FEWEST_CARDS for part in parts)
+            and any(count_cards_in(part, request) >= game.cards_played for part in parts)
             for parts in (split_bid(cell), re.split("[,;\t]", cell))
         )
 

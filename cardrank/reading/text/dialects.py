@@ -275,10 +275,10 @@ def _has_hand_columns(head: Head, separator: str, table: Heading) -> bool:
     columns = range(len(sample.names))
     if separator in " |" and not table.header and len(columns) < UCI_COLUMNS:
         # Spaces and bars also stand between the cards of plain lines, as in `Ah Kd | 2c 3c 4c`. So
-        # the text is a table only if one column holds five cards or more, and no other has any.
+        # the text is a table only if one column holds a whole hand, and no other has any.
         game = head.request.game
         sizes = [sample.most_cards([column]) for column in columns]
-        if max(sizes, default=0) < 5:
+        if max(sizes, default=0) < game.cards_played:
             return False
         # Five cards after a bar, with fewer before it, are a board even if the hand is unreadable.
         is_hand_and_board = separator == "|" and game.has_board and max(sizes) == 5 and sizes[0] < 5

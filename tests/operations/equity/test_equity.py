@@ -70,7 +70,8 @@ def test_one_card_to_come_agrees_with_the_oracle(name):
     game, rng = GAMES[name], random.Random(name)
     for _ in range(4):
         deck = rng.sample(deck_for(name), len(deck_for(name)))
-        sizes = [game.seat_size] * 3 if game.has_board else [6, 7, 6]
+        most = max(game.hand_sizes)
+        sizes = [game.seat_size] * 3 if game.has_board else [most - 1, most, most - 1]
         seats = [[deck.pop() for _ in range(size)] for size in sizes]
         board, left, dead = (
             (deck[:4], deck[4:14], deck[14:]) if game.has_board else ([], deck[:5], deck[5:])
@@ -341,8 +342,13 @@ def test_no_two_strengths_read_alike(name):
     assert table["description"].is_unique
     assert table.index.tolist() == list(range(1, len(table) + 1))
     if name != "deuces-wild":  # There, no hand has the strength of one with a natural deuce.
+        size = GAMES[name].cards_played
         five_cards = replace(
-            GAMES[name], hand_sizes=(5,), board_sizes=(0,), hole_cards_played=None, seat_size=5
+            GAMES[name],
+            hand_sizes=(size,),
+            board_sizes=(0,),
+            hole_cards_played=None,
+            seat_size=size,
         )
         found = cardrank.evaluate(table["hand"], five_cards, describe=True)
         assert found["strength"].tolist() == table.index.tolist()
