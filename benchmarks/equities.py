@@ -7,7 +7,17 @@ import pandas as pd
 from harness import MILLION, Bench, Row, agree, call, cardrank, count, installed, peer, process
 from peers.equity_native import SOLVERS
 
-from cardrank import deal, encode, equity, equity_array, odds, strength
+from cardrank import (
+    deal,
+    encode,
+    equity,
+    equity_array,
+    equity_by_hand,
+    expand_range,
+    odds,
+    strength,
+)
+from cardrank.notation.starting_hands import CLASSES
 
 # The name, game, seats, board cards and rows; and the rows on which the peer is timed.
 TABLES = [
@@ -82,6 +92,37 @@ def ranges(bench: Bench) -> Iterator[Row]:
         spots = [f"{TIGHT} {WIDE} |{board}" for board in boards]
         job = f"two ranges on the {street}, {count(len(spots))} rows"
         yield from _against_peers(bench, job, "holdem", spots, len(spots), ["xiapl"])
+
+
+def by_hand(bench: Bench) -> Iterator[Row]:
+    """A range hand by hand against its equity alone, and new spellings against plain ones."""
+    for street, against, board in [
+        ("river", WIDE, "Kd7s2c9h4h"),
+        ("flop", WIDE, "Kd7s2c"),
+        ("flop", "AhQh", "Kd7s2c"),
+        ("preflop", "QQ+,AK", ""),
+    ]:
+        spot = {"hand_1": ["15%"], "hand_2": [against], "board": [board]}
+        jobs = partial(equity_by_hand, "15%", against, board=board), partial(equity, spot)
+        jobs[1]()
+        ours, whole = bench.in_turn(*map(call, jobs), runs=7)
+        mean = float(ours.answer["weight"] @ ours.answer["equity"])
+        agree(mean, float(whole.answer["equity_1"][0]))
+        opponent = "a hand" if against == "AhQh" else "a range"
+        yield Row(f"`equity_by_hand`, 15% against {opponent}, {street}", ours, "`equity`", whole)
+
+    deals = deal(bench.size(100_000), "holdem", seed=1).rename(columns={"hand": "hero"})
+    spellings = "15% [50]K8s Q9s[/50] 44@25", "55+,A5s+,K9s+,QJs,A9o+,KJo+,K8s:0.5,Q9s:0.5,44:0.25"
+    tables = (deals.assign(villain=text) for text in spellings)
+    ours, plain = bench.in_turn(*(call(partial(equity, table)) for table in tables), runs=5)
+    agree(*(float(each.answer["equity_1"].sum()) for each in (ours, plain)))
+    yield Row(f"`{spellings[0]}` on {count(len(deals))} rivers", ours, "the plain spelling", plain)
+
+    classes = CLASSES[:3] if bench.is_quick else CLASSES
+    hands = [expand_range(name)["hand"][0] for name in classes]
+    ordered = call(lambda: equity({"hand": hands}, opponents=1)["equity_1"])()
+    agree(True, bool((ordered.answer.diff()[1:] < 0).all()))
+    yield Row(f"the order of {len(classes)} starting hands, by exact equity", ordered)
 
 
 def beside_equity(bench: Bench) -> Iterator[Row]:

@@ -3,9 +3,11 @@
 import json
 import sys
 from collections.abc import Callable, Iterator
+from dataclasses import asdict, replace
 from functools import partial
 from importlib import import_module
 from itertools import chain, combinations, starmap
+from math import comb
 from typing import Any
 
 import numpy as np
@@ -19,9 +21,9 @@ from cardrank.rules.cards import Cards, card_names
 HANDS = 3 * MILLION
 NAMES = card_names(suited=True)[:52]
 FIRST_USE = """
-import sys, time, numpy as np, cardrank
+import json, sys, time, numpy as np, cardrank
 from cardrank.api import matrices
-game = cardrank.GAMES[sys.argv[1]]
+game = cardrank.Game(**json.loads(sys.argv[1]))
 size = game.hand_sizes[-1]
 cards = np.array([game.deck[: size + game.board_sizes[-1]]])
 start = time.perf_counter()
@@ -39,7 +41,7 @@ def evaluators(bench: Bench) -> Iterator[Row]:
         ("7 cards", "poker", 7, 0, ["pkrbot", "eval7"]),
         ("Omaha", "omaha", 4, 5, ["phevaluator"]),
     ]:
-        hands, board = _random_hands(game, rows, size, on_board)
+        hands, board = _random_hands(cardrank.GAMES[game], rows, size, on_board)
         part, peers = (
             np.hstack([board, hands])[: rows // 5].tolist(),
             list(filter(installed, peers)),
@@ -131,23 +133,25 @@ def _ten_rows(bench: Bench) -> Iterator[Row]:
 def games(bench: Bench) -> Iterator[list[str]]:
     """Each game at its largest hand. The tests check these answers against an oracle."""
     yield ["Game", "Cards", "Tables built in", "Hands a second"]
-    for name, game in cardrank.GAMES.items():
+    poker = cardrank.GAMES["poker"]
+    own = {"nine cards": replace(poker, hand_sizes=(5, 9)), "eight decks": replace(poker, decks=8)}
+    for name, game in ({f"`{name}`": game for name, game in cardrank.GAMES.items()} | own).items():
         size, on_board = game.hand_sizes[-1], game.board_sizes[-1]
-        hands, board = _random_hands(name, bench.rows, size, on_board)
+        hands, board = _random_hands(game, bench.rows, size, on_board)
         halves = [game, game.low_half][: 1 + bool(game.low_qualifier)]
 
         def score(halves: list[Any] = halves, hands: Cards = hands, board: Cards = board) -> None:
             for half in halves:
                 cardrank.strength(hands, half, board=board)
 
-        def first_use(name: str = name) -> Timing:
-            return Timing(process([sys.executable, "-c", FIRST_USE, name]).answer)
+        def first_use(rules: str = json.dumps(asdict(game))) -> Timing:
+            return Timing(process([sys.executable, "-c", FIRST_USE, rules]).answer)
 
         score()
         built, scored = bench.in_turn(first_use, call(score), runs=5)
         cards = f"{size} + {on_board}" if on_board else str(size)
         speed = f"{len(hands) / scored.seconds / MILLION:.3g}M"
-        yield [f"`{name}`", cards, f"{built.seconds:.2f} s", speed]
+        yield [name, cards, f"{built.seconds:.2f} s", speed]
 
 
 def census(bench: Bench) -> Iterator[Row]:
@@ -172,9 +176,18 @@ def census(bench: Bench) -> Iterator[Row]:
     agree(np.count_nonzero(timing.answer), expected["strengths"])
     yield Row("all 133,784,560 hands of seven, dealt, scored and counted", timing)
 
+    for game, hands in [("holdem", 133_784_560), ("omaha", comb(52, 4) * comb(48, 5))]:
+        command = [sys.executable, "-m", "cardrank", "census", "--game", game, "--json"]
+        (counted,) = bench.in_turn(command, runs=3)
+        agree(counted.answer["hands"], hands)
+        if game == "holdem":
+            by_category = counted.answer["categories"]
+            agree({name: each["hands"] for name, each in by_category.items()}, expected["hands"])
+        yield Row(f"`cardrank census --game {game}`", counted)
 
-def _random_hands(name: str, rows: int, size: int, on_board: int) -> tuple[Cards, Cards]:
-    game, random = cardrank.GAMES[name], np.random.default_rng(1)
+
+def _random_hands(game: cardrank.Game, rows: int, size: int, on_board: int) -> tuple[Cards, Cards]:
+    random = np.random.default_rng(1)
     deck = np.array(game.deck, np.uint8)
     if game.suited:
         cards = random.permuted(np.tile(deck, (rows, 1)), axis=1)

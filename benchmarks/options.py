@@ -19,6 +19,7 @@ SECTIONS = {
     "equity": "equities.tables",
     "opponents": "equities.opponents",
     "ranges": "equities.ranges",
+    "hands": "equities.by_hand",
     "odds": "equities.beside_equity",
     "stores": "stores.on_s3",
     "large": "large.hundred_million",

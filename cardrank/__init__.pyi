@@ -1,4 +1,5 @@
-from .api.equity_array import equity_array as equity_array
+from .api.arrays import equity_array as equity_array
+from .api.arrays import odds_array as odds_array
 from .api.files import equity_file as equity_file
 from .api.files import odds_file as odds_file
 from .api.files import players_file as players_file
@@ -10,7 +11,6 @@ from .api.frames import decode as decode
 from .api.frames import encode as encode
 from .api.frames import equity as equity
 from .api.frames import evaluate as evaluate
-from .api.frames import expand_range as expand_range
 from .api.frames import odds as odds
 from .api.frames import players as players
 from .api.frames import rank as rank
@@ -19,6 +19,8 @@ from .api.frames import showdown as showdown
 from .api.frames import strength_table as strength_table
 from .api.frames import total_winnings as total_winnings
 from .api.matrices import strength as strength
+from .api.ranges import equity_by_hand as equity_by_hand
+from .api.ranges import expand_range as expand_range
 from .errors import HandError as HandError
 from .errors import UsageError as UsageError
 from .histories.accounts import PlayersSummary as PlayersSummary

@@ -19,7 +19,7 @@ from cardrank.api.keywords import (
     checking_keywords,
     column_options,
 )
-from cardrank.api.matrices import legal_cards
+from cardrank.api.matrices import legal_cards, require_columns_not_codes
 from cardrank.api.stored_options import StoredInput
 from cardrank.columnar import arrow
 from cardrank.columnar.batches import Batch
@@ -31,10 +31,7 @@ from cardrank.engine.results import ResultLayout
 from cardrank.engine.threads import Threads
 from cardrank.errors import (
     HandError,
-    Unreadable,
-    UsageError,
     option,
-    printable,
     require_choice,
 )
 from cardrank.evaluator.best_five import cards_that_play, with_stand_ins, with_wild_fifths
@@ -42,11 +39,9 @@ from cardrank.evaluator.classify import classify, weakest_first
 from cardrank.evaluator.search import best_strengths
 from cardrank.evaluator.tables import examples
 from cardrank.layout.requests import ColumnNames, ColumnOptions, Mark
-from cardrank.notation.bids import tidied
 from cardrank.notation.spellings import MOST_CARDS
 from cardrank.operations.census import take_census
 from cardrank.operations.equity.operation import Equity
-from cardrank.operations.equity.ranges import parse_range
 from cardrank.operations.hand_columns import STRENGTH, HandColumns, Street
 from cardrank.operations.listing import Evaluate, Listing
 from cardrank.operations.odds import Odds
@@ -228,12 +223,8 @@ def equity(
         street=street,
     )
     operation = Equity(hand_columns, seat_size, samples=samples, seed=seed, opponents=opponents)
-    job = DataFrameJob(
-        spots,
-        operation,
-        column_options(keywords, dead=dead, by=by),
-        errors,
-    )
+    require_columns_not_codes(spots, board=keywords.get("board"), dead=dead)
+    job = DataFrameJob(spots, operation, column_options(keywords, dead=dead, by=by), errors)
     return job.frame(job.table())
 
 
@@ -260,6 +251,7 @@ def odds(
     """
     hand_columns = HandColumns(*choose_game(game, "holdem", keywords), street=street)
     operation = Odds(hand_columns, seat_size, samples=samples, seed=seed)
+    require_columns_not_codes(hands, board=keywords.get("board"), dead=dead)
     columns = column_options(keywords, dead=dead)
     job = DataFrameJob(hands, operation, columns, errors)
     return job.frame(job.table())
@@ -286,29 +278,6 @@ def players(
     with labelled_input(paths, keywords) as found:
         table = read_histories(lambda _: job, found, game, errors, is_about_money=True)
     return with_exact_integers(table)
-
-
-def expand_range(text: str, game: GameLike = "holdem") -> pd.DataFrame:
-    """Each `hand` of a range, with its `weight`. The highest cards come first.
-
-    >>> expand_range("AKs: 50%, AsKs: 0")
-        hand  weight
-    0  Ah Kh     0.5
-    1  Ad Kd     0.5
-    2  Ac Kc     0.5
-    """
-    game = find_game(game)
-    if not isinstance(text, str):
-        raise UsageError("a range is text, such as 'QQ+,AKs'")
-    if not game.suited or 2 not in game.hand_sizes:
-        raise UsageError(f"a range is of two-card hands, which {game.name} does not have")
-    text = tidied(text)
-    try:
-        _, hands, weights, _ = parse_range(text, game)
-    except Unreadable as error:
-        raise HandError(printable(str(error))) from None
-    order = np.lexsort(hands)[::-1]
-    return pd.DataFrame({"hand": decode(hands[::-1, order].T, game), "weight": weights[order]})
 
 
 @checking_keywords

@@ -1,12 +1,16 @@
 """The numpy API: card codes in, strengths out."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from cardrank.engine.threads import Threads
-from cardrank.errors import BadRow, Fault, Faults, HandError, UsageError, worded
+from cardrank.errors import BadRow, Fault, Faults, HandError, UsageError, option, worded
 from cardrank.evaluator.search import strengths
 from cardrank.evaluator.tables import Strengths
+from cardrank.notation.spellings import PADDING_ADVICE
 from cardrank.rules.cards import JOKER, NO_CARD, Cards, Ints
 from cardrank.rules.choosing import GameLike, find_game
 from cardrank.rules.deals import Deals
@@ -126,7 +130,27 @@ def as_cards(codes: Ints, faults: Faults) -> Cards:
         is_bad = ((codes < 0) | (codes > JOKER)) & ~is_padding
         for row, column in np.argwhere(is_bad).tolist():
             code = codes[row, column]
-            advice = "; it may only pad a row's end" if code == NO_CARD else ""
+            advice = {NO_CARD: "; it may only pad a row's end", -1: PADDING_ADVICE}.get(code, "")
             faults.setdefault(row, Fault(f"{code} is not a card code{advice}"))
             cards[row, column] = NO_CARD
     return cards
+
+
+def require_columns_not_codes(table: Any, **keywords: Any) -> None:
+    """Refuse card codes for a keyword that names columns of a table, by label or by position."""
+    for name, given in keywords.items():
+        if given is None or isinstance(given, str | int):
+            continue
+        numbers = np.asarray(given, object)
+        if not all(isinstance(each, int | np.integer | list) for each in numbers.flat):
+            continue
+        labels = list(table) if isinstance(table, Mapping) else list(getattr(table, "columns", []))
+        first_row = next(iter(table), "") if isinstance(table, list | tuple | np.ndarray) else ""
+        width = len(labels) or (len(first_row) if np.ndim(first_row) else 1)
+        if numbers.ndim > 1 or any(
+            each not in [*labels, *range(width + 1)] for each in numbers.flat
+        ):
+            raise UsageError(
+                f"{option(name)} names columns here. "
+                "For card codes, use cardrank.equity_array or cardrank.odds_array"
+            )

@@ -59,7 +59,8 @@ exit status: 0 done, 1 bad data or failed I/O, 2 wrong usage, 130 interrupted"""
   cardrank compare As2s3d4h5c 2c3c4d6h7s --game razz
   cardrank compare AhKh --opponents 1 --board 2s7s9d
   cardrank compare AhKh --board 2h7h9d              one hand alone: the odds of each category
-  cardrank compare AhKh QQ+,AK --json""",
+  cardrank compare AhKh QQ+,AK --json
+  cardrank compare 15% '77+ ATs+ KQs AJo+' --board Kd7s2c --by-hand --plot grid.png""",
     "census": """
   cardrank census --game three-card
   cardrank census --game holdem --decks 2 --plot census.png
@@ -192,7 +193,9 @@ def _compare(command: ArgumentParser) -> None:
     _add_game(command, "holdem", "judged from the cards")
     _add_seat_size(command)
     _add_equity_options(command)
+    add("--by-hand", action="store_true", help="add the equity of each class of the first range")
     add("--json", action="store_true", help="print one JSON object")
+    _add_picture(command, "draw the first range as a 13 by 13 grid, to a .png or .svg")
 
 
 def _census(command: ArgumentParser) -> None:

@@ -7,49 +7,102 @@ from typing import Any
 
 import numpy as np
 
+from cardrank.cli.pictures import staged_picture
+from cardrank.cli.report import aligned
 from cardrank.cli.typed_spot import typed_spot
 from cardrank.columnar.batches import Batch
 from cardrank.columnar.columns import BOARD, DEAD, HANDS
-from cardrank.errors import counted, printable
+from cardrank.errors import UsageError, counted, printable
 from cardrank.evaluator.best_five import best_fives, tiebreaking_faces
 from cardrank.evaluator.search import strengths
 from cardrank.evaluator.tables import scale_table
 from cardrank.evaluator.words import describe
+from cardrank.operations.equity.by_hand import ClassEquity
 from cardrank.operations.equity.operation import MEASURES, Equity
 from cardrank.operations.equity.run_out_operation import IS_SAMPLED
 from cardrank.operations.odds import Odds
 from cardrank.operations.showdown import CHIPS, Showdown
-from cardrank.operations.summaries import share
+from cardrank.operations.summaries import Table, share
 from cardrank.rules.cards import RANDOM, RANGE, Cards, card_names
 from cardrank.rules.deals import count_cards
 from cardrank.rules.pots import POT
 
 _NAMES = card_names(suited=True)
+_BY_HAND = ("class", "hands", "weight", "equity")
 
 
 def compare(arguments: Namespace) -> None:
-    hands, operation, batch = typed_spot(arguments)
-    spot = operation.evaluate(batch)
-    estimated = f"estimated from {operation.samples:,} samples, with seed {operation.seed}"
-    notes = [estimated] if spot[IS_SAMPLED][0] else []
-    if isinstance(operation, Odds):
-        answer = _odds(operation, spot)
-        lines = _odds_table(answer)
-    else:
-        answer = {"seats": _seats(operation, spot, [*hands, *["random"] * arguments.opponents])}
-        lines = _table(answer["seats"])
+    texts, operation = typed_spot(arguments)
+    batch = texts.read(operation)
+    shows_a_range = arguments.by_hand or arguments.plot
+    range_seat = _first_range(operation, batch) if shows_a_range else 0
+    with staged_picture(arguments.plot, arguments.force) as save:
+        spot = operation.evaluate(batch)
+        if isinstance(operation, Odds):
+            answer = _odds(operation, spot)
+            _print(arguments, operation, spot, answer, _odds_table(answer))
+            return
+        typed = [*texts.hands, *["random"] * arguments.opponents]
+        seats = _seats(operation, spot, typed)
+        answer, lines = {"seats": seats}, _table(seats)
+        if shows_a_range:
+            typed.insert(0, typed.pop(range_seat))
+            range_first = texts._replace(hands=typed[: len(texts.hands)])
+            classes = range_first.by_hand(operation).by_class()
+            if arguments.by_hand:
+                answer["by_hand"] = [dict(zip(_BY_HAND, each, strict=True)) for each in classes]
+                lines += ["", *aligned(_class_table(classes))]
+            if save:
+                from cardrank.api.grid_plot import grid_figure
 
-    game = operation.shape.game
+                facts = [f"equity {seats[range_seat]['equity']:.1%}", *_known_cards(spot)]
+                save(grid_figure(classes, typed, facts + _notes(operation, spot)))
+    _print(arguments, operation, spot, answer, lines)
+
+
+def _print(
+    arguments: Namespace,
+    operation: Equity | Odds,
+    spot: Batch,
+    answer: dict[str, Any],
+    lines: list[str],
+) -> None:
+    """Print the answer as JSON, or else its lines under one that says what was played."""
+    game, notes = operation.shape.game, _notes(operation, spot)
     seat_size = max(operation.seat_size, int(count_cards(spot[HANDS]).max()))
     if arguments.json:
-        about = {"game": game.name, "seat_size": seat_size}
-        print(json.dumps({**about, **answer, "notes": notes}))
+        print(json.dumps({"game": game.name, "seat_size": seat_size, **answer, "notes": notes}))
         return
     judged = "" if arguments.game else " (judged from the cards; --game chooses)"
     title = [printable(game.name) + judged, f"seats of {seat_size} cards"]
     title += [f"{game.decks} decks"] * (game.decks > 1)
-    title += [f"{each.name} {cards}" for each in (BOARD, DEAD) if (cards := _text(spot[each][0]))]
-    print("; ".join(title + (notes or ["exact"])), *lines, sep="\n")
+    print("; ".join(title + _known_cards(spot) + (notes or ["exact"])), *lines, sep="\n")
+
+
+def _notes(operation: Equity | Odds, spot: Batch) -> list[str]:
+    estimated = f"estimated from {operation.samples:,} samples, with seed {operation.seed}"
+    return [estimated] if spot[IS_SAMPLED][0] else []
+
+
+def _known_cards(spot: Batch) -> list[str]:
+    return [f"{each.name} {text}" for each in (BOARD, DEAD) if (text := _text(spot[each][0]))]
+
+
+def _first_range(operation: Equity | Odds, batch: Batch) -> int:
+    """The first seat that holds a range or, if none does, that is `random`."""
+    marks: list[int] = batch[HANDS][0, :, 0].tolist()
+    for mark in (RANGE, RANDOM):
+        if mark in marks and operation.seat_size == 2:
+            return marks.index(mark)
+    raise UsageError("--by-hand and --plot show a range of two-card hands, such as 15% or QQ+,AK")
+
+
+def _class_table(classes: list[ClassEquity]) -> Table:
+    rows = (
+        [name, str(hands), share(weight, 1), f"{equity:.2%}"]
+        for name, hands, weight, equity in classes
+    )
+    return Table([list(_BY_HAND), *rows])
 
 
 def _seats(operation: Equity, spot: Batch, typed: list[str]) -> list[dict[str, Any]]:

@@ -6,33 +6,26 @@ from collections import Counter
 from itertools import takewhile
 from typing import NamedTuple
 
+from cardrank.api.one_spot import SpotTexts
 from cardrank.cli.flags import as_flag
-from cardrank.columnar.batches import Batch
-from cardrank.columnar.columns import HANDS
-from cardrank.errors import HandError, UsageError, option, printable, worded
-from cardrank.layout.requests import ColumnOptions, Request
-from cardrank.layout.samples import Sample
-from cardrank.notation.spans import Spans
+from cardrank.errors import UsageError, option, printable
+from cardrank.notation.ranges import starts_as_a_range
 from cardrank.notation.spellings import CardStyle, number_of_cards
 from cardrank.operations.equity.operation import Equity
 from cardrank.operations.hand_columns import HandColumns
 from cardrank.operations.odds import Odds
-from cardrank.reading.tables.parser import TableParser
-from cardrank.rules.cards import UNKNOWN
 from cardrank.rules.choosing import choose_game
 from cardrank.rules.games import MOST_SEATS, STREETS, WHOLE_BOARD, Game
 
 _VERSUS = re.compile(r"(?i)(?<!\S)(?:vs?\.?|versus)(?!\S)")
+_ANY_SEAT = CardStyle(suited=True, ranges="seat", random=True)
 _BOARD_SIZES = range(STREETS["flop"], WHOLE_BOARD + 1)
 
 
 class TypedSpot(NamedTuple):
-    hands: list[str]
-    """The text of each seat, as it was typed."""
+    texts: SpotTexts
     operation: Equity | Odds
     """A hand that is alone gets its odds."""
-    batch: Batch
-    """One row, which is legal."""
 
 
 def typed_spot(arguments: Namespace) -> TypedSpot:
@@ -50,15 +43,28 @@ def typed_spot(arguments: Namespace) -> TypedSpot:
         raise UsageError(
             f"the hands and opponents make {seat_count} seats, of at most {MOST_SEATS}"
         )
+    if seat_count == 1 and _is_range(hands[0]):
+        raise UsageError(
+            f"a range needs an opponent: add a hand or a range, or {option('opponents', 1)}"
+        )
     operation = _operation(arguments, hands, is_alone=seat_count == 1)
-    batch = _read(operation, hands, " ".join(board), " ".join(dead), bool(arguments.game))
-    return TypedSpot(hands, operation, batch)
+
+    def as_its_flag(name: str, value: str) -> str:
+        """Where the game was judged from the hands, it is what a wrong size puts in doubt."""
+        return as_flag("game" if name == "seat_size" and not arguments.game else name, value)
+
+    return TypedSpot(SpotTexts(hands, " ".join(board), " ".join(dead), as_its_flag), operation)
 
 
 def _size(text: str) -> int:
     """The number of cards in a seat's text. A range has two, and `random` counts as none."""
-    style = CardStyle(suited=True, ranges="seat", random=True)
-    return 0 if text.strip().lower() == "random" else number_of_cards(text, style)
+    return 0 if text.strip().lower() == "random" else number_of_cards(text, _ANY_SEAT)
+
+
+def _is_range(text: str) -> bool:
+    """Whether a seat's text is a range or `random`, even if it has a mistake further on."""
+    is_only_cards = number_of_cards(text, CardStyle(suited=True))
+    return not is_only_cards and bool(number_of_cards(text, _ANY_SEAT) or starts_as_a_range(text))
 
 
 def _board_and_hands(words: list[str]) -> tuple[list[str], list[str]]:
@@ -129,32 +135,6 @@ def _require_no_stray_board(hands: list[str], sizes: list[int], game: Game | Non
         if sum(map(_size, strays)) in _BOARD_SIZES:
             cards = printable(" ".join(strays))
             or_game = "" if game else f". If it is a hand, say which {option('game')} this is"
+            if not game and _size(strays[0]) >= 4 and any(map(_is_range, hands)):
+                or_game = ". If it is an Omaha hand: ranges are not read in omaha"
             raise UsageError(f"{cards} looks like a board: give it with {option('board')}{or_game}")
-
-
-def _read(
-    operation: Equity | Odds, hands: list[str], board: str, dead: str, game_is_given: bool
-) -> Batch:
-    """Read the arguments as a table of one row, so that they take every spelling that files do."""
-    seat_names = tuple(f"hand_{seat}" for seat in range(1, len(hands) + 1))
-    cells = [*hands, board, dead]
-    request = Request(operation.shape, ColumnOptions(seat_names, ("board",), dead=("dead",)))
-    parser = TableParser(
-        Sample([*seat_names, "board", "dead"], [[cell] for cell in cells], request)
-    )
-
-    def column(at: int) -> Spans:
-        return Spans.of([cells[at]])
-
-    def as_its_flag(name: str, value: str) -> str:
-        """Where the game was judged from the hands, it is what a wrong size puts in doubt."""
-        return as_flag("game" if name == "seat_size" and not game_is_given else name, value)
-
-    block = parser.read(column, column, Spans.of(["spot"]), lines=range(1, 2), line_count=1)
-    if not block.faults and (block.batch[HANDS] == UNKNOWN).any():
-        raise UsageError("compare takes no unknown seat: for one with any cards, write random")
-    if not block.faults and block.batch[HANDS].shape[1] > len(hands):
-        raise UsageError("give each hand as an argument of its own, and the board with --board")
-    if faults := operation.faults(block.batch, block.faults):
-        raise HandError(printable(worded(faults[0].text, as_its_flag)))
-    return block.batch

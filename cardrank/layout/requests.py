@@ -183,7 +183,7 @@ class Request(NamedTuple):
         shape = self.shape
         ids = self.column_options.notation == "ids"
         has_ranges = shape.is_spot and shape.seat_size == 2 and not ids
-        return CardStyle(
+        style = CardStyle(
             suited=self.game.suited,
             ids=ids,
             unknowns=bool(shape.seat_size),
@@ -192,6 +192,9 @@ class Request(NamedTuple):
             faces=self.column_options.faces,
             suits=self.column_options.suits,
         )
+        if not shape.is_spot or has_ranges:
+            return style
+        return style._replace(why_no_range=f"and ranges are not read in {self.game.name}")
 
     @property
     def fewest_cards(self) -> int:

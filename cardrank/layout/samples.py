@@ -9,6 +9,7 @@ from cardrank.layout.names import unique_names
 from cardrank.layout.requests import Request
 from cardrank.notation.bids import MISSING, looks_numeric
 from cardrank.notation.spellings import MOST_CARDS, CardStyle, number_of_cards
+from cardrank.rules.cards import NO_CARD
 from cardrank.rules.games import STREETS
 
 SAMPLE_ROWS = 64
@@ -20,6 +21,7 @@ ONE_CARD = range(1, 2)
 ANY_CARDS = range(1, MOST_CARDS + 1)
 _WHOLE_HANDS = range(5, MOST_CARDS + 1, 5)  # In a game without suits, every hand has five cards.
 
+_PADDING = (str(NO_CARD), "-1")  # -1 is refused later, but its column must not pass for another.
 _LONGEST_CELL = 20_000  # Enough for a range that names every hand.
 _EMPTY = {"", "[]", *MISSING}
 _SHORT_CARD = r"(?i)(10|[2-9TJQKA])[cdhs♣♦♥♠]"
@@ -42,8 +44,8 @@ def count_cards_in(text: str, request: Request) -> int:
 
 
 def _count_cards(text: str, style: CardStyle) -> int:
-    if style.ranges and text.strip().isdigit():
-        return 0  # `99` may be a range, but a column of such texts far more likely holds numbers.
+    if style.ranges and re.fullmatch(r"[0-9.]+%?", text.strip()):
+        return 0  # `99` and `15%` may be ranges, but a column of them far more likely has numbers.
     return number_of_cards(shortened(text, _LONGEST_CELL), style)
 
 
@@ -56,10 +58,9 @@ def looks_like_cards(text: str, request: Request) -> bool:
         return cards in _WHOLE_HANDS and not looks_numeric(text)
     if cards:
         return True
-    from cardrank.notation.ranges import is_range
+    from cardrank.notation.ranges import is_range, without_weights
 
-    without_weights = re.sub(r": ?[\d.]+%?", "", shortened(text, 200))
-    words = re.findall(r"[^\s,;|'\"[\]]+", without_weights)
+    words = re.findall(r"[^\s,;|'\"[\]]+", without_weights(shortened(text, 200)))
     if any(map(is_range, words)):
         return all(
             is_range(word) or word.isdigit() or count_cards_in(word, request) for word in words
@@ -126,8 +127,11 @@ class Sample(NamedTuple):
         )
 
     def filled(self, column: int) -> list[str]:
-        """The cells of a column that hold a value, and not a blank, a dash or `NA`."""
-        return [cell for cell in self.cells[column] if cell.strip(" \t-").lower() not in _EMPTY]
+        """The cells of a column that hold a value, and not a blank, a dash, `NA` or padding."""
+        cells = [cell for cell in self.cells[column] if cell.strip(" \t-").lower() not in _EMPTY]
+        if self.request.style.ids:
+            return [cell for cell in cells if cell.strip().removesuffix(".0") not in _PADDING]
+        return cells
 
     def card_counts(self, column: int) -> list[int]:
         """The number of cards in each filled cell."""

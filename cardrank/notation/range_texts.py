@@ -40,7 +40,7 @@ def blank_known_cards(spans: Spans) -> Blanked:
     def is_set_off(next_to: Ints, away: int) -> Ints:
         """Whether a bar is there, or a space that no comma or colon of a range lies beyond."""
         near, far = look_up(data, next_to), look_up(data, next_to + away)
-        is_plain = byte_set(f"{FACES}{SUITS}0123456789o+%|".encode())
+        is_plain = byte_set(f"{FACES}{SUITS}0123456789o+%|[]".encode())
         set_off: Ints = (near == ord("|")) | ((near == ord(" ")) & look_up(is_plain, far))
         return set_off
 

@@ -32,6 +32,7 @@ MOST_CARDS = 100
 FACE_NAMES = ("rank", "face", "value")
 """What a column or a field that holds only a card's face is called, the likeliest first."""
 SUIT_NAME = "suit"
+PADDING_ADVICE = f"; end a short row in cardrank.NO_CARD, which is {NO_CARD}"
 
 # In both tables a spelling precedes its own prefixes, as a regex takes the first that matches.
 _FACE_OF = {
@@ -72,8 +73,13 @@ _OBJECT_FIELD = r"""["'](\w++)["'] ?: ?["']?([^"',{}]++)"""
 _SEPARATOR = f"[{re.escape(SEPARATORS)}]"
 _GAP = re.compile(f"{_SEPARATOR}*")
 _END_OF_WORD = r'[ |,;"]'
-_TERM = r"""[^\s"'[\],]+"""
-_TERMS_WITH_COMMAS = rf"{_TERM}(?:(?: ?, ?|(?<=:) ){_TERM})*"  # A range such as `QQ+, AKs: 0.5`.
+_WEIGHT_BRACKETS = r"\[[0-9.]++%?][^[\]]*+\[/[^]]*+]|\[[0-9.]++%?](?=\w)|\[/[^]]*+]"
+_TERM = rf"""(?:{_WEIGHT_BRACKETS}|[^\s"'[\],]++)++"""
+_TERMS_WITH_COMMAS = rf"{_TERM}(?:(?: ?, ?|(?<=[:@]) ){_TERM})*"  # Such as `QQ+, AKs: 0.5`.
+_TERMS_WITH_SPACES = rf"{_TERM}(?:[ ,]++{_TERM})*"
+_OMAHA_RANGE = (
+    r"(?![0-9]+$)[2-9TJQKA][2-9TJQKAx*]{1,5}(\$?[ds]s)?\+?"  # Such as `AAxx` or `AKQJds`.
+)
 _FLOAT = r"[0-9]+\.[0-9]+([eE]\+?[0-9]{1,2})?"
 
 # Regular expressions for printed lists, such as `[['Ah', 'Kd'], None]`.
@@ -95,6 +101,8 @@ class CardStyle(NamedTuple):
     """Whether `??` and `xx` are cards that were not shown."""
     ranges: Literal["seat", "seats"] | None = None
     """If ranges are allowed, whether a text is one seat or may be several."""
+    why_no_range: str = "which only equity takes"
+    """If they are not, the end of the message that refuses one."""
     random: bool = False
     """Whether `random` stands for a seat of any cards. It is read as one card, RANDOM."""
     faces: tuple[str, ...] = ()
@@ -257,6 +265,10 @@ def _take_out_ranges(text: str, style: CardStyle) -> tuple[str, tuple[str, ...]]
         cards = count_cards(group)
         if cards == 2 or (cards is not None and "," not in group):
             return group
+        # A lone card is no part of a range, so beside one, a strange word is a mistyped card.
+        is_one_range = style.ranges == "seat" and cards is None
+        if is_one_range and " " in group and 1 not in map(count_cards, group.split()):
+            return re.sub(_TERMS_WITH_SPACES, replace_if_range, group)
         return re.sub(_TERMS_WITH_COMMAS, replace_if_range, group)
 
     replaced = "|".join(map(replace_ranges, groups))
@@ -375,19 +387,22 @@ def _numeric_code(digits: str, style: CardStyle) -> int:
 
 def _why_not_a_card(text: str, start: int, style: CardStyle) -> str:
     """The error message for a text that should have a card at `start`, and does not."""
-    from cardrank.notation.ranges import is_range
+    from cardrank.notation.ranges import starts_as_a_range
 
     before, after = text[:start], text[start:]
     word = re.split(_END_OF_WORD, before)[-1] + re.split(_END_OF_WORD, after)[0]
     if word.lower() == "random":
         return "random is a seat of any cards, which only equity takes"
-    if style.suited and not (style.ids or style.has_own_words) and is_range(word):
-        return f"{word} is a range, which only equity takes, as a whole seat of two cards"
+    if style.suited and not (style.ids or style.has_own_words):
+        may_be_omaha = style.random and re.fullmatch(_OMAHA_RANGE, word)
+        if starts_as_a_range(word) or may_be_omaha:
+            return f"{shortened(word, _SHOWN_CHARACTERS)} is a range, {style.why_no_range}"
     token = re.split(_SEPARATOR, after[: _SHOWN_CHARACTERS + 1])[0]
     shown = shortened(token, _SHOWN_CHARACTERS)
     if style.ids:
-        sign = "-" if before.endswith("-") else ""
-        return f"{sign}{shown} is not a card code"
+        if before.endswith("-"):
+            return f"-{shown} is not a card code{PADDING_ADVICE if shown == '1' else ''}"
+        return f"{shown} is not a card code"
     if not style.suited:
         return f"{token[0]} is not a card"
     looks_like_codes = token.isdigit() and not re.search("[A-Za-z]", text)

@@ -31,7 +31,7 @@ from cardrank.operations.equity.spots import Spots
 from cardrank.operations.hand_columns import HandColumns
 from cardrank.operations.operation import Values
 from cardrank.operations.summaries import Summary
-from cardrank.rules.cards import Ints
+from cardrank.rules.cards import Floats, Ints
 from cardrank.rules.deals import count_cards
 from cardrank.rules.games import find_seat_size
 from cardrank.rules.row_shape import RowShape
@@ -148,8 +148,13 @@ class Odds(RunOutOperation[ChanceTally]):
         categories = dict(zip(self.categories, map(float, total.chances), strict=True))
         return OddsSummary(self.shape.game.name, total.hands, categories)
 
+    def chances(self, evaluated: Batch) -> Floats:
+        """By row and category."""
+        by_category = np.ascontiguousarray(evaluated[COUNTS].T) / self._counted(evaluated)
+        return by_category.T
+
     def finish(self, batch: Batch) -> Values:
-        chances = np.ascontiguousarray(batch[COUNTS].T) / self._counted(batch)
+        chances = self.chances(batch).T
         finished = batch.by_name() | dict(zip(self.categories, chances, strict=True))
         if samples := self.samples:  # A sample is 0 or 1, and so is its own square.
             errors = standard_error(chances, chances, samples)

@@ -13,7 +13,7 @@ from cardrank.cli.arguments import parser
 
 FUNCTIONS = """read_hands rank total_winnings evaluate showdown encode strength score_file
     showdown_file equity equity_file deal expand_range players players_file decode strength_table
-    equity_array odds odds_file census"""
+    equity_array odds odds_file census equity_by_hand odds_array"""
 INPUT_FLAGS = "--max-rejects --exclude --encoding --force --rename --faces --suits --decks"
 SHARED_FLAGS = f"""{INPUT_FLAGS} --game --no-wheel --trips-beat-straight --hand --board
     --notation -o --output --best-five --rejects --json --plot --threads --memory --scheduler
@@ -26,7 +26,7 @@ FLAGS = {
         --notation -o --output --rejects --json --plot --threads --memory --scheduler --sheet
         --street --errors --origin --seat-size --dead --samples --seed""",
     "compare": "--board --dead --game --samples --seed --json --opponents "
-    "--no-wheel --trips-beat-straight --decks --seat-size",
+    "--no-wheel --trips-beat-straight --decks --seat-size --by-hand --plot --force",
     "census": "--game --no-wheel --trips-beat-straight --decks --seat-size --samples --seed "
     "--json --plot --force",
     "deal": "--game --rows --seats --seat-size --seed -o --output --force --decks",

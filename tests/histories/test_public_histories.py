@@ -6,6 +6,7 @@ import tomllib
 import pytest
 
 import cardrank
+from cardrank.histories.columns import name_in_histories
 
 
 def test_both_formats_of_the_pluribus_hands_give_the_same_deals(public):
@@ -29,7 +30,8 @@ def test_both_formats_of_the_pluribus_hands_give_the_same_deals(public):
 def test_the_winners_of_histories_agree_with_the_recorded_stacks(public, name):
     path, seen = public / "histories" / name, 0
     recorded = tomllib.loads(path.read_text(encoding="utf-8"))
-    for game in [name for name, game in cardrank.GAMES.items() if game.suited]:
+    suited = [name for name, game in cardrank.GAMES.items() if game.suited]
+    for game in set(map(name_in_histories, suited)):
         try:
             seats = cardrank.read_hands(path, game)
         except cardrank.HandError as error:
@@ -91,3 +93,14 @@ def test_a_real_month_of_ggpoker(public):
     assert cardrank.players_file(month, "holdem").featured["net"] == 8.85
     with pytest.raises(cardrank.HandError, match="14,236 of holdem, 8 of omaha"):
         cardrank.showdown_file(month)
+
+
+@pytest.mark.filterwarnings("ignore:hands left out")
+@pytest.mark.parametrize(("name", "recorded_as"), [("stud", "poker"), ("razz", "ace-to-five")])
+def test_stud_and_razz_name_the_hands_of_their_games(public, name, recorded_as):
+    path = public / "histories" / "wsop_2023.phhs"
+    assert cardrank.players(path, name).equals(cardrank.players(path, recorded_as))
+    assert (
+        cardrank.showdown_file(path, name)["wins"]
+        == cardrank.showdown_file(path, recorded_as)["wins"]
+    )

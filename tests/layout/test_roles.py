@@ -210,7 +210,7 @@ def test_the_decimal_mark(bid, point, comma, write):
     ("name", "game"),
     [
         ("plo", "omaha"),
-        ("razz", "ace-to-five"),
+        ("7-card stud", "stud"),
         ("Texas Hold'em", "holdem"),
         ("texas", "holdem"),
         ("PLO8", "omaha-hi-lo"),

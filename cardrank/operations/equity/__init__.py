@@ -11,4 +11,5 @@ can be answered. `spots` holds the cards. Every method works on many rows at onc
     range_spots     does the same where seats hold `ranges`:
       by_boards       ranks each hand of a range once on each board. Two ranges meet in `duels`.
     sampling        estimates instead. `range_sampling` first draws a hand from each range.
+    by_hand         keeps a range's hands apart, in one spot.
 """

@@ -5,7 +5,7 @@ rows: flushes aside, a hand is one of 91 pairs of faces, and one card of a suit 
 that depends only on their faces.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from cardrank.evaluator.numbering import as_number
 from cardrank.evaluator.search import best_strengths
 from cardrank.evaluator.shortcuts import flushes, group_table
 from cardrank.operations.equity.by_opponent import goes_by_faces
-from cardrank.operations.equity.duels import BLOCKED, duels
+from cardrank.operations.equity.duels import BLOCKED, duels, duels_by_hand
 from cardrank.operations.equity.enumeration import every_draw
 from cardrank.operations.equity.ranges import Range
 from cardrank.operations.equity.spots import Spots, by_face, face_sets
@@ -44,20 +44,43 @@ def weigh_by_boards(known: Spots, ranges: Sequence[Range]) -> Floats:
     The seats are either the one that `known` has and then a range, or two ranges.
     """
     sums = np.zeros((3, known.rows))
-    at_once = _CELLS_AT_ONCE // _cells_per_board(ranges)
-    for rows, drawn in every_draw(known, known.to_come[-1:], at_once):
-        some = known.take(rows)
-        whole = some.finished(drawn)
-        tables = [_strengths(each, whole) for each in ranges]
+    for rows, whole, tables in _ranked_on_every_board(known, ranges):
+        spots = known.take(rows).rows
         if len(ranges) == 2:
-            sums[:, rows] += duels(ranges, tables).reshape(3, some.rows, -1).sum(axis=2)
+            sums[:, rows] += duels(ranges, tables).reshape(3, spots, -1).sum(axis=2)
         else:
-            sums[:, rows] += _against_a_hand(ranges[0], tables[0], whole, some.rows)
+            counts = _against_a_hand(ranges[0], tables[0], whole, spots)
+            sums[:, rows] += [(each * ranges[0].weights).sum(axis=1) for each in counts]
     return sums
 
 
-def _against_a_hand(opponent: Range, strengths: Ints, whole: Spots, spots: int) -> Floats:
-    """The sums for some spots, given the range's strengths on all the `whole` boards of each."""
+def weigh_each_hand(known: Spots, ranges: Sequence[Range]) -> Floats:
+    """In one spot, the weight of the wins, losses and ties of each hand of the first range."""
+    sums = np.zeros((3, ranges[0].size))
+    for _, whole, tables in _ranked_on_every_board(known, ranges):
+        if len(ranges) == 2:
+            sums += duels_by_hand(ranges, tables)
+        else:
+            worse, better, equal = _against_a_hand(ranges[0], tables[0], whole, spots=1)
+            sums += np.vstack([better, worse, equal]) * ranges[0].weights
+    return sums
+
+
+def _ranked_on_every_board(
+    known: Spots, ranges: Sequence[Range]
+) -> Iterator[tuple[slice, Spots, list[Ints]]]:
+    """Some spots at a time: which they are, their whole boards, and each range's strengths."""
+    at_once = _CELLS_AT_ONCE // _cells_per_board(ranges)
+    for rows, drawn in every_draw(known, known.to_come[-1:], at_once):
+        whole = known.take(rows).finished(drawn)
+        yield rows, whole, [_strengths(each, whole) for each in ranges]
+
+
+def _against_a_hand(opponent: Range, strengths: Ints, whole: Spots, spots: int) -> list[Ints]:
+    """By spot and hand of the range, the boards on which it is worse, better, and as good.
+
+    `strengths` are the range's, on all the `whole` boards of each spot.
+    """
     own = best_strengths(whole.seats[0], whole.board, whole.game).astype(np.uint16)
 
     def count_boards(flags: Mask) -> Ints:
@@ -71,7 +94,7 @@ def _against_a_hand(opponent: Range, strengths: Ints, whole: Spots, spots: int) 
     worse = count_boards(strengths < own)
     equal = count_boards(strengths == own)
     better = count_boards(strengths < BLOCKED) - worse - equal
-    return np.array([(counts * opponent.weights).sum(axis=1) for counts in (worse, better, equal)])
+    return [worse, better, equal]
 
 
 def _strengths(of_range: Range, whole: Spots) -> Ints:

@@ -1,6 +1,7 @@
 """Two ranges against each other on some boards, from running sums and not pair by pair."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import reduce
 from itertools import pairwise
 from math import prod
 
@@ -22,19 +23,29 @@ def duels(ranges: Sequence[Range], strengths: Sequence[Ints]) -> Floats:
 
     Each range's `strengths` are by hand and board.
     """
-    first, second = ranges
+    return np.hstack([_duels(ranges, part, summed_axis=1) for part in _in_parts(strengths)])
+
+
+def duels_by_hand(ranges: Sequence[Range], strengths: Sequence[Ints]) -> Floats:
+    """As `duels`, but over all the boards, and by hand of the first range."""
+    return reduce(np.add, (_duels(ranges, part, summed_axis=0) for part in _in_parts(strengths)))
+
+
+def _in_parts(strengths: Sequence[Ints]) -> Iterator[Ints]:
     both = np.vstack(strengths)
     step = _CELLS_AT_ONCE // max(len(both), _CARD_SLOTS * 4)
-    parts = (both[:, start : start + step].T.copy() for start in range(0, both.shape[1], step))
-    return np.hstack([_duels(first, second, part) for part in parts])
+    return (both[:, start : start + step].T.copy() for start in range(0, both.shape[1], step))
 
 
-def _duels(first: Range, second: Range, strengths: Ints) -> Floats:
+def _duels(ranges: Sequence[Range], strengths: Ints, summed_axis: int) -> Floats:
     """As `duels`. `strengths` is by board and hand, with the first range's hands first.
+
+    The result is summed along one of those axes.
 
     A hand's opponents are all the hands on its board, less those that hold its first card, less
     those that hold its second. That takes the hand itself off twice, so it is put back once.
     """
+    first, second = ranges
     # `up_to[level, board, card]`, kept flat, is the weight of the second range's hands on that
     # board that hold that card and are no stronger than that level. A hand with the cards a and b
     # adds its weight to the three cells x. Once the levels are summed upwards, a hand of the first
@@ -73,8 +84,8 @@ def _duels(first: Range, second: Range, strengths: Ints) -> Floats:
         opponents -= with_first_card
         opponents -= with_second_card
         opponents *= own_weights
-        by_board: Floats = opponents.sum(axis=1)
-        return by_board
+        sums: Floats = opponents.sum(axis=summed_axis)
+        return sums
 
     one_below = _cells(own_starts - level_size, first)
     wins = weight_of_pairings(up_to.take(one_below))
@@ -84,8 +95,9 @@ def _duels(first: Range, second: Range, strengths: Ints) -> Floats:
     # The last two sums took each hand off twice. That cancels in the losses, but not in the ties.
     losses = all_pairings - wins_and_ties
     _, own, same = np.intersect1d(first.bits, second.bits, assume_unique=True, return_indices=True)
-    against_itself = (own_weights.take(own, axis=1) * second.weights[same]).sum(axis=1)
-    ties = wins_and_ties - wins + against_itself
+    against_itself = (own_weights.take(own, axis=1) * second.weights[same]).sum(axis=summed_axis)
+    ties = wins_and_ties - wins
+    ties[own if summed_axis == 0 else slice(None)] += against_itself
     return np.maximum([wins, losses, ties], 0)  # Rounding can leave a sum just below zero.
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import zip_longest
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -10,8 +10,9 @@ from cardrank.columnar.batches import Batch, padded
 from cardrank.columnar.columns import BOARD, HANDS, Column
 from cardrank.columnar.result_fields import FIELDS, Field, present
 from cardrank.columnar.schema import Schema
-from cardrank.errors import Faults, Notes, counted_notes, require_whole_number
+from cardrank.errors import Faults, Notes, Unreadable, counted_notes, require_whole_number
 from cardrank.operations.equity.problems import by_ranges, problems, spots_by_size
+from cardrank.operations.equity.range_spots import RangeSpots
 from cardrank.operations.equity.run_out_operation import IS_SAMPLED, MOST_WORK, RunOutOperation
 from cardrank.operations.equity.sampling import sampling_work
 from cardrank.operations.hand_columns import HandColumns
@@ -23,6 +24,9 @@ from cardrank.rules.cards import JOKER, NO_CARD, RANDOM, RANGE, UNKNOWN, Cards, 
 from cardrank.rules.deals import count_cards
 from cardrank.rules.games import MOST_SEATS, WHOLE_BOARD, find_seat_size
 from cardrank.rules.row_shape import RowShape
+
+if TYPE_CHECKING:
+    from cardrank.operations.equity.by_hand import HandEquities
 
 # The fixed cost of each problem. It also keeps a block's distinct ranges within their cache.
 _WORK_PER_PROBLEM = 8_000
@@ -152,6 +156,19 @@ class Equity(RunOutOperation[ShareTally]):
                 found[:3, seats, rows] = problem.exactly(self._job)
         measures = dict(zip(self._measures, (values.T for values in found), strict=False))
         return batch.adding({IS_SAMPLED: is_sampled}).adding(measures)
+
+    def by_hand(self, batch: Batch) -> "HandEquities":
+        """The equity of each hand that the first seat may hold, in a batch of one legal row."""
+        from cardrank.operations.equity.by_hand import estimate_by_hand, exact_by_hand
+
+        (problem,) = problems(self.as_spots(batch), self.shape, self.samples, faults={})
+        problem = problem.with_a_range_first()
+        if fault := problem.fault(self.samples):
+            raise Unreadable(*fault)
+        assert isinstance(problem.spots, RangeSpots)
+        if problem.is_sampled(self.samples):
+            return estimate_by_hand(problem.spots, self.samples, self.seed)
+        return exact_by_hand(problem.spots, self._job)
 
     def without_misleading_answers(self, spots: Batch, needs_every_seat: Mask) -> Batch:
         """Make the measures NaN in the spots where the cards of a seat are unknown, and matter.

@@ -13,10 +13,11 @@ from cardrank.factorize import factorize_rows
 from cardrank.operations.equity.exact import count_exactly, exact_work
 from cardrank.operations.equity.range_sampling import estimate_ranges, sampling_fault
 from cardrank.operations.equity.range_spots import RangeSpots
+from cardrank.operations.equity.ranges import parse_range
 from cardrank.operations.equity.run_out_operation import MOST_WORK, TOO_FEW_LEFT, TOO_MUCH_WORK
 from cardrank.operations.equity.sampling import estimate
 from cardrank.operations.equity.spots import WHOLES, Spots
-from cardrank.rules.cards import JOKER, RANDOM, RANGE, Cards, Floats, Ints
+from cardrank.rules.cards import JOKER, RANDOM, RANGE, Cards, Floats, Ints, card_names
 from cardrank.rules.deals import count_cards
 from cardrank.rules.row_shape import RowShape
 
@@ -70,6 +71,19 @@ class Problem(NamedTuple):
         return (
             sampling_fault(self.spots) if self.is_sampled(samples) else self.spots.pairing_fault()
         )
+
+    def with_a_range_first(self) -> "Problem":
+        """A single spot, narrowed. Known cards or `random` in its first seat become a range."""
+        spot = self.spots if isinstance(self.spots, RangeSpots) else RangeSpots(self.spots, {})
+        if 0 not in spot.ranges:
+            first, *others = spot.spots.seats
+            text = "".join(card_names(suited=True)[card] for card in first[:, 0]) or "random"
+            ranges = {0: parse_range(text, spot.spots.game), **spot.ranges}
+            seats = [np.full((2, 1), RANGE, np.uint8), *others]
+            spot = RangeSpots(spot.spots._replace(seats=seats), ranges)
+        elif self.may_have_no_deal:  # It is narrowed already.
+            return self._replace(may_have_no_deal=False)
+        return Problem(self.rows, self.seats, spot.narrowed())
 
     def exactly(self, job: bytes) -> Floats:
         """By measure, seat and spot. `job` is the key under which counts are cached."""

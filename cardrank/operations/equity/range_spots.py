@@ -23,7 +23,7 @@ from cardrank.rules.cards import JOKER, RANGE, Cards, Floats, Ints, Mask
 
 # Counting by boards adds up all pairings, and then subtracts those that have a card twice.
 # If less than this fraction of the weight is left, rounding would show in the answer.
-_LEAST_FRACTION_LEFT = 1e-5
+LEAST_FRACTION_LEFT = 1e-5
 _LEAST_TOTAL_WEIGHT = 1e-200  # Products of smaller weights are near the end of floating point.
 _LEAST_SAFE_WEIGHT = 1e-15  # A full table of such hands still weighs more than that.
 _HANDS_TO_TRY = 64
@@ -162,19 +162,22 @@ class RangeSpots(NamedTuple):
         """The cost of one spot's `equities`, in evaluations of a seven-card hand."""
         return min(self._work_by_pairings(), self._work_by_boards())
 
+    def goes_by_boards(self) -> bool:
+        return self._work_by_boards() < self._work_by_pairings()
+
     def equities(self, job: bytes) -> Floats:
         """Each seat's equity, chance to win and chance to tie, by measure, seat and spot.
 
         `job` is the token under which the counts of spots are cached.
         """
-        if self._work_by_boards() >= self._work_by_pairings():
+        if not self.goes_by_boards():
             return self._by_pairings(job)
-        found = self._with_random_as_ranges()._by_boards()
+        found = self.with_random_as_ranges()._by_boards()
         if len(inaccurate := np.flatnonzero(np.isnan(found[0, 0]))):
             found[..., inaccurate] = self.take(inaccurate)._by_pairings(job)
         return found
 
-    def _with_random_as_ranges(self) -> "RangeSpots":
+    def with_random_as_ranges(self) -> "RangeSpots":
         """The same spots, with each `random` seat as the range of all hands."""
         if not self.spots.random_seats:
             return self
@@ -190,7 +193,7 @@ class RangeSpots(NamedTuple):
     def _work_by_boards(self) -> int:
         if len(self.spots.seats) != 2 or self.spots.game.low_qualifier:
             return self._work_by_pairings()  # The method does not apply, so it must not be cheaper.
-        both = self._with_random_as_ranges()
+        both = self.with_random_as_ranges()
         return boards_work(both.known, list(both.ranges.values()))
 
     def _by_pairings(self, job: bytes) -> Floats:
@@ -216,7 +219,7 @@ class RangeSpots(NamedTuple):
         total = sums.sum(axis=0)
         if len(ranges) == 2:
             weight_if_all_fitted = prod(each.weights.sum() for each in ranges) * self.spots.run_outs
-            total[total < _LEAST_FRACTION_LEFT * weight_if_all_fitted] = np.nan
+            total[total < LEAST_FRACTION_LEFT * weight_if_all_fitted] = np.nan
         wins, ties = sums[:2] / total, sums[[2, 2]] / total
         if list(self.ranges) == [0]:  # The known hand was counted first, but it sits second.
             wins = wins[::-1]

@@ -48,6 +48,8 @@ def parse_range(text: str, game: Game) -> Range:
         raise Unreadable("a game with several decks takes no ranges")
     by_cards = np.zeros(_DECK_SIZE**2)
     for name, part in read_range(text).items():
+        if part.is_percentage and len(game.deck) != _DECK_SIZE:
+            raise Unreadable(f"{part.text} needs a deck of 52 cards, which {game.name} lacks")
         cells = _cells(name, game)
         if not len(cells):
             raise Unreadable(f"{part.text} is not in the {game.name} deck")

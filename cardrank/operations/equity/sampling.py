@@ -55,7 +55,7 @@ def means_of(sums: Ints, samples: int) -> Floats:
     return means
 
 
-def standard_error(mean: Floats, mean_square: Floats, samples: int) -> Floats:
+def standard_error(mean: Floats, mean_square: Floats, samples: int | Floats) -> Floats:
     """The standard error of the mean of some samples, each of which is from 0 to 1."""
     variance = np.maximum(mean_square - mean**2, 0)
     # Samples that all agree do not make an answer exact, and an error of 0 would say that it is.

@@ -3,6 +3,7 @@
 Every format hands its columns to a `TableParser`, so the same table gives the same rows in any.
 """
 
+import re
 from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
@@ -21,7 +22,7 @@ from cardrank.columnar.columns import (
 )
 from cardrank.columnar.result_fields import is_result
 from cardrank.errors import Fault, Faults, Notes
-from cardrank.layout.names import unique_names
+from cardrank.layout.names import ONE_SEAT, unique_names
 from cardrank.layout.requests import name_key
 from cardrank.layout.roles import find_roles
 from cardrank.layout.samples import Sample
@@ -186,7 +187,8 @@ class TableParser:
         """The seats and the board of each row, with the text of any ranges."""
         roles = self.roles
         style = self.request.style
-        is_one_seat = len(roles.hand) > 1 or self.request.column_options.by
+        is_named_as_a_seat = re.fullmatch(ONE_SEAT, name_key(self.names[roles.hand[0]]))
+        is_one_seat = len(roles.hand) > 1 or self.request.column_options.by or is_named_as_a_seat
         if style.ranges and is_one_seat:
             style = style._replace(ranges="seat")
         hand = [[self._cards(cells, column, style) for column in each] for each in roles.seats]
@@ -200,7 +202,8 @@ class TableParser:
 
     def _known_cards(self, cells: GetCells, column: int) -> ParsedCards:
         """Parse a column of the board or of dead cards, where no range may stand."""
-        return self._cards(cells, column, self.request.style._replace(ranges=None))
+        style = self.request.style._replace(ranges=None, why_no_range="which only a seat may hold")
+        return self._cards(cells, column, style)
 
     def _cards(self, cells: GetCells, column: int, style: CardStyle) -> ParsedCards:
         if column in self.roles.suit_of:

@@ -228,7 +228,7 @@ def test_ways_to_write_a_range(text, same):
                 "A5s-A2o",
                 "JJ:-1",
                 "JJ:",
-                "15%",
+                "115%",
                 "AsAs",
                 "AKx",
                 "A5s-AAs",

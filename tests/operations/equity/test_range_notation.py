@@ -53,9 +53,6 @@ def test_a_whole_export_in_a_cell_and_in_a_line(write):
     [
         ("JJ:0,55", "ambiguous"),
         ("AA,JJ: 0,5,KK", "ambiguous"),
-        ("QQ+ AK", "comma"),
-        ("AA:0.5 KK:0.5", "comma"),
-        ("QQ+ AdKd", "comma"),
         ("AA:1e999", "not a hand or a range"),
         ("AA:nan", "not a hand or a range"),
     ],
