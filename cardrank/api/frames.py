@@ -28,7 +28,7 @@ from cardrank.columnar.result_fields import WORTH
 from cardrank.engine.job import Errors, Job
 from cardrank.engine.result_columns import ResultColumns
 from cardrank.engine.results import ResultLayout
-from cardrank.engine.threads import Threads
+from cardrank.engine.threads import Threads, warm_heap
 from cardrank.errors import (
     HandError,
     option,
@@ -296,6 +296,7 @@ def census(
     >>> census("three-card").loc["straight flush", "hands"].item()
     48
     """
+    warm_heap()
     found = take_census(with_house_rules(find_game(game), keywords), seat_size, samples, seed)
     return pd.DataFrame(found.columns(), pd.Index(list(found.hands), name="category"))
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from cardrank.cli.pictures import staged_picture
 from cardrank.cli.report import aligned
+from cardrank.engine.threads import warm_heap
 from cardrank.errors import printable
 from cardrank.operations.census import Census, take_census
 from cardrank.operations.summaries import Table, share
@@ -14,6 +15,7 @@ from cardrank.rules.choosing import choose_game
 
 def census(arguments: Namespace) -> None:
     game, _ = choose_game(arguments.game, "poker", vars(arguments))
+    warm_heap()
     with staged_picture(arguments.plot, arguments.force) as save:
         found = take_census(game, arguments.seat_size, arguments.samples, arguments.seed)
         if save:

@@ -12,6 +12,7 @@ from cardrank.cli.report import aligned
 from cardrank.cli.typed_spot import typed_spot
 from cardrank.columnar.batches import Batch
 from cardrank.columnar.columns import BOARD, DEAD, HANDS
+from cardrank.engine.threads import warm_heap
 from cardrank.errors import UsageError, counted, printable
 from cardrank.evaluator.best_five import best_fives, tiebreaking_faces
 from cardrank.evaluator.search import strengths
@@ -36,6 +37,7 @@ def compare(arguments: Namespace) -> None:
     batch = texts.read(operation)
     shows_a_range = arguments.by_hand or arguments.plot
     range_seat = _first_range(operation, batch) if shows_a_range else 0
+    warm_heap()
     with staged_picture(arguments.plot, arguments.force) as save:
         spot = operation.evaluate(batch)
         if isinstance(operation, Odds):

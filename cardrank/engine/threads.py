@@ -56,7 +56,7 @@ class Threads:
             self._pool = ThreadPoolExecutor(
                 self.count, initializer=stop_when, initargs=(self._is_over,)
             )
-        _warm_heap()
+        warm_heap()
 
     def __enter__(self) -> "Threads":
         return self
@@ -98,11 +98,11 @@ def cpu_quota(root: Path = Path("/sys/fs/cgroup")) -> int | None:
 
 
 def _with_warm_heap(work: Callable[[T], R], item: T) -> R:
-    _warm_heap()
+    warm_heap()
     return work(item)
 
 
-def _warm_heap() -> None:
+def warm_heap() -> None:
     """Make the allocator reuse memory, as page faults on fresh memory cost more than the work.
 
     It allocates and frees two large arrays, untouched. With glibc, the first raises the size up to
