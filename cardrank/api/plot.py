@@ -68,7 +68,7 @@ def _draw_categories(
     if fair:
         fair_shares = [fair[name] / total for name in counts]
         axes.plot(fair_shares, range(len(counts)), "k|", markersize=18, label="a fair deal")
-        axes.legend(loc="best", frameon=False)
+        axes.legend(loc="best", framealpha=1, labelspacing=1, borderpad=0.8)
         shares += fair_shares
     labels = axes.secondary_yaxis("right")
     labels.set_yticks(
