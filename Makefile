@@ -37,6 +37,13 @@ bench-quick: .venv/peers
 	$(BIN)/python -m pip install -q -e .
 	touch $@
 
-.venv/test .venv/lint .venv/peers: .venv/base
-	$(BIN)/python -m pip install -q -e ".[dask,plot,s3]" --group $(@F)
+.venv/extras: .venv/base
+	$(BIN)/python -m pip install -q -e ".[dask,plot,s3]"
+	touch $@
+
+# s3fs holds botocore back, and moto's boto3 must match it. Left to find that out, pip tries
+# hundreds of old versions of other packages.
+.venv/test .venv/lint .venv/peers: .venv/extras
+	$(BIN)/python -m pip install -q --group $(@F) \
+		"boto3<=$$($(BIN)/python -c 'import botocore; print(botocore.__version__)')"
 	touch $@
