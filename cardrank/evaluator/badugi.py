@@ -23,6 +23,6 @@ def which_play(cards: Cards, values: Cards) -> Mask:
     for subset in _SUBSETS:
         held = np.bitwise_or.reduce(card_bits[subset])
         all_differ = np.bitwise_count(held) == 2 * len(subset)
-        # More cards are better. Among as many, the lower top card makes the smaller set of bits.
+        # More cards are better. In subsets of one size, lower cards make a smaller bitmask.
         worth.append(all_differ * ((len(subset) << _BITS) - (held >> len(SUITS))))
     return look_up(_IS_IN_SUBSET, np.argmax(worth, axis=0))

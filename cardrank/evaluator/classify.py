@@ -17,7 +17,7 @@ from cardrank.rules import games
 from cardrank.rules.cards import FACES, Cards, Ints, Mask, face_of, look_up, look_up_cards, suit_of
 from cardrank.rules.games import Game
 
-# Count, for each card, the other cards of its face. No two categories have the same sum.
+# A match is an ordered pair of cards with one face, so a group of n cards has n * (n - 1).
 _CATEGORY_BY_MATCHES = {
     0: games.HIGH_CARD,
     2 * 1: games.ONE_PAIR,
@@ -112,7 +112,7 @@ def _group_category(sizes: Cards, game: Game) -> Cards:
 
 
 def _are_flushes(cards: Cards, sizes: Cards, game: Game) -> Mask:
-    """Which hands are of one suit. A wild card's stand-in must be a card that the decks have."""
+    """Which hands are of one suit. A flush has no more copies of a card than there are decks."""
     suits = suit_of(cards.T)
     flush: Mask = (suits == suits[0]).all(axis=0) & (game.decks >= sizes.T).all(axis=0)
     return flush
@@ -123,12 +123,12 @@ def _promote_straights_and_flushes(
 ) -> None:
     """Give the hands that make a straight or a flush their category and tie-breakers, in place."""
     ace, span = len(game.faces), game.cards_played - 1
-    top, second, bottom = tiebreakers[:, 0], tiebreakers[:, 1], tiebreakers[:, -1]
     unpaired = category == game.order.index(games.HIGH_CARD)
     if game.wheel and games.STRAIGHT in game.order:
         # Of five different values, if the second highest is 4, the rest are 3, 2 and 1.
-        wheel = unpaired & (top == ace) & (second == span)
+        wheel = unpaired & (tiebreakers[:, 0] == ace) & (tiebreakers[:, 1] == span)
         tiebreakers[wheel] = range(span, -1, -1)
+    top, bottom = tiebreakers[:, 0], tiebreakers[:, -1]
     straight = unpaired & (top - bottom == span)
     made = {
         games.STRAIGHT: straight,
@@ -139,6 +139,7 @@ def _promote_straights_and_flushes(
     for index, name in enumerate(game.order):  # Lowest first, so a hand keeps its highest.
         if name in made:
             category[made[name] & (unpaired | (category < index))] = index
-    if game.decks > 1 and games.FLUSH in game.order:  # A pair in a flush counts for nothing.
+    if game.decks > 1 and games.FLUSH in game.order:
+        # Flushes compare by their highest cards, even if they hold a pair.
         flushes = category == game.order.index(games.FLUSH)
         tiebreakers[flushes] = _descending(tiebreakers[flushes])

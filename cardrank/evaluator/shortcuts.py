@@ -18,7 +18,7 @@ from cardrank.rules.games import Game
 
 @cached_by_scale
 def flushes(game: Game) -> Ints | None:
-    """By the face set of some cards of one suit, the best flush among them, or 0 if they are few.
+    """By the face set of some cards of one suit, their best flush, or 0 if fewer than five.
 
     None where a face set does not settle a flush: where it may have a wild card or a pair, is not
     of five cards, or can count against a hand.
@@ -111,7 +111,7 @@ def _best_split(strength: Ints, left: Cards, right: Cards, from_right: int) -> I
     `strength` is by `as_number` of five faces. `left` and `right` have a group in each row.
     """
     from_left = 5 - from_right
-    if from_right < from_left:  # The side that gives more faces goes first: it leaves less to do.
+    if from_right < from_left:  # Reducing the side that gives more first keeps the grid small.
         return _best_split(strength, left=right, right=left, from_right=from_left).T
     by_right = _best_choice(strength.reshape(BASE**from_right, -1), right, from_right)
     return _best_choice(np.ascontiguousarray(by_right.T), left, from_left)

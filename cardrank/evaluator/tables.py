@@ -81,7 +81,7 @@ def scale_table(game: Game) -> StrengthTable:
 
 @cached_by_scale
 def examples(game: Game) -> Cards:
-    """By strength, a natural hand that has it. Without suits, no other hand does."""
+    """By strength, a natural hand that has it. Without suits, it is the only such hand."""
     return look_up(_distinct_hands(game), scale_table(game).example)
 
 
