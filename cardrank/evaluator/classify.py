@@ -1,14 +1,18 @@
-"""How the cards that play rank: the only rule logic. Every table is filled in from here.
+"""How the cards that play rank. Every table is filled in from here.
 
     hand        group sizes   category      tie-breakers
     3 2 T 3 K   2 1 1 2 1     one pair      3 2 T 3 K   (Camel Cards: as dealt)
     3c2dTh3sKd  2 1 1 2 1     one pair      3 3 K T 2   (poker: groups, then kickers)
     3c2dThKd                  three cards   T 3 2 -     (Badugi: those that play, highest first)
 
-In a game with suits, the caller replaces wild cards with their stand-ins first.
+In a game with suits, the caller replaces wild cards with their stand-ins first. `tables` finds
+those, and `search` says which lows qualify.
 
 Cards, face values, group sizes and tie-breakers are all by hand and then by card.
 """
+
+from functools import cache
+from itertools import combinations
 
 import numpy as np
 
@@ -17,16 +21,16 @@ from cardrank.rules import games
 from cardrank.rules.cards import FACES, Cards, Ints, Mask, face_of, look_up, look_up_cards, suit_of
 from cardrank.rules.games import Game
 
-# A match is an ordered pair of cards with one face, so a group of n cards has n * (n - 1).
-_CATEGORY_BY_MATCHES = {
-    0: games.HIGH_CARD,
-    2 * 1: games.ONE_PAIR,
-    2 * 1 + 2 * 1: games.TWO_PAIR,
-    3 * 2: games.THREE_OF_A_KIND,
-    3 * 2 + 2 * 1: games.FULL_HOUSE,
-    4 * 3: games.FOUR_OF_A_KIND,
-    5 * 4: games.FIVE_OF_A_KIND,
+_GROUPS = {
+    games.HIGH_CARD: "abcde",
+    games.ONE_PAIR: "aabcd",
+    games.TWO_PAIR: "aabbc",
+    games.THREE_OF_A_KIND: "aaabc",
+    games.FULL_HOUSE: "aaabb",
+    games.FOUR_OF_A_KIND: "aaaab",
+    games.FIVE_OF_A_KIND: "aaaaa",
 }
+_MOST_MATCHES = 20  # In five of a kind, each card matches four others.
 _COUNTED_ROWS = 2048  # The counts of this many hands stay in the processor's cache.
 _VALUE_BITS = 4  # A face's value is at most 13, so it fits the low half of a byte.
 _VALUE_MASK = np.uint8((1 << _VALUE_BITS) - 1)
@@ -44,8 +48,8 @@ def classify(cards: Cards, game: Game) -> tuple[Cards, Cards]:
         return plays.sum(axis=1, dtype=np.uint8) - 1, _descending(values * plays)
     sizes = _group_sizes(values)
     if not game.suited:
-        return _group_category(_join_wilds(sizes, values, game), game), values
-    category = _group_category(sizes, game)
+        return _group_category(sizes, values, game), values
+    category = _group_category(sizes, values, game)
     tiebreakers = _descending(_group_keys(sizes, values)) & _VALUE_MASK
     _promote_straights_and_flushes(category, tiebreakers, _are_flushes(cards, sizes, game), game)
     return category, tiebreakers
@@ -86,33 +90,39 @@ def _group_keys(sizes: Cards, values: Cards) -> Cards:
     return (sizes << _VALUE_BITS | values).astype(np.uint8, copy=False)
 
 
-def _join_wilds(sizes: Cards, values: Cards, game: Game) -> Cards:
-    """The group sizes once wild cards have joined the largest group.
+def _group_category(sizes: Cards, values: Cards, game: Game) -> Cards:
+    """The category that each hand's groups give it, straights and flushes aside.
 
-    Without straights and flushes, that is always the best use of them.
+    Each card *matches* the others of its group. No two categories have the same total of matches.
     """
-    if not game.wild:
-        return sizes
+    category_of = _categories_by_matches(game)
+    matches = sizes - np.uint8(1)
+    if game.suited or not game.wild:
+        return look_up(category_of[0], matches.sum(axis=1, dtype=np.uint8))
     wild_values = [game.faces.index(face) + 1 for face in game.wild]
     is_wild = np.logical_or.reduce([value == values.T for value in wild_values]).T
-    natural_keys = np.where(is_wild, np.uint8(0), _group_keys(sizes, values))
-    largest_key = natural_keys.max(axis=1, keepdims=True)
-    wild_count = is_wild.sum(axis=1, keepdims=True, dtype=np.uint8)
-    joined_size = (largest_key >> _VALUE_BITS) + wild_count
-    return np.where(is_wild | (natural_keys == largest_key), joined_size, sizes)
+    wilds = is_wild.sum(axis=1, dtype=np.uint8)
+    category: Cards = category_of[wilds, (matches * ~is_wild).sum(axis=1, dtype=np.uint8)]
+    return category
 
 
-def _group_category(sizes: Cards, game: Game) -> Cards:
-    """The category that each hand's groups give it, straights and flushes aside."""
-    category_of = np.zeros(max(_CATEGORY_BY_MATCHES) + 1, np.uint8)
-    for matches, name in _CATEGORY_BY_MATCHES.items():
-        if name in game.order:
-            category_of[matches] = game.order.index(name)
-    return look_up(category_of, sizes.sum(axis=1, dtype=np.uint8) - game.cards_played)
+@cache
+def _categories_by_matches(game: Game) -> Cards:
+    """The best category, by the number of wild cards and by the matches among the other cards."""
+    best = np.zeros((6, _MOST_MATCHES + 1), np.uint8)
+    for name in game.order[::-1] if game.lowball else game.order:  # A better one overwrites.
+        for wilds in range(6) if name in _GROUPS else ():
+            for others in combinations(_GROUPS[name], 5 - wilds):
+                matches = sum(others.count(card) - 1 for card in others)
+                best[wilds, matches] = game.order.index(name)
+    return best
 
 
 def _are_flushes(cards: Cards, sizes: Cards, game: Game) -> Mask:
-    """Which hands are of one suit. A flush has no more copies of a card than there are decks."""
+    """Which hands are of one suit, with no more copies of a card than there are decks.
+
+    The tables also list hands that cannot be dealt, which a wild card must not reach as a flush.
+    """
     suits = suit_of(cards.T)
     flush: Mask = (suits == suits[0]).all(axis=0) & (game.decks >= sizes.T).all(axis=0)
     return flush
@@ -123,23 +133,24 @@ def _promote_straights_and_flushes(
 ) -> None:
     """Give the hands that make a straight or a flush their category and tie-breakers, in place."""
     ace, span = len(game.faces), game.cards_played - 1
+    top, second, bottom = tiebreakers[:, 0], tiebreakers[:, 1], tiebreakers[:, -1]
     unpaired = category == game.order.index(games.HIGH_CARD)
-    if game.wheel and games.STRAIGHT in game.order:
-        # Of five different values, if the second highest is 4, the rest are 3, 2 and 1.
-        wheel = unpaired & (tiebreakers[:, 0] == ace) & (tiebreakers[:, 1] == span)
-        tiebreakers[wheel] = range(span, -1, -1)
-    top, bottom = tiebreakers[:, 0], tiebreakers[:, -1]
-    straight = unpaired & (top - bottom == span)
+    in_a_row = unpaired & (top - bottom == span)
+    # Of five different values, if the second highest is 4, the rest are 3, 2 and 1.
+    wheel = unpaired & (top == ace) & (second == span) & game.wheel
     made = {
-        games.STRAIGHT: straight,
+        games.STRAIGHT: in_a_row | wheel,
         games.FLUSH: flush,
-        games.STRAIGHT_FLUSH: straight & flush,
-        games.ROYAL_FLUSH: straight & flush & (top == ace),
+        games.STRAIGHT_FLUSH: (in_a_row | wheel) & flush,
+        games.ROYAL_FLUSH: in_a_row & flush & (top == ace),
     }
+    # These always replace high card. A flush with a pair, from several decks, must rank higher.
     for index, name in enumerate(game.order):  # Lowest first, so a hand keeps its highest.
         if name in made:
             category[made[name] & (unpaired | (category < index))] = index
-    if game.decks > 1 and games.FLUSH in game.order:
-        # Flushes compare by their highest cards, even if they hold a pair.
-        flushes = category == game.order.index(games.FLUSH)
-        tiebreakers[flushes] = _descending(tiebreakers[flushes])
+
+    for index, name in enumerate(game.order):
+        if name in (games.STRAIGHT, games.STRAIGHT_FLUSH):  # Only here does the ace play low.
+            tiebreakers[wheel & (category == index)] = range(span, -1, -1)
+        elif name == games.FLUSH and game.decks > 1:  # It goes by its highest cards, pair or not.
+            tiebreakers[category == index] = _descending(tiebreakers[category == index])

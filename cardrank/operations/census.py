@@ -5,7 +5,7 @@ A census is the odds of a hand that has no cards yet. There are four ways to cou
     without suits     every sequence of faces has a strength of its own, so the table has them all.
     by faces          where any cards may play, a multiset of faces stands for many hands.
     by seats          in Omaha and its like, each seat gets the odds of its own, over all boards.
-    hand by hand      with wild cards, and in Badugi.
+    hand by hand      with wild cards, in Badugi, and where two suits could each make a flush.
 
 Counts are by category, weakest first.
 """
@@ -148,7 +148,10 @@ def _work_by_faces(spot: Spots) -> int:
 
 
 def _count_by_faces(game: Game, size: int) -> Ints:
-    """Count each multiset of faces as if it had no flush. Then move the hands that have one."""
+    """Count each multiset of faces as if it had no flush. Then move the hands that have one.
+
+    The suits are made up, to give a flush or to avoid one, so a card may repeat.
+    """
 
     def count(cards: Cards, ways: Ints) -> Ints:
         return _by_category(best_strengths(cards, cards[:0], game), ways, game)

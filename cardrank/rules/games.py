@@ -101,7 +101,8 @@ class Game:
         can_have_five = self.has_wilds or self.decks > 1 or not self.suited
         if can_have_five and FIVE_OF_A_KIND not in order and not self.is_badugi:
             order.append(FIVE_OF_A_KIND)
-        if self.trips_beat_straight and STRAIGHT in order:
+        beat_trips = order[order.index(THREE_OF_A_KIND) :] if THREE_OF_A_KIND in order else []
+        if self.trips_beat_straight and STRAIGHT in beat_trips:
             order.remove(STRAIGHT)
             order.insert(order.index(THREE_OF_A_KIND), STRAIGHT)
         return tuple(name for name in order if _can_make(name, self.cards_played))
@@ -247,7 +248,10 @@ def _of_the_ranking(game: Game) -> Iterator[str]:
         is_five_cards = all_cards_play and game.cards_played == 5
         has_groups_only = categories <= {*GROUPS_ONLY, FIVE_OF_A_KIND}
         if game.jokers or is_hi_lo or not is_five_cards or not has_groups_only:
-            yield "a game without suits has five cards, and no board, joker, low, straight or flush"
+            yield (
+                "a game without suits has five cards, and no board, joker, low_qualifier, "
+                "straight or flush"
+            )
 
 
 CAMEL = Game(

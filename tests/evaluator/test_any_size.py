@@ -15,6 +15,7 @@ from cardrank import GAMES, Game
 FOUR_CARD_ORDER = [*oracle.ORDER[:3], "straight", "flush", "three of a kind", "straight flush"]
 FOUR_CARD_ORDER.append("four of a kind")
 FLUSH_OVER_FULL_HOUSE = [*oracle.ORDER[:5], "full house", "flush", *oracle.ORDER[7:]]
+NO_STRAIGHT = [name for name in oracle.ORDER[:10] if name != "straight"]
 THREE = GAMES["three-card"]
 
 
@@ -41,6 +42,8 @@ OWN_GAMES = {
     "nine from eight decks": (sized(GAMES["poker"], 9, decks=8), oracle.ORDER),
     "hold'em from three decks": (replace(GAMES["holdem"], decks=3), oracle.ORDER),
     "omaha from four decks": (replace(GAMES["omaha"], decks=4), oracle.ORDER),
+    "no straight flush": (replace(GAMES["poker"], categories=oracle.ORDER[:8]), oracle.ORDER[:8]),
+    "no plain straight": (replace(GAMES["poker"], categories=NO_STRAIGHT), NO_STRAIGHT),
     "a flush over a full house": (
         replace(GAMES["poker"], decks=5, categories=FLUSH_OVER_FULL_HOUSE),
         FLUSH_OVER_FULL_HOUSE,
@@ -260,3 +263,35 @@ def test_what_is_past_the_limit_is_refused_at_once():
         cardrank.odds(["Ah"], OWN_GAMES["nine"][0])
     with pytest.raises(cardrank.HandError, match="several decks takes no ranges"):
         cardrank.equity(["AhKh | QQ+ | 2c3c4c"], decks=2)
+
+
+def test_the_ace_of_a_suited_wheel_plays_low_only_in_a_straight():
+    hands = ["Ah 2h 3h 4h 5h", "Ks Qs Js Ts 8s", "2h 3h 4h 5h 6h"]
+    as_a_flush, king_high, _ = cardrank.evaluate(hands, OWN_GAMES["no straight flush"][0])[
+        "strength"
+    ]
+    assert as_a_flush > king_high
+    wheel, flush, six_high = cardrank.evaluate(hands, OWN_GAMES["no plain straight"][0])["strength"]
+    assert flush < wheel < six_high
+
+
+def test_trips_beat_straight_never_promotes_the_straight():
+    order = ("high card", "one pair", "straight", "flush", "three of a kind", "straight flush")
+    assert replace(THREE, categories=order, trips_beat_straight=True).order == order
+
+
+@pytest.mark.parametrize("lowball", [False, True])
+@pytest.mark.parametrize(
+    "top", [("full house", "four of a kind"), ("four of a kind", "full house")]
+)
+def test_without_suits_wild_cards_make_the_best_category(lowball, top):
+    game = replace(GAMES["camel-jokers"], categories=(*oracle.ORDER[:4], *top), lowball=lowball)
+    hands = list(map("".join, oracle.combinations_with_replacement("J23456", 5)))
+
+    def best(hand):
+        stand_ins = oracle.combinations_with_replacement("23456", hand.count("J"))
+        names = {oracle.SHAPES[oracle.shape([*hand.replace("J", ""), *each])] for each in stand_ins}
+        return (min if lowball else max)(names, key=game.order.index)
+
+    assert cardrank.evaluate(hands, game)["category"].tolist() == list(map(best, hands))
+    assert cardrank.rank({"hand": hands, "bid": 1}, game)["strength"].is_monotonic_increasing
