@@ -6,13 +6,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from cardrank.api.frames import decode
 from cardrank.api.one_spot import SpotTexts
 from cardrank.errors import HandError, Unreadable, UsageError, as_keyword, printable
 from cardrank.notation.bids import tidied
 from cardrank.operations.equity.operation import Equity
 from cardrank.operations.equity.ranges import parse_range
 from cardrank.operations.hand_columns import HandColumns
-from cardrank.rules.cards import Cards, card_names
+from cardrank.rules.cards import Cards
 from cardrank.rules.choosing import GameLike, find_game
 from cardrank.rules.games import MOST_SEATS, Game
 
@@ -96,7 +97,6 @@ def _cards_text(cards: str | Iterable[str] | None, name: str) -> str:
 
 def _frame_of(hands: Cards, columns: Mapping[str, ArrayLike]) -> pd.DataFrame:
     """A row for each hand, with the highest cards first."""
-    order, names = np.lexsort(hands)[::-1], card_names(suited=True)
-    texts = [f"{names[high]} {names[low]}" for low, high in hands.T[order].tolist()]
+    order = np.lexsort(hands)[::-1]
     ordered = {name: np.asarray(values)[order] for name, values in columns.items()}
-    return pd.DataFrame({"hand": pd.Series(texts, dtype="str"), **ordered})
+    return pd.DataFrame({"hand": decode(hands[::-1, order].T), **ordered})

@@ -111,7 +111,7 @@ def _described(name: str, description: str) -> dict[str, Any]:
 
 def _score(command: ArgumentParser) -> None:
     command.set_defaults(run=commands.job)
-    _add_game(command, "camel")
+    _add_game(command, "that of a result, or else camel")
     command.add_argument(
         "--ties",
         choices=get_args(Ties),
@@ -140,14 +140,14 @@ def _score(command: ArgumentParser) -> None:
 
 def _showdown(command: ArgumentParser) -> None:
     command.set_defaults(run=commands.job)
-    _add_game(command, "poker", "that of a result or of hand histories, or else poker")
+    _add_game(command, "that of a result or of hand histories, or else poker")
     _add_seat_size(command)
     _add_job_on_deals(command)
 
 
 def _equity(command: ArgumentParser) -> None:
     command.set_defaults(run=commands.job)
-    _add_game(command, "holdem", "that of a result or of hand histories, or else holdem")
+    _add_game(command, "that of a result or of hand histories, or else holdem")
     _add_seat_size(command)
     _add_dead(command)
     _add_equity_options(command)
@@ -156,7 +156,7 @@ def _equity(command: ArgumentParser) -> None:
 
 def _odds(command: ArgumentParser) -> None:
     command.set_defaults(run=commands.job)
-    _add_game(command, "holdem")
+    _add_game(command, "that of a result, or else holdem")
     _add_seat_size(command)
     _add_dead(command)
     _add_sampling(command)
@@ -174,7 +174,7 @@ def _players(command: ArgumentParser) -> None:
         help="hand histories, or folders or zip files of them; - is standard input",
     )
     _add_file_options(command.add_argument)
-    _add_game(command, "holdem", without_one="every game", has_decks=False)
+    _add_game(command, "every game", has_decks=False)
     output = _add_outputs(command, plot_help="draw one player's running net to a .png or .svg")
     output.add_argument(
         "--player",
@@ -190,7 +190,7 @@ def _compare(command: ArgumentParser) -> None:
     add("hands", nargs="*", metavar="HAND", help="cards, a range such as QQ+,AK or 15%%, or random")
     add("--board", nargs="+", metavar="CARDS")
     add("--dead", nargs="+", metavar="CARDS", help="cards that cannot come")
-    _add_game(command, "holdem", "judged from the cards")
+    _add_game(command, "judged from the cards")
     _add_seat_size(command)
     _add_equity_options(command)
     add("--by-hand", action="store_true", help="add the equity of each class of the first range")
@@ -200,7 +200,7 @@ def _compare(command: ArgumentParser) -> None:
 
 def _census(command: ArgumentParser) -> None:
     command.set_defaults(run=commands.census)
-    _add_game(command, "poker", "poker")
+    _add_game(command, "poker")
     _add_seat_size(command)
     _add_sampling(command)
     command.add_argument("--json", action="store_true", help="print one JSON object")
@@ -242,11 +242,8 @@ _COMMANDS: dict[str, tuple[str, Callable[[ArgumentParser], None]]] = {
 }
 
 
-def _add_game(
-    command: ArgumentParser, default: str, without_one: str = "", has_decks: bool = True
-) -> None:
+def _add_game(command: ArgumentParser, without_one: str, has_decks: bool = True) -> None:
     add = command.add_argument
-    without_one = without_one or f"that of a result, or else {default}"
     add("--game", help=f"{_GAME_HELP} (default: {without_one})")
     add("--no-wheel", action="store_true", help="house rule: A-2-3-4-5 is no straight")
     add("--trips-beat-straight", action="store_true", help="house rule, common in short deck")

@@ -89,8 +89,9 @@ class Odds(RunOutOperation[ChanceTally]):
                 yield rows, spots
 
     def _is_sampled(self, spots: Spots) -> bool:
-        is_costly = self.samples < spots.run_outs or category_work(spots, samples=0) > MOST_WORK
-        return self.samples > 0 and is_costly
+        return self.samples > 0 and (
+            self.samples < spots.run_outs or category_work(spots, samples=0) > MOST_WORK
+        )
 
     def cost(self, batch: Batch) -> Ints:
         costs = np.ones(batch.length, np.int64)

@@ -76,11 +76,9 @@ class Problem(NamedTuple):
         """A single spot, narrowed. Known cards or `random` in its first seat become a range."""
         spot = self.spots if isinstance(self.spots, RangeSpots) else RangeSpots(self.spots, {})
         if 0 not in spot.ranges:
-            first, *others = spot.spots.seats
+            first = spot.spots.seats[0]
             text = "".join(card_names(suited=True)[card] for card in first[:, 0]) or "random"
-            ranges = {0: parse_range(text, spot.spots.game), **spot.ranges}
-            seats = [np.full((2, 1), RANGE, np.uint8), *others]
-            spot = RangeSpots(spot.spots._replace(seats=seats), ranges)
+            spot = spot.with_ranges({0: parse_range(text, spot.spots.game)})
         elif self.may_have_no_deal:  # It is narrowed already.
             return self._replace(may_have_no_deal=False)
         return Problem(self.rows, self.seats, spot.narrowed())

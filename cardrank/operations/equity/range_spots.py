@@ -181,10 +181,16 @@ class RangeSpots(NamedTuple):
         """The same spots, with each `random` seat as the range of all hands."""
         if not self.spots.random_seats:
             return self
-        every_hand = dict.fromkeys(self.spots.random_seats, parse_range("random", self.spots.game))
+        every_hand = parse_range("random", self.spots.game)
+        return self.with_ranges(dict.fromkeys(self.spots.random_seats, every_hand))
+
+    def with_ranges(self, by_seat: dict[int, Range]) -> "RangeSpots":
+        """The same spots, with these ranges in place of what their seats held."""
         placeholders = np.full((2, self.spots.rows), RANGE, np.uint8)
-        seats = [cards if len(cards) else placeholders for cards in self.spots.seats]
-        ranges = dict(sorted((self.ranges | every_hand).items()))
+        seats = [
+            placeholders if at in by_seat else cards for at, cards in enumerate(self.spots.seats)
+        ]
+        ranges = dict(sorted((self.ranges | by_seat).items()))
         return RangeSpots(self.spots._replace(seats=seats), ranges)
 
     def _work_by_pairings(self) -> int:
